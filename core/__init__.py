@@ -1,0 +1,1 @@
+"""All the statistics of Fitline."""

@@ -1,0 +1,21 @@
+"""A table, with what the user should know about it."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ..messages import Note
+
+# `frame.attrs[UNSETTLED]` maps each column that could be read two ways to the question that settles it.
+# It travels with the frame, so `fit` can refuse the column without seeing the Dataset.
+UNSETTLED = "fitline_unsettled"
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """`frame` is indexed by the file's own row numbers. Equal `key`s mean equal frames."""
+
+    name: str
+    key: str
+    frame: pd.DataFrame
+    notes: tuple[Note, ...] = ()
