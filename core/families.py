@@ -1,0 +1,38 @@
+"""What distinguishes one kind of response from another."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from .solvers.blocks import Array
+from .solvers.newton import Pointwise
+
+
+@dataclass(frozen=True)
+class Family:
+    mean: Callable[[Array], Array]
+    pointwise: Pointwise
+    estimates_dispersion: bool
+
+
+def _gaussian(y: Array, linear: Array) -> tuple[Array, Array, Array]:
+    residual = y - linear
+    return residual, np.ones_like(residual), residual**2
+
+
+def _binomial(y: Array, linear: Array) -> tuple[Array, Array, Array]:
+    # In terms of the margin, so that probabilities near 1 keep as many digits as those near 0.
+    sign = 2 * y - 1
+    margin = sign * linear
+    odds = np.exp(-np.minimum(np.abs(margin), 700))
+    likelier = 1 / (1 + odds)
+    missed = np.where(margin > 0, odds * likelier, likelier)
+    return sign * missed, odds * likelier**2, 2 * (np.log1p(odds) + np.maximum(-margin, 0))
+
+
+FAMILIES = {
+    "gaussian": Family(lambda linear: linear, _gaussian, estimates_dispersion=True),
+    "binomial": Family(expit, _binomial, estimates_dispersion=False),
+}

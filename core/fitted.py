@@ -1,0 +1,134 @@
+"""A solved model before any table is made of it: what inference, prediction and checks start from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .design import Design
+from .families import FAMILIES, Family
+from .matrix import DesignMatrix
+from .solvers.blocks import Array, Block, map_blocks
+from .solvers.least_squares import Solution, reduce_rows
+from .solvers.triangular import invert, triangulate
+from .spec import Spec
+
+# Under separation, how much a coefficient's standard error has grown before we call it unbounded.
+_UNBOUNDED = 1e3
+
+
+def row_norms(matrix: Array) -> Array:
+    """Safe where squares would not be: a 15th power's coefficient can be 1e-240."""
+    largest = np.abs(matrix).max(axis=1, initial=np.finfo(np.float64).tiny)
+    norms: Array = largest * np.sqrt(np.square(matrix / largest[:, None]).sum(axis=1))
+    return norms
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    matrix: DesignMatrix
+    solution: Solution
+
+    @property
+    def design(self) -> Design:
+        return self.matrix.design
+
+    @property
+    def spec(self) -> Spec:
+        return self.design.spec
+
+    @property
+    def family(self) -> Family:
+        return FAMILIES[self.spec.family]
+
+    @property
+    def has_inference(self) -> bool:
+        return self.solution.r is not None
+
+    @property
+    def df_residual(self) -> float:
+        return self.matrix.n - self.solution.df
+
+    @property
+    def dispersion(self) -> float:
+        if not self.family.estimates_dispersion:
+            return 1.0
+        return self.solution.deviance / self.df_residual if self.df_residual > 0 else np.nan
+
+    @cached_property
+    def internal(self) -> Array:
+        """The coefficients of the solver's columns."""
+        return self.solution.coefficients.astype(np.float64)
+
+    @cached_property
+    def whitening(self) -> Array:
+        """Z @ whitening has orthonormal columns under the fit's weights. Without inference it has none."""
+        if self.solution.r is None:
+            return np.zeros((self.design.width, 0))
+        whitening = np.zeros((self.design.width, len(self.solution.kept)))
+        whitening[self.solution.kept] = invert(self.solution.r)
+        return whitening
+
+    @cached_property
+    def null_space(self) -> Array:
+        """One direction per redundant column along which the coefficients change no fitted value."""
+        redundant = self.solution.redundant
+        directions = np.zeros((self.design.width, len(redundant)))
+        directions[self.solution.kept] = -self.solution.dependence
+        directions[redundant, np.arange(len(redundant))] = 1
+        return directions
+
+    @cached_property
+    def to_user(self) -> Array:
+        """The design's T, moved along the null space until every redundant coefficient is zero."""
+        matrix = self.design.to_user
+        if len(self.solution.kept) == len(matrix):
+            return matrix
+        redundant, directions = self.solution.redundant, matrix @ self.null_space
+        return np.asarray(matrix - directions @ np.linalg.solve(directions[redundant], matrix[redundant]))
+
+    @cached_property
+    def estimates(self) -> Array:
+        """The user's coefficients; NaN where redundant or unbounded."""
+        estimates = self.design.user_coefficients(self.solution.coefficients)
+        if len(self.solution.kept) < len(estimates):
+            estimates += (self.to_user - self.design.to_user) @ self.internal
+            estimates[self.solution.redundant] = np.nan
+        estimates[self.unbounded] = np.nan
+        return estimates
+
+    @cached_property
+    def unbounded(self) -> Array:
+        """Which coefficients separation sends to infinity: those that only perfectly fitted rows inform."""
+        if not self.solution.separated:
+            return np.zeros(self.design.width, bool)
+        kept = self.solution.kept
+        unweighted = self.to_user[:, kept] @ invert(triangulate(reduce_rows(self.matrix)[:, kept]))
+        grown: Array = row_norms(self.to_user @ self.whitening) > _UNBOUNDED * row_norms(unweighted)
+        grown[self.solution.redundant] = False
+        return grown
+
+    @cached_property
+    def linear(self) -> Array:
+        """Each used row's linear predictor."""
+        pieces = map_blocks(self.matrix, lambda block: block.times(self.internal), narrow=True)
+        return np.asarray(np.concatenate(pieces) + self.design.response_centre)
+
+    def working(self, block: Block) -> tuple[Array, Array, Array]:
+        """A block's rows in orthonormal coordinates, their weighted residuals, and their leverages."""
+        residual, variance, _ = self.family.pointwise(block.response, block.times(self.internal))
+        coordinates = block.times(self.whitening)
+        leverage = block.weighted(variance) * np.einsum("ij,ij->i", coordinates, coordinates)
+        return coordinates, block.weighted(residual), np.where(leverage > 1 - 1e-10, 1.0, leverage)
+
+    @cached_property
+    def leverage(self) -> Array:
+        if not self.has_inference:
+            return np.full(self.matrix.n, np.nan)
+        return np.concatenate(map_blocks(self.matrix, lambda block: self.working(block)[2]))
+
+    @cached_property
+    def farthest_row(self) -> float:
+        """The greatest squared length of a fitted row in orthonormal coordinates."""
+        squares = map_blocks(self.matrix, lambda block: np.square(block.times(self.whitening)).sum(1).max())
+        return float(max(squares))

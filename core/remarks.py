@@ -1,0 +1,121 @@
+"""The notes that a finished fit owes its user."""
+
+from collections.abc import Iterator
+from itertools import islice, product
+
+import numpy as np
+
+from .covariance import Covariance
+from .design import EncodedTerm
+from .fitted import Fitted
+from .messages import Note, listed, quoted
+from .solvers.triangular import column_norms
+from .summary import Summary
+from .terms import column_of, parts_of
+
+_MOST_NAMED = 8
+
+
+def remarks_on(fitted: Fitted, summary: Summary, covariance: Covariance) -> Iterator[Note]:
+    design = fitted.design
+    if design.event is not None:
+        name = column_of(fitted.spec.response)
+        text = f"The model gives the probability that {quoted(name)} is {quoted(design.event)}"
+        yield Note("event", f"{text} rather than {quoted(design.non_event)}.", (name,))
+    yield from _redundancies(fitted)
+    if fitted.solution.separated:
+        yield _separation(fitted)
+    if fitted.has_inference and fitted.df_residual <= 0:
+        text = "There are no more rows than coefficients, so the fit is exact and nothing can be tested."
+        yield Note("exact", text)
+    elif fitted.family.estimates_dispersion and summary.deviance < 1e-26 * summary.null_deviance:
+        yield Note("exact", "The fit is exact, so standard errors and p-values show only rounding.")
+    if not summary.centred:
+        yield Note(
+            "uncentred",
+            "Without an intercept R² is uncentred: it compares the fit with zero, not with the mean, "
+            "and cannot be ranked against an ordinary R².",
+        )
+    if covariance.lone_rows:
+        labels = listed(fitted.matrix.rows.index[list(covariance.lone_rows)])
+        subject = f"Row {labels} has" if len(covariance.lone_rows) == 1 else f"Rows {labels} have"
+        yield Note(
+            "leverage", f"{subject} leverage 1, so HC3 errors are undefined for what rests on that alone."
+        )
+
+
+def _redundancies(fitted: Fitted) -> Iterator[Note]:
+    design, redundant = fitted.design, fitted.solution.redundant
+    if not len(redundant) or fitted.solution.r is None:
+        return
+    explained = set()
+    for term in design.terms:
+        if set(term.span) & set(redundant) and (note := _empty_cells(fitted, term)):
+            explained |= set(term.span)
+            yield note
+    sizes = column_norms(fitted.solution.r)
+    others = [
+        (at, mix)
+        for at, mix in zip(redundant, fitted.solution.dependence.T, strict=True)
+        if at not in explained
+    ]
+    for at, mix in others[:_MOST_NAMED]:
+        shares = np.abs(mix) * sizes
+        sources = [design.columns[k] for k in fitted.solution.kept[shares > 1e-6 * shares.max(initial=0)]]
+        names = [quoted(column.name) for column in sources if column.powers or column.levels]
+        cause = f"it follows exactly from {listed(names)}" if names else "it is constant"
+        text = f"{quoted(design.columns[at].name)} cannot be estimated, because {cause}."
+        yield Note("redundant", text, _columns_of([term for term in design.terms if at in term.span]))
+    if len(others) > _MOST_NAMED:
+        yield Note(
+            "redundant", f"{len(others) - _MOST_NAMED:,} more coefficients cannot be estimated either."
+        )
+
+
+def _empty_cells(fitted: Fitted, term: EncodedTerm) -> Note | None:
+    if len(term.factors) < 2:
+        return None
+    rows, names = fitted.matrix.rows, [name for name, _ in term.factors]
+    codes, labels = zip(*map(rows.columns.categories, names), strict=True)
+    shape = [len(levels) for levels in labels]
+    cells = np.unique(np.ravel_multi_index([rows.take(each) for each in codes], shape))
+    filled = {
+        tuple(levels[code] for levels, code in zip(labels, cell, strict=True))
+        for cell in zip(*np.unravel_index(cells, shape), strict=True)
+    }
+    empty = (cell for cell in product(*(fitted.design.levels[name] for name in names)) if cell not in filled)
+    named = [
+        " with ".join(f"{name} = {quoted(level)}" for name, level in zip(names, cell, strict=True))
+        for cell in islice(empty, 1000)
+    ]
+    text = f"No row has {listed(named, 4)}, so not all of {quoted(term.term)} can be estimated."
+    return Note("empty_cell", text, tuple(names)) if named else None
+
+
+def _separation(fitted: Fitted) -> Note:
+    terms = [term for term in fitted.design.terms if fitted.unbounded[term.span].any()]
+    culprits = [term for term in terms if _separates_alone(fitted, term)] or terms
+    complete = fitted.solution.deviance < 1e-4
+    return Note(
+        "separation",
+        f"Separation: {listed(quoted(term.term) for term in culprits)} can predict "
+        f"{'every row' if complete else 'some rows'} without error, so no finite estimate exists for "
+        f"{'the coefficients' if complete else 'some coefficients'} and no p-value is shown. "
+        "A ridge penalty gives finite estimates.",
+        _columns_of(culprits),
+    )
+
+
+def _separates_alone(fitted: Fitted, term: EncodedTerm) -> bool:
+    rows, event = fitted.matrix.rows, fitted.matrix.observed() == 1
+    if len(term.variables) > 1:
+        return False
+    if term.factors:
+        codes = rows.take(rows.columns.categories(term.factors[0][0])[0])
+        return not np.array_equal(np.unique(codes[event]), np.unique(codes[~event]))
+    values = rows.numbers(term.bases[0].variable)
+    return bool(values[event].min() >= values[~event].max() or values[event].max() <= values[~event].min())
+
+
+def _columns_of(terms: list[EncodedTerm]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(column_of(part) for term in terms for part in parts_of(term.term)))

@@ -1,0 +1,206 @@
+"""A frame's columns as arrays, and the rows of it that a model can use."""
+
+import difflib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from .data.dataset import UNSETTLED
+from .messages import FitlineError, Note, counted, listed, quoted
+from .solvers.blocks import Array
+from .spec import Spec
+from .terms import Factor, Log, Part, Poly, Variable, column_of, parts_of, variable_of
+
+# Squares of numbers beyond these, summed, leave the range of float64.
+_LARGEST, _SMALLEST = 1e120, 1e-120
+_NUMBER_OBJECTS = {"floating", "integer", "mixed-integer-float", "decimal"}
+
+
+def level_label(value: object) -> str:
+    """A level's name, the same whether it was stored as 4, 4.0 or "4"."""
+    if isinstance(value, float | np.floating) and float(value).is_integer() and abs(float(value)) < 1e16:
+        return str(int(value))
+    return str(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else str(value)
+
+
+class Columns:
+    """Reads each column of a frame once, without copying plain numbers."""
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        if not isinstance(frame, pd.DataFrame):
+            raise FitlineError("The data must be a pandas DataFrame, such as read_table(...).frame.")
+        # A shallow copy makes pandas copy on the caller's next write, which keeps lazy results right.
+        self.frame = frame.copy(deep=False)
+        self._unsettled = self.frame.attrs.pop(UNSETTLED, {})
+        self._series: dict[str, pd.Series[Any]] = {}
+        self._numbers: dict[Variable, Array] = {}
+        self._categories: dict[str, tuple[Array, tuple[str, ...]]] = {}
+
+    def series(self, name: str) -> "pd.Series[Any]":
+        if name not in self._series:
+            if name not in self.frame.columns:
+                close = difflib.get_close_matches(str(name), list(map(str, self.frame.columns)), 1)
+                hint = f" Did you mean {quoted(close[0])}?" if close else ""
+                raise FitlineError(f"The table has no column {quoted(name)}.{hint}")
+            if name in self._unsettled:
+                raise FitlineError(self._unsettled[name])
+            self._series[name] = self.frame[name]
+        if self._series[name].ndim > 1:
+            raise FitlineError(f"Several columns are named {quoted(name)}. Rename all but one.")
+        return self._series[name]
+
+    def is_numeric(self, name: str) -> bool:
+        series = self.series(name)
+        if series.dtype == object:
+            return types.infer_dtype(series) in _NUMBER_OBJECTS
+        return series.dtype.kind in "iufMm"
+
+    def is_date(self, name: str) -> bool:
+        return self.series(name).dtype.kind == "M"
+
+    def is_factor(self, part: Part) -> bool:
+        return isinstance(part, Factor) or not (isinstance(part, Log | Poly) or self.is_numeric(part))
+
+    def numbers(self, variable: Variable) -> Array:
+        """Values in their stored type, NaN where missing. A date counts days from 1 January 1970."""
+        if variable not in self._numbers:
+            if isinstance(variable, Log):
+                with np.errstate(divide="ignore", invalid="ignore"):
+                    self._numbers[variable] = np.log(self.numbers(variable.column), dtype=np.float64)
+            else:
+                self._numbers[variable] = self._read_numbers(variable)
+        return self._numbers[variable]
+
+    def _read_numbers(self, name: str) -> Array:
+        series = self.series(name)
+        if isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuf":
+            return series.to_numpy()
+        if series.dtype.kind == "M":
+            series = pd.to_datetime(series, utc=True).dt.tz_localize(None) - np.datetime64(0, "s")
+        if series.dtype.kind == "m":
+            series = series.dt.total_seconds() / 86_400
+        elif not (self.is_numeric(name) or series.dtype.kind == "b" or series.isna().all()):
+            raise FitlineError(
+                f"{quoted(name)} holds categories, such as {quoted(series.dropna().iloc[0])}, where numbers "
+                "are needed. Choose a number column, or change this one's type."
+            )
+        return series.to_numpy(np.float64, na_value=np.nan)
+
+    def categories(self, name: str) -> tuple[Array, tuple[str, ...]]:
+        """Each row's code (-1 where missing) and the levels, in declared or else sorted order."""
+        if name not in self._categories:
+            series = self.series(name)
+            if isinstance(series.dtype, pd.CategoricalDtype):
+                codes, levels = series.cat.codes.to_numpy(), series.cat.categories
+            else:
+                if series.dtype == object and not self.is_numeric(name):
+                    series = series.map(level_label, na_action="ignore")
+                codes, found = series.factorize(sort=True)
+                levels = pd.Index(found)
+            self._categories[name] = codes, tuple(map(level_label, levels.tolist()))
+        return self._categories[name]
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Some rows of a frame, by position; None means all of them."""
+
+    columns: Columns
+    positions: Array | None = None
+
+    @cached_property
+    def n(self) -> int:
+        return len(self.columns.frame if self.positions is None else self.positions)
+
+    @cached_property
+    def index(self) -> "pd.Index[Any]":
+        index = self.columns.frame.index
+        return index if self.positions is None else index[self.positions]
+
+    def take(self, values: Array, where: slice = slice(None)) -> Array:
+        return values[where] if self.positions is None else values.take(self.positions[where])
+
+    def numbers(self, variable: Variable, where: slice = slice(None)) -> Array:
+        return self.take(self.columns.numbers(variable), where).astype(np.float64, copy=False)
+
+    def level_counts(self, name: str) -> dict[str, int]:
+        """The levels that occur in these rows."""
+        codes, levels = self.columns.categories(name)
+        counts = np.bincount(self.take(codes), minlength=len(levels)).tolist()
+        return {level: count for level, count in zip(levels, counts, strict=True) if count}
+
+    def subset(self, positions: Array) -> "Rows":
+        return Rows(self.columns, positions if self.positions is None else self.positions[positions])
+
+    def frame(self, names: tuple[str, ...]) -> pd.DataFrame:
+        chosen = self.columns.frame[list(names)]
+        return chosen if self.positions is None else chosen.iloc[self.positions]
+
+
+def usable_rows(frame: pd.DataFrame, spec: Spec) -> tuple[Rows, tuple[Note, ...]]:
+    """One mask over the response, predictors, weights and cluster, and a note on what it left out."""
+    columns = Columns(frame)
+    parts = [part for term in spec.terms for part in parts_of(term)]
+    parts.append(Factor(column_of(spec.response)) if spec.family == "binomial" else Poly(spec.response, 1))
+    parts += [] if spec.weights is None else [Poly(spec.weights, 1)]
+    parts += [] if spec.cluster is None else [Factor(spec.cluster)]
+
+    gaps: dict[tuple[str, str], Array] = {}
+    for part in parts:
+        name = column_of(part)
+        if columns.is_factor(part):
+            gaps["missing", name] = columns.categories(name)[0] < 0
+        elif not _surely_in_range(values := columns.numbers(name)):
+            gaps["missing", name], gaps["infinite", name] = np.isnan(values), np.isinf(values)
+            _refuse_extremes(name, values)
+    if spec.weights is not None:
+        if negative := int((columns.numbers(spec.weights) < 0).sum()):
+            raise FitlineError(
+                f"The weights {quoted(spec.weights)} are negative in {counted(negative, 'row')}. "
+                "Precision weights are zero or more."
+            )
+        gaps["zero", spec.weights] = columns.numbers(spec.weights) == 0
+    gaps = {cause: mask for cause, mask in gaps.items() if mask.any()}
+
+    rows = Rows(columns, np.flatnonzero(~np.logical_or.reduce(list(gaps.values()))) if gaps else None)
+    causes = listed(
+        f"{quoted(name)} is {cause} in {counted(mask.sum(), 'row')}"
+        for (cause, name), mask in sorted(gaps.items(), key=lambda gap: gap[0][0] != "infinite")
+    )
+    if not rows.n:
+        raise FitlineError(f"No row is complete: {causes}." if gaps else "The table has no rows.")
+    for part in parts:
+        if isinstance(variable_of(part), Log):
+            _refuse_nonpositive(column_of(part), rows)
+    text = f"{rows.n:,} of {len(frame):,} rows used: {causes}."
+    return rows, (Note("rows", text, tuple(dict.fromkeys(name for _, name in gaps))),) if gaps else ()
+
+
+def _surely_in_range(values: Array) -> bool:
+    """One product, at memory speed, clears most columns of NaN, infinity and extreme sizes."""
+    with np.errstate(all="ignore"):
+        return values.dtype.kind != "f" or _SMALLEST**2 < float(values @ values) < _LARGEST**2
+
+
+def _refuse_extremes(name: str, values: Array) -> None:
+    largest = max(float(np.fmax.reduce(values, initial=0)), -float(np.fmin.reduce(values, initial=0)))
+    if largest == np.inf:
+        largest = float(np.abs(values[np.isfinite(values)]).max(initial=0))
+    if largest > _LARGEST or 0 < largest < _SMALLEST:
+        raise FitlineError(
+            f"{quoted(name)} reaches {largest:.3g}. Sizes from {_SMALLEST:g} to {_LARGEST:g} can be fitted: "
+            "change the column's units, or leave out the extreme rows."
+        )
+
+
+def _refuse_nonpositive(name: str, rows: Rows) -> None:
+    # Dropping such rows would choose them by their value, which biases the fit.
+    if count := int((rows.numbers(name) <= 0).sum()):
+        raise FitlineError(
+            f"{quoted(name)} is zero or less in {counted(count, 'row')}, so it has no logarithm. "
+            "Use the column as it is, or filter out those rows."
+        )

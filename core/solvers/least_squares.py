@@ -1,0 +1,74 @@
+"""The least-squares kernel that every other solver builds on."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .blocks import Array, Matrix, sum_blocks
+from .triangular import column_norms, independent_columns, solve, triangular_factor, triangulate
+
+_MOST_CELLS_TO_POLISH = 50_000
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Coefficients of a matrix's own columns, with zero for each redundant one."""
+
+    coefficients: Array
+    deviance: float
+    df: float  # parameters used: the rank, or less under a penalty
+    kept: Array  # positions of the columns that are not redundant
+    dependence: Array  # redundant columns = kept columns @ dependence
+    r: Array | None  # RᵀR = ZᵀWZ over the kept columns; None where a penalty rules out inference
+    factor: Array | None = None  # R of all of [Z, y], which answers for any subset of the columns
+    separated: bool = False
+
+    @property
+    def redundant(self) -> Array:
+        return np.delete(np.arange(len(self.coefficients)), self.kept)
+
+
+def reduce_rows(matrix: Matrix) -> Array:
+    """The triangular factor of [Z, y], weighted."""
+
+    def products(rotation: Array | None) -> Array:
+        (total,) = sum_blocks(
+            matrix, lambda block: (block.cross_products(block.weights, rotation),), narrow=rotation is None
+        )
+        return np.asarray(total)
+
+    return triangular_factor(products(None), products)
+
+
+def solve_factor(factor: Array, rounding: Array) -> Solution:
+    """Least squares of the last column of a triangular factor on the others."""
+    width = len(factor) - 1
+    kept = independent_columns(factor[:, :-1], rounding)
+    rank = len(kept)
+    r = factor
+    if rank < width:
+        r = triangulate(factor[:, [*kept, width, *np.delete(np.arange(width), kept)]])
+    solved = solve(r[:rank, :rank], r[:rank, rank:])
+    coefficients = np.zeros(width)
+    coefficients[kept] = solved[:, 0]
+    return Solution(
+        coefficients, float(r[rank, rank] ** 2), rank, kept, solved[:, 1:], r[:rank, :rank], factor
+    )
+
+
+def least_squares(matrix: Matrix) -> Solution:
+    factor = reduce_rows(matrix)
+    solution = solve_factor(factor, matrix.rounding(column_norms(factor[:, :-1])))
+    return _polish(matrix, solution) if matrix.n * matrix.width <= _MOST_CELLS_TO_POLISH else solution
+
+
+def _polish(matrix: Matrix, solution: Solution) -> Solution:
+    """One step of iterative refinement in extended precision, which is nearly free on a small table."""
+    assert solution.r is not None
+    block = matrix.block(slice(0, matrix.n), np.longdouble)
+    coefficients = solution.coefficients.astype(np.longdouble)
+    gradient = block.transposed_times(block.weighted(block.response - block.times(coefficients)))
+    half = solve(solution.r, gradient[solution.kept].astype(np.float64), transposed=True)
+    coefficients[solution.kept] += solve(solution.r, half)
+    residual = block.response - block.times(coefficients)
+    return replace(solution, coefficients=coefficients, deviance=float(block.weighted(residual) @ residual))

@@ -1,0 +1,112 @@
+"""The per-model figures, as R defines them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from .fitted import Fitted
+from .solvers.blocks import Array, Block, sum_blocks
+from .solvers.least_squares import reduce_rows
+from .solvers.triangular import solve, triangulate
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A figure that does not apply to the model is NaN."""
+
+    n: int
+    n_offered: int
+    df_model: float
+    df_residual: float
+    centred: bool  # False: R² is measured against zero, and cannot be ranked with a centred one
+    deviance: float
+    null_deviance: float
+    r_squared: float  # McFadden's for a binomial model
+    adj_r_squared: float
+    rmse: float
+    log_likelihood: float
+    aic: float
+    bic: float
+    p_value: float  # of all terms together: the classical F, or the likelihood ratio
+    rss: float = math.nan
+    tss: float = math.nan
+    sigma: float = math.nan
+    f_statistic: float = math.nan
+    log_loss: float = math.nan
+    cox_snell: float = math.nan
+    nagelkerke: float = math.nan
+
+
+def summarise(fitted: Fitted) -> Summary:
+    matrix, gaussian = fitted.matrix, fitted.family.estimates_dispersion
+    n, df, df_residual = matrix.n, fitted.solution.df, fitted.df_residual
+    observed, weights = matrix.observed() - fitted.design.response_centre, matrix.weights()
+    total_weight = n if weights is None else float(weights.sum())
+    centred = fitted.spec.intercept or _holds_a_constant(fitted)
+    mean = np.average(observed, weights=weights)
+    null_linear = (mean if gaussian else special.logit(mean)) if centred else 0.0
+    null_pointwise = fitted.family.pointwise(observed, np.broadcast_to(null_linear, n))[2]
+    null = np.float64(np.average(null_pointwise, weights=weights) * total_weight)
+    exact = gaussian and df_residual <= 0 and fitted.has_inference
+    deviance = np.float64(0 if exact else fitted.solution.deviance)
+    df_model = df - centred
+    testable = fitted.has_inference and df_model > 0 and not fitted.solution.separated
+    explained = max(null - deviance, 0)
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if gaussian:
+            log_weights = 0 if weights is None else np.log(weights).sum()
+            log_likelihood = (log_weights - n * (np.log(2 * np.pi * deviance / n) + 1)) / 2
+            f_statistic = explained / df_model / fitted.dispersion if testable else np.nan
+            own = {
+                "rss": deviance,
+                "tss": null,
+                "rmse": np.sqrt(deviance / total_weight),
+                "sigma": np.sqrt(fitted.dispersion),
+                "f_statistic": f_statistic,
+                "p_value": special.fdtrc(df_model, df_residual, f_statistic),
+                "adj_r_squared": 1 - fitted.dispersion / (null / (n - centred)),
+            }
+        else:
+            log_likelihood = -deviance / 2
+            cox_snell = -np.expm1(-explained / total_weight)  # by logs: the likelihoods underflow
+            missed = observed - fitted.family.mean(fitted.linear)
+            own = {
+                "rmse": np.sqrt(np.average(missed**2, weights=weights)),
+                "log_loss": deviance / 2 / total_weight,
+                "cox_snell": cox_snell,
+                "nagelkerke": cox_snell / -np.expm1(-null / total_weight),
+                "p_value": special.chdtrc(df_model, explained) if testable else np.nan,
+                "adj_r_squared": 1 - (deviance + 2 * df_model) / null,
+            }
+    parameters = df + gaussian
+    own |= {
+        "deviance": deviance,
+        "null_deviance": null,
+        "r_squared": explained / null if fitted.has_inference else 1 - deviance / null,
+        "log_likelihood": log_likelihood,
+        "aic": 2 * parameters - 2 * log_likelihood,
+        "bic": math.log(n) * parameters - 2 * log_likelihood,
+    }
+    figures = {name: float(value) for name, value in own.items()}
+    return Summary(n, len(matrix.rows.columns.frame), df_model, df_residual, centred, **figures)
+
+
+def _holds_a_constant(fitted: Fitted) -> bool:
+    """Whether some combination of the columns, such as a full set of dummies, is 1 in every row."""
+    if not fitted.has_inference:
+        return any(term.factors and not term.bases for term in fitted.design.terms)
+    matrix, kept = fitted.matrix, fitted.solution.kept
+    r = triangulate(reduce_rows(matrix)[:, kept])
+    combination = np.zeros(matrix.width)
+
+    def misfit(block: Block) -> tuple[Array, float]:
+        residual = 1 - block.times(combination)
+        return block.transposed_times(block.weighted(residual)), float(residual @ residual)
+
+    for _ in range(3):  # the normal equations, refined
+        gradient, squares = sum_blocks(matrix, misfit, narrow=True)
+        combination[kept] += solve(r, solve(r, gradient[kept], transposed=True))
+    return bool(squares < 1e-24 * matrix.n)
