@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ..messages import Note
+from .options import ReadOptions
 
 # `frame.attrs[UNSETTLED]` maps each column that could be read two ways to the question that settles it.
 # It travels with the frame, so `fit` can refuse the column without seeing the Dataset.
@@ -19,3 +20,5 @@ class Dataset:
     key: str
     frame: pd.DataFrame
     notes: tuple[Note, ...] = ()
+    settled: ReadOptions | None = None  # what a file was read with, the reader's own choices filled in
+    sheets: tuple[str, ...] = ()

@@ -1,0 +1,240 @@
+"""Which rows of a sheet are the header, and the names they give."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+
+from ..messages import Note, listed, quoted
+from .cells import MISSING_MARKS, tidy
+
+EMPTY, MISSING, VALUE, WORD = range(4)
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+# Loose on purpose: anything like a number, date or time.
+_VALUE = re.compile(
+    rf"([^\w<>#]|원|R\$|US\$|(USD|EUR|GBP|CHF|KRW) ){{0,4}}\d[\d\s.,:/'’+\-eETZ년월일]*([^\d\s(\[]{{0,6}}[23]?|[AP]M)"
+    rf"|(\d\d?[ -])?{_MONTH}[ .,-]+\d[\d ,:]*|-?inf(inity)?",
+    re.IGNORECASE,
+)
+_COMMENT = re.compile(r"#(?!\w*\d|\S*[!?/])|//|```|\"?sep=", re.IGNORECASE)
+_BRACKETED = re.compile(r"[(\[].*[)\]]")
+
+
+def cell_kind(text: str) -> int:
+    if not text.strip(",; "):
+        return EMPTY
+    return MISSING if text.lower() in MISSING_MARKS else VALUE if _VALUE.fullmatch(text) else WORD
+
+
+class Sketch:
+    """Some non-blank rows of a sheet, with each cell classed as empty, missing, a value or a word."""
+
+    def __init__(self, rows: list[list[str]], numbers: list[int], gaps: list[bool]) -> None:
+        self.numbers, self.after_gap = numbers, gaps
+        self.text = [[tidy(cell) for cell in row] for row in rows]
+        self.kinds = np.array([[cell_kind(cell) for cell in row] for row in self.text])
+        self.comment = np.array([bool(_COMMENT.match(row[0])) for row in self.text])
+        # "Sales, by region" is one sentence, unless the whole file has a space after each separator.
+        spaced = np.array(
+            [len(row) > 1 and all(c[0] == " " for c in row[1:] if c) and any(row[1:]) for row in rows]
+        )
+        self.prose = spaced & (self.kinds[:, 0] == WORD) & (spaced.mean() < 0.4)
+        self.filled = np.where(self.prose, 1, (self.kinds != EMPTY).sum(axis=1))
+        plain = ~self.prose & ~self.comment
+        with_values = plain & (self.kinds == VALUE).any(axis=1)
+        body = self.kinds[with_values]
+        values, words = (body == VALUE).sum(axis=0), (body == WORD).sum(axis=0)
+        self.value_columns = (values > 0) & (values >= words)
+        self.text_columns = words > values
+        self.values = np.where(plain, (self.kinds[:, self.value_columns] == VALUE).sum(axis=1), 0)
+        self.words = (self.kinds[:, self.value_columns] == WORD).sum(axis=1)
+        typical = self.filled[with_values] if with_values.any() else self.filled
+        self.usual = float(np.quantile(typical, 0.6))
+        self.wide = plain & (self.filled > self.usual / 2)
+        # Words where the other rows have values.
+        self.wordy = plain & (self.words > 0) & (self.values == 0)
+        self.heading = self.wordy & self.wide & (2 * self.words >= self.value_columns.sum())
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def tables(self) -> list[range]:
+        """A header after a blank row starts another table."""
+        starts, seen = [0], 0
+        for row in range(len(self)):
+            repeated = self.text[row] in self.text[starts[-1] : starts[-1] + 3][: row - starts[-1]]
+            fresh = (
+                self.heading[row] and not repeated and (self.words[row] > 1 or seen < 2 or self._novel(row))
+            )
+            if row and fresh and self._under_gap(row) and self.values[row + 1 : row + 4].any():
+                starts.append(row)
+                seen = 0
+            seen += bool(self.values[row] and self.wide[row])
+        return [range(*ends) for ends in pairwise([*starts, len(self)])]
+
+    def size(self, table: range) -> float:
+        """About how many cells of data the table has."""
+        rows = [row for row in table if self.values[row]]
+        return (self.numbers[rows[-1]] - self.numbers[rows[0]] + 1) * self.filled[rows].mean() if rows else 0
+
+    def _under_gap(self, row: int) -> bool:
+        """Whether only titles lie between this row and a blank one."""
+        while row and not self.after_gap[row] and not self.wide[row - 1] and not self.values[row - 1]:
+            row -= 1
+        return self.after_gap[row]
+
+    def _novel(self, row: int) -> bool:
+        return bool(self.filled[row] > self.filled[:row].max(initial=0))
+
+    def header(self, table: range) -> range:
+        """The header's rows. Without a header, an empty range at the first row of data."""
+        top = next((row for row in table if self.wide[row]), table.start)
+        # Export details and numbering rows are shorter than the header under them.
+        for row in table[top - table.start + 1 :][:30]:
+            before = slice(top, row)
+            fuller = self.filled[row] > self.filled[before].max()
+            labelled = all(self.text[above][0].endswith(":") for above in range(top, row))
+            names = self.heading[row] or self.counts_up(row) or not self.value_columns.any()
+            if names and self.wide[row] and (fuller or labelled) and not self._is_record_under(top, row):
+                top = row
+        if not self._has_names(top):
+            # `# x,y`, or a header most of whose names are blank.
+            above = top - 1
+            named = above >= 0 and self.words[above] and not self.prose[above]
+            if named and (self.filled[above] >= self.usual or self.kinds[above, 0] == EMPTY):
+                return range(above, top)
+            # A sparse first row of a file with no header is still data.
+            while (
+                top > table.start
+                and self.values[top - 1]
+                and not self.words[top - 1]
+                and not self.after_gap[top]
+            ):
+                top -= 1
+            return range(top, top)
+        first = top
+        while first and top - first < 3 and not self.after_gap[first] and self._is_groups(first - 1):
+            first -= 1
+        return range(first, self.header_from(top).stop)
+
+    def header_from(self, top: int) -> range:
+        end = top + 1
+        while end < min(len(self) - 1, top + 5) and self._continues_header(end):
+            end += 1
+        return range(top, end)
+
+    def _is_record_under(self, top: int, row: int) -> bool:
+        """A header with a blank name is shorter than its records, too."""
+        blank_corner = self.kinds[top, 0] == EMPTY and self.filled[top] >= self.usual - 1
+        return bool(blank_corner and (row > top + 1 or not self._continues_header(row)))
+
+    def _has_names(self, row: int) -> bool:
+        if self.words[row] or self.counts_up(row):
+            return True
+        # Names such as "2nd" or "5mg" have letters where the values below have none.
+        below = self.text[row + 1 : row + 20]
+        for column in np.flatnonzero(self.value_columns):
+            lettered = [bool(re.search(r"[^\W\deE]", cells[column])) for cells in [self.text[row], *below]]
+            if below and lettered[0] and not any(lettered[1:]):
+                return True
+        if self.values[row]:
+            return False
+        recurs = [
+            cell in (cells[at] for cells in self.text[row + 1 :]) for at, cell in enumerate(self.text[row])
+        ]
+        return not all(recurs)
+
+    def counts_up(self, row: int) -> bool:
+        """Whether the row's values are years, dates or steps that name columns, unlike the next row's."""
+
+        def is_series(row: int) -> bool:
+            cells = [
+                cell for cell, kind in zip(self.text[row], self.kinds[row], strict=True) if kind == VALUE
+            ]
+            if len(cells) < 2 or len(set(cells)) < len(cells):
+                return False
+            if all(
+                re.search(rf"^(19|20)\d\d\b(?![.,]\d+$)|/(19|20)?\d\d$|{_MONTH}", cell.lower())
+                for cell in cells
+            ):
+                return True
+            if len(cells) < 3 or not all(re.fullmatch(r"[0-9]{1,9}", cell) for cell in cells):
+                return False
+            steps = set(np.diff([int(cell) for cell in cells]))
+            return len(steps) == 1 and (self.kinds[row, 0] != VALUE or (cells[0] == "0" and steps == {1}))
+
+        return row + 1 < len(self) and is_series(row) and not is_series(row + 1) and not self.heading[row + 1]
+
+    def _is_groups(self, row: int) -> bool:
+        """Names that each span several columns, unlike a title or "Author, Ann" at the left edge."""
+        at = np.flatnonzero(self.kinds[row] != EMPTY)
+        if (
+            self.prose[row]
+            or self.comment[row]
+            or len(at) < 2
+            or at[-1] < 2
+            or len(at) > self.filled[row + 1]
+        ):
+            return False
+        return bool(not self.values[row] or (len(at) <= self.filled[row + 1] / 2 and np.diff(at).min() > 1))
+
+    def _continues_header(self, row: int) -> bool:
+        above, cells = self.text[row - 1], self.text[row]
+        used = np.flatnonzero(self.value_columns | self.text_columns)
+        spanning = len({above[at] for at in used} - {""}) < len(used) - (not above[0])
+        if spanning and self.counts_up(row):
+            return True
+        words = [at for at in np.flatnonzero(self.value_columns) if self.kinds[row, at] == WORD]
+        if not words or self.prose[row] or self.comment[row] or 3 * self.values[row] > len(words):
+            return False
+        if all(_BRACKETED.fullmatch(cells[at]) for at in words):
+            return True
+        # "absent" or "<0.1" in the first record is no unit.
+        below = self.text[row + 1 : row + 100]
+        if any(cells[at][0] in "<>" or sum(cells[at] == other[at] for other in below) > 1 for at in words):
+            return False
+        if self.values[row] and not spanning:
+            return False
+        if self.filled[row] == 1 and words == [0] and len(used) > 1:
+            return len(cells[0]) < 6
+        labels = [at for at in np.flatnonzero(self.text_columns) if self.kinds[row, at] == WORD]
+        unlabelled = all(
+            cells[at] == above[at] or re.match("(?i)units?$|einheit|단위", cells[at]) for at in labels
+        )
+        return (unlabelled and len(used) > 1) or spanning or len({cells[at] for at in words}) > 1
+
+
+def header_names(rows: list[list[str]]) -> list[str]:
+    """One row's names if they tell the columns apart; otherwise each column's words from all rows."""
+    best = max(rows, key=lambda row: len(set(row) - {""}))
+    named = [best[at] for at in range(len(best)) if any(row[at] for row in rows)]
+    if len(rows) == 1 or (all(named) and len(set(named)) == len(named)):
+        return best
+    rows = [list(row) for row in rows]
+    # A merged cell keeps its text in the first column that it spans.
+    for level, row in enumerate(rows[:-1]):
+        for at in range(1, len(row)):
+            same_group = all(upper[at] == upper[at - 1] for upper in rows[:level])
+            if (
+                not row[at]
+                and same_group
+                and all(any(low[c] for low in rows[level + 1 :]) for c in (at - 1, at))
+            ):
+                row[at] = row[at - 1]
+    return [" ".join(dict.fromkeys(filter(None, words))) for words in zip(*rows, strict=True)]
+
+
+def unique_names(given: list[str]) -> tuple[list[str], list[Note]]:
+    wanted = [tidy(name) or f"Column {position}" for position, name in enumerate(given, 1)]
+    taken, seen, names = set(wanted), Counter[str](), []
+    for name in wanted:
+        seen[name] += 1
+        if seen[name] > 1:
+            while f"{name} ({seen[name]})" in taken:
+                seen[name] += 1
+            name = f"{name} ({seen[name]})"
+        names.append(name)
+    made = tuple(new for old, new in zip(given, names, strict=True) if new != tidy(old))
+    note = Note("header", f"Blank or repeated column names became {listed(map(quoted, made))}.", made)
+    return names, [note] if made else []

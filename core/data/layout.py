@@ -1,0 +1,225 @@
+"""Find the table in a grid: under the titles, above the notes, between the blank rows and columns."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ..messages import FitlineError, Note, counted, listed, quoted
+from .cells import Cells, Grid, Mask, Positions, Table, as_mask, matches, named_rows, tidy
+from .headers import WORD, Sketch, header_names, unique_names
+from .options import ReadOptions
+from .totals import SUMMARY_LABEL
+
+_CONTENT = r"[^\s,;\x00\x{a0}\x{3000}]"
+_NOTE = re.compile(r"[*#(※©†`]|.*:|(\S+ ){4}|(source|note|quelle|end of|출처|자료)", re.IGNORECASE)
+
+
+def locate_table(grid: Grid, options: ReadOptions) -> tuple[Table, ReadOptions]:
+    filled = _filled_rows(grid.columns)
+    if not len(filled):
+        raise FitlineError(
+            "The file is empty: it has no cells." if not options.sheet else "The sheet is empty."
+        )
+    if options.header_row and options.header_row - 1 not in filled:
+        raise FitlineError(f"Row {options.header_row} is empty, so it cannot be the header. Choose another.")
+    start = int(np.searchsorted(filled, (options.header_row or 1) - 1))
+    sketch = _sketch(grid, filled[start:])
+    header, extent = _header(sketch, options)
+    header_rows = [sketch.numbers[row] for row in header]
+    if header.stop >= len(sketch):
+        raise FitlineError("The file has column names but no rows of data under them.")
+    end = len(sketch) if options.keep_footer else _end_of_data(sketch, range(header.stop, extent.stop), grid)
+    first, last = np.searchsorted(filled, [sketch.numbers[header.stop] - 1, sketch.numbers[end - 1]])
+    body, above, below = filled[first:last], filled[: first - len(header)], filled[last:]
+
+    notes = [Note("header", _header_sentence(sketch, header))]
+    if len(above):
+        notes.append(Note("header", f"Left out {named_rows(above + 1)}, above the table."))
+    if len(below):
+        begins = tidy(" ".join(_rows(grid, below[:1])[0]))[:60]
+        notes.append(Note("footer", f"Left out {named_rows(below + 1)}, below the table: {quoted(begins)}."))
+    names = header_names([sketch.text[row] for row in header]) if header else [""] * len(grid.columns)
+    names = [name if name.strip(",; ") else "" for name in names]
+    if blank := int(body[-1] - body[0] + 1 - len(body)):
+        notes.append(Note("layout", f"Left out {counted(blank, 'empty row')}."))
+    if header and not options.keep_footer:
+        body = _without_interruptions(grid, body, header_rows, notes)
+    if grid.lengths is not None and len(body):
+        body, names = _check_lengths(grid, body, header_rows, names, options, notes)
+    if not len(body):
+        raise FitlineError("The file has column names but no rows of data under them.")
+
+    columns = [take_rows(cells, body) for cells in grid.columns]
+    kept = [at for at, cells in enumerate(columns) if names[at] or _has_content(cells).any()]
+    if len(kept) < len(columns):
+        notes.append(Note("layout", f"Left out {counted(len(columns) - len(kept), 'empty column')}."))
+    unique, renamed = unique_names([names[at] for at in kept])
+    table = Table(
+        {name: columns[at] for name, at in zip(unique, kept, strict=True)},
+        body + 1,
+        notes + renamed * bool(header),
+    )
+    depth = len(header) or None
+    return table, replace(options, header_row=header_rows[0] if header else 0, header_depth=depth)
+
+
+def take_rows(cells: Cells, positions: Positions) -> Cells:
+    """`positions` ascend."""
+    part = cells.slice(positions[0], positions[-1] - positions[0] + 1)
+    if len(part) == len(positions):
+        return part
+    wanted = np.zeros(len(part), dtype=bool)
+    wanted[positions - positions[0]] = True
+    return part.filter(wanted)
+
+
+def _has_content(cells: Cells) -> Mask:
+    return matches(cells, _CONTENT)
+
+
+def _filled_rows(columns: list[Cells]) -> Positions:
+    if not columns:
+        return np.arange(0)
+    filled = np.zeros(len(columns[0]), dtype=bool)
+    for cells in columns:
+        undecided = np.flatnonzero(~filled)
+        if not len(undecided):
+            break
+        filled[undecided] = _has_content(take_rows(cells, undecided))
+    return np.flatnonzero(filled)
+
+
+def _rows(grid: Grid, positions: Positions) -> list[list[str]]:
+    columns = [take_rows(cells, positions).fill_null("").to_pylist() for cells in grid.columns]
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _sketch(grid: Grid, filled: Positions) -> Sketch:
+    """The first and last rows are enough to see the layout."""
+    reach = int(np.clip(20_000 // len(grid.columns), 40, 150))
+    parts = [filled] if len(filled) <= 2 * reach else [filled[:reach], filled[-reach:]]
+    positions = np.concatenate(parts)
+    previous = filled[np.maximum(np.searchsorted(filled, positions) - 1, 0)]
+    rows = [row for part in parts for row in _rows(grid, part)]
+    return Sketch(rows, (positions + 1).tolist(), (positions - previous > 1).tolist())
+
+
+def _header(sketch: Sketch, options: ReadOptions) -> tuple[range, range]:
+    """The header's rows, and those of the whole table."""
+    tables = sketch.tables()
+    if options.header_row is None:
+        table = max(tables, key=sketch.size)
+        header = sketch.header(table)
+    else:
+        header = sketch.header_from(0) if options.header_row else range(0)
+        if not options.header_row:
+            skipped = int(np.argmax(~sketch.comment))
+            header = range(skipped, skipped)
+        table = next((table for table in tables if table.stop > header.stop), tables[-1])
+    if header and options.header_depth:
+        header = range(header.start, header.start + options.header_depth)
+    return header, table if table.stop > header.stop else range(len(sketch))
+
+
+def _header_sentence(sketch: Sketch, header: range) -> str:
+    if not header:
+        return "No row was taken as a header, so the columns are numbered."
+    sentence = f"The header is {named_rows([sketch.numbers[row] for row in header])}."
+    if len(header) > 1:
+        lowest = dict.fromkeys(filter(None, sketch.text[header[-1]]))
+        sentence += f" Its last row reads {listed(map(quoted, lowest))}."
+    return sentence
+
+
+def _end_of_data(sketch: Sketch, rows: range, grid: Grid) -> int:
+    """Notes start after the last record: at a blank row, or with something that reads like a note."""
+
+    def first_word(row: int) -> str:
+        return next((cell for cell in sketch.text[row] if cell), "")
+
+    def is_record(row: int) -> bool:
+        if not sketch.value_columns.any():
+            return bool(sketch.wide[row] and (sketch.usual > 1 or not sketch.comment[row]))
+        if (
+            not sketch.values[row]
+            or (first_word(row).endswith(":")
+            and not SUMMARY_LABEL.search(first_word(row)))
+        ):
+            return False
+        return bool(sketch.wide[row] or not sketch.words[row] or SUMMARY_LABEL.search(first_word(row)))
+
+    def is_note(row: int) -> bool:
+        if sketch.after_gap[row] or sketch.prose[row] or sketch.comment[row] or sketch.values[row]:
+            return True
+        if sketch.filled[row] > 1 or WORD not in sketch.kinds[row]:
+            return bool(not sketch.wide[row] and _NOTE.match(first_word(row)))
+        unpadded = grid.lengths is not None and grid.lengths[sketch.numbers[row] - 1] < sketch.usual
+        misplaced = sketch.usual > 1 and sketch.words[row]
+        return bool(
+            unpadded or misplaced or _NOTE.match(first_word(row)) or SUMMARY_LABEL.match(first_word(row))
+        )
+
+    last = next((row for row in reversed(rows) if is_record(row)), rows.start)
+    return next((row for row in range(last + 1, rows.stop) if is_note(row)), rows.stop)
+
+
+def _without_interruptions(
+    grid: Grid, body: Positions, header_rows: list[int], notes: list[Note]
+) -> Positions:
+    """Joined files and printed reports repeat their header, and logs put comments between records."""
+    dropped = np.zeros(len(grid.columns[0]), dtype=bool)
+    for cells in _rows(grid, np.array(header_rows) - 1):
+        same = body
+        for column, name in zip(grid.columns, cells, strict=True):
+            if len(same) and name:
+                same = same[as_mask(pc.equal(take_rows(column, same), name))]
+        dropped[same] = sum(map(bool, cells)) > 1
+    if grid.lengths is not None and len(
+        short := body[grid.lengths[body] < grid.lengths[header_rows[-1] - 1]]
+    ):
+        dropped[short[matches(take_rows(grid.columns[0], short), r"^#\s")]] = True
+    if dropped.any():
+        where = named_rows(np.flatnonzero(dropped) + 1)
+        notes.append(Note("footer", f"Left out {where}: a comment, or the header again."))
+        return body[~dropped[body]]
+    return body
+
+
+def _check_lengths(
+    grid: Grid,
+    body: Positions,
+    header_rows: list[int],
+    names: list[str],
+    options: ReadOptions,
+    notes: list[Note],
+) -> tuple[Positions, list[str]]:
+    """In a text file, a row of another length than the header may have its cells under the wrong names."""
+    assert grid.lengths is not None
+    lengths = grid.lengths[body]
+    width = int(grid.lengths[np.array(header_rows) - 1].max() if header_rows else np.ceil(np.median(lengths)))
+    beyond = [take_rows(cells, body) for cells in grid.columns[width:]]
+    spilled = np.any([_has_content(cells) for cells in beyond], axis=0) if beyond else np.zeros(1, dtype=bool)
+    if header_rows and (lengths == width + 1).all() and spilled.mean() > 0.5:
+        first = take_rows(grid.columns[0], body)
+        if len(pc.unique(first)) == len(first):
+            notes.append(Note("header", "The header is one name short, so the first column holds row names."))
+            return body, ["", *names[:-1]]
+    if spilled.any():
+        row = body[spilled][0]
+        raise FitlineError(
+            f"Row {row + 1} has {grid.lengths[row]} cells where the table has {width} columns. Put quotation "
+            "marks around any cell that contains the separator, or choose another separator or header row."
+        )
+    short = body[lengths < min(width, lengths.max())]
+    if grid.open_ended and not options.keep_footer and short.tolist() == [len(grid.lengths) - 1]:
+        notes.append(
+            Note("footer", f"Left out row {short[0] + 1}, which is incomplete: the file looks cut short.")
+        )
+        return body[:-1], names
+    if len(short):
+        notes.append(
+            Note("layout", f"The last cells of {named_rows(short + 1)} are absent and count as missing.")
+        )
+    return body, names

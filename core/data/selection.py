@@ -1,0 +1,146 @@
+"""Row filters and exclusions. Rows keep their numbers."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from ..messages import FitlineError, Note, counted, listed, quoted
+from .cells import named_rows
+from .dataset import Dataset
+
+
+@dataclass(frozen=True)
+class _Levels:
+    column: str
+    levels: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "levels", tuple(map(str, self.levels)))
+
+    def _has_level(self, values: pd.Series) -> pd.Series:
+        if values.dtype.kind in "iuf":
+            return values.isin(pd.to_numeric(pd.Series(self.levels), errors="coerce").dropna())
+        return values.isin([level for level in values.dropna().unique() if str(level) in self.levels])
+
+
+@dataclass(frozen=True)
+class KeepLevels(_Levels):
+    def keeps(self, values: pd.Series) -> pd.Series:
+        return self._has_level(values)
+
+    def __str__(self) -> str:
+        return (
+            f"{quoted(self.column)} is {'one of ' * (len(self.levels) > 1)}{listed(map(quoted, self.levels))}"
+        )
+
+
+@dataclass(frozen=True)
+class DropLevels(_Levels):
+    def keeps(self, values: pd.Series) -> pd.Series:
+        return ~self._has_level(values)
+
+    def __str__(self) -> str:
+        word = "none of" if len(self.levels) > 1 else "not"
+        return f"{quoted(self.column)} is {word} {listed(map(quoted, self.levels))}"
+
+
+@dataclass(frozen=True)
+class Between:
+    """Both bounds are included. Dates are ISO text, and a day without a time means the whole day."""
+
+    column: str
+    low: float | str | None = None
+    high: float | str | None = None
+
+    def keeps(self, values: pd.Series) -> pd.Series:
+        if values.dtype.kind not in "iufM":
+            raise FitlineError(f"{quoted(self.column)} holds neither numbers nor dates, so it has no range.")
+        keep = values.notna()
+        try:
+            if self.low is not None:
+                keep &= values >= (
+                    pd.Timestamp(str(self.low)) if values.dtype.kind == "M" else float(self.low)
+                )
+            if self.high is not None:
+                keep &= values <= (
+                    pd.Period(str(self.high)).end_time if values.dtype.kind == "M" else float(self.high)
+                )
+        except (ValueError, TypeError):
+            raise FitlineError(f"The bounds in the filter {self} do not suit the column.") from None
+        return keep
+
+    def __str__(self) -> str:
+        low, high = (
+            bound if isinstance(bound, str | None) else f"{bound:.12g}" for bound in (self.low, self.high)
+        )
+        if low is None:
+            return f"{quoted(self.column)} is {'not missing' if high is None else f'at most {high}'}"
+        return (
+            f"{quoted(self.column)} is {f'at least {low}' if high is None else f'between {low} and {high}'}"
+        )
+
+
+@dataclass(frozen=True)
+class Contains:
+    """Plain text, in any letter case. With `wanted=False`, the rows that do not contain it."""
+
+    column: str
+    text: str
+    wanted: bool = True
+
+    def keeps(self, values: pd.Series) -> pd.Series:
+        distinct = pd.Series(values.dropna().unique())
+        found = values.isin(distinct[distinct.astype(str).str.contains(self.text, case=False, regex=False)])
+        return found if self.wanted else ~found
+
+    def __str__(self) -> str:
+        return (
+            f"{quoted(self.column)} {'contains' if self.wanted else 'does not contain'} {quoted(self.text)}"
+        )
+
+
+@dataclass(frozen=True)
+class NotMissing:
+    column: str
+
+    def keeps(self, values: pd.Series) -> pd.Series:
+        return values.notna()
+
+    def __str__(self) -> str:
+        return f"{quoted(self.column)} is not missing"
+
+
+Filter: TypeAlias = KeepLevels | DropLevels | Between | Contains | NotMissing
+
+
+def select(dataset: Dataset, filters: tuple[Filter, ...] = (), excluded: tuple[int, ...] = ()) -> Dataset:
+    """The rows that pass every filter, less those whose row numbers are `excluded`."""
+    if not filters and not excluded:
+        return dataset
+    frame = dataset.frame
+    keep = np.ones(len(frame), dtype=bool)
+    notes = []
+    for condition in filters:
+        if condition.column not in frame.columns:
+            raise FitlineError(f"The data has no column {quoted(condition.column)}. Remove its filter.")
+        before = int(keep.sum())
+        keep &= condition.keeps(frame[condition.column]).to_numpy(bool, na_value=False)
+        text = f"Kept the rows where {condition}, leaving out {counted(before - int(keep.sum()), 'row')}."
+        notes.append(Note("filter", text, (condition.column,)))
+    if (dropped := keep & frame.index.isin(excluded)).any():
+        notes.append(Note("excluded", f"Excluded {named_rows(frame.index[dropped].to_numpy())}."))
+        keep &= ~dropped
+    if not notes:
+        return dataset
+    if not keep.any():
+        raise FitlineError("No rows are left. Loosen a filter, or restore some excluded rows.")
+    chosen = frame[keep]
+    for name in chosen.select_dtypes("category"):
+        chosen[name] = chosen[name].cat.remove_unused_categories()
+    key = hashlib.sha256(
+        dataset.key.encode() + np.packbits(keep).tobytes() + ascii(filters).encode()
+    ).hexdigest()
+    return replace(dataset, key=key, frame=chosen, notes=(*dataset.notes, *notes))
