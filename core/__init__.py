@@ -3,7 +3,8 @@
 from .fitting import fit
 from .messages import FitlineError
 from .model import Model
+from .path import penalty_path
 from .spec import Penalty
 from .terms import Factor, Interaction, Log, Poly
 
-__all__ = ["Factor", "FitlineError", "Interaction", "Log", "Model", "Penalty", "Poly", "fit"]
+__all__ = ["Factor", "FitlineError", "Interaction", "Log", "Model", "Penalty", "Poly", "fit", "penalty_path"]

@@ -158,7 +158,7 @@ def _lay_out(
             f"{MAX_WIDTH:,}. Leave out a column with many levels, such as an ID, or an interaction."
         )
     encoded = EncodedTerm(term, tuple(bases), tuple(factors), "centred", range(start, start + width))
-    if spec.penalty is None:
+    if not spec.penalised:
         return encoded
     shifts = tuple(
         math.prod(basis.centre**power for basis, power in zip(bases, powers, strict=True))

@@ -12,6 +12,8 @@ from .model import Model
 from .rows import Rows, usable_rows
 from .solvers.least_squares import Solution, least_squares
 from .solvers.newton import newton
+from .solvers.penalised import LikelihoodProblem, Problem, Shape, SquaresProblem
+from .solvers.roots import root_of
 from .spec import Penalty, Spec
 from .terms import Term, Variable
 
@@ -50,6 +52,21 @@ def fit_rows(spec: Spec, rows: Rows, notes: tuple[Note, ...] = (), units: Units 
 
 def solve_matrix(matrix: DesignMatrix) -> Solution:
     spec = matrix.design.spec
+    if spec.penalty and spec.penalised:
+        return penalised_problem(matrix).solution(spec.penalty.alpha)
     if spec.family == "gaussian":
         return least_squares(matrix)
     return newton(matrix, FAMILIES[spec.family].pointwise)
+
+
+def penalised_problem(matrix: DesignMatrix) -> Problem:
+    family = matrix.design.spec.family
+    if family == "gaussian":
+        return SquaresProblem(root_of(matrix), shape_of(matrix), lambda: matrix)
+    return LikelihoodProblem(matrix, shape_of(matrix), FAMILIES[family].pointwise)
+
+
+def shape_of(matrix: DesignMatrix) -> Shape:
+    spec = matrix.design.spec
+    assert spec.penalty is not None
+    return Shape(spec.penalty.l1_ratio, spec.penalty.standardize, spec.intercept)

@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 from .families import FAMILIES
 from .messages import FitlineError, listed, quoted
 from .terms import Factor, Interaction, Log, Poly, Term, Variable, column_of, parts_of
 
 ERRORS = ("classical", "HC1", "HC3")
+Tuning = Literal["best", "one_se"]
 
 
 @dataclass(frozen=True)
@@ -17,12 +19,16 @@ class Penalty:
     alpha: float
     l1_ratio: float
     standardize: bool = True
+    # How cross-validation chose alpha, if it did. A fit uses alpha; validation chooses again in each fold.
+    tuned: Tuning | None = None
 
     def __post_init__(self) -> None:
         if not (math.isfinite(self.alpha) and self.alpha >= 0):
             raise FitlineError(f"A penalty's alpha is zero or more, not {self.alpha}.")
         if not 0 <= self.l1_ratio <= 1:
             raise FitlineError(f"A penalty's l1_ratio lies from 0 (ridge) to 1 (lasso), not {self.l1_ratio}.")
+        if self.tuned not in (None, "best", "one_se"):
+            raise FitlineError(f'A penalty is tuned as "best" or "one_se", not {quoted(self.tuned)}.')
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,11 @@ class Spec:
             )
         if self.cluster is not None and self.errors == "HC3":
             raise FitlineError("Clustered errors cannot be combined with HC3. Choose one of the two.")
+
+    @property
+    def penalised(self) -> bool:
+        """An alpha of zero is no penalty at all."""
+        return self.penalty is not None and self.penalty.alpha > 0
 
     @property
     def predictors(self) -> tuple[str, ...]:

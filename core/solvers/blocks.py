@@ -2,11 +2,12 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from functools import cache, reduce
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +19,7 @@ T = TypeVar("T")
 
 _CELLS_PER_BLOCK = 600_000
 _WORKERS = min(os.cpu_count() or 1, 4)
-# The BLAS thread limit is global to the process, so two passes must not set and restore it at once.
-_ONE_PASS = threading.Lock()
+_MOST_CELLS_TO_STORE = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,19 @@ class Block:
 
     def weighted(self, values: Array) -> Array:
         return values if self.weights is None else values * self.weights
+
+    def part(self, positions: Array) -> "Block":
+        coded = None if self.coded is None else self.coded[positions]
+        weights = None if self.weights is None else self.weights[positions]
+        return replace(self, dense=self.dense.take(positions, axis=1), coded=coded, weights=weights)
+
+    def columns(self) -> Array:
+        """All of [Z, y], one array row per column."""
+        if self.coded is None:
+            return self.dense
+        columns = np.empty((len(self.dense_at) + len(self.coded_at), len(self.response)))
+        columns[self.dense_at], columns[self.coded_at] = self.dense, self.coded.T.toarray()
+        return columns
 
     def times(self, matrix: Array) -> Array:
         """Z @ matrix, or [Z, y] @ matrix when it has a row for y."""
@@ -81,8 +94,8 @@ class Block:
         return products
 
 
-class Matrix(Protocol):
-    """A design matrix that makes its blocks on demand."""
+class Blocks(Protocol):
+    """What a pass needs of a matrix."""
 
     @property
     def n(self) -> int: ...
@@ -92,20 +105,45 @@ class Matrix(Protocol):
     def stored_width(self) -> int:
         """Numbers held per row: a wide factor counts as a few, not as its levels."""
 
+    def block(self, where: slice) -> Block: ...
+
+
+class Matrix(Blocks, Protocol):
+    """A design matrix that makes its blocks on demand."""
+
     def rounding(self, norms: Array) -> Array:
         """The norm of the rounding error that each column had before it reached us."""
 
     def block(self, where: slice, dtype: type = np.float64) -> Block: ...
-    def subset(self, positions: Array) -> Self: ...
+    def subset(self, positions: Array) -> "Matrix": ...
 
 
-def map_blocks(matrix: Matrix, work: Callable[[Block], T], *, narrow: bool = False) -> list[T]:
+class View:
+    """A matrix's shape, with its blocks from elsewhere."""
+
+    def __init__(self, matrix: Blocks, make: Callable[[slice], Block]) -> None:
+        self.n, self.width, self.stored_width = matrix.n, matrix.width, matrix.stored_width
+        self._make = make
+
+    def block(self, where: slice) -> Block:
+        return self._make(where)
+
+
+def stored(matrix: Blocks) -> Blocks:
+    """For hundreds of passes: a matrix of moderate size that makes each block only once."""
+    if matrix.n * matrix.stored_width > _MOST_CELLS_TO_STORE:
+        return matrix
+    between = cache(lambda start, stop: matrix.block(slice(start, stop)))
+    return View(matrix, lambda where: between(where.start, where.stop))
+
+
+def map_blocks(matrix: Blocks, work: Callable[[Block], T], *, narrow: bool = False) -> list[T]:
     """`work` on each block, in row order. `narrow` promises that it makes no rows × width array."""
     return _in_parallel(lambda where: work(matrix.block(where)), _slices(matrix, narrow))
 
 
 def sum_blocks(
-    matrix: Matrix, work: Callable[[Block], tuple[Any, ...]], *, narrow: bool = False
+    matrix: Blocks, work: Callable[[Block], tuple[Any, ...]], *, narrow: bool = False
 ) -> tuple[Any, ...]:
     """The sums of what `work` returns, holding one running total per core."""
 
@@ -117,7 +155,7 @@ def sum_blocks(
     return total(_in_parallel(lambda share: total(work(matrix.block(where)) for where in share), shares))
 
 
-def _slices(matrix: Matrix, narrow: bool) -> list[slice]:
+def _slices(matrix: Blocks, narrow: bool) -> list[slice]:
     step = min(max(_CELLS_PER_BLOCK // (matrix.stored_width if narrow else matrix.width + 1), 2048), 65_536)
     return [slice(start, min(start + step, matrix.n)) for start in range(0, max(matrix.n, 1), step)]
 
@@ -127,9 +165,34 @@ def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
+class _BlasLimit:
+    """The limit is global to the process, so the first user sets it and the last one restores it."""
+
+    def __init__(self) -> None:
+        self._lock, self._users, self._restore = threading.Lock(), 0, ExitStack()
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if not self._users:
+                self._restore.enter_context(_blas().limit(limits=1))
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._restore.close()
+
+
+# On small matrices, waking BLAS's threads costs more than they save.
+one_blas_thread = _BlasLimit()
+
+
 def _in_parallel(work: Callable[[Any], T], items: list[Any]) -> list[T]:
     if len(items) == 1:
         return [work(items[0])]
     # BLAS does not spread a tall, thin product over cores; one block per core does.
-    with _ONE_PASS, _blas().limit(limits=1), ThreadPoolExecutor(_WORKERS) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(_WORKERS) as pool:
         return list(pool.map(work, items))

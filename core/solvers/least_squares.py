@@ -1,10 +1,11 @@
 """The least-squares kernel that every other solver builds on."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from .blocks import Array, Matrix, sum_blocks
+from .blocks import Array, Blocks, Matrix, sum_blocks
 from .triangular import column_norms, independent_columns, solve, triangular_factor, triangulate
 
 _MOST_CELLS_TO_POLISH = 50_000
@@ -28,16 +29,17 @@ class Solution:
         return np.delete(np.arange(len(self.coefficients)), self.kept)
 
 
-def reduce_rows(matrix: Matrix) -> Array:
+def row_products(matrix: Blocks, rotation: Array | None = None) -> Array:
+    """The weighted cross-products of [Z, y], or of [Z, y] @ rotation."""
+    (total,) = sum_blocks(
+        matrix, lambda block: (block.cross_products(block.weights, rotation),), narrow=rotation is None
+    )
+    return np.asarray(total)
+
+
+def reduce_rows(matrix: Blocks) -> Array:
     """The triangular factor of [Z, y], weighted."""
-
-    def products(rotation: Array | None) -> Array:
-        (total,) = sum_blocks(
-            matrix, lambda block: (block.cross_products(block.weights, rotation),), narrow=rotation is None
-        )
-        return np.asarray(total)
-
-    return triangular_factor(products(None), products)
+    return triangular_factor(row_products(matrix), partial(row_products, matrix))
 
 
 def solve_factor(factor: Array, rounding: Array) -> Solution:

@@ -21,7 +21,7 @@ _SETTLED = 4e-4
 # weights under which the signed rows sum to zero, which proves that a maximum exists (Stiemke's lemma).
 _PROVES_A_MAXIMUM = 0.5
 _NO_GAIN = 1e-8
-_LEAST_VARIANCE = 1e-30
+LEAST_VARIANCE = 1e-30
 _SUBSAMPLE, _RUN = 16, 32
 
 
@@ -45,7 +45,7 @@ def evaluate(
         return (
             block.weighted(deviance).sum(),
             block.transposed_times(block.weighted(residual)),
-            block.cross_products(block.weighted(np.maximum(variance, _LEAST_VARIANCE)), rotation),
+            block.cross_products(block.weighted(np.maximum(variance, LEAST_VARIANCE)), rotation),
             [np.abs(moved).max()],
         )
 

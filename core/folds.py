@@ -1,0 +1,165 @@
+"""How rows are dealt into folds for cross-validation."""
+
+import heapq
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+
+import numpy as np
+import pandas as pd
+
+from .matrix import DesignMatrix
+from .messages import FitlineError, counted, listed, quoted
+from .solvers.blocks import Array
+
+SCHEMES = ("random", "group", "time")
+MAX_FOLDS = 100
+
+
+@dataclass(frozen=True)
+class Folds:
+    """`column` holds the groups that stay together, or the times. Without it, time is the rows' order."""
+
+    count: int = 10
+    scheme: str = "random"
+    column: str | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.count, Integral) or not 2 <= self.count <= MAX_FOLDS:
+            raise FitlineError(f"The number of folds runs from 2 to {MAX_FOLDS}, not {self.count}.")
+        if self.scheme not in SCHEMES:
+            raise FitlineError(f"{quoted(self.scheme)} is no kind of fold. The kinds are {listed(SCHEMES)}.")
+        if self.scheme == "group" and self.column is None:
+            raise FitlineError("Folds by group need the column that names each row's group.")
+        if self.scheme == "random" and self.column is not None:
+            raise FitlineError(f'Random folds would ignore {quoted(self.column)}. Choose "group" or "time".')
+        if not isinstance(self.seed, Integral) or self.seed < 0:
+            raise FitlineError(f"A seed is a whole number, zero or more, not {self.seed}.")
+
+
+TEN_FOLDS = Folds()
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Each row's part. A part is tested on a fit to the others or, if `ordered`, to the earlier ones."""
+
+    labels: Array
+    parts: int
+    ordered: bool
+    weights: Array | None
+
+    @property
+    def tested(self) -> range:
+        return range(self.ordered, self.parts)
+
+    @cached_property
+    def sizes(self) -> Array:
+        """The total weight of each tested part."""
+        return np.bincount(self.labels, self.weights, self.parts)[self.tested.start :]
+
+    def training_parts(self, part: int) -> list[int]:
+        return [other for other in range(part if self.ordered else self.parts) if other != part]
+
+    def training_rows(self, part: int) -> Array:
+        return np.flatnonzero(self.labels < part if self.ordered else self.labels != part)
+
+    def test_rows(self, part: int) -> Array:
+        return np.flatnonzero(self.labels == part)
+
+    def means(self, losses: Array) -> Array:
+        """Each tested part's mean of a loss given per row."""
+        totals = np.bincount(self.labels, losses if self.weights is None else losses * self.weights)
+        return np.asarray(totals[self.tested.start :] / self.sizes)
+
+    def pooled(self, means: Array) -> tuple[Array, Array]:
+        """The mean over the tested parts (the first axis) and its standard error, as cv.glmnet has them."""
+        shares = self.sizes / self.sizes.sum()
+        mean = shares @ means
+        with np.errstate(invalid="ignore", over="ignore"):
+            return mean, np.sqrt(shares @ np.square(means - mean) / (len(shares) - 1))
+
+
+def split_rows(matrix: DesignMatrix, folds: Folds) -> Split:
+    """With too few rows, groups or times for the folds asked for, each gets a fold of its own."""
+    events = None if matrix.design.event is None else matrix.observed() == 1
+    generator, ordered = np.random.default_rng(folds.seed), folds.scheme == "time"
+    if folds.scheme == "random":
+        labels = _at_random(matrix.n, folds.count, events, generator)
+    elif ordered:
+        labels = _in_order(_keys(matrix, folds), folds.count + 1)
+    else:
+        labels = _by_group(_keys(matrix, folds), folds.count, generator)
+    split = Split(labels, int(labels.max()) + 1, ordered, matrix.weights())
+    if len(split.tested) < 2:
+        units = "rows" if folds.column is None else f"different values of {quoted(folds.column)}"
+        raise FitlineError(f"Cross-validation needs at least {2 + ordered} {units}.")
+    if events is not None:
+        _refuse_one_class(matrix, split, events)
+    return split
+
+
+def _at_random(n: int, count: int, events: Array | None, generator: np.random.Generator) -> Array:
+    """Folds of equal size, each with its share of the events."""
+    dealt = np.tile(np.arange(count, dtype=np.uint8), n // count + 1)[:n]
+    if events is None:
+        return generator.permutation(dealt)
+    labels, first = np.empty(n, np.uint8), int(events.sum())
+    labels[events], labels[~events] = map(generator.permutation, (dealt[:first], dealt[first:]))
+    return labels
+
+
+def _by_group(groups: Array, count: int, generator: np.random.Generator) -> Array:
+    """Largest group first, each into the fold that has the fewest rows so far."""
+    codes = pd.factorize(groups)[0]
+    sizes = np.bincount(codes)
+    shuffled = generator.permutation(len(sizes))
+    order = shuffled[np.argsort(-sizes[shuffled], kind="stable")]
+    loads, chosen = [(0, fold) for fold in range(count)], []
+    for size in sizes[order].tolist():
+        load, fold = loads[0]
+        heapq.heapreplace(loads, (load + size, fold))
+        chosen.append(fold)
+    labels = np.empty(len(sizes), np.uint8)
+    labels[order] = chosen
+    return np.asarray(labels[codes])
+
+
+def _in_order(times: Array, count: int) -> Array:
+    """Runs of about equal length. Rows with the same time stay together."""
+    ordered = np.sort(times)
+    starts = np.unique(ordered[np.arange(count) * len(times) // count])
+    if len(starts) < count and len(distinct := np.unique(ordered)) > len(starts):
+        starts = np.unique(distinct[np.arange(count) * len(distinct) // count])
+    return (np.searchsorted(starts, times, side="right") - 1).astype(np.uint8)
+
+
+def _keys(matrix: DesignMatrix, folds: Folds) -> Array:
+    rows, name = matrix.rows, folds.column
+    if name is None:
+        return np.arange(matrix.n)
+    if rows.columns.is_numeric(name):
+        keys = rows.take(rows.columns.numbers(name))
+        missing = np.isnan(keys)
+    elif folds.scheme == "time" and not getattr(rows.columns.series(name).dtype, "ordered", False):
+        raise FitlineError(f"{quoted(name)} holds text, which has no order in time. Choose dates or numbers.")
+    else:
+        keys = rows.take(rows.columns.categories(name)[0])
+        missing = keys < 0
+    if missing.any():
+        raise FitlineError(
+            f"{quoted(name)} is missing in {counted(missing.sum(), 'row')}, so it cannot place every row in "
+            "a fold. Filter out those rows, or choose another column."
+        )
+    return keys
+
+
+def _refuse_one_class(matrix: DesignMatrix, split: Split, events: Array) -> None:
+    for name, rows in ((matrix.design.event, events), (matrix.design.non_event, ~events)):
+        counts = np.bincount(split.labels[rows], minlength=split.parts)
+        if not all(counts[split.training_parts(part)].any() for part in split.tested):
+            raise FitlineError(
+                f"One fold would be fitted without any row that is {quoted(name)}. Cross-validation needs "
+                "more such rows, or folds that spread them."
+            )

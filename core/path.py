@@ -1,0 +1,160 @@
+"""A penalised model at every strength of its penalty, and the strength that cross-validation prefers."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from .design import build_design
+from .families import FAMILIES
+from .fitting import as_terms, fit_rows, penalised_problem, shape_of
+from .folds import TEN_FOLDS, Folds, Split, split_rows
+from .matrix import DesignMatrix
+from .messages import FitlineError, Note
+from .model import Model
+from .progress import Progress, tracked
+from .rows import usable_rows
+from .solvers.blocks import Array, Block, sum_blocks
+from .solvers.penalised import SquaresProblem, squared_errors
+from .solvers.roots import joined, roots_by_label
+from .spec import Penalty, Spec, Tuning
+from .terms import Term, Variable
+
+ALPHAS = 100
+
+
+class PenaltyPath:
+    """The coefficients are computed at once, and the cross-validation on first use."""
+
+    def __init__(
+        self, matrix: DesignMatrix, folds: Folds, notes: tuple[Note, ...] = (), progress: Progress = None
+    ) -> None:
+        self.matrix, self.folds, self._notes = matrix, folds, notes
+        self._problem = penalised_problem(matrix)
+        self.alphas = self._problem.alphas(ALPHAS)
+        self._found = self._problem.path(self.alphas, progress)
+        self._errors: pd.DataFrame | None = None
+        if progress:
+            progress(1.0)
+
+    @cached_property
+    def coefficients(self) -> pd.DataFrame:
+        """One row per alpha and one column per coefficient, in the user's units."""
+        design, estimates = self.matrix.design, self._found.copy()
+        if design.spec.intercept:  # a penalty's columns are only shifted, which moves nothing else
+            rows, columns, values = design.expansion
+            shifted = self._found[:, columns[rows == 0]] @ values[rows == 0]
+            estimates[:, 0] = shifted + design.response_centre
+        return pd.DataFrame(estimates, pd.Index(self.alphas, name="alpha"), self.scales.index)
+
+    @cached_property
+    def scales(self) -> "pd.Series[float]":
+        """The population standard deviation of each coefficient's column; 0 for the intercept."""
+        names = [column.name for column in self.matrix.design.columns]
+        return pd.Series(self._problem.spreads, names, name="scale")
+
+    @property
+    def errors(self) -> pd.DataFrame:
+        """Per alpha: the held-out mean squared error (on the model's scale) or log loss, with its SE."""
+        return self.validate()
+
+    def validate(self, progress: Progress = None) -> pd.DataFrame:
+        """`errors`, reporting progress if they are still to be computed."""
+        if self._errors is None:
+            split = split_rows(self.matrix, self.folds)
+            measure = _squared_errors if self.matrix.design.spec.family == "gaussian" else _log_losses
+            totals = np.array(measure(self.matrix, split, self.alphas, progress))
+            error, std_error = split.pooled(totals / split.sizes[:, None])
+            self._errors = pd.DataFrame({"alpha": self.alphas, "error": error, "std_error": std_error})
+        return self._errors
+
+    @property
+    def best_alpha(self) -> float:
+        return float(self.alphas[self.errors["error"].argmin()])
+
+    @property
+    def one_se_alpha(self) -> float:
+        """The largest alpha whose error is within one standard error of the least."""
+        best = self.errors.iloc[self.errors["error"].argmin()]
+        return float(self.alphas[self.errors["error"] <= best["error"] + best["std_error"]][0])
+
+    def model_at(self, alpha: float, tuned: Tuning | None = None) -> Model:
+        """The exact fit at any alpha. Least squares reads no rows for it, unless alpha is 0."""
+        design, rows = self.matrix.design, self.matrix.rows
+        assert design.spec.penalty is not None
+        spec = replace(design.spec, penalty=replace(design.spec.penalty, alpha=float(alpha), tuned=tuned))
+        if not spec.penalised:
+            return fit_rows(spec, rows, self._notes)
+        nearest = np.abs(np.log(self.alphas) - np.log(alpha)).argmin()
+        solution = self._problem.solution(alpha, self._found[nearest])
+        return Model(DesignMatrix(replace(design, spec=spec), rows), solution, self._notes)
+
+    def tuned_model(self, rule: Tuning) -> Model:
+        """The fit at the best or the one-SE alpha, with a spec that says how alpha was chosen."""
+        return self.model_at(self.best_alpha if rule == "best" else self.one_se_alpha, rule)
+
+
+def penalty_path(
+    frame: pd.DataFrame,
+    response: Variable,
+    terms: Term | Iterable[Term],
+    *,
+    l1_ratio: float,
+    folds: int | Folds = 10,
+    standardize: bool = True,
+    family: str = "gaussian",
+    event: object = None,
+    intercept: bool = True,
+    weights: str | None = None,
+    seed: int = 0,
+    progress: Progress = None,
+) -> PenaltyPath:
+    """Fit at 100 alphas. `progress` follows those fits; `validate` takes its own."""
+    penalty = Penalty(1.0, l1_ratio, standardize)
+    spec = Spec(response, as_terms(terms), family, intercept, event, weights, penalty=penalty)
+    return path_of_spec(frame, spec, folds if isinstance(folds, Folds) else Folds(folds, seed=seed), progress)
+
+
+def path_of_spec(
+    frame: pd.DataFrame, spec: Spec, folds: Folds = TEN_FOLDS, progress: Progress = None
+) -> PenaltyPath:
+    """The path for a spec's mix and standardising. Its alpha plays no part."""
+    if spec.penalty is None or not spec.terms:
+        raise FitlineError("A penalty path needs a penalty and at least one predictor.")
+    spec = replace(spec, penalty=replace(spec.penalty, alpha=1.0, tuned=None))
+    rows, notes = usable_rows(frame, spec)
+    return PenaltyPath(DesignMatrix(build_design(spec, rows), rows), folds, notes, progress)
+
+
+def training_problem(matrix: DesignMatrix, split: Split, roots: list[Array], part: int) -> SquaresProblem:
+    root = joined([roots[other] for other in split.training_parts(part)])
+    return SquaresProblem(root, shape_of(matrix), lambda: matrix.subset(split.training_rows(part)))
+
+
+def deviances(matrix: DesignMatrix, coefficients: Array) -> Array:
+    """The deviance over a matrix's rows, for each row of coefficients."""
+    pointwise = FAMILIES[matrix.design.spec.family].pointwise
+
+    def work(block: Block) -> tuple[Array]:
+        linear = np.ascontiguousarray(block.times(coefficients.T).T)
+        return (np.array([block.weighted(pointwise(block.response, each)[2]).sum() for each in linear]),)
+
+    return np.asarray(sum_blocks(matrix, work)[0])
+
+
+def _squared_errors(matrix: DesignMatrix, split: Split, alphas: Array, progress: Progress) -> list[Array]:
+    roots = roots_by_label(matrix, split.labels, split.parts)
+    return [
+        squared_errors(roots[part], training_problem(matrix, split, roots, part).path(alphas))
+        for part, _ in tracked(split.tested, progress)
+    ]
+
+
+def _log_losses(matrix: DesignMatrix, split: Split, alphas: Array, progress: Progress) -> list[Array]:
+    losses = []
+    for part, own in tracked(split.tested, progress):
+        found = penalised_problem(matrix.subset(split.training_rows(part))).path(alphas, own)
+        losses.append(deviances(matrix.subset(split.test_rows(part)), found) / 2)
+    return losses

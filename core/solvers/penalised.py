@@ -1,0 +1,186 @@
+"""Ridge, lasso and elastic net: least squares from a root alone, and likelihoods by Newton steps on it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..messages import FitlineError
+from .active_set import Quadratic
+from .blocks import Array, Block, Matrix, View, one_blas_thread, stored, sum_blocks
+from .least_squares import Solution
+from .newton import LEAST_VARIANCE, Pointwise
+from .roots import root_of, spreads_in_root, spreads_in_rows
+
+Progress = Callable[[float], None] | None
+
+_MOST_STEPS = 500
+# Stop after a step whose squared length under the curvature is this share of the objective.
+_EXACT, _CLOSE = 1e-20, 1e-9
+# A curvature is kept while it shortens each squared step by this much, as it costs several gradients.
+_GOOD_PROGRESS = 1e-2
+
+
+@dataclass(frozen=True)
+class Shape:
+    """All of a penalised problem that is not its rows or its alpha."""
+
+    l1_ratio: float
+    standardize: bool
+    intercept: bool
+
+
+class Problem(ABC):
+    """Some rows, ready to be fitted at any alpha above zero."""
+
+    def __init__(self, shape: Shape, spreads: Array, weight: float) -> None:
+        self.shape, self.spreads, self.weight = shape, spreads, weight
+        # The intercept does a constant column's work. Without one, StandardScaler leaves it unscaled.
+        self.factors = np.where(
+            spreads > 0, spreads if shape.standardize else 1.0, float(not shape.intercept)
+        )
+
+    def alphas(self, count: int) -> Array:
+        quadratic, linear = self._at_null()
+        with one_blas_thread():
+            return np.geomspace(*quadratic.alpha_range(linear), count)
+
+    @abstractmethod
+    def path(self, alphas: Array, progress: Progress = None) -> Array:
+        """A row of coefficients for each of some descending alphas."""
+
+    @abstractmethod
+    def solution(self, alpha: float, start: Array | None = None) -> Solution: ...
+
+    @abstractmethod
+    def _at_null(self) -> tuple[Quadratic, Array]:
+        """The mean loss near the fit without predictors, as a quadratic and its linear term."""
+
+    def _quadratic(self, root: Array) -> Quadratic:
+        scaled = root[:, :-1] / np.sqrt(self.weight)
+        return Quadratic(scaled, self.factors, self.shape.l1_ratio, self.shape.intercept)
+
+
+class SquaresProblem(Problem):
+    def __init__(self, root: Array, shape: Shape, rows: Callable[[], Matrix]) -> None:
+        """`rows` is asked for only without an intercept, when the root cannot tell the columns' spreads."""
+        super().__init__(shape, *(spreads_in_root(root) if shape.intercept else spreads_in_rows(rows())))
+        self.root = root
+        self.quadratic, self.linear = self._quadratic(root), root[:, -1] @ root[:, :-1] / self.weight
+
+    def path(self, alphas: Array, progress: Progress = None) -> Array:
+        with one_blas_thread():
+            return self.quadratic.minimise(self.linear, alphas, np.zeros(len(self.linear)))
+
+    def solution(self, alpha: float, start: Array | None = None) -> Solution:
+        start = np.zeros(len(self.linear)) if start is None else start
+        with one_blas_thread():
+            found = self.quadratic.minimise(self.linear, np.array([alpha]), start)
+            df = self.quadratic.effective_df(found[0], alpha)
+        return _solution(found[0], squared_errors(self.root, found)[0], df)
+
+    def _at_null(self) -> tuple[Quadratic, Array]:
+        return self.quadratic, self.linear
+
+
+class LikelihoodProblem(Problem):
+    def __init__(self, matrix: Matrix, shape: Shape, pointwise: Pointwise) -> None:
+        self.matrix, self.pointwise = stored(matrix), pointwise
+        super().__init__(shape, *spreads_in_rows(self.matrix))
+        self.null = np.zeros(matrix.width)
+        if shape.intercept:  # Newton's method in one variable, which from zero never overshoots
+            mean = self._slope(self.null)[1][:1] - pointwise(np.zeros(1), np.zeros(1))[0]
+            for _ in range(25):
+                residual, variance, _ = pointwise(np.zeros(1), self.null[:1])
+                self.null[:1] += (mean + residual) / variance
+
+    def path(self, alphas: Array, progress: Progress = None) -> Array:
+        found = np.empty((len(alphas), len(self.null)))
+        quadratic, start = None, self.null
+        with one_blas_thread():
+            for row, alpha in enumerate(alphas):
+                found[row], quadratic = self._descend(alpha, start, quadratic, _CLOSE)
+                start = _extrapolated(found[: row + 1])
+                if progress:
+                    progress((row + 1) / len(alphas))
+        return found
+
+    def solution(self, alpha: float, start: Array | None = None) -> Solution:
+        with one_blas_thread():
+            found, _ = self._descend(alpha, self.null if start is None else start, None, _EXACT)
+            df = self._curvature(found).effective_df(found, alpha)
+            return _solution(found, 2 * self.weight * self._slope(found)[0], df)
+
+    def _at_null(self) -> tuple[Quadratic, Array]:
+        quadratic = self._curvature(self.null)
+        return quadratic, self._slope(self.null)[1] + quadratic.root @ self.null @ quadratic.root
+
+    def _descend(
+        self, alpha: float, point: Array, quadratic: Quadratic | None, tolerance: float
+    ) -> tuple[Array, Quadratic]:
+        """Proximal Newton steps. The gradient is always exact, so an old curvature only slows them."""
+        loss, gradient = self._slope(point)
+        objective, last_length = loss + self._penalty(alpha, point), np.inf
+        for _ in range(_MOST_STEPS):
+            fresh = quadratic is None
+            quadratic = quadratic or self._curvature(point)
+            linear = gradient + quadratic.root @ point @ quadratic.root
+            goal = quadratic.minimise(linear, np.array([alpha]), point)[0]
+            step = goal - point
+            length = np.square(quadratic.root @ step).sum() / objective
+            slow = length > _GOOD_PROGRESS * last_length
+            if length < tolerance or (fresh and slow and length < 1e-15):  # the second is rounding
+                return goal, quadratic
+            for shortenings in range(60):
+                loss, gradient = self._slope(goal)
+                reached = loss + self._penalty(alpha, goal)
+                if reached <= objective * (1 + 1e-13):
+                    break
+                goal, slow = point + step / 3 ** (shortenings + 1), True
+            if fresh and shortenings and reached >= objective:  # no step gains more than rounding
+                return point, quadratic
+            point, objective, last_length = goal, reached, length
+            if slow or length > _GOOD_PROGRESS:
+                quadratic = None
+        raise FitlineError("The penalised fit did not settle. Use a larger alpha, or standardise.")
+
+    def _penalty(self, alpha: float, coefficients: Array) -> float:
+        sizes, share = np.abs(self.factors * coefficients), self.shape.l1_ratio
+        return float(alpha * (share * sizes.sum() + (1 - share) / 2 * (sizes @ sizes)))
+
+    def _slope(self, coefficients: Array) -> tuple[float, Array]:
+        """The mean loss and its downhill gradient."""
+
+        def work(block: Block) -> tuple[float, Array]:
+            residual, _, deviance = self.pointwise(block.response, block.times(coefficients))
+            return block.weighted(deviance).sum(), block.transposed_times(block.weighted(residual))
+
+        deviance, gradient = sum_blocks(self.matrix, work, narrow=True)
+        return deviance / 2 / self.weight, gradient / self.weight
+
+    def _curvature(self, coefficients: Array) -> Quadratic:
+        def reweighted(where: slice) -> Block:
+            block = self.matrix.block(where)
+            variance = self.pointwise(block.response, block.times(coefficients))[1]
+            return replace(block, weights=block.weighted(np.maximum(variance, LEAST_VARIANCE)))
+
+        return self._quadratic(root_of(View(self.matrix, reweighted)))
+
+
+def squared_errors(root: Array, coefficients: Array) -> Array:
+    """The weighted sum of squared errors over a root's rows, for each row of coefficients."""
+    return np.asarray(np.square(coefficients @ root[:, :-1].T - root[:, -1]).sum(axis=1))
+
+
+def _extrapolated(found: Array) -> Array:
+    """The next row of a path over evenly spaced log alphas, with the last row's signs."""
+    if len(found) < 3:
+        return np.asarray(found[-1])
+    guess = np.where(found[-3] != 0, 3 * (found[-1] - found[-2]) + found[-3], 2 * found[-1] - found[-2])
+    return np.where(guess * found[-1] > 0, guess, 0)
+
+
+def _solution(coefficients: Array, deviance: float, df: float) -> Solution:
+    width = len(coefficients)
+    return Solution(coefficients, float(deviance), df, np.arange(width), np.zeros((width, 0)), None)
