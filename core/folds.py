@@ -47,8 +47,12 @@ class Split:
 
     labels: Array
     parts: int
-    ordered: bool
+    folds: Folds
     weights: Array | None
+
+    @property
+    def ordered(self) -> bool:
+        return self.folds.scheme == "time"
 
     @property
     def tested(self) -> range:
@@ -57,7 +61,7 @@ class Split:
     @cached_property
     def sizes(self) -> Array:
         """The total weight of each tested part."""
-        return np.bincount(self.labels, self.weights, self.parts)[self.tested.start :]
+        return self._weights_by_part[self.tested.start :]
 
     def training_parts(self, part: int) -> list[int]:
         return [other for other in range(part if self.ordered else self.parts) if other != part]
@@ -70,8 +74,15 @@ class Split:
 
     def means(self, losses: Array) -> Array:
         """Each tested part's mean of a loss given per row."""
-        totals = np.bincount(self.labels, losses if self.weights is None else losses * self.weights)
-        return np.asarray(totals[self.tested.start :] / self.sizes)
+        return np.asarray(self._totals(losses)[self.tested.start :] / self.sizes)
+
+    def training_means(self, values: Array) -> Array:
+        """For each part, the mean over the rows that it is tested against; NaN if it is not tested."""
+        totals, means = self._totals(values), np.full(self.parts, np.nan)
+        for part in self.tested:
+            others = self.training_parts(part)
+            means[part] = totals[others].sum() / self._weights_by_part[others].sum()
+        return means
 
     def pooled(self, means: Array) -> tuple[Array, Array]:
         """The mean over the tested parts (the first axis) and its standard error, as cv.glmnet has them."""
@@ -79,6 +90,13 @@ class Split:
         mean = shares @ means
         with np.errstate(invalid="ignore", over="ignore"):
             return mean, np.sqrt(shares @ np.square(means - mean) / (len(shares) - 1))
+
+    @cached_property
+    def _weights_by_part(self) -> Array:
+        return np.bincount(self.labels, self.weights)
+
+    def _totals(self, values: Array) -> Array:
+        return np.bincount(self.labels, values if self.weights is None else values * self.weights)
 
 
 def split_rows(matrix: DesignMatrix, folds: Folds) -> Split:
@@ -91,7 +109,7 @@ def split_rows(matrix: DesignMatrix, folds: Folds) -> Split:
         labels = _in_order(_keys(matrix, folds), folds.count + 1)
     else:
         labels = _by_group(_keys(matrix, folds), folds.count, generator)
-    split = Split(labels, int(labels.max()) + 1, ordered, matrix.weights())
+    split = Split(labels, int(labels.max()) + 1, folds, matrix.weights())
     if len(split.tested) < 2:
         units = "rows" if folds.column is None else f"different values of {quoted(folds.column)}"
         raise FitlineError(f"Cross-validation needs at least {2 + ordered} {units}.")

@@ -7,9 +7,7 @@ import numpy as np
 from scipy import special
 
 from .fitted import Fitted
-from .solvers.blocks import Array, Block, sum_blocks
-from .solvers.least_squares import reduce_rows
-from .solvers.triangular import solve, triangulate
+from .solvers.least_squares import share_outside
 
 
 @dataclass(frozen=True)
@@ -98,15 +96,4 @@ def _holds_a_constant(fitted: Fitted) -> bool:
     """Whether some combination of the columns, such as a full set of dummies, is 1 in every row."""
     if not fitted.has_inference:
         return any(term.factors and not term.bases for term in fitted.design.terms)
-    matrix, kept = fitted.matrix, fitted.solution.kept
-    r = triangulate(reduce_rows(matrix)[:, kept])
-    combination = np.zeros(matrix.width)
-
-    def misfit(block: Block) -> tuple[Array, float]:
-        residual = 1 - block.times(combination)
-        return block.transposed_times(block.weighted(residual)), float(residual @ residual)
-
-    for _ in range(3):  # the normal equations, refined
-        gradient, squares = sum_blocks(matrix, misfit, narrow=True)
-        combination[kept] += solve(r, solve(r, gradient[kept], transposed=True))
-    return bool(squares < 1e-24 * matrix.n)
+    return share_outside(fitted.matrix, fitted.solution, np.ones(fitted.matrix.n)) < 1e-24

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from .blocks import Array, Blocks, Matrix, sum_blocks
+from .blocks import Array, Block, Blocks, Matrix, sum_blocks
 from .triangular import column_norms, independent_columns, solve, triangular_factor, triangulate
 
 _MOST_CELLS_TO_POLISH = 50_000
@@ -56,6 +56,29 @@ def solve_factor(factor: Array, rounding: Array) -> Solution:
     return Solution(
         coefficients, float(r[rank, rank] ** 2), rank, kept, solved[:, 1:], r[:rank, :rank], factor
     )
+
+
+def solve_columns(root: Array, columns: Array, rounding: Array) -> Solution:
+    """Least squares on some columns of a root of [Z, y]. The others' coefficients are zero."""
+    solution = solve_factor(triangulate(root[:, [*columns, -1]]), rounding[columns])
+    coefficients = np.zeros(root.shape[1] - 1)
+    coefficients[columns] = solution.coefficients
+    return replace(solution, coefficients=coefficients, kept=columns[solution.kept], factor=None)
+
+
+def share_outside(matrix: Matrix, solution: Solution, values: Array) -> float:
+    """The share of the sum of squares of `values` that no combination of a fit's columns can reach."""
+    factor = reduce_rows(matrix) if solution.factor is None else solution.factor
+    r, combination = triangulate(factor[:, solution.kept]), np.zeros(matrix.width)
+
+    def misfit(block: Block) -> tuple[Array, float]:
+        residual = values[block.where] - block.times(combination)
+        return block.transposed_times(block.weighted(residual)), float(residual @ residual)
+
+    for _ in range(3):  # the normal equations, refined
+        gradient, squares = sum_blocks(matrix, misfit, narrow=True)
+        combination[solution.kept] += solve(r, solve(r, gradient[solution.kept], transposed=True))
+    return float(squares / (values @ values or 1))
 
 
 def least_squares(matrix: Matrix) -> Solution:

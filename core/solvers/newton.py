@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ..messages import FitlineError
-from .blocks import Array, Block, Matrix, sum_blocks
+from .blocks import Array, Block, Blocks, Matrix, sum_blocks
 from .least_squares import Solution, least_squares
 from .triangular import solve, triangular_factor
 
@@ -34,7 +34,7 @@ class Evaluation:
 
 
 def evaluate(
-    matrix: Matrix, pointwise: Pointwise, coefficients: Array, step: Array, rotation: Array | None = None
+    matrix: Blocks, pointwise: Pointwise, coefficients: Array, step: Array, rotation: Array | None = None
 ) -> Evaluation:
     """One pass: the deviance and its derivatives, and how far `step` moved any linear predictor."""
     both = np.column_stack([coefficients, step])
@@ -59,7 +59,7 @@ def newton(matrix: Matrix, pointwise: Pointwise) -> Solution:
     return climb(matrix, pointwise, _starting_point(matrix, pointwise))
 
 
-def climb(matrix: Matrix, pointwise: Pointwise, start: Solution) -> Solution:
+def climb(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Solution:
     """Newton's method from `start`, moving only its kept columns."""
     kept, coefficients = start.kept, start.coefficients
     step = np.zeros_like(coefficients)
@@ -87,12 +87,12 @@ def climb(matrix: Matrix, pointwise: Pointwise, start: Solution) -> Solution:
     raise FitlineError("The fit did not settle. Remove a predictor with extreme values, or add a penalty.")
 
 
-def _weight_scale(matrix: Matrix) -> float:
+def _weight_scale(matrix: Blocks) -> float:
     weights = matrix.block(slice(0, min(matrix.n, 256))).weights
     return 1.0 if weights is None else float(weights.mean())
 
 
-def _rotated_hessian(matrix: Matrix, pointwise: Pointwise, at: Array, kept: Array, rotation: Array) -> Array:
+def _rotated_hessian(matrix: Blocks, pointwise: Pointwise, at: Array, kept: Array, rotation: Array) -> Array:
     padded = np.zeros((matrix.width, len(kept)))
     padded[kept] = rotation
     return evaluate(matrix, pointwise, at, at, padded).hessian

@@ -1,0 +1,188 @@
+"""Several models of one response side by side, on the same rows and the same folds."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from .fitting import fit_rows
+from .folds import TEN_FOLDS, Folds, split_rows
+from .messages import FitlineError, Note, listed, quoted
+from .model import Model
+from .nesting import nested_tests
+from .progress import Progress, tracked
+from .rows import Rows, usable_rows
+from .spec import Spec
+from .terms import Log, column_of
+from .validation import Validation, difference, in_own_units, validate_on
+
+BASELINE = "Mean only"
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`table`, `models` and `validations` end with the baseline."""
+
+    table: pd.DataFrame
+    coefficients: pd.DataFrame  # a row per coefficient, a column per model
+    tests: pd.DataFrame
+    models: Mapping[str, Model]
+    validations: Mapping[str, Validation]
+    best: str  # the least cross-validated error
+    measure: str  # "RMSE" or "log loss"
+    notes: tuple[Note, ...]
+
+
+def compare(
+    frame: pd.DataFrame, specs: Mapping[str, Spec], folds: Folds = TEN_FOLDS, progress: Progress = None
+) -> Comparison:
+    _refuse_unlike(specs)
+    rows, row_notes = _shared_rows(frame, specs)
+    chosen = {}
+    for name, spec in specs.items():
+        with _naming(name):
+            chosen[name] = fit_rows(spec, rows, row_notes)
+    _refuse_differences("events", {name: model.design.event for name, model in chosen.items()})
+    first = next(iter(chosen.values()))
+    mean_only = Spec(
+        column_of(first.spec.response), (), first.spec.family, True, first.design.event, first.spec.weights
+    )
+    baseline = BASELINE
+    while baseline in specs:
+        baseline += " (baseline)"
+    models = chosen | {baseline: fit_rows(mean_only, rows, row_notes)}
+
+    split = split_rows(first.matrix, folds)
+    validations = {
+        name: validate_on(models[name], split, own) for name, own in tracked(list(models), progress)
+    }
+    best = min(validations, key=lambda name: np.nan_to_num(validations[name].error, nan=np.inf))
+    measure, lines = validations[best].measure, []
+    for name, validation in validations.items():
+        gap, gap_error = difference(split, measure, validation.fold_losses, validations[best].fold_losses)
+        held_out = {
+            "cv_error": validation.error,
+            "cv_std_error": validation.std_error,
+            "cv_r_squared": validation.r_squared,
+            "difference": gap,
+            "difference_std_error": gap_error,
+        }
+        lines.append({"model": name, **_fitted_figures(models[name], models[baseline]), **held_out})
+    notes = (*row_notes, *_remarks(chosen, validations))
+    return Comparison(
+        pd.DataFrame(lines),
+        _side_by_side(chosen),
+        nested_tests(chosen),
+        models,
+        validations,
+        best,
+        measure,
+        notes,
+    )
+
+
+def _fitted_figures(model: Model, baseline: Model) -> dict[str, float]:
+    """R² against the mean and likelihoods of the unlogged response, so that every model ranks alike."""
+    summary, n, df = model.summary, model.matrix.n, model.solution.df
+    deviance, jacobian = summary.deviance, 0.0
+    if isinstance(model.spec.response, Log):
+        observed, predicted = in_own_units(model.matrix, model.linear)
+        weights = model.matrix.weights()
+        deviance = float(np.sum(np.square(observed - predicted) * (1 if weights is None else weights)))
+        jacobian = 2 * float(model.matrix.observed().sum())  # y's density is log(y)'s divided by y
+    null = baseline.summary.deviance
+    if model.family.estimates_dispersion:
+        adjusted = 1 - deviance / null * (n - 1) / (n - df) if n > df else np.nan
+    else:
+        adjusted = 1 - (deviance + 2 * (df - 1)) / null
+    return {
+        "n": n,
+        "df": df,
+        "r_squared": 1 - deviance / null,
+        "adj_r_squared": adjusted,
+        "aic": summary.aic + jacobian,
+        "bic": summary.bic + jacobian,
+    }
+
+
+def _side_by_side(models: Mapping[str, Model]) -> pd.DataFrame:
+    columns = {}
+    for name, model in models.items():
+        estimates = pd.Series(model.estimates, [column.name for column in model.design.columns])
+        columns[name] = estimates[~estimates.index.duplicated()]
+    return pd.concat(columns, axis=1, sort=False).rename_axis("term")
+
+
+def _shared_rows(frame: pd.DataFrame, specs: Mapping[str, Spec]) -> tuple[Rows, tuple[Note, ...]]:
+    usable, gaps = np.ones(len(frame), bool), []
+    for name, spec in specs.items():
+        with _naming(name):
+            rows, notes = usable_rows(frame, spec)
+        if rows.positions is not None:
+            usable &= np.bincount(rows.positions, minlength=len(frame)) > 0
+        gaps += [column for note in notes for column in note.columns]
+    if usable.all():
+        return rows, ()
+    columns = tuple(dict.fromkeys(gaps))
+    causes = f"the others have no usable value in {listed(map(quoted, columns))}"
+    if not usable.any():
+        raise FitlineError(f"No row suits every model, given the gaps in {listed(map(quoted, columns))}.")
+    text = f"Every model is fitted to the same {usable.sum():,} of {len(frame):,} rows: {causes}."
+    return Rows(rows.columns, np.flatnonzero(usable)), (Note("rows", text, columns),)
+
+
+def _refuse_unlike(specs: Mapping[str, Spec]) -> None:
+    if not specs:
+        raise FitlineError("There is no model to compare. Keep one first.")
+    _refuse_differences("responses", {name: column_of(spec.response) for name, spec in specs.items()})
+    _refuse_differences("families", {name: spec.family for name, spec in specs.items()})
+    _refuse_differences("weights", {name: spec.weights for name, spec in specs.items()})
+
+
+def _refuse_differences(what: str, values: Mapping[str, str | None]) -> None:
+    if len(set(values.values())) > 1:
+        each = (
+            f"{quoted(name)} has {'none' if value is None else quoted(value)}"
+            for name, value in values.items()
+        )
+        raise FitlineError(
+            f"Models with different {what} cannot be ranked: {listed(each)}. Choose models that agree."
+        )
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except FitlineError as error:
+        raise FitlineError(f"Model {quoted(name)}: {error}") from error
+
+
+def _remarks(models: Mapping[str, Model], validations: Mapping[str, Validation]) -> Iterator[Note]:
+    kinds = {
+        "logged": (
+            [name for name, model in models.items() if isinstance(model.spec.response, Log)],
+            "R², AIC, BIC and the errors are in the response's own units, from predictions transformed back. "
+            "The coefficients stay on the log scale.",
+        ),
+        "uncentred": (
+            [name for name, model in models.items() if not model.summary.centred],
+            "R² is measured against the mean here, like the others', so it is lower than the model's own "
+            "uncentred R² and can be negative.",
+        ),
+        "penalty": (
+            [name for name, model in models.items() if model.spec.penalised],
+            "Under a penalty df is the effective number of coefficients, and no test applies.",
+        ),
+        "separation": (
+            [name for name, model in models.items() if model.solution.separated],
+            "The classes are separable, so some coefficients have no finite estimate and no test applies.",
+        ),
+    }
+    for kind, (names, text) in kinds.items():
+        if names:
+            yield Note(kind, f"{listed(map(quoted, names))}: {text}")
+    for name, validation in validations.items():
+        yield from (Note(note.kind, f"{quoted(name)}: {note}") for note in validation.notes)

@@ -1,0 +1,96 @@
+"""Suggest a model: search the offered terms, and measure the whole search on rows that it did not see."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import pandas as pd
+
+from .design import Design, build_design
+from .families import FAMILIES
+from .fitting import fit_rows
+from .folds import TEN_FOLDS, Folds, split_rows
+from .matrix import DesignMatrix
+from .messages import FitlineError, Note, listed, quoted
+from .model import Model
+from .progress import Progress, tracked
+from .rows import usable_rows
+from .solvers.blocks import Array, one_blas_thread, stored
+from .solvers.roots import joined, roots_by_label
+from .solvers.stepwise import Chosen, Search, Step
+from .solvers.triangular import column_norms
+from .spec import Spec
+from .validation import Validation, assess
+
+
+@dataclass(frozen=True, eq=False)
+class Suggestion:
+    spec: Spec
+    model: Model  # on the rows that are complete for every term offered
+    steps: pd.DataFrame  # action ("start", "add" or "drop"), terms, df, and the score, where lower is better
+    validation: Validation  # of the search, run again inside each fold, beside the baseline
+    notes: tuple[Note, ...]
+
+
+def suggest(
+    frame: pd.DataFrame, spec: Spec, folds: Folds = TEN_FOLDS, progress: Progress = None
+) -> Suggestion:
+    """Choose among `spec.terms`. An interaction comes with the offered terms that it is made of."""
+    if not spec.terms:
+        raise FitlineError("There is nothing to search. Choose the predictors to consider.")
+    notes = []
+    if spec.penalised or not spec.intercept:
+        notes.append(Note("suggestion", "The search compares models with an intercept and no penalty."))
+    spec = replace(spec, intercept=True, penalty=None)
+    rows, row_notes = usable_rows(frame, spec)
+    matrix = DesignMatrix(build_design(spec, rows), rows)
+    split = split_rows(matrix, folds)
+    roots = roots_by_label(matrix, split.labels, split.parts)
+
+    routes = []
+    with one_blas_thread():
+        for part, _ in tracked([*split.tested, None], progress):
+            parts = range(split.parts) if part is None else split.training_parts(part)
+            training = matrix if part is None else matrix.subset(split.training_rows(part))
+            search = _search(training, joined([roots[each] for each in parts]))
+            routes.append(search.run())
+    *in_folds, route = routes
+
+    terms = [term.term for term in matrix.design.terms]
+    chosen = {terms[group] for group in route[-1].chosen}
+    suggested = replace(spec, terms=tuple(term for term in dict.fromkeys(spec.terms) if term in chosen))
+    if passed_over := [quoted(terms[group]) for group in sorted(search.separating - route[-1].chosen)]:
+        text = f"The search left out {listed(passed_over)}, which would predict some rows without error"
+        notes.append(Note("separation", f"{text} and have no finite estimate. A ridge penalty can use that."))
+    validation = assess(matrix, split, [each[-1].solution for each in in_folds], ())
+    if not validation.r_squared > 0:
+        notes.append(
+            Note("suggestion", "On rows that it did not see, the search did no better than the mean.")
+        )
+    model = fit_rows(suggested, rows, row_notes)
+    return Suggestion(suggested, model, _step_table(matrix.design, route), validation, (*row_notes, *notes))
+
+
+def _search(matrix: DesignMatrix, root: Array) -> Search:
+    terms, family = matrix.design.terms, matrix.design.spec.family
+    parents = [
+        frozenset(at for at, other in enumerate(terms) if other.variables < term.variables)
+        if len(term.variables) > 1
+        else frozenset()
+        for term in terms
+    ]
+    likelihood = None if family == "gaussian" else (stored(matrix), FAMILIES[family].pointwise)
+    rounding = matrix.rounding(column_norms(root[:, :-1]))
+    return Search(root, matrix.n, rounding, [term.span for term in terms], parents, likelihood)
+
+
+def _step_table(design: Design, route: list[Step]) -> pd.DataFrame:
+    def line(action: str, groups: Chosen, step: Step) -> tuple[str, str, float, float]:
+        names = ", ".join(str(design.terms[group].term) for group in sorted(groups))
+        return action, names or "Intercept", step.solution.df, step.score
+
+    lines = [line("start", route[0].chosen, route[0])]
+    for before, step in pairwise(route):
+        lines.append(
+            line("add" if step.chosen > before.chosen else "drop", step.chosen ^ before.chosen, step)
+        )
+    return pd.DataFrame(lines, columns=["action", "terms", "df", "score"])

@@ -1,0 +1,151 @@
+"""How well a model predicts rows that it was not fitted to."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from .families import FAMILIES
+from .fitting import solve_matrix
+from .folds import TEN_FOLDS, Folds, Split, split_rows
+from .matrix import DesignMatrix
+from .messages import FitlineError, Note
+from .model import Model
+from .path import PenaltyPath, training_problem
+from .progress import Progress, tracked
+from .solvers.blocks import Array, Block, map_blocks, one_blas_thread
+from .solvers.least_squares import Solution, solve_columns
+from .solvers.roots import joined, roots_by_label
+from .spec import Tuning
+from .terms import Log, column_of
+
+_MOST_INNER_FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """Errors are in the response's own units. The baseline predicts the training rows' mean."""
+
+    predictions: "pd.Series[float]"  # NaN for the earliest rows of folds in time order
+    measure: str  # "RMSE" or "log loss"
+    error: float
+    std_error: float
+    baseline_error: float
+    baseline_std_error: float
+    r_squared: float  # the share of the baseline's squared error, or log loss, that the model removes
+    fold_losses: Array  # each fold's mean squared error or log loss
+    notes: tuple[Note, ...]
+
+
+def cross_validate(model: Model, folds: Folds = TEN_FOLDS, progress: Progress = None) -> Validation:
+    """Refit without each fold in turn. Scaling, and a tuned alpha, come from the training rows alone."""
+    return validate_on(model, split_rows(model.matrix, folds), progress)
+
+
+def validate_on(model: Model, split: Split, progress: Progress = None) -> Validation:
+    matrix, penalty = model.matrix, model.spec.penalty if model.spec.penalised else None
+    parts = tracked(split.tested, progress)
+    with one_blas_thread():
+        if penalty and penalty.tuned:
+            fits = [
+                _tuned(matrix.subset(split.training_rows(part)), split.folds, penalty.tuned, own)
+                for part, own in parts
+            ]
+        elif model.spec.family == "gaussian":
+            roots = roots_by_label(matrix, split.labels, split.parts)
+            fits = [_from_roots(matrix, split, roots, part) for part, _ in parts]
+        else:
+            fits = [solve_matrix(matrix.subset(split.training_rows(part))) for part, _ in parts]
+    return assess(matrix, split, fits, _cautions(model, fits))
+
+
+def assess(matrix: DesignMatrix, split: Split, fits: list[Solution], notes: tuple[Note, ...]) -> Validation:
+    """The errors of one fit per tested part, each on its own part."""
+    coefficients = np.full((matrix.width, split.parts), np.nan)
+    coefficients[:, split.tested.start :] = np.column_stack([fit.coefficients for fit in fits])
+
+    def work(block: Block) -> Array:
+        own = split.labels[block.where]
+        return np.asarray(block.times(coefficients)[np.arange(len(own)), own] + matrix.design.response_centre)
+
+    linear = np.concatenate(map_blocks(matrix, work, narrow=True))
+    observed, predictions = in_own_units(matrix, linear)
+    means = split.training_means(observed)
+    with np.errstate(over="ignore", invalid="ignore"):
+        if matrix.design.spec.family == "gaussian":
+            measure, losses = (
+                "RMSE",
+                [np.square(observed - each) for each in (predictions, means[split.labels])],
+            )
+        else:
+            pointwise = FAMILIES[matrix.design.spec.family].pointwise
+            measure = "log loss"
+            losses = [pointwise(observed, each)[2] / 2 for each in (linear, logit(means)[split.labels])]
+        own, baseline = map(split.means, losses)
+    r_squared = float(1 - split.pooled(own)[0] / split.pooled(baseline)[0])
+    figures = (*_error(split, measure, own), *_error(split, measure, baseline))
+    series = pd.Series(predictions, matrix.rows.index, name="held_out", copy=False)
+    return Validation(series, measure, *figures, r_squared, own, notes)
+
+
+def difference(split: Split, measure: str, losses: Array, others: Array) -> tuple[float, float]:
+    """One error minus another on the same folds, and the standard error of that paired difference."""
+    with np.errstate(invalid="ignore"):
+        gap, std_error = split.pooled(losses - others)
+    if measure != "RMSE":
+        return float(gap), float(std_error)
+    error, other = (_error(split, measure, each)[0] for each in (losses, others))
+    return error - other, float(std_error) / (error + other or 1)  # √a - √b = (a - b) / (√a + √b)
+
+
+def _error(split: Split, measure: str, losses: Array) -> tuple[float, float]:
+    mean, std_error = map(float, split.pooled(losses))
+    if measure != "RMSE":
+        return mean, std_error
+    return mean**0.5, std_error / (2 * mean**0.5 or 1)  # the delta method
+
+
+def in_own_units(matrix: DesignMatrix, linear: Array) -> tuple[Array, Array]:
+    """The response and its predictions, with any logarithm undone."""
+    spec = matrix.design.spec
+    if not isinstance(spec.response, Log):
+        return matrix.observed(), FAMILIES[spec.family].mean(linear)
+    with np.errstate(over="ignore"):
+        return matrix.rows.numbers(column_of(spec.response)), np.exp(linear)
+
+
+def _from_roots(matrix: DesignMatrix, split: Split, roots: list[Array], part: int) -> Solution:
+    spec = matrix.design.spec
+    if spec.penalty and spec.penalised:
+        return training_problem(matrix, split, roots, part).solution(spec.penalty.alpha)
+    root = joined([roots[other] for other in split.training_parts(part)])
+    return solve_columns(root, np.arange(matrix.width), matrix.rounding(np.linalg.norm(root[:, :-1], axis=0)))
+
+
+def _tuned(training: DesignMatrix, folds: Folds, rule: Tuning, progress: Progress) -> Solution:
+    inner = replace(folds, count=min(folds.count, _MOST_INNER_FOLDS))
+    try:
+        split_rows(training, inner)
+    except FitlineError:  # a single group or time is left, which only random folds can divide
+        inner = replace(inner, scheme="random", column=None)
+    path = PenaltyPath(training, inner)
+    path.validate(progress)
+    return path.tuned_model(rule).solution
+
+
+def _cautions(model: Model, fits: list[Solution]) -> tuple[Note, ...]:
+    notes = []
+    if short := sum(len(fit.kept) < len(model.solution.kept) for fit in fits):
+        text = (
+            f"In {short} of {len(fits)} folds the training rows could not estimate every coefficient, as "
+            "when a level occurs only among the held-out rows. Those coefficients counted as zero."
+        )
+        notes.append(Note("validation", text))
+    if separated := sum(fit.separated for fit in fits):
+        text = (
+            f"In {separated} of {len(fits)} folds the training rows were separable, so some held-out "
+            "probabilities are 0 or 1 and the log loss says little. A ridge penalty avoids this."
+        )
+        notes.append(Note("separation", text))
+    return tuple(notes)
