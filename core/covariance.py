@@ -1,5 +1,6 @@
 """How uncertain the coefficients are: classical, robust and clustered, as R's sandwich defines them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,11 @@ from .fitted import Fitted, row_norms
 from .messages import FitlineError, quoted
 from .solvers.blocks import Array, Block, map_blocks, sum_blocks
 from .solvers.triangular import symmetric_root
+
+
+def check_level(level: float) -> None:
+    if not 0 < level < 1:
+        raise FitlineError(f"A confidence level lies between 0 and 1, such as 0.95, not {level}.")
 
 
 @dataclass(frozen=True)
@@ -36,8 +42,7 @@ class Covariance:
         return np.asarray(self.scale * errors)
 
     def critical_value(self, level: float) -> float:
-        if not 0 < level < 1:
-            raise FitlineError(f"A confidence level lies between 0 and 1, such as 0.95, not {level}.")
+        check_level(level)
         return float(special.stdtrit(self.df, (1 + level) / 2))
 
     def tests(self, names: object, estimates: Array, errors: Array, level: float) -> pd.DataFrame:
@@ -64,8 +69,8 @@ def covariance_of(fitted: Fitted) -> Covariance:
     if not fitted.has_inference or fitted.df_residual <= 0:
         return Covariance(np.nan, None, np.nan)
     df = fitted.df_residual if fitted.family.estimates_dispersion else np.inf
-    if spec.cluster is not None:
-        return _clustered(fitted, spec.cluster)
+    if (codes := cluster_codes(fitted)) is not None:
+        return _clustered(fitted, codes)
     if spec.errors == "classical":
         return Covariance(float(np.sqrt(fitted.dispersion)), None, df)
 
@@ -84,22 +89,36 @@ def covariance_of(fitted: Fitted) -> Covariance:
     return Covariance(scale, symmetric_root(meat), df, tuple(sorted(at for at, _ in lone)), directions)
 
 
-def _clustered(fitted: Fitted, cluster: str) -> Covariance:
-    rows = fitted.matrix.rows
+def cluster_codes(fitted: Fitted) -> Array | None:
+    """Each used row's cluster, numbered from 0 in order of appearance."""
+    rows, cluster = fitted.matrix.rows, fitted.spec.cluster
+    if cluster is None:
+        return None
     codes, found = pd.factorize(rows.take(rows.columns.categories(cluster)[0]))
-    groups = len(found)
-    if groups < 2:
+    if len(found) < 2:
         raise FitlineError(f"Clustered errors need two or more clusters, and {quoted(cluster)} has one.")
+    return codes
+
+
+def group_sums(fitted: Fitted, codes: Array, values: Callable[[Block], tuple[Array, Array]]) -> Array:
+    """Within each group, the sum of rows × multipliers, both of which `values` makes block by block."""
 
     def work(block: Block) -> tuple[Array, Array]:
-        coordinates, residual, _ = fitted.working(block)
+        rows, multipliers = values(block)
         local, present = pd.factorize(codes[block.where])
-        return present, sparse.csc_array((residual, local, np.arange(len(local) + 1))) @ coordinates
+        return present, sparse.csc_array((multipliers, local, np.arange(len(local) + 1))) @ rows
 
-    scores = np.zeros((groups, fitted.whitening.shape[1]))
-    for present, sums in map_blocks(fitted.matrix, work):
-        scores[present] += sums
+    pieces = map_blocks(fitted.matrix, work)
+    totals = np.zeros((codes.max() + 1, pieces[0][1].shape[1]))
+    for present, sums in pieces:
+        totals[present] += sums
+    return totals
+
+
+def _clustered(fitted: Fitted, codes: Array) -> Covariance:
+    scores = group_sums(fitted, codes, lambda block: fitted.working(block)[:2])
+    groups = len(scores)
     correction = groups / (groups - 1)
     if fitted.family.estimates_dispersion or fitted.spec.errors == "HC1":  # vcovCL's defaults
-        correction *= (rows.n - 1) / fitted.df_residual
+        correction *= (fitted.matrix.n - 1) / fitted.df_residual
     return Covariance(float(np.sqrt(correction)), symmetric_root(scores.T @ scores), groups - 1)

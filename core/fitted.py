@@ -10,7 +10,7 @@ from .families import FAMILIES, Family
 from .matrix import DesignMatrix
 from .solvers.blocks import Array, Block, map_blocks
 from .solvers.least_squares import Solution, reduce_rows
-from .solvers.triangular import invert, triangulate
+from .solvers.triangular import column_norms, invert, triangulate
 from .spec import Spec
 
 # Under separation, how much a coefficient's standard error has grown before we call it unbounded.
@@ -79,6 +79,15 @@ class Fitted:
         return directions
 
     @cached_property
+    def dependencies(self) -> Array:
+        """The null space without its rounding error: each column is nonzero where a redundancy reaches."""
+        directions = self.null_space.copy()
+        if self.solution.r is not None:
+            shares = np.abs(self.solution.dependence) * column_norms(self.solution.r)[:, None]
+            directions[self.solution.kept] *= shares > 1e-6 * shares.max(axis=0, initial=0)
+        return directions
+
+    @cached_property
     def to_user(self) -> Array:
         """The design's T, moved along the null space until every redundant coefficient is zero."""
         matrix = self.design.to_user
@@ -99,14 +108,21 @@ class Fitted:
 
     @cached_property
     def unbounded(self) -> Array:
-        """Which coefficients separation sends to infinity: those that only perfectly fitted rows inform."""
-        if not self.solution.separated:
-            return np.zeros(self.design.width, bool)
-        kept = self.solution.kept
-        unweighted = self.to_user[:, kept] @ invert(triangulate(reduce_rows(self.matrix)[:, kept]))
-        grown: Array = row_norms(self.to_user @ self.whitening) > _UNBOUNDED * row_norms(unweighted)
+        """Which coefficients separation sends to infinity."""
+        grown = self.diverges(self.to_user)
         grown[self.solution.redundant] = False
         return grown
+
+    def diverges(self, combinations: Array) -> Array:
+        """Which combinations of the solver's coefficients only perfectly fitted rows inform."""
+        if not self.solution.separated:
+            return np.zeros(len(combinations), bool)
+        unweighted = combinations[:, self.solution.kept] @ self._unweighted_whitening
+        return np.asarray(row_norms(combinations @ self.whitening) > _UNBOUNDED * row_norms(unweighted))
+
+    @cached_property
+    def _unweighted_whitening(self) -> Array:
+        return invert(triangulate(reduce_rows(self.matrix)[:, self.solution.kept]))
 
     @cached_property
     def linear(self) -> Array:

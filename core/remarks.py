@@ -9,7 +9,6 @@ from .covariance import Covariance
 from .design import EncodedTerm
 from .fitted import Fitted
 from .messages import Note, listed, quoted
-from .solvers.triangular import column_norms
 from .summary import Summary
 from .terms import column_of, parts_of
 
@@ -53,15 +52,11 @@ def _redundancies(fitted: Fitted) -> Iterator[Note]:
         if set(term.span) & set(redundant) and (note := _empty_cells(fitted, term)):
             explained |= set(term.span)
             yield note
-    sizes = column_norms(fitted.solution.r)
     others = [
-        (at, mix)
-        for at, mix in zip(redundant, fitted.solution.dependence.T, strict=True)
-        if at not in explained
+        (at, mix) for at, mix in zip(redundant, fitted.dependencies.T, strict=True) if at not in explained
     ]
     for at, mix in others[:_MOST_NAMED]:
-        shares = np.abs(mix) * sizes
-        sources = [design.columns[k] for k in fitted.solution.kept[shares > 1e-6 * shares.max(initial=0)]]
+        sources = [design.columns[k] for k in np.flatnonzero(mix) if k != at]
         names = [quoted(column.name) for column in sources if column.powers or column.levels]
         cause = f"it follows exactly from {listed(names)}" if names else "it is constant"
         text = f"{quoted(design.columns[at].name)} cannot be estimated, because {cause}."

@@ -1,0 +1,67 @@
+"""Differences between the levels of a factor, adjusted for their number by Tukey's method."""
+
+import numpy as np
+import pandas as pd
+
+from ..messages import FitlineError, quoted
+from ..model import Model
+from ..solvers.blocks import Array
+from .contrasts import design_row, estimate_contrasts
+from .requirements import require_unpenalised
+from .tukey import adjusted_p
+
+MOST_PAIRS = 500
+
+
+def pairwise(model: Model, column: str, level: float = 0.95) -> pd.DataFrame:
+    """Each row is `level` minus `versus` on the model's scale, with the coefficient table's columns.
+
+    Where the factor interacts, numbers are at their means and other factors' levels count equally.
+    Of more than MOST_PAIRS pairs the clearest are listed; `attrs["pairs"]` is the number adjusted for.
+    """
+    require_unpenalised(model, "tests between levels")
+    names = np.array(model.design.levels.get(column, ()), object)
+    if len(names) < 2:
+        raise FitlineError(f"{quoted(column)} is not in the model as a category with two or more levels.")
+    means = _level_rows(model, column)
+    earlier, later = np.triu_indices(len(names), 1)
+    pairs = len(earlier)
+    if pairs > MOST_PAIRS:
+        chosen = _clearest(model, means, earlier, later)
+        earlier, later = earlier[chosen], later[chosen]
+
+    estimates, errors = estimate_contrasts(model, means[later] - means[earlier])
+    terms = [f"{a} - {b}" for a, b in zip(names[later], names[earlier], strict=True)]
+    table = model.covariance.tests(terms, estimates, errors, level)
+    table.insert(1, "level", names[later])
+    table.insert(2, "versus", names[earlier])
+    if pairs > 1 and model.covariance.df > 0:
+        from scipy.optimize import brentq
+
+        tail = adjusted_p(len(names), model.covariance.df)
+        bonferroni = model.covariance.critical_value(1 - (1 - level) / pairs)
+        critical = brentq(lambda t: tail(np.array([t]))[0] - (1 - level), 0, 2 * bonferroni)
+        table["p_value"] = tail(np.abs(table["statistic"].to_numpy()))
+        table["conf_low"], table["conf_high"] = estimates - critical * errors, estimates + critical * errors
+    table.attrs["pairs"] = pairs
+    return table
+
+
+def _level_rows(model: Model, column: str) -> Array:
+    design = model.design
+    partners = {basis.variable for term in design.terms if column in term.variables for basis in term.bases}
+    numbers = {variable: float(model.matrix.rows.numbers(variable).mean()) for variable in partners}
+    even = {name: dict.fromkeys(levels, 1 / len(levels)) for name, levels in design.levels.items()}
+    rows = np.array([design_row(design, numbers, even | {column: {at: 1}}) for at in design.levels[column]])
+    return np.asarray(rows - rows[0])
+
+
+def _clearest(model: Model, means: Array, earlier: Array, later: Array) -> Array:
+    spread, centres = means @ model.whitening, means @ model.internal
+    if model.covariance.root is not None:
+        spread = spread @ model.covariance.root.T
+    products = spread @ spread.T
+    variances = products[later, later] + products[earlier, earlier] - 2 * products[later, earlier]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        squares = (centres[later] - centres[earlier]) ** 2 / variances
+    return np.sort(np.argpartition(-squares, MOST_PAIRS)[:MOST_PAIRS])

@@ -1,0 +1,147 @@
+"""The pairs bootstrap, by rows or by clusters, with many resamples solved at once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..covariance import check_level, cluster_codes, group_sums
+from ..fitted import row_norms
+from ..messages import FitlineError
+from ..model import Model
+from ..solvers.blocks import Array, Block
+from .requirements import require_regular
+
+MOST_DRAWS = 20_000
+_LEAST_USABLE = 0.95
+# The most rows, and rows × coefficients², for which every resample is refitted.
+_REFIT_LIMITS = {"gaussian": (20_000, 3e7), "binomial": (5_000, 5e6)}
+_BAGS = 4_000
+_CELLS_PER_BATCH = 400_000
+# A direction that keeps less of the full fit's information than this is one that the resample lost.
+_LOST = 1e-7
+
+# From counts (resamples × units) to how far each coefficient moves (resamples × coefficients).
+_Solver = Callable[[Array], Array]
+
+
+@dataclass(frozen=True, eq=False)
+class Bootstrap:
+    """`intervals` has term, estimate, std_error, conf_low, conf_high and usable, the share of draws.
+
+    A draw is NaN where its resample lacks a level or is separated. An interval needs 95% of the draws.
+    """
+
+    draws: pd.DataFrame
+    intervals: pd.DataFrame
+    method: str
+
+
+def bootstrap(
+    model: Model,
+    draws: int = 1000,
+    seed: int = 0,
+    level: float = 0.95,
+    progress: Callable[[float], None] | None = None,
+) -> Bootstrap:
+    require_regular(model, "bootstrap intervals")
+    check_level(level)
+    if not 20 <= draws <= MOST_DRAWS or seed < 0:
+        raise FitlineError(f"A bootstrap takes 20 to {MOST_DRAWS:,} draws and a seed of zero or more.")
+    generator, n, rank = np.random.default_rng(seed), model.matrix.n, len(model.solution.kept)
+    clusters = cluster_codes(model)
+    units = np.arange(n) if clusters is None else clusters
+    most_rows, most_cells = _REFIT_LIMITS[model.spec.family]
+    if n <= most_rows and n * rank**2 <= most_cells:
+        solver, how, cells = _refitter(model, units), "refitted to each resample", max(n, rank**2)
+    else:
+        # Random bags of independent units are independent too, and far fewer.
+        units = generator.permutation(units.max() + 1)[units] % _BAGS
+        solver, how, cells = _stepper(model, units), "moved by one Newton step for each resample", _BAGS
+
+    count, batch, moves = units.max() + 1, max(_CELLS_PER_BATCH // cells, 16), []
+    for done in range(0, draws, batch):
+        picks = generator.integers(count, size=(min(batch, draws - done), count))
+        moves.append(solver(np.array([np.bincount(row, minlength=count) for row in picks], np.float64)))
+        if progress is not None:
+            progress((done + len(picks)) / draws)
+    names = [column.name for column in model.design.columns]
+    method = (
+        f"{'Rows' if clusters is None else 'Clusters'} were resampled {draws:,} times, and the model {how}."
+    )
+    moved = np.vstack(moves)
+    return Bootstrap(
+        pd.DataFrame(model.estimates + moved, columns=names), _intervals(model, names, moved, level), method
+    )
+
+
+def _intervals(model: Model, names: list[str], moved: Array, level: float) -> pd.DataFrame:
+    usable = np.isfinite(model.estimates + moved).mean(axis=0)
+    enough, figures = usable >= _LEAST_USABLE, np.full((3, len(names)), np.nan)
+    if enough.any():
+        figures[0, enough] = np.nanstd(moved[:, enough], axis=0, ddof=1)
+        figures[1:, enough] = np.nanquantile(moved[:, enough], [(1 - level) / 2, (1 + level) / 2], axis=0)
+    return pd.DataFrame(
+        {
+            "term": names,
+            "estimate": model.estimates,
+            "std_error": figures[0],
+            "conf_low": model.estimates + figures[1],
+            "conf_high": model.estimates + figures[2],
+            "usable": usable,
+        }
+    )
+
+
+def _refitter(model: Model, units: Array) -> _Solver:
+    """Newton's method in the fit's orthonormal coordinates, where the normal equations are accurate."""
+    block = model.matrix.block(slice(0, model.matrix.n))
+    coordinates, linear = block.times(model.whitening), block.times(model.internal)
+    rank, to_user = coordinates.shape[1], model.to_user @ model.whitening
+    upper = np.triu_indices(rank)
+    outer = coordinates[:, upper[0]] * coordinates[:, upper[1]]
+    places = np.zeros((rank, rank), np.intp)
+    places[upper] = places[upper[::-1]] = np.arange(len(upper[0]))
+    directions = to_user / np.maximum(row_norms(to_user), 1e-300)[:, None]
+    quadratic = model.family.estimates_dispersion
+
+    def solve(counts: Array) -> Array:
+        weights = block.weighted(counts[:, units])
+        shifts, hessians = np.zeros((len(counts), rank)), np.zeros((len(counts), rank, rank))
+        active = np.arange(len(counts))
+        for attempt in range(80):
+            here = linear + shifts[active] @ coordinates.T if attempt else linear
+            residual, variance, _ = model.family.pointwise(block.response, here)
+            gradient = (weights[active] * residual) @ coordinates
+            hessians[active] = ((weights[active] * variance) @ outer)[:, places]
+            step = np.linalg.solve(hessians[active] + 1e-11 * np.eye(rank), gradient[..., None])[..., 0]
+            gain = np.abs(np.einsum("ij,ij->i", step, gradient))
+            shifts[active] += step if quadratic else step / np.maximum(np.sqrt(gain / rank) / 2, 1)[:, None]
+            active = active[(gain > 1e-9) & (not quadratic)]
+            if not len(active):
+                break
+        moves = shifts @ to_user.T
+        moves[active] = np.nan
+        for at in np.flatnonzero(np.linalg.eigvalsh(hessians).min(axis=1, initial=1) < _LOST):
+            information, axes = np.linalg.eigh(hessians[at])
+            moves[at, row_norms(directions @ axes[:, information < _LOST]) > 1e-4] = np.nan
+        return np.asarray(moves)
+
+    return solve
+
+
+def _stepper(model: Model, units: Array) -> _Solver:
+    """The score bootstrap: the full fit's curvature serves for every resample."""
+    to_user = model.to_user @ model.whitening
+    undefined = np.zeros(len(to_user), bool)
+
+    def scores(block: Block) -> tuple[Array, Array]:
+        coordinates, residual, leverage = model.working(block)
+        for row in coordinates[leverage == 1]:
+            undefined[np.abs(to_user @ row) > 1e-7 * row_norms(to_user) * np.linalg.norm(row)] = True
+        return coordinates, residual / np.sqrt(np.where(leverage < 1, 1 - leverage, 1))
+
+    pulls = group_sums(model, units, scores) @ to_user.T
+    pulls[:, undefined] = np.nan
+    return lambda counts: (counts - 1) @ pulls

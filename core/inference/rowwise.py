@@ -1,0 +1,67 @@
+"""What single rows say: added-variable residuals and leave-one-out error."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..fitted import row_norms
+from ..messages import FitlineError, quoted
+from ..model import Model
+from ..solvers.blocks import Array, Block, map_blocks
+from .requirements import require_regular
+
+
+@dataclass(frozen=True, eq=False)
+class AddedVariable:
+    """`points` has x, y and row. Over all rows, the weighted line through the origin has this slope."""
+
+    points: pd.DataFrame
+    slope: float
+
+
+def added_variable(model: Model, coefficient_position: int, positions: Array) -> AddedVariable:
+    """What the other columns leave of one column and of the response (the working response if logistic)."""
+    require_regular(model, "an added-variable plot")
+    if not 0 <= coefficient_position < model.design.width:
+        raise FitlineError(f"The model has no coefficient at position {coefficient_position}.")
+    slope = float(model.estimates[coefficient_position])
+    if np.isnan(slope):
+        name = model.design.columns[coefficient_position].name
+        raise FitlineError(f"{quoted(name)} follows exactly from the other columns, so it adds nothing.")
+    # A coefficient is the response's projection on its column's residual, so that residual is its weights.
+    weights = model.to_user[coefficient_position] @ model.whitening
+    length = row_norms(weights[None])[0]
+    direction = model.whitening @ (weights / length) / length
+
+    def work(block: Block) -> Array:
+        residual, variance, _ = model.family.pointwise(block.response, block.times(model.internal))
+        x = block.times(direction)
+        return np.array([x, residual / variance + slope * x])
+
+    chosen = model.matrix.subset(np.asarray(positions, np.intp))
+    x, y = np.hstack(map_blocks(chosen, work, narrow=True))
+    return AddedVariable(pd.DataFrame({"x": x, "y": y, "row": chosen.rows.index}), slope)
+
+
+def leave_one_out(model: Model) -> pd.DataFrame:
+    """Per `measure`: the error `fitted`, with each row `left_out`, and of the other rows' mean (`baseline`).
+
+    Exact for least squares, on the model's scale; one Newton step for a logistic model. A row that no
+    other row can predict, such as a level's only one, is in none of the figures; `rows` counts the rest.
+    """
+    require_regular(model, "leave-one-out error")
+    observed, weights = model.matrix.observed(), model.matrix.weights()
+    weights = np.ones(len(observed)) if weights is None else weights
+    off_mean = (observed - np.average(observed, weights=weights)) / (1 - weights / weights.sum())
+    errors = np.array([model.rows["residual"], model.rows["loo_residual"], off_mean])
+    known = ~np.isnan(errors[1])
+    errors, shares = np.abs(errors[:, known]), weights[known] / weights[known].sum()
+    if model.family.estimates_dispersion:
+        measures = {"RMSE": np.sqrt(errors**2 @ shares), "MAE": errors @ shares}
+    else:
+        losses = -np.log(np.maximum(1 - errors, np.finfo(np.float64).eps))
+        measures = {"Log loss": losses @ shares, "Brier score": errors**2 @ shares}
+    table = pd.DataFrame(list(measures.values()), columns=["fitted", "left_out", "baseline"])
+    table.insert(0, "measure", list(measures))
+    return table.assign(rows=int(known.sum()))

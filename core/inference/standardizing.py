@@ -1,0 +1,52 @@
+"""Coefficients in standard deviations."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..design import Design, Units, build_design
+from ..fitting import fit_rows
+from ..model import Model
+from ..solvers.blocks import Array
+from ..solvers.triangular import solve
+
+STANDARDIZED_CONVENTION = (
+    "Each number column, and a numeric response, is centred and divided by its standard deviation in the "
+    "rows used, after any logarithm and before powers and interactions are formed; categories stay 0 or 1, "
+    "and nothing is centred where that would change the fit."
+)
+
+
+def standardized(model: Model, level: float = 0.95) -> pd.DataFrame:
+    """The coefficient table of the same fit under STANDARDIZED_CONVENTION."""
+    spec, rows = replace(model.spec, penalty=None), model.matrix.rows
+    design = model.design if model.spec.penalty is None else build_design(spec, rows)
+    anchored = {name for term in design.terms if term.style == "anchored" for name in term.variables}
+    variables = {basis.variable for term in design.terms for basis in term.bases}
+    units = {name: _units(rows.numbers(name), centred=name not in anchored) for name in variables}
+    if model.has_inference:
+        table = fit_rows(spec, rows, units=units).coefficients
+        estimates, errors = table["estimate"].to_numpy(copy=True), table["std_error"].to_numpy()
+    else:
+        estimates, errors = _rescaled(model, design, units), np.full(design.width, np.nan)
+    if model.family.estimates_dispersion:
+        origin, unit = _units(model.matrix.observed(), centred=spec.intercept)
+        estimates[0] -= origin
+        estimates, errors = estimates / unit, errors / unit
+    return model.covariance.tests([column.name for column in design.columns], estimates, errors, level)
+
+
+def _units(values: Array, *, centred: bool) -> tuple[float, float]:
+    spread = float(values.std(ddof=1)) if values.max() > values.min() else 1.0
+    return float(values.mean()) if centred else 0.0, spread
+
+
+def _rescaled(model: Model, design: Design, units: Units) -> Array:
+    """A refit in other units would be penalised differently, so the same fit is re-expressed instead."""
+    internal = solve(design.to_user, model.estimates)
+    for term in design.terms:
+        if term.style == "anchored":
+            internal[term.span] *= math.prod(units[basis.variable][1] for basis in term.bases)
+    return np.asarray(build_design(design.spec, model.matrix.rows, units).to_user @ internal)
