@@ -17,7 +17,7 @@ ROWS = 1_000_000
 def write_files(folder: Path, digits: int) -> tuple[Path, Path]:
     """The same table as a clean CSV, and with semicolons and decimal commas."""
     random = np.random.default_rng(digits)
-    columns = {f"x{at}": random.normal(50, 30, ROWS).round(digits) for at in range(16)}
+    columns: dict[str, object] = {f"x{at}": random.normal(50, 30, ROWS).round(digits) for at in range(16)}
     columns |= {f"count{at}": random.integers(0, 5_000, ROWS) for at in range(2)}
     columns |= {f"group{at}": random.choice(["north", "south", "east", "west"], ROWS) for at in range(2)}
     clean, comma = folder / "clean.csv", folder / "comma.csv"

@@ -33,10 +33,44 @@ _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\u200b\u200e\u200f\u
 
 
 @dataclass(frozen=True)
-class Grid:
-    """A sheet or text file as columns of text. Position 0 is the file's row 1."""
+class Column:
+    """Text, which in a long file of plain decimals may go on as `numbers` that are already parsed."""
 
-    columns: list[Cells]
+    text: Cells
+    numbers: Cells = None
+
+    def __len__(self) -> int:
+        return len(self.text) + len(self.numbers or ())
+
+    def take(self, positions: Positions) -> Cells:
+        """Numbers if all these cells are, otherwise text. `positions` ascend."""
+        split = np.searchsorted(positions, len(self.text))
+        text = _take(self.text, positions[:split])
+        if split == len(positions):
+            return text
+        numbers = _take(self.numbers, positions[split:] - len(self.text))
+        try:
+            return pa.chunked_array([*blanks_as_null(text).cast(pa.float64()).chunks, *numbers.chunks])
+        except pa.ArrowInvalid:
+            return pa.chunked_array([*text.chunks, *numbers.cast(pa.string()).chunks])
+
+
+def _take(cells: Cells, positions: Positions) -> Cells:
+    part = (
+        cells.slice(positions[0], positions[-1] - positions[0] + 1) if len(positions) else cells.slice(0, 0)
+    )
+    if len(part) == len(positions):
+        return part
+    wanted = np.zeros(len(part), dtype=bool)
+    wanted[positions - positions[0]] = True
+    return part.filter(wanted)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A sheet or text file. Position 0 is the file's row 1."""
+
+    columns: list[Column]
     # Text files only: how many cells each row really has, and whether the last line was left unfinished.
     lengths: Positions | None = None
     open_ended: bool = False
@@ -73,8 +107,17 @@ def plain(cells: Cells) -> Cells:
     return pa.array([unicodedata.normalize("NFKC", text) for text in cells.to_pylist()], pa.string())
 
 
+def blanks_as_null(cells: Cells) -> Cells:
+    return pc.if_else(pc.equal(cells, ""), pa.scalar(None, pa.string()), cells)
+
+
 def matches(cells: Cells, pattern: str) -> Mask:
     return as_mask(pc.match_substring_regex(cells, pattern))
+
+
+def has_byte(cells: Cells, byte: bytes) -> bool:
+    """A quick look at the raw text. A slice also answers for the cells that were cut from it."""
+    return any(byte in text.to_pybytes() for chunk in cells.chunks if (text := chunk.buffers()[2]))
 
 
 def as_mask(flags: Cells) -> Mask:

@@ -138,7 +138,7 @@ def _level_counts(column: pd.Series) -> pd.Series:
 
 
 def distribution(frame: pd.DataFrame, column: str, most: int = 30) -> pd.DataFrame:
-    """`low, high, count` for numbers and dates. Otherwise `level, count`, the rarest levels in one last row."""
+    """`low, high, count` for numbers and dates. Otherwise `level, count`, the rarest pooled at the end."""
     values = _column(frame, column)
     if values.dtype.kind in "iufM":
         edges, heights = _histogram(_sorted_values(values), most)

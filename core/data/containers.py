@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..messages import FitlineError, Note, listed, quoted
-from .cells import Cells, Grid, Table
+from .cells import Cells, Column, Grid, Table
 from .headers import unique_names
 from .limits import MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES, check_shape, check_unpacked_size
 
@@ -37,9 +37,8 @@ _NOT_TABLES = {
 }
 
 
-def file_kind(data: bytes) -> str:
+def file_kind(start: bytes) -> str:
     """By content, since a file's name is often wrong."""
-    start = data[:1024]
     for signature, kind in _KINDS.items():
         if re.match(signature, start):
             return kind
@@ -60,7 +59,7 @@ def read_workbook(data: bytes, sheet: str | None) -> tuple[Grid, str, tuple[str,
         raise FitlineError(
             f"The workbook has no sheet {quoted(sheet)}. It has {listed(map(quoted, found['sheets']))}."
         )
-    columns = [pa.chunked_array([pa.array(column, pa.string())]) for column in found["columns"]]
+    columns = [Column(pa.chunked_array([pa.array(column, pa.string())])) for column in found["columns"]]
     return Grid(columns), found["sheet"], tuple(found["sheets"])
 
 
@@ -139,7 +138,7 @@ def _unpack(kind: str, data: bytes, sheet: str | None) -> dict[str, Any]:
         )
     except subprocess.TimeoutExpired:
         raise FitlineError("The file takes too long to unpack and may be damaged. Save it as CSV.") from None
-    if re.search(rb"MemoryError|memory allocation|allocate memory", done.stderr):
+    if re.search(rb"(?i)memory|capacity overflow|too large|too many", done.stderr):
         raise FitlineError(
             "The file unpacks to more than the memory limit. It is damaged, too large, or has a stray cell "
             "far from the table. Save the table alone, as CSV."

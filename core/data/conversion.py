@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..messages import Note, counted, listed, quoted
-from .cells import WORKBOOK_NUMBER, Table, matches, named_rows, tidy
+from .cells import WORKBOOK_NUMBER, Table, blanks_as_null, matches, named_rows, tidy
 from .dataset import UNSETTLED
 from .levels import make_category
 from .options import ReadOptions
-from .parsing import Parsed, blanks_as_null, distinct_cells, parse_column
+from .parsing import Parsed, distinct_cells, parse_column
 from .totals import SUMMARY_PATTERN, total_rows
 
 _CONVENTIONS: dict[Any, str] = {
@@ -50,7 +50,9 @@ def convert(table: Table, options: ReadOptions) -> tuple[pd.DataFrame, list[Note
         frame.attrs[UNSETTLED] = receipt.unsettled
     return (
         frame,
-        notes + receipt.finish() + _subtotal_notes(frame, table.rows[totals] if options.keep_totals else []),
+        notes
+        + receipt.finish()
+        + _subtotal_notes(frame, table.rows[totals].tolist() if options.keep_totals else []),
         receipt.options,
     )
 
@@ -62,7 +64,10 @@ def _parse(table: Table, options: ReadOptions) -> dict[str, Parsed]:
         # Labelled codes are read as numbers first, since the labels hang on the numbers.
         labelled = name in table.value_labels and not pa.types.is_string(table.columns[name].type)
         kind = None if labelled and wanted.get(name) == "category" else wanted.get(name)
-        return parse_column(name, table.columns[name], kind, options.missing_codes)
+        parsed = parse_column(name, table.columns[name], kind, options.missing_codes)
+        if options.separator and parsed.reading and pa.types.is_floating(table.columns[name].type):
+            parsed.reading.proven.add(".")  # a text file's column arrives parsed only if it has shown a point
+        return parsed
 
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         return dict(zip(table.columns, pool.map(parse, table.columns), strict=True))
@@ -88,14 +93,14 @@ def _shared(parsed: dict[str, Parsed], kind: str, default: Any) -> Any:
     return default if not proven else proven.pop() if len(proven) == 1 else None
 
 
-def _subtotal_notes(frame: pd.DataFrame, known: Any) -> list[Note]:
+def _subtotal_notes(frame: pd.DataFrame, known: list[int]) -> list[Note]:
     """Rows called totals that do not sum all the others stay, but the user should look at them."""
     for name, column in frame.items():
         if isinstance(column.dtype, pd.CategoricalDtype):
             levels = column.cat.categories
             pattern = f"(?i){SUMMARY_PATTERN}"
             called = levels[matches(pa.array(levels, pa.string()), pattern)]
-            rows = frame.index[column.isin(called)].difference(known).to_numpy() if len(called) else []
+            rows = frame.index[column.isin(called)].difference(known).tolist() if len(called) else []
             if 0 < len(rows) < len(frame) / 2:
                 text = (
                     f"{quoted(name)} says {listed(map(quoted, called), 3)} in {counted(len(rows), 'row')} "
@@ -190,7 +195,7 @@ class _Receipt:
         return values
 
     def _labelled(self, name: str, values: Any) -> Any:
-        """Three or more codes that all have labels are a category. One label, as on 99 for "refused", is not."""
+        """Three or more codes, all labelled, are a category. A lone label such as "refused" makes none."""
         labels = self.table.value_labels[name]
         codes, which = np.unique(values, return_inverse=True)
         known = codes[~np.isnan(codes)]
@@ -220,7 +225,10 @@ def _as_strings(column: Parsed) -> Any:
 
 def _question(kind: str, cell: str) -> str:
     if kind == "date":
-        return f"can be read two ways: {quoted(cell)} may have the day first or the month first. Choose the date order (day_first)"
+        return (
+            f"can be read two ways: {quoted(cell)} may have the day first or the month first. "
+            "Choose the date order (day_first)"
+        )
     whole = cell.replace(",", "").replace(".", "")
     return (
         f"can be read two ways: {quoted(cell)} may be {whole}, or have three decimals. "

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
+from mmap import mmap
 
 import numpy as np
 import pyarrow as pa
@@ -15,26 +16,31 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from ..messages import FitlineError, quoted
-from .cells import Cells, Grid, transposed
-from .limits import MAX_COLUMNS, SPARE_ROWS, check_shape
+from .cells import Cells, Column, Grid, has_byte, transposed
+from .limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, SPARE_ROWS, check_shape
+from .numerals import are_plain_decimals
 from .options import ReadOptions
 
+Content = bytes | mmap
+
 # On a tie the earlier one wins: a comma may be a decimal mark.
-SEPARATORS = "\t;|,"
+_SEPARATORS = "\t;|,"
 _SAMPLE_BYTES = 2**16
 _HEAD_ROWS = 200
 _LONGEST_LINE = 2**24
 _OPEN_QUOTE = 'A quotation mark (") in row {} is never closed. The file is cut short, or the mark is a stray.'
 
 
-def read_delimited(data: bytes, options: ReadOptions) -> tuple[Grid, ReadOptions]:
+def read_delimited(data: Content, options: ReadOptions) -> tuple[Grid, ReadOptions]:
     encoding = options.encoding or _encoding(data)
     try:
         if codecs.lookup(encoding).name not in ("utf-8", "ascii"):
-            data = data.decode(encoding).encode()
-        data = data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
+            data = str(data, encoding).encode()
+        if data[:3] == codecs.BOM_UTF8 or data[-1:] == b"\x1a":
+            data = data[:].removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
         separator = options.separator or _separator(list(islice(_lines(data), _HEAD_ROWS)))
-        grid = _grid(data, separator)
+        # A column that the user makes a category needs its cells as they are written.
+        grid = _grid(data, separator, parse_numbers="category" not in dict(options.column_types).values())
     except UnicodeError:
         raise FitlineError(
             f"The file is not {quoted(encoding)} text throughout. Name its encoding, or save it as CSV UTF-8."
@@ -46,7 +52,7 @@ def read_delimited(data: bytes, options: ReadOptions) -> tuple[Grid, ReadOptions
     return grid, replace(options, encoding=encoding, separator=separator)
 
 
-def _encoding(data: bytes) -> str:
+def _encoding(data: Content) -> str:
     from charset_normalizer import from_bytes
 
     known = ["utf_8", "utf_16", "cp949", "cp1252"]
@@ -59,33 +65,36 @@ def _encoding(data: bytes) -> str:
     return best.encoding.replace("_", "-")
 
 
-def _sample(data: bytes) -> bytes:
+def _sample(data: Content) -> bytes:
     """A bounded part, from the first block that says anything about the encoding."""
     if len(data) <= 4 * _SAMPLE_BYTES:
-        return data
+        return data[:]
     blocks = range(0, len(data), _SAMPLE_BYTES)
-    first = 0 if data.isascii() else next(at for at in blocks if not data[at : at + _SAMPLE_BYTES].isascii())
+    first = next((at for at in blocks if not data[at : at + _SAMPLE_BYTES].isascii()), 0)
     sample = data[first : first + 2 * _SAMPLE_BYTES]
-    # Cut after a digit or separator, never inside a character. UTF-16, with its zeros, is cut evenly as it is.
+    # Cut after a digit or separator, never inside a character. UTF-16, with its zeros, is cut evenly.
     return sample if b"\0" in sample else sample.rstrip(bytes(range(0x40, 0x100)))
 
 
-def _lines(data: bytes) -> Iterator[str]:
-    text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
+def _lines(data: Content) -> Iterator[str]:
+    text = io.TextIOWrapper(pa.BufferReader(data), encoding="utf-8", newline="")
     while line := text.readline(_LONGEST_LINE):
         if len(line) == _LONGEST_LINE:
             raise FitlineError(f"A line is too long for a table within the limit of {MAX_COLUMNS:,} columns.")
         yield line
 
 
+def _padded_quote(separator: str) -> re.Pattern[str]:
+    """The space in `a, "b, c"`, which would hide the quotes. Other spaces tell a sentence from a row."""
+    mark = re.escape(separator)
+    return re.compile(f'(?<={mark}) +(?="[^"{mark}\\s][^"]*" *({mark}|\\r|$))', re.MULTILINE)
+
+
 def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     if separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    # The space in `a, "b, c"` would hide the quotes. Other spaces stay: they tell a sentence from a row.
-    padded_quote = re.compile(f'(?<={re.escape(separator)}) +(?="[^"{re.escape(separator)} ][^"]*")')
-    lines = (
-        padded_quote.sub("", line) if ' "' in line and line.count('"') % 2 == 0 else line for line in lines
-    )
+    padded = _padded_quote(separator)
+    lines = (padded.sub("", line) if ' "' in line and separator != " " else line for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=separator == " ")
 
 
@@ -106,20 +115,25 @@ def _separator(lines: list[str]) -> str:
             return 0
         return len(split) + max(Counter(split).values())
 
-    best = max(SEPARATORS, key=score)
+    best = max(_SEPARATORS, key=score)
     one_number = re.compile(r"[^\w,]*\d[\d. ]*(,\d+|(,\d{3})*(\.\d+)?)[^\d,]?\s*|[^\d,]*")
     if best == "," and lines and "," not in lines[0] and all(map(one_number.fullmatch, lines[1:])):
         best = "\t"
     if score(best):
         return best
     has_numbers = any(re.search(r"(^|\s)-?[\d.]+(\s|$)", line) for line in lines)
-    if has_numbers and score(" ") > 2 * len(lines) - 1 - len(lines) // 10:
+    if (
+        has_numbers
+        and score(" ") >= 2 * len(lines) - (len(lines) > 2) - len(lines) // 10
+        and " " in lines[0].strip()
+    ):
         return " "
-    # One column. A comma is as good as any other separator, unless it occurs outside quotes.
-    return "\t" if any("," in re.sub(r'"[^"]*"', "", line) for line in lines) else ","
+    # One column. Commas that had to be quoted show that the comma is the separator.
+    quoted_commas = any(re.match(r'"[^"]*,', line) for line in lines)
+    return "," if quoted_commas else "\t"
 
 
-def _grid(data: bytes, separator: str) -> Grid:
+def _grid(data: Content, separator: str, parse_numbers: bool) -> Grid:
     """The first rows, which may be ragged, go through `csv`; the rest through pyarrow if it is regular."""
     consumed = 0
 
@@ -130,74 +144,81 @@ def _grid(data: bytes, separator: str) -> Grid:
             yield line
 
     records = _records(lines(), separator)
+    has_quotes = data.find(b'"', 0) >= 0
     batches: list[list[Cells]] = []
     lengths = []
     height = width = 0
-    last: list[str] = []
+    last = None
     while rows := list(islice(records, max(_HEAD_ROWS, 200_000 // width) if width else _HEAD_ROWS)):
-        lengths.append(np.array([len(row) or 1 for row in rows]))
-        height, width, last = height + len(rows), max(width, int(lengths[-1].max())), rows[-1]
+        rows = [row or [""] for row in rows]
+        lengths.append(np.array([len(row) for row in rows]))
+        height, width, last = height + len(rows), max(width, int(lengths[-1].max())), rows[-1][-1]
         check_shape(height - SPARE_ROWS, width)
-        batches.append(transposed([row or [""] for row in rows]))
-        if len(batches) == 1 and consumed < len(data):
-            usual = int(lengths[0][-_HEAD_ROWS // 2 :].max())
-            _check_line_count(data, usual)
-            padded = separator == " " or f'{separator} "'.encode() in data[:consumed]
-            if not padded and (rest := _regular_rows(data, consumed, separator, usual)):
-                batches.append(rest)
-                lengths.append(np.full(len(rest[0]), usual))
-                height, last = height + len(rest[0]), [rest[-1][-1].as_py() or ""]
-                break
+        batches.append(transposed(rows))
+        if len(batches) > 1 or consumed == len(data):
+            continue
+        recent = transposed(rows[-_HEAD_ROWS // 2 :])
+        _check_line_count(
+            data,
+            len(recent),
+            multiline=any("\n" in cell or "\r" in cell for row in rows[20:] for cell in row),
+        )
+        if separator == " " or _padded_quote(separator).search(data[:consumed].decode()):
+            continue
+        decimals = [parse_numbers and are_plain_decimals(cells) for cells in recent]
+        if rest := _regular_rows(pa.py_buffer(data).slice(consumed), separator, decimals, has_quotes):
+            batches.append(rest)
+            lengths.append(np.full(len(rest[0]), len(rest)))
+            height, last = height + len(rest[0]), rest[-1][-1].as_py()
+            break
     # An open quotation mark makes one cell of all that follows it.
-    if last and last[-1].strip('"') and data.endswith(b'"' + last[-1].replace('"', '""').encode()):
-        raise FitlineError(_OPEN_QUOTE.format(height))
+    if has_quotes and isinstance(last, str) and last.strip('"'):
+        opened = b'"' + last.replace('"', '""').encode()
+        if data[-len(opened) :] == opened:
+            raise FitlineError(_OPEN_QUOTE.format(height))
     columns = [_joined(batches, position) for position in range(width)]
-    if b'"' in data:
-        _check_swallowed_rows(columns, separator)
-    return Grid(columns, np.concatenate(lengths) if lengths else None, not data.endswith((b"\n", b"\r")))
+    if has_quotes:
+        _check_swallowed_rows([column.text for column in columns], separator)
+    return Grid(columns, np.concatenate(lengths) if lengths else None, data[-1:] not in b"\r\n")
 
 
-def _check_line_count(data: bytes, width: int) -> None:
+def _check_line_count(data: Content, width: int, *, multiline: bool) -> None:
     """Refuse too many rows before any memory is spent on them."""
-    # Counting costs a pass over the file, so it is done only if the first lines are short enough to matter.
     sample = data[:_SAMPLE_BYTES]
     ending = b"\n" if b"\n" in sample else b"\r"
-    try:
-        check_shape(2 * sample.count(ending) * len(data) // len(sample), width)
-    except FitlineError:
-        if b'"' not in data or sample.count(ending) <= len(
-            list(csv.reader(sample.decode("latin-1").splitlines()))
-        ):
-            check_shape(data.count(ending) - SPARE_ROWS, width)
+    # Counting costs a pass over the file, so it is done only if the first lines are short enough to matter.
+    estimate = 2 * sample.count(ending) * len(data) // len(sample)
+    if not multiline and (estimate > MAX_ROWS or estimate * width > MAX_CELLS):
+        lines = sum(data[at : at + _SAMPLE_BYTES].count(ending) for at in range(0, len(data), _SAMPLE_BYTES))
+        check_shape(lines - SPARE_ROWS, width)
 
 
-def _regular_rows(data: bytes, start: int, separator: str, width: int) -> list[Cells] | None:
-    names = [str(position) for position in range(width)]
+def _regular_rows(
+    data: pa.Buffer, separator: str, decimals: list[bool], has_quotes: bool
+) -> list[Cells] | None:
+    """`None` if the rows differ in length. Columns marked in `decimals` are parsed at once if they can be."""
+    types = {str(at): pa.float64() if parsed else pa.string() for at, parsed in enumerate(decimals)}
     try:
         table = arrow_csv.read_csv(
-            pa.BufferReader(pa.py_buffer(data).slice(start)),
-            arrow_csv.ReadOptions(column_names=names, block_size=2**22),
+            pa.BufferReader(data),
+            arrow_csv.ReadOptions(column_names=list(types), block_size=max(2**20, 2**12 * len(types))),
             arrow_csv.ParseOptions(
-                delimiter=separator, newlines_in_values=data.find(b'"', start) >= 0, ignore_empty_lines=False
+                delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False
             ),
-            arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()),
-                null_values=[""],
-                strings_can_be_null=True,
-                check_utf8=not data.isascii(),
-            ),
+            arrow_csv.ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True),
         )
     except pa.ArrowInvalid:
-        return None
+        return _regular_rows(data, separator, [False] * len(types), has_quotes) if any(decimals) else None
+    check_shape(table.num_rows - SPARE_ROWS, len(types))
     return list(table.columns) if table.num_rows else None
 
 
-def _joined(batches: list[list[Cells]], position: int) -> Cells:
-    parts = [
-        batch[position] if position < len(batch) else pa.nulls(len(batch[0]), pa.string())
-        for batch in batches
-    ]
-    return pa.chunked_array([chunk for part in parts for chunk in getattr(part, "chunks", [part])])
+def _joined(batches: list[list[Cells]], at: int) -> Column:
+    parts = [batch[at] if at < len(batch) else pa.nulls(len(batch[0]), pa.string()) for batch in batches]
+    numbers = parts.pop() if pa.types.is_floating(parts[-1].type) else None
+    return Column(
+        pa.chunked_array([chunk for part in parts for chunk in getattr(part, "chunks", [part])]), numbers
+    )
 
 
 def _check_swallowed_rows(columns: list[Cells], separator: str) -> None:
@@ -207,6 +228,8 @@ def _check_swallowed_rows(columns: list[Cells], separator: str) -> None:
     mark = f"\\x{ord(separator):02x}"
     whole_row = f"[\r\n]([^\r\n{mark}]*{mark}[^ ]){{{len(columns) - 1}}}"
     for cells in columns:
-        breaks = any(b"\n" in chunk.buffers()[2].to_pybytes() for chunk in cells.chunks if chunk.buffers()[2])
-        if breaks and (at := pc.index(pc.match_substring_regex(cells, whole_row), True).as_py()) >= 0:
+        if (
+            has_byte(cells, b"\n")
+            and (at := pc.index(pc.match_substring_regex(cells, whole_row), True).as_py()) >= 0
+        ):
             raise FitlineError(_OPEN_QUOTE.format(at + 1))

@@ -13,7 +13,8 @@ EMPTY, MISSING, VALUE, WORD = range(4)
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 # Loose on purpose: anything like a number, date or time.
 _VALUE = re.compile(
-    rf"([^\w<>#]|원|R\$|US\$|(USD|EUR|GBP|CHF|KRW) ){{0,4}}\d[\d\s.,:/'’+\-eETZ년월일]*([^\d\s(\[]{{0,6}}[23]?|[AP]M)"
+    r"([^\w<>#]|R\$|US\$|(USD|EUR|GBP|CHF|KRW) ?){0,4}"
+    rf"\d[\d\s.,:/'’+\-eETZ년월일]*([^\d\s(\[]{{0,6}}[23]?|[AP]M|sq\.? ?ft)"
     rf"|(\d\d?[ -])?{_MONTH}[ .,-]+\d[\d ,:]*|-?inf(inity)?",
     re.IGNORECASE,
 )
@@ -39,18 +40,22 @@ class Sketch:
         spaced = np.array(
             [len(row) > 1 and all(c[0] == " " for c in row[1:] if c) and any(row[1:]) for row in rows]
         )
-        self.prose = spaced & (self.kinds[:, 0] == WORD) & (spaced.mean() < 0.4)
-        self.filled = np.where(self.prose, 1, (self.kinds != EMPTY).sum(axis=1))
-        plain = ~self.prose & ~self.comment
-        with_values = plain & (self.kinds == VALUE).any(axis=1)
+        self.cells = (self.kinds != EMPTY).sum(axis=1)
+        prose = spaced & (self.kinds[:, 0] == WORD) & (spaced.mean() < 0.4)
+        with_values = ~prose & ~self.comment & (self.kinds == VALUE).any(axis=1)
         body = self.kinds[with_values]
         values, words = (body == VALUE).sum(axis=0), (body == WORD).sum(axis=0)
         self.value_columns = (values > 0) & (values >= words)
         self.text_columns = words > values
-        self.values = np.where(plain, (self.kinds[:, self.value_columns] == VALUE).sum(axis=1), 0)
         self.words = (self.kinds[:, self.value_columns] == WORD).sum(axis=1)
-        typical = self.filled[with_values] if with_values.any() else self.filled
-        self.usual = float(np.quantile(typical, 0.6))
+        self.usual = float(np.quantile(self.cells[with_values] if with_values.any() else self.cells, 0.6))
+        # A record that was typed in by hand has the spaces of a sentence, but fits the table.
+        fits = (self.cells == self.usual) & (self.words == 0)
+        fits[0] &= not self.value_columns.any()
+        self.prose = prose & ~fits
+        self.filled = np.where(self.prose, 1, self.cells)
+        plain = ~self.prose & ~self.comment
+        self.values = np.where(plain, (self.kinds[:, self.value_columns] == VALUE).sum(axis=1), 0)
         self.wide = plain & (self.filled > self.usual / 2)
         # Words where the other rows have values.
         self.wordy = plain & (self.words > 0) & (self.values == 0)
@@ -64,9 +69,8 @@ class Sketch:
         starts, seen = [0], 0
         for row in range(len(self)):
             repeated = self.text[row] in self.text[starts[-1] : starts[-1] + 3][: row - starts[-1]]
-            fresh = (
-                self.heading[row] and not repeated and (self.words[row] > 1 or seen < 2 or self._novel(row))
-            )
+            unlike_a_slip = self.words[row] > 1 or self.filled[row] > self.filled[:row].max(initial=0)
+            fresh = self.heading[row] and (seen < 2 or (unlike_a_slip and not repeated))
             if row and fresh and self._under_gap(row) and self.values[row + 1 : row + 4].any():
                 starts.append(row)
                 seen = 0
@@ -84,9 +88,6 @@ class Sketch:
             row -= 1
         return self.after_gap[row]
 
-    def _novel(self, row: int) -> bool:
-        return bool(self.filled[row] > self.filled[:row].max(initial=0))
-
     def header(self, table: range) -> range:
         """The header's rows. Without a header, an empty range at the first row of data."""
         top = next((row for row in table if self.wide[row]), table.start)
@@ -99,10 +100,13 @@ class Sketch:
             if names and self.wide[row] and (fuller or labelled) and not self._is_record_under(top, row):
                 top = row
         if not self._has_names(top):
-            # `# x,y`, or a header most of whose names are blank.
+            # `# x,y`, `x, y`, or a header most of whose names are blank.
             above = top - 1
-            named = above >= 0 and self.words[above] and not self.prose[above]
-            if named and (self.filled[above] >= self.usual or self.kinds[above, 0] == EMPTY):
+            if (
+                above >= 0
+                and self.words[above]
+                and (self.cells[above] >= self.usual or self.kinds[above, 0] == EMPTY)
+            ):
                 return range(above, top)
             # A sparse first row of a file with no header is still data.
             while (
@@ -181,6 +185,8 @@ class Sketch:
 
     def _continues_header(self, row: int) -> bool:
         above, cells = self.text[row - 1], self.text[row]
+        if all(re.fullmatch(r":?[-=_+]{3,}:?", cell) for cell in cells if cell):
+            return True
         used = np.flatnonzero(self.value_columns | self.text_columns)
         spanning = len({above[at] for at in used} - {""}) < len(used) - (not above[0])
         if spanning and self.counts_up(row):

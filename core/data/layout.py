@@ -4,15 +4,17 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..messages import FitlineError, Note, counted, listed, quoted
-from .cells import Cells, Grid, Mask, Positions, Table, as_mask, matches, named_rows, tidy
-from .headers import WORD, Sketch, header_names, unique_names
+from .cells import Cells, Column, Grid, Mask, Positions, Table, as_mask, matches, named_rows, tidy
+from .headers import EMPTY, WORD, Sketch, header_names, unique_names
 from .options import ReadOptions
 from .totals import SUMMARY_LABEL
 
 _CONTENT = r"[^\s,;\x00\x{a0}\x{3000}]"
+_NO_ROWS = "The file has column names but no rows of data under them."
 _NOTE = re.compile(r"[*#(※©†`]|.*:|(\S+ ){4}|(source|note|quelle|end of|출처|자료)", re.IGNORECASE)
 
 
@@ -27,9 +29,9 @@ def locate_table(grid: Grid, options: ReadOptions) -> tuple[Table, ReadOptions]:
     start = int(np.searchsorted(filled, (options.header_row or 1) - 1))
     sketch = _sketch(grid, filled[start:])
     header, extent = _header(sketch, options)
-    header_rows = [sketch.numbers[row] for row in header]
     if header.stop >= len(sketch):
-        raise FitlineError("The file has column names but no rows of data under them.")
+        raise FitlineError(_NO_ROWS)
+    header_rows = [sketch.numbers[row] for row in header]
     end = len(sketch) if options.keep_footer else _end_of_data(sketch, range(header.stop, extent.stop), grid)
     first, last = np.searchsorted(filled, [sketch.numbers[header.stop] - 1, sketch.numbers[end - 1]])
     body, above, below = filled[first:last], filled[: first - len(header)], filled[last:]
@@ -49,9 +51,9 @@ def locate_table(grid: Grid, options: ReadOptions) -> tuple[Table, ReadOptions]:
     if grid.lengths is not None and len(body):
         body, names = _check_lengths(grid, body, header_rows, names, options, notes)
     if not len(body):
-        raise FitlineError("The file has column names but no rows of data under them.")
+        raise FitlineError(_NO_ROWS)
 
-    columns = [take_rows(cells, body) for cells in grid.columns]
+    columns = [cells.take(body) for cells in grid.columns]
     kept = [at for at, cells in enumerate(columns) if names[at] or _has_content(cells).any()]
     if len(kept) < len(columns):
         notes.append(Note("layout", f"Left out {counted(len(columns) - len(kept), 'empty column')}."))
@@ -65,34 +67,25 @@ def locate_table(grid: Grid, options: ReadOptions) -> tuple[Table, ReadOptions]:
     return table, replace(options, header_row=header_rows[0] if header else 0, header_depth=depth)
 
 
-def take_rows(cells: Cells, positions: Positions) -> Cells:
-    """`positions` ascend."""
-    part = cells.slice(positions[0], positions[-1] - positions[0] + 1)
-    if len(part) == len(positions):
-        return part
-    wanted = np.zeros(len(part), dtype=bool)
-    wanted[positions - positions[0]] = True
-    return part.filter(wanted)
-
-
 def _has_content(cells: Cells) -> Mask:
-    return matches(cells, _CONTENT)
+    return matches(cells, _CONTENT) if pa.types.is_string(cells.type) else as_mask(cells.is_valid())
 
 
-def _filled_rows(columns: list[Cells]) -> Positions:
+def _filled_rows(columns: list[Column]) -> Positions:
     if not columns:
         return np.arange(0)
     filled = np.zeros(len(columns[0]), dtype=bool)
-    for cells in columns:
-        undecided = np.flatnonzero(~filled)
-        if not len(undecided):
-            break
-        filled[undecided] = _has_content(take_rows(cells, undecided))
+    # Parsed numbers are the quickest to check, and leave few rows undecided.
+    for column in sorted(columns, key=lambda column: len(column.text)):
+        if column.numbers is not None:
+            filled[len(column.text) :] |= _has_content(column.numbers)
+        if len(undecided := np.flatnonzero(~filled[: len(column.text)])):
+            filled[undecided] = _has_content(column.take(undecided))
     return np.flatnonzero(filled)
 
 
 def _rows(grid: Grid, positions: Positions) -> list[list[str]]:
-    columns = [take_rows(cells, positions).fill_null("").to_pylist() for cells in grid.columns]
+    columns = [column.take(positions).cast(pa.string()).fill_null("").to_pylist() for column in grid.columns]
     return [list(row) for row in zip(*columns, strict=True)]
 
 
@@ -142,10 +135,8 @@ def _end_of_data(sketch: Sketch, rows: range, grid: Grid) -> int:
     def is_record(row: int) -> bool:
         if not sketch.value_columns.any():
             return bool(sketch.wide[row] and (sketch.usual > 1 or not sketch.comment[row]))
-        if (
-            not sketch.values[row]
-            or (first_word(row).endswith(":")
-            and not SUMMARY_LABEL.search(first_word(row)))
+        if not sketch.values[row] or (
+            first_word(row).endswith(":") and not SUMMARY_LABEL.search(first_word(row))
         ):
             return False
         return bool(sketch.wide[row] or not sketch.words[row] or SUMMARY_LABEL.search(first_word(row)))
@@ -161,6 +152,12 @@ def _end_of_data(sketch: Sketch, rows: range, grid: Grid) -> int:
             unpadded or misplaced or _NOTE.match(first_word(row)) or SUMMARY_LABEL.match(first_word(row))
         )
 
+    # After a last blank row, "Exported, 2025-03-04" is no record of a table whose rows are all longer.
+    gap = next((row for row in reversed(rows[1:]) if sketch.after_gap[row]), rows.start)
+    details = sketch.kinds[gap : rows.stop]
+    if gap > rows.start and sketch.filled[rows.start : gap].min() > 2 and len(details) < 10:
+        pairs = (details[:, 0] == WORD).all() and (details[:, 2:] == EMPTY).all()
+        rows = range(rows.start, gap) if pairs and not SUMMARY_LABEL.search(first_word(gap)) else rows
     last = next((row for row in reversed(rows) if is_record(row)), rows.start)
     return next((row for row in range(last + 1, rows.stop) if is_note(row)), rows.stop)
 
@@ -173,13 +170,14 @@ def _without_interruptions(
     for cells in _rows(grid, np.array(header_rows) - 1):
         same = body
         for column, name in zip(grid.columns, cells, strict=True):
-            if len(same) and name:
-                same = same[as_mask(pc.equal(take_rows(column, same), name))]
+            if name:
+                same = same[same < len(column.text)]
+                same = same[as_mask(pc.equal(column.take(same), name))]
         dropped[same] = sum(map(bool, cells)) > 1
     if grid.lengths is not None and len(
         short := body[grid.lengths[body] < grid.lengths[header_rows[-1] - 1]]
     ):
-        dropped[short[matches(take_rows(grid.columns[0], short), r"^#\s")]] = True
+        dropped[short[matches(grid.columns[0].take(short), r"^#\s")]] = True
     if dropped.any():
         where = named_rows(np.flatnonzero(dropped) + 1)
         notes.append(Note("footer", f"Left out {where}: a comment, or the header again."))
@@ -199,10 +197,10 @@ def _check_lengths(
     assert grid.lengths is not None
     lengths = grid.lengths[body]
     width = int(grid.lengths[np.array(header_rows) - 1].max() if header_rows else np.ceil(np.median(lengths)))
-    beyond = [take_rows(cells, body) for cells in grid.columns[width:]]
+    beyond = [cells.take(body) for cells in grid.columns[width:]]
     spilled = np.any([_has_content(cells) for cells in beyond], axis=0) if beyond else np.zeros(1, dtype=bool)
     if header_rows and (lengths == width + 1).all() and spilled.mean() > 0.5:
-        first = take_rows(grid.columns[0], body)
+        first = grid.columns[0].take(body)
         if len(pc.unique(first)) == len(first):
             notes.append(Note("header", "The header is one name short, so the first column holds row names."))
             return body, ["", *names[:-1]]

@@ -48,7 +48,7 @@ def make_category(
 
 
 def _same_word(text: str) -> str:
-    """A key that spellings of one word share. In short codes and genotypes (AA, Aa, AaBb) case has meaning."""
+    """A key that one word's spellings share. In short codes and genotypes (Aa, AaBb) case has meaning."""
     text = unicodedata.normalize("NFKC", text)
     folded = text.casefold()
     letters = "".join(filter(str.isalpha, folded))

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..messages import listed, quoted
-from .cells import Cells, Mask, as_mask, matches
+from .cells import Cells, Mask, as_mask, has_byte, matches
 
 _POINT = r"^[+-]?(\d+|[1-9]\d{0,2}((,\d\d)*(,\d{3})+|([ '’]\d{3})+))?(\.\d*)?([eE][+-]?\d+)?$"
 _COMMA = r"^[+-]?(\d+|[1-9]\d{0,2}((\.\d{3})+|([ '’]\d{3})+))?(,\d+)?([eE][+-]?\d+)?$"
@@ -46,6 +46,12 @@ def as_floats(cells: Cells) -> NDArray[np.float64]:
     return np.asarray(cells.cast(pa.float64(), safe=False), dtype=np.float64)
 
 
+def are_plain_decimals(cells: Cells) -> bool:
+    """Whether these are all numbers or blank, and some number's point can only be a decimal point."""
+    proof = matches(cells, r"\.\d") & ~matches(cells, _EITHER)
+    return bool(proof.any() and matches(cells, r"^(-?\d*\.?\d+([eE][+-]?\d+)?)?$").all())
+
+
 def read_bare_numbers(cells: Cells, sample: Cells) -> Reading | None:
     """The fast way, for a column of nothing but numbers whose `sample` leaves no doubt."""
     guess = _read_digits(sample.drop_null())
@@ -53,7 +59,7 @@ def read_bare_numbers(cells: Cells, sample: Cells) -> Reading | None:
         return None
     try:
         if guess.proven == {","}:
-            if pc.any(pc.match_substring(cells, ".")).as_py():
+            if has_byte(cells, b"."):
                 if not pc.all(pc.match_substring_regex(cells, _COMMA)).as_py():
                     return None
                 cells = pc.replace_substring(cells, ".", "")
@@ -64,9 +70,7 @@ def read_bare_numbers(cells: Cells, sample: Cells) -> Reading | None:
     except pa.ArrowInvalid:
         return None
     # Whole numbers in the sample say nothing about a 1.234 or 1.000 elsewhere.
-    if not guess.proven and any(
-        b"." in chunk.buffers()[2].to_pybytes() for chunk in cells.chunks if len(chunk) > chunk.null_count
-    ):
+    if not guess.proven and has_byte(cells, b"."):
         return None
     return Reading({".": values}, guess.proven)
 

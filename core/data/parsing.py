@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .cells import Cells, Mask, Positions, as_mask, is_missing_mark, matches, plain, spread
+from .cells import Cells, Mask, Positions, as_mask, blanks_as_null, is_missing_mark, matches, plain, spread
 from .dates import DATE_TYPE, numbers_as_dates, read_dates, read_iso_dates
 from .numerals import Reading, as_floats, read_bare_numbers, read_numbers
 
@@ -92,15 +92,8 @@ def _parse_text(cells: Cells, wanted: str | None, codes: tuple[str, ...]) -> Par
     if pc.any(pc.equal(sample, "")).as_py():
         cells = blanks_as_null(cells)
         sample = spread(cells)
-    filled = sample.drop_null()
-    # A float holds 15 digits. Longer numbers, all of one length, are codes.
-    if (
-        not wanted
-        and len(filled)
-        and matches(filled, rf"^\d{{{min(max(16, len(filled[0].as_py())), 99)}}}$").all()
-    ):
-        if not matches(filled, "000$").all():
-            return Parsed(cells, "category")
+    if not wanted and _are_long_codes(sample.drop_null()):
+        return Parsed(cells, "category")
     if reading := read_bare_numbers(cells, sample):
         if matches(sample, r"^0\d+$").any():
             reading.remarks.append("leading zeros are dropped; if these are codes, make it a category")
@@ -136,8 +129,10 @@ def _parse_text(cells: Cells, wanted: str | None, codes: tuple[str, ...]) -> Par
     return Parsed(cells, kind, reading, np.flatnonzero(stray[which]), marks, distinct)
 
 
-def blanks_as_null(cells: Cells) -> Cells:
-    return pc.if_else(pc.equal(cells, ""), pa.scalar(None, pa.string()), cells)
+def _are_long_codes(cells: Cells) -> bool:
+    """A float holds 15 digits. Longer numbers that are all of one length, and not round, are codes."""
+    lengths = pc.unique(pc.binary_length(cells))
+    return bool(len(lengths) == 1 and matches(cells, r"^\d{16,}$").all() and not matches(cells, "000$").all())
 
 
 def _has_values(texts: Cells) -> bool:

@@ -1,9 +1,8 @@
 """Any supported file to a Dataset, with a receipt of what was assumed."""
 
-import hashlib
 import os
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,16 +11,18 @@ from .cells import Table
 from .containers import file_kind, read_parquet, read_statistics_file, read_workbook
 from .conversion import convert
 from .dataset import Dataset
-from .delimited import read_delimited
+from .delimited import Content, read_delimited
+from .digest import DigestedDataset
 from .layout import locate_table
 from .limits import MAX_FILE_BYTES, check_file_size, check_shape
 from .options import ReadOptions
 
+Source = str | os.PathLike[str] | bytes | BinaryIO
 _SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 
 
 def read_table(
-    source: str | os.PathLike[str] | bytes | BinaryIO,
+    source: Source,
     options: ReadOptions | None = None,
     *,
     name: str | None = None,
@@ -32,55 +33,56 @@ def read_table(
         path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", "Table")
         name = Path(str(path)).name
     try:
-        data = _load(source)
-        with ThreadPoolExecutor(1) as pool:
-            digest = pool.submit(hashlib.sha256, data)
-            table, settled, sheets = _open(data, options)
-            if not table.columns or not len(table.rows):
-                raise FitlineError("The file is empty: it has no rows of data.")
-            check_shape(len(table.rows), len(table.columns))
-            frame, notes, settled = convert(table, settled)
+        table, settled, sheets = _open(_load(source), options)
+        if not table.columns or not len(table.rows):
+            raise FitlineError("The file is empty: it has no rows of data.")
+        check_shape(len(table.rows), len(table.columns))
+        frame, notes, settled = convert(table, settled)
     except MemoryError:
         raise FitlineError(
             "The table does not fit in this computer's memory. Save fewer rows or columns."
         ) from None
-    key = hashlib.sha256(digest.result().digest() + ascii(options).encode()).hexdigest()
-    return Dataset(name, key, frame, (*table.notes, *notes), settled=settled, sheets=sheets)
+    return DigestedDataset(name, "", frame, (*table.notes, *notes), settled=settled, sheets=sheets)
 
 
-def _load(source: str | os.PathLike[str] | bytes | BinaryIO) -> bytes:
+def _load(source: Source) -> Content:
+    content: Content
     if isinstance(source, str | os.PathLike):
         try:
             with open(source, "rb") as file:
-                return _load(file)
-        except (OSError, ValueError) as error:
-            if isinstance(error, FitlineError):
-                raise
-            raise FitlineError(
-                f"Cannot open {quoted(source)}: {getattr(error, 'strerror', error)}."
-            ) from None
-    if not isinstance(source, bytes):
-        size = MAX_FILE_BYTES + 1
-        if source.seekable():
-            size = source.seek(0, os.SEEK_END)
-            check_file_size(size)
-            source.seek(0)
-        source = source.read(size)
-        if isinstance(source, str):
-            raise FitlineError('Open the file in binary mode ("rb"), or pass its path.')
-    check_file_size(len(source))
-    if not source:
+                size = os.fstat(file.fileno()).st_size
+                check_file_size(size)
+                # Copying a large file into memory takes a third as long as parsing it.
+                content = mmap(file.fileno(), 0, access=ACCESS_READ) if size > 2**24 else file.read(size)
+        except OSError as error:
+            raise FitlineError(f"Cannot open {quoted(source)}: {error.strerror}.") from None
+    elif isinstance(source, bytes):
+        content = source
+    elif source.seekable():
+        check_file_size(source.seek(0, os.SEEK_END))
+        source.seek(0)
+        content = source.read()
+    else:
+        content = source.read(MAX_FILE_BYTES + 1)
+    if isinstance(content, str):
+        raise FitlineError('Open the file in binary mode ("rb"), or pass its path.')
+    check_file_size(len(content))
+    if not len(content):
         raise FitlineError("The file is empty. Save or download it again.")
-    return source
+    return content
 
 
-def _open(data: bytes, options: ReadOptions) -> tuple[Table, ReadOptions, tuple[str, ...]]:
-    kind = file_kind(data)
+def _open(data: Content, options: ReadOptions) -> tuple[Table, ReadOptions, tuple[str, ...]]:
+    kind = file_kind(data[:1024])
     if kind not in ("text", "workbook"):
-        return read_parquet(data) if kind == "Parquet" else read_statistics_file(data, kind), options, ()
+        return (
+            read_parquet(data[:]) if kind == "Parquet" else read_statistics_file(data[:], kind),
+            options,
+            (),
+        )
     sheets: tuple[str, ...] = ()
     if kind == "workbook":
-        grid, sheet, sheets = read_workbook(data, options.sheet)
+        grid, sheet, sheets = read_workbook(data[:], options.sheet)
         options = replace(options, sheet=sheet, separator=None, encoding=None)
         others = listed(quoted(other) for other in sheets if other != sheet)
         notes = [Note("sheet", f"Read the sheet {quoted(sheet)}, not {others}.")] if others else []

@@ -8,14 +8,17 @@ from numpy.typing import NDArray
 
 from .cells import Cells
 
-_TOTAL = r"\b(sub-?)?(totals?|totale|totaal|totaux|sum|summe|gesamt\w*|insgesamt)\b|합\s*계|총\s*계|소\s*계|^계$|^전체$|[合总總][計计]"
+_TOTAL = (
+    r"\b(sub-?)?(totals?|totale|totaal|totaux|sum|summe|gesamt\w*|insgesamt)\b"
+    r"|합\s*계|총\s*계|소\s*계|^계$|^전체$|[合总總][計计]"
+)
 _MEAN = r"^(average|mean|mittelwert|durchschnitt|평균)\b"
 SUMMARY_PATTERN = f"{_TOTAL}|{_MEAN}"
 SUMMARY_LABEL = re.compile(SUMMARY_PATTERN, re.IGNORECASE)
 
 
 def total_rows(numbers: Sequence[NDArray[np.float64]], labels: Sequence[Cells]) -> list[int]:
-    """Positions of a grand total, and of a labelled average beside it. `labels` are the columns with words."""
+    """Positions of a grand total and of an average beside it. `labels` are the columns with words."""
     height = len(numbers[0]) if numbers else 0
     if height < 3:
         return []
@@ -53,8 +56,8 @@ def _is_unlabelled_total(
     numbers: Sequence[NDArray[np.float64]], error: NDArray[np.float64], present: int, words: list[str]
 ) -> bool:
     """In 1, 2, 3 the last sums the others by chance, so this takes many parts in most columns."""
-    close = np.flatnonzero(error < 1e-3)
-    parts = {at: np.count_nonzero(np.nan_to_num(numbers[at])) - 1 for at in close}
+    close = np.flatnonzero(error < 1e-3).tolist()
+    parts = {at: int(np.count_nonzero(np.nan_to_num(numbers[at]))) - 1 for at in close}
     summed = [at for at in close if parts[at] >= 3]
     if not summed or 2 * len(summed) < present:
         return False

@@ -11,7 +11,7 @@ from .cells import Cells, matches
 
 
 def to_csv(frame: pd.DataFrame, *, index: bool) -> bytes:
-    """UTF-8 with the mark that Excel needs, every digit of each number, and no text that acts as a formula."""
+    """UTF-8 with the mark that Excel needs, every digit of each number, and no text as a formula."""
     names = [str(name) for name in frame.columns]
     columns = [_cells(column) for _, column in frame.items()]
     if index:
