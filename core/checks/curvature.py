@@ -1,0 +1,128 @@
+"""Would one more power of a predictor, or the square of the fit, explain the residuals?"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import special
+
+from ..basis import Basis, basis_for
+from ..covariance import cluster_codes, group_sums
+from ..design import EncodedTerm
+from ..formatting import percent
+from ..messages import quoted
+from ..model import Model
+from ..solvers.blocks import Array, Block, sum_blocks
+from ..terms import MAX_DEGREE, Poly, column_of
+from .remedies import log_response
+from .residuals import Residuals
+from .results import Check, Remedy, graded
+
+_ALPHA = 0.02
+# Shares of the deviance that is left. Most of a yes/no response's deviance is chance that nothing explains.
+_LIMITS = {"gaussian": (0.01, 0.05), "binomial": (0.005, 0.025)}
+
+
+def curvature(residuals: Residuals) -> Check | None:
+    model = residuals.model
+    terms = _numeric_terms(model)
+    gains, clear = _score_tests(model, terms)
+    if np.isnan(gains).all():
+        return None
+    caution, problem = _LIMITS[model.spec.family]
+    # The next power is preferred to the one after it, and a named predictor to the fit as a whole.
+    preference = np.append(np.tile([1, 0.5], len(terms)), 0.4)
+    worst = int(np.nanargmax(gains * preference + (clear & (gains >= caution))))
+    verdict = graded(gains[worst], caution, problem, clear=clear[worst])
+    term = terms[worst // 2] if worst < 2 * len(terms) else None
+    variable = term.bases[0].variable if term else None
+
+    finding, remedies = "The residuals show no bend that is both clear and large enough to matter.", []
+    if verdict != "ok":
+        finding = (
+            f"The residuals bend along {quoted(variable) if term else 'the fitted values'}: a curve would "
+            f"explain about {percent(min(gains[worst], 1), 2)} of what the model leaves unexplained."
+        )
+        if term:
+            remedies = _higher_power(model, term, term.bases[0].degree + 1 + worst % 2)
+        else:
+            finding += " The predictors may interact."
+        remedies += log_response(residuals, _largest_gain, float(np.nanmax(gains)))
+    x, title = residuals.axis(variable)
+    return Check(
+        "curvature",
+        "Curvature",
+        verdict,
+        finding,
+        "A missed bend makes predictions too high in some ranges and too low in others.",
+        residuals.plot(x, residuals.raw, title, "Residual"),
+        tuple(remedies),
+        "polynomial",
+        (column_of(variable),) if variable is not None else (),
+    )
+
+
+def _largest_gain(residuals: Residuals) -> float:
+    return float(np.nan_to_num(_score_tests(residuals.model, _numeric_terms(residuals.model))[0]).max())
+
+
+def _numeric_terms(model: Model) -> list[EncodedTerm]:
+    """Each numeric predictor's own term of highest degree."""
+    own = [term for term in model.design.terms if term.bases and len(term.variables) == 1]
+    return list({term.variables: term for term in sorted(own, key=lambda term: len(term.span))}.values())
+
+
+def _higher_power(model: Model, term: EncodedTerm, degree: int) -> list[Remedy]:
+    if degree > MAX_DEGREE:
+        return []
+    variable = term.bases[0].variable
+    terms = tuple(Poly(variable, degree) if each == term.term else each for each in model.spec.terms)
+    added = "a squared term" if degree == 2 else f"powers up to {degree}"
+    return [Remedy(f"Add {added} for {quoted(variable)}", replace(model.spec, terms=terms))]
+
+
+def _score_tests(model: Model, terms: list[EncodedTerm]) -> tuple[Array, Array]:
+    """For each term's next two powers and then the squared fit: the gain, and whether it is clear.
+
+    The tests are robust (Wooldridge), so unequal variance or one wild row does not pass for a bend.
+    """
+    rows = model.matrix.rows
+    bases: list[Basis] = [basis_for(rows, term.bases[0].variable, len(term.span) + 2) for term in terms]
+    centre = model.linear.mean() if model.summary.centred else 0
+    # With one predictor the squared fit is only a higher power in disguise.
+    reach = np.ptp(model.linear) if len(model.spec.predictors) > 1 else 0
+
+    def pieces(block: Block) -> tuple[Array, Array, Array]:
+        residual, variance, _ = model.family.pointwise(block.response, block.times(model.internal))
+        candidates = [
+            values
+            for term, basis in zip(terms, bases, strict=True)
+            for values in basis.values(rows.numbers(basis.variable, block.where), term.style)[-2:]
+        ]
+        candidates.append(((model.linear[block.where] - centre) / (reach or np.inf)) ** 2)
+        return np.array(candidates).T, block.weighted(residual), block.weighted(variance)
+
+    def overlap(block: Block) -> tuple[Array, Array]:
+        candidates, _, weights = pieces(block)
+        weighted = candidates * weights[:, None]
+        return block.transposed_times(weighted), np.einsum("ij,ij->j", weighted, candidates)
+
+    products, lengths = sum_blocks(model.matrix, overlap)
+    explained = model.whitening @ (model.whitening.T @ products)
+
+    def new_parts(block: Block) -> tuple[Array, Array, Array]:
+        candidates, residual, weights = pieces(block)
+        return candidates - block.times(explained), residual, weights
+
+    def sums(block: Block) -> tuple[Array, Array, Array]:
+        new, residual, weights = new_parts(block)
+        squares = new**2
+        return residual @ new, weights @ squares, residual**2 @ squares
+
+    scores, information, variances = sum_blocks(model.matrix, sums)
+    if (clusters := cluster_codes(model)) is not None:
+        variances = np.square(group_sums(model, clusters, lambda block: new_parts(block)[:2])).sum(axis=0)
+    testable = information > 1e-12 * lengths
+    scores = np.where(testable, scores, np.nan)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        p_values = special.chdtrc(1, scores**2 / variances)
+        return scores**2 / information / model.solution.deviance, p_values * testable.sum() < _ALPHA

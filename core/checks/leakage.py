@@ -1,0 +1,95 @@
+"""Is a predictor only the response in another form?"""
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from ..messages import listed, quoted
+from ..model import Model
+from ..solvers.blocks import Array
+from ..terms import Variable, column_of
+from .bars import largest_bars
+from .remedies import dropping, is_exact
+from .results import Check, Verdict
+from .sampling import random_positions
+
+_SAMPLE = 20_000
+_NEARLY = 0.9999
+# How unlikely a perfect match must be by luck, as minus its log chance.
+_BEYOND_LUCK = 12
+
+
+def leakage(model: Model) -> Check | None:
+    design = model.design
+    numbers = list(dict.fromkeys(basis.variable for term in design.terms for basis in term.bases))
+    variables: list[Variable] = [*numbers, *design.levels]
+    if not variables:
+        return None
+    matrix = model.matrix.subset(random_positions(model.matrix.n, _SAMPLE))
+    rows, y = matrix.rows, _Ranked(matrix.observed())
+    matches = [_match(_Ranked(rows.numbers(variable)), y) for variable in numbers]
+    matches += [_level_match(rows.take(rows.columns.categories(name)[0]), y) for name in design.levels]
+    closeness, exact = np.array(matches).T
+    found = np.flatnonzero(closeness >= _NEARLY)
+    culprits = [variables[at] for at in found]
+
+    response, one = quoted(column_of(model.spec.response)), len(culprits) == 1
+    verdict: Verdict = "ok"
+    finding = f"No predictor is a copy or a transform of {response}."
+    if culprits:
+        verdict = "problem" if exact.any() else "caution"
+        finding = (
+            f"{listed(map(quoted, culprits))} {'follows' if one else 'follow'} {response} "
+            f"{'' if exact.any() else 'almost '}perfectly, as a copy or a transform of it would."
+        )
+    elif model.has_inference and model.df_residual >= 3 and is_exact(model):
+        verdict = "problem"
+        finding = f"Together the predictors give {response} exactly, so it was probably computed from them."
+    return Check(
+        "leakage",
+        "A copy of the response",
+        verdict,
+        finding,
+        "A predictor made from the response flatters the fit, and is not known when a prediction is needed.",
+        largest_bars(variables, closeness, "Predictor", "Closeness to the response (1 is a copy)", _NEARLY),
+        tuple(dropping(model.spec, *culprits[:3])),
+        "multiple",
+        tuple(dict.fromkeys(map(column_of, culprits))),
+    )
+
+
+class _Ranked:
+    def __init__(self, values: Array) -> None:
+        _, self.codes, self.counts = np.unique(values, return_inverse=True, return_counts=True)
+        self.ranks = (np.cumsum(self.counts) - self.counts / 2)[self.codes] - len(values) / 2
+        self.order = np.argsort(self.codes, kind="stable")
+        self.squares = float(self.ranks @ self.ranks)
+        # The log of the number of distinct ways to deal these values to the rows.
+        self.arrangements = float(special.gammaln(len(values) + 1) - special.gammaln(self.counts + 1).sum())
+
+
+def _match(x: _Ranked, y: _Ranked, choices: float = 0) -> tuple[float, bool]:
+    """Closeness from 0 to 1, and whether the ranks agree exactly. `choices` is the log of orders tried."""
+    if not (x.squares and y.squares):
+        return 0.0, False
+    closeness = abs(x.ranks @ y.ranks) / np.sqrt(x.squares * y.squares)
+    if min(x.arrangements, y.arrangements) - choices < _BEYOND_LUCK:
+        return min(closeness, 0.99), False
+    for fine, coarse in ((x, y), (y, x)):
+        # A rising or falling transform, perhaps rounded: one column never steps back along the other.
+        steps, tied = np.diff(coarse.codes[fine.order]), np.diff(fine.codes[fine.order]) == 0
+        if not steps[tied].any() and (steps.min() >= 0 or steps.max() <= 0):
+            # A few groups may simply lie far apart, so only a fine match is certain.
+            return 1.0, len(coarse.counts) >= min(len(y.counts), 10)
+    # A transform that turns, such as a square, still changes little from one response to the next.
+    steps = np.diff(x.ranks[y.order])
+    turns = closeness < 0.9 and steps @ steps < 0.02 * x.squares
+    return _NEARLY if turns else float(closeness), False
+
+
+def _level_match(codes: Array, y: _Ranked) -> tuple[float, bool]:
+    """With the levels put in the order of their responses."""
+    means = pd.Series(y.ranks).groupby(codes).transform("mean").to_numpy()
+    levels = np.count_nonzero(np.bincount(codes))
+    choices = min(special.gammaln(levels + 1), levels * np.log(len(y.counts)))
+    return _match(_Ranked(means), y, float(choices))

@@ -1,0 +1,73 @@
+"""The fixes that several checks offer."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ..covariance import cluster_codes
+from ..fitting import fit_rows, fit_spec
+from ..messages import FitlineError, quoted
+from ..model import Model
+from ..spec import Penalty, Spec
+from ..terms import Log, Variable, parts_of, variable_of
+from .residuals import SAMPLE, Residuals
+from .results import Remedy
+
+# Enough to hold any variance inflation below about 5; the log loss is about a fifth as curved.
+_RIDGE_ALPHA = {"gaussian": 0.05, "binomial": 0.01}
+
+
+def ridge(spec: Spec) -> Remedy:
+    penalty = Penalty(_RIDGE_ALPHA[spec.family], 0)
+    return Remedy("Try ridge", replace(spec, penalty=penalty, errors="classical", cluster=None))
+
+
+def dropping(spec: Spec, *variables: Variable) -> list[Remedy]:
+    """For each variable, the model without any term that uses it."""
+    remedies = []
+    for variable in dict.fromkeys(variables):
+        terms = tuple(term for term in spec.terms if variable not in map(variable_of, parts_of(term)))
+        if terms or spec.intercept:
+            remedies.append(Remedy(f"Drop {quoted(variable)}", replace(spec, terms=terms)))
+    return remedies
+
+
+def log_response(residuals: Residuals, fault: Callable[[Residuals], float], size: float) -> list[Remedy]:
+    """Offered only where a trial shows that it takes away at least a third of the fault."""
+    model = residuals.model
+    name, rows = model.spec.response, model.matrix.rows
+    if isinstance(name, Log) or model.design.event is not None or rows.columns.is_date(name):
+        return []
+    if rows.numbers(name).min() <= 0:
+        return []
+    spec = replace(model.spec, response=Log(name))
+    try:
+        trial = fit_rows(spec, rows if rows.n <= SAMPLE else rows.subset(residuals.sample))
+        helps = not has_residuals(trial) or fault(Residuals(trial)) < size * 2 / 3
+    except FitlineError:
+        return []
+    return [Remedy(f"Log the response {quoted(name)}", spec)] if helps else []
+
+
+def has_residuals(model: Model) -> bool:
+    """Whether there is enough left over, beyond rounding, to look for patterns in."""
+    regular = model.has_inference and not model.solution.separated and model.df_residual >= 5
+    return regular and not is_exact(model)
+
+
+def is_exact(model: Model) -> bool:
+    return model.family.estimates_dispersion and model.summary.deviance < 1e-20 * model.summary.null_deviance
+
+
+def fits(model: Model, remedy: Remedy) -> bool:
+    rows = model.matrix.rows
+    try:
+        if remedy.exclude:
+            refit = fit_rows(remedy.spec, rows.subset(np.flatnonzero(~rows.index.isin(remedy.exclude))))
+        else:
+            refit = fit_spec(rows.columns.frame, remedy.spec)
+        cluster_codes(refit)
+    except FitlineError:
+        return False
+    return True

@@ -1,0 +1,53 @@
+"""All the checks that apply to a model."""
+
+from dataclasses import replace
+
+from ..fitting import fit_rows
+from ..model import Model
+from .collinearity import collinearity
+from .curvature import curvature
+from .influential import influential_rows
+from .leakage import leakage
+from .normality import normality
+from .order import row_order
+from .remedies import fits, has_residuals
+from .residuals import Residuals
+from .results import Check
+from .size import sample_size
+from .spread import unequal_variance
+
+
+def run_checks(model: Model) -> tuple[Check, ...]:
+    checks = [*_residual_checks(model), collinearity(model), sample_size(model), leakage(model)]
+    offered = {remedy for check in checks if check for remedy in check.remedies}
+    working = {remedy for remedy in offered if fits(model, remedy)}
+    return tuple(
+        replace(check, remedies=tuple(remedy for remedy in check.remedies if remedy in working))
+        for check in checks
+        if check
+    )
+
+
+def _residual_checks(model: Model) -> list[Check | None]:
+    # Shrinkage itself leaves a pattern in the residuals, so a penalised model is judged by its plain twin.
+    plain = model
+    if not model.has_inference and model.matrix.n >= 5 * model.design.width:
+        plain = fit_rows(replace(model.spec, penalty=None), model.matrix.rows)
+    if not has_residuals(plain):
+        return []
+    residuals = Residuals(plain)
+    if plain is not model:
+        return [
+            _for_penalised(check, model)
+            for check in (curvature(residuals), influential_rows(residuals))
+            if check
+        ]
+    numeric = [unequal_variance(residuals), normality(residuals)] if model.design.event is None else []
+    return [curvature(residuals), *numeric, row_order(residuals), influential_rows(residuals)]
+
+
+def _for_penalised(check: Check, model: Model) -> Check:
+    remedies = (replace(each, spec=replace(each.spec, penalty=model.spec.penalty)) for each in check.remedies)
+    return replace(
+        check, finding=f"{check.finding} This is judged without the penalty.", remedies=tuple(remedies)
+    )

@@ -1,0 +1,92 @@
+"""Values, steps and differences, worded in the columns' own units."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..formatting import number, percent
+from ..messages import listed, quoted
+from ..model import Model
+from ..terms import Log, Variable, column_of
+
+_MOST_CONDITIONS = 4
+
+
+def _exp(value: float) -> float:
+    return math.inf if value > 700 else math.exp(value)
+
+
+def factor(logarithm: float) -> str:
+    """With enough digits to tell it from 1."""
+    return number(_exp(logarithm), 3 if abs(logarithm) > 0.1 else 4 if abs(logarithm) > 0.01 else 5)
+
+
+@dataclass(frozen=True)
+class Phrases:
+    model: Model
+
+    @property
+    def multiplies(self) -> bool:
+        return self.model.design.event is not None or isinstance(self.model.spec.response, Log)
+
+    @property
+    def response(self) -> str:
+        """The response's name, or the event as a clause."""
+        name, event = quoted(column_of(self.model.spec.response)), self.model.design.event
+        return name if event is None else f"{name} is {quoted(event)}"
+
+    @property
+    def unit(self) -> str:
+        return " days" if self._is_date(column_of(self.model.spec.response)) else ""
+
+    def size(self, linear: float) -> str:
+        """How large a difference on the model's scale is, whichever way it goes."""
+        return percent(abs(_exp(linear) - 1)) if self.multiplies else number(abs(linear), 3) + self.unit
+
+    def difference(self, linear: float) -> str:
+        return f"{self.size(linear)} {'higher' if linear >= 0 else 'lower'}"
+
+    def prediction(self, linear: float) -> str:
+        if self.model.design.event is not None:
+            return percent(float(self.model.family.mean(np.array(linear))))
+        return self.value(column_of(self.model.spec.response), _exp(linear) if self.multiplies else linear)
+
+    def value(self, name: str, value: float) -> str:
+        if self._is_date(name) and abs(value) < 1e6:
+            return str(np.datetime64(round(value * 86_400), "s")).replace("T", " ").removesuffix(" 00:00:00")
+        return number(value).replace(",", "") if 1000 <= value < 10_000 else number(value)  # it may be a year
+
+    def step(self, variable: Variable) -> tuple[str, float]:
+        """A round step that is not tiny, or huge, beside the column's spread."""
+        rows, name = self.model.matrix.rows, quoted(column_of(variable))
+        spread = float(rows.numbers(variable).std()) or 1.0
+        if isinstance(variable, Log):
+            share = 0.1 if spread > 0.05 else 0.01
+            return f"a {percent(share)} higher {name}", math.log1p(share)
+        if rows.columns.is_date(variable):
+            period, days = ("year", 365.25) if spread > 180 else ("week", 7) if spread > 7 else ("day", 1)
+            return f"one {period} later in {name}", days
+        low, high = self.model.ranges[variable]
+        size = 1.0 if high - low >= 1 and spread < 100 else 10.0 ** math.floor(math.log10(spread))
+        return f"an extra {number(size)} in {name}", size
+
+    def level(self, name: str, level: str) -> str:
+        return f"{quoted(name)} = {quoted(level)}"
+
+    def origin(self, variables: Iterable[Variable]) -> str:
+        """Where these variables' columns are all zero."""
+        levels = self.model.design.levels
+        conditions = [
+            self.level(each, levels[each][0])
+            if isinstance(each, str) and each in levels
+            else f"{quoted(column_of(each))} = {self.value(column_of(each), float(isinstance(each, Log)))}"
+            for each in variables
+        ]
+        if len(conditions) > _MOST_CONDITIONS:
+            return "all other terms at zero or their baselines"
+        return listed(conditions)
+
+    def _is_date(self, name: str) -> bool:
+        return self.model.matrix.rows.columns.is_date(name)
