@@ -1,0 +1,1 @@
+"""Fitline timed beside its peers: `python -m benchmarks [name ...]`."""

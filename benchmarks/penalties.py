@@ -1,0 +1,88 @@
+"""Penalised paths. Every contender gets the same 100 alphas and the same folds, and none standardises."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LassoCV, LogisticRegression, lasso_path
+from sklearn.model_selection import PredefinedSplit
+
+from core import penalty_path
+from core.folds import split_rows
+from core.path import PenaltyPath
+
+from .harness import Line, Run, case, in_r, race, versus
+from .tables import MILLION, numbers, predictors
+
+_GLMNET = "suppressMessages(library(glmnet)); y <- frame$y; x <- as.matrix(frame[names(frame) != 'y'])"
+# At their default tolerances the peers stop this far short of the optimum.
+_TOLERANCE = 3e-2
+
+
+def fitline(frame: pd.DataFrame, l1_ratio: float = 1, family: str = "gaussian") -> PenaltyPath:
+    return penalty_path(frame, "y", predictors(frame), l1_ratio=l1_ratio, family=family, standardize=False)
+
+
+def slopes(path: PenaltyPath) -> Any:
+    return path.coefficients.to_numpy()[:, 1:]
+
+
+def glmnet_path(frame: pd.DataFrame, alphas: Any, l1_ratio: float, family: str) -> Run | None:
+    call = f"glmnet(x, y, '{family}', alpha = {l1_ratio}, lambda = alphas, standardize = FALSE)$beta"
+    return in_r(frame, _GLMNET, call, repeats=3, alphas=alphas)
+
+
+def _validated_lasso(job: str, frame: pd.DataFrame, target: float, repeats: int) -> Iterator[Line]:
+    path = fitline(frame)
+    labels = split_rows(path.matrix, path.folds).labels
+
+    def scikit_learn() -> Any:
+        model = LassoCV(alphas=path.alphas, cv=PredefinedSplit(labels))
+        return model.fit(frame.drop(columns="y"), frame["y"]).mse_path_.mean(axis=1)
+
+    ours, peer = race(lambda: fitline(frame).errors["error"], scikit_learn)
+    yield versus(job, ours, "LassoCV", peer, target, _TOLERANCE)
+    call = "cv.glmnet(x, y, lambda = alphas, foldid = labels + 1, standardize = FALSE)$cvm"
+    peer_in_r = in_r(frame, _GLMNET, call, repeats, alphas=path.alphas, labels=labels)
+    yield versus(job, ours, "cv.glmnet", peer_in_r, target, _TOLERANCE)
+
+
+@case
+def lasso() -> Iterator[Line]:
+    yield from _validated_lasso("1M × 50, 10 folds", numbers(MILLION, 50), 15, repeats=1)
+
+
+@case
+def wide_lasso() -> Iterator[Line]:
+    frame, job = numbers(200, 2000), "200 × 2,000, the path alone"
+    yield from _validated_lasso("200 × 2,000, 10 folds", frame, 1, repeats=3)
+    alphas = fitline(frame).alphas
+
+    def scikit_learn() -> Any:
+        centred = frame - frame.mean()
+        return lasso_path(centred.drop(columns="y"), centred["y"], alphas=alphas)[1].T
+
+    ours, peer = race(lambda: slopes(fitline(frame)), scikit_learn)
+    yield versus(job, ours, "lasso_path", peer, 1, 0.2)
+    yield versus(job, ours, "glmnet", glmnet_path(frame, alphas, 1, "gaussian"), 1, 0.2)
+
+
+@case
+def logistic_path() -> Iterator[Line]:
+    frame = numbers(100_000, 30, binary=True)
+    yield from _logistic_path("100,000 × 30, lasso", frame, 1, "saga")
+    yield from _logistic_path("100,000 × 30, ridge", frame, 0, "lbfgs")
+
+
+def _logistic_path(job: str, frame: pd.DataFrame, l1_ratio: float, solver: str) -> Iterator[Line]:
+    alphas = fitline(frame, l1_ratio, "binomial").alphas
+
+    def scikit_learn() -> Any:
+        x, y = np.ascontiguousarray(frame.drop(columns="y")), frame["y"].to_numpy()
+        model = LogisticRegression(l1_ratio=l1_ratio, solver=solver, warm_start=True)
+        return [model.set_params(C=1 / alpha / len(y)).fit(x, y).coef_.copy() for alpha in alphas]
+
+    ours, peer = race(lambda: slopes(fitline(frame, l1_ratio, "binomial")), scikit_learn)
+    yield versus(job, ours, f"scikit-learn's {solver}", peer, 2, _TOLERANCE)
+    yield versus(job, ours, "glmnet", glmnet_path(frame, alphas, l1_ratio, "binomial"), 2, _TOLERANCE)
