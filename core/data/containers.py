@@ -138,7 +138,7 @@ def _unpack(kind: str, data: bytes, sheet: str | None) -> dict[str, Any]:
         )
     except subprocess.TimeoutExpired:
         raise FitlineError("The file takes too long to unpack and may be damaged. Save it as CSV.") from None
-    if re.search(rb"(?i)memory|capacity overflow|too large|too many", done.stderr):
+    if re.search(rb"(?i)memory|cell limit", done.stderr):
         raise FitlineError(
             "The file unpacks to more than the memory limit. It is damaged, too large, or has a stray cell "
             "far from the table. Save the table alone, as CSV."

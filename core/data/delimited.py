@@ -38,6 +38,10 @@ def read_delimited(data: Content, options: ReadOptions) -> tuple[Grid, ReadOptio
             data = str(data, encoding).encode()
         if data[:3] == codecs.BOM_UTF8 or data[-1:] == b"\x1a":
             data = data[:].removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
+        if data[:64].count(0) > len(data[:64]) / 3:
+            raise FitlineError(
+                "The file is binary data, or UTF-16 without its mark. Try the encoding utf-16-le."
+            )
         separator = options.separator or _separator(list(islice(_lines(data), _HEAD_ROWS)))
         # A column that the user makes a category needs its cells as they are written.
         grid = _grid(data, separator, parse_numbers="category" not in dict(options.column_types).values())
@@ -56,7 +60,11 @@ def _encoding(data: Content) -> str:
     from charset_normalizer import from_bytes
 
     known = ["utf_8", "utf_16", "cp949", "cp1252"]
-    best = from_bytes(_sample(data), cp_isolation=known, preemptive_behaviour=False).best()
+    # Tables are not prose: judged as prose, UTF-8 with many a £ or − loses to its misreading as Korean.
+    # With one character to judge, what counts is which encodings can decode all the bytes.
+    best = from_bytes(
+        _sample(data), steps=1, chunk_size=1, threshold=1.0, cp_isolation=known, preemptive_behaviour=False
+    ).best()
     if best is None:
         raise FitlineError(
             "The file is not a table, or is text in an encoding other than UTF-8, UTF-16, Korean or Western. "

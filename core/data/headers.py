@@ -96,6 +96,8 @@ class Sketch:
             before = slice(top, row)
             fuller = self.filled[row] > self.filled[before].max()
             labelled = all(self.text[above][0].endswith(":") for above in range(top, row))
+            # Details such as "Date, 2025-03-04" over a table of two columns.
+            labelled |= bool(self.words[row] > 1 and self.values[before].all() and self.words[before].all())
             names = self.heading[row] or self.counts_up(row) or not self.value_columns.any()
             if names and self.wide[row] and (fuller or labelled) and not self._is_record_under(top, row):
                 top = row
@@ -185,7 +187,7 @@ class Sketch:
 
     def _continues_header(self, row: int) -> bool:
         above, cells = self.text[row - 1], self.text[row]
-        if all(re.fullmatch(r":?[-=_+]{3,}:?", cell) for cell in cells if cell):
+        if _is_ruled(cells):
             return True
         used = np.flatnonzero(self.value_columns | self.text_columns)
         spanning = len({above[at] for at in used} - {""}) < len(used) - (not above[0])
@@ -211,8 +213,14 @@ class Sketch:
         return (unlabelled and len(used) > 1) or spanning or len({cells[at] for at in words}) > 1
 
 
+def _is_ruled(row: list[str]) -> bool:
+    """A line of dashes, or a row of units in which no column has one."""
+    return all(re.fullmatch(r":?[-–—=_]+:?", cell) for cell in row if cell)
+
+
 def header_names(rows: list[list[str]]) -> list[str]:
     """One row's names if they tell the columns apart; otherwise each column's words from all rows."""
+    rows = rows[:1] + [row for row in rows[1:] if not _is_ruled(row)]
     best = max(rows, key=lambda row: len(set(row) - {""}))
     named = [best[at] for at in range(len(best)) if any(row[at] for row in rows)]
     if len(rows) == 1 or (all(named) and len(set(named)) == len(named)):

@@ -25,7 +25,7 @@ def make_category(
         if not count or not clean or clean in missing or clean.lower() in SPREADSHEET_ERRORS:
             keys.append(None)
             continue
-        key = _same_word(clean) if merge else re.sub(WORKBOOK_NUMBER, r"\1", text)
+        key = same_word(clean) if merge else re.sub(WORKBOOK_NUMBER, r"\1", text)
         spellings[key][clean if merge else key] += count
         keys.append(key)
     labels = {key: max(found, key=found.__getitem__) for key, found in spellings.items()}
@@ -47,7 +47,7 @@ def make_category(
     return column, notes
 
 
-def _same_word(text: str) -> str:
+def same_word(text: str) -> str:
     """A key that one word's spellings share. In short codes and genotypes (Aa, AaBb) case has meaning."""
     text = unicodedata.normalize("NFKC", text)
     folded = text.casefold()

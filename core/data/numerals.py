@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from ..messages import listed, quoted
 from .cells import Cells, Mask, as_mask, has_byte, matches
 
-_POINT = r"^[+-]?(\d+|[1-9]\d{0,2}((,\d\d)*(,\d{3})+|([ '’]\d{3})+))?(\.\d*)?([eE][+-]?\d+)?$"
-_COMMA = r"^[+-]?(\d+|[1-9]\d{0,2}((\.\d{3})+|([ '’]\d{3})+))?(,\d+)?([eE][+-]?\d+)?$"
+_POINT = r"^[+-]?(\d*\.?\d*([eE][+-]?\d+)?|[1-9]\d{0,2}((,\d\d)*(,\d{3})+|([ '’]\d{3})+)(\.\d*)?)$"
+_COMMA = r"^[+-]?(\d*(,\d+)?([eE][+-]?\d+)?|[1-9]\d{0,2}((\.\d{3})+|([ '’]\d{3})+)(,\d+)?)$"
 _EITHER = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|KRW|JPY|CNY|INR|Rs\.?|kr\.?|\\"
 _DRESSED = (

@@ -10,7 +10,7 @@ from .cells import Cells
 
 _TOTAL = (
     r"\b(sub-?)?(totals?|totale|totaal|totaux|sum|summe|gesamt\w*|insgesamt)\b"
-    r"|합\s*계|총\s*계|소\s*계|^계$|^전체$|[合总總][計计]"
+    r"|합\s*계|총\s*계|소\s*계|^(all|overall|world|계|전체|전국)$|[合总總][計计]"
 )
 _MEAN = r"^(average|mean|mittelwert|durchschnitt|평균)\b"
 SUMMARY_PATTERN = f"{_TOTAL}|{_MEAN}"

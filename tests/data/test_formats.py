@@ -100,6 +100,11 @@ def test_encodings(encoding, words, padding):
     assert read_table(text.encode(encoding)).frame["town"].tolist()[-3:] == words
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_column_full_of_signs(encoding):
+    assert read_table(("price,x\n" + "£120,1\n" * 50).encode(encoding)).frame["price"].tolist() == [120] * 50
+
+
 def test_a_named_encoding():
     data = "город,x\nОмск,1\n".encode("cp1251")
     assert list(read_table(data, ReadOptions(encoding="cp1251")).frame) == ["город", "x"]
@@ -119,6 +124,11 @@ def test_the_sheet_with_a_table_is_the_default(tmp_path):
     assert list(read_table(path, ReadOptions(sheet="Notes")).frame) == ["About"]
     with pytest.raises(FitlineError, match="no sheet “Gone”"):
         read_table(path, ReadOptions(sheet="Gone"))
+
+
+def test_a_workbook_number_is_never_in_doubt():
+    pd.DataFrame({"x": [1.234, "2,5"]}).to_excel(file := io.BytesIO(), index=False)
+    assert read_table(file).frame["x"].tolist() == [1.234, 2.5]
 
 
 def test_parquet_types():
@@ -153,6 +163,7 @@ def test_value_labels(tmp_path):
     ("source", "cause"),
     [
         (b"", "empty"),
+        ("x,y\n1,2\n".encode("utf-16-le"), "UTF-16"),
         (b"%PDF-1.7 ...", "PDF"),
         (b"\x89PNG\r\n", "image"),
         (b"<!DOCTYPE html><p>Sign in</p>", "web page"),
