@@ -1,0 +1,136 @@
+"""The workbook's live prediction and its intervals, each with its value filled in."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..formatting import percent
+from ..model import Model
+from ..solvers.blocks import Array
+from ..solvers.triangular import column_norms
+from ..terms import Log
+from .cells import put
+from .inputs import EPOCH, Inputs, date_format
+
+_MOST_COLUMNS_WITH_INTERVALS = 300
+
+
+class _Result(NamedTuple):
+    """On the model's scale. `defined` is a condition, where there is one."""
+
+    label: str
+    formula: str
+    value: float
+    defined: str = ""
+
+
+class Calculator:
+    def __init__(self, inputs: Inputs, level: float) -> None:
+        self.inputs, self.model, self.level = inputs, inputs.model, level
+        self.next_column = 2
+
+    def write(self) -> None:
+        model, inputs, centre = self.model, self.inputs, self.model.design.response_centre
+        value = float(inputs.values @ model.internal) + centre
+        linear = inputs.step(
+            "Linear predictor", f"{self._product('Coefficients', model.internal)}+({centre!r})", value
+        )
+        results = [_Result(_estimate_label(model), linear, value)]
+        if _has_intervals(model):
+            results += self._intervals(results[0])
+        unknown = len(model.solution.redundant) and self._product("Unlike any fitted row", _redundancy(model))
+
+        unlink, values, number_format = self._unlinked(np.array([result.value for result in results]))
+        style = inputs.book.add_format({"bold": True, "align": "right", "num_format": number_format})
+        for row, (result, shown) in enumerate(zip(results, values, strict=True), inputs.next_row):
+            formula = unlink.format(result.formula)
+            if result.defined:
+                formula = f'IF({result.defined},{formula},"Undefined")'
+            if unknown:
+                formula = f'IF(ABS({unknown})<1E-6,{formula},"No fitted row is like this")'
+            cached = float(shown) if np.isfinite(shown) else "Undefined"
+            put(inputs.front, row, 0, result.label, inputs.bold)
+            inputs.front.write_formula(
+                row, 1, f'=IF({inputs.valid}=1,{formula},"Check the inputs")', style, cached
+            )
+        for row, text in enumerate(_footnotes(model), inputs.next_row + len(results) + 1):
+            put(inputs.front, row, 0, text)
+
+    def _product(self, label: str, weights: Array) -> str:
+        """Stores weights beside the columns, and adds their sum of products to the working."""
+        from xlsxwriter.utility import xl_range_abs
+
+        inputs, column = self.inputs, self.next_column
+        self.next_column += 1
+        put(inputs.columns, 0, column, label, inputs.bold)
+        inputs.columns.write_column(1, column, weights.tolist())
+        ranges = (f"Columns!{xl_range_abs(1, at, len(weights), at)}" for at in (1, column))
+        return inputs.step(label, f"SUMPRODUCT({','.join(ranges)})", float(inputs.values @ weights))
+
+    def _intervals(self, estimate: _Result) -> Iterator[_Result]:
+        model, covariance, values = self.model, self.model.covariance, self.inputs.values
+        roots = covariance.scale * (
+            model.whitening if covariance.root is None else model.whitening @ covariance.root.T
+        )
+        parts = [self._product(f"Error, part {at}", root) for at, root in enumerate(roots.T, 1)]
+        variance, defined = float(np.square(values @ roots).sum()), ""
+        squares = self.inputs.step("Variance", f"SUMSQ({parts[0]}:{parts[-1].partition('!')[2]})", variance)
+        if covariance.lone_coordinates is not None:
+            lone = model.whitening @ _mixture(covariance.lone_coordinates.T) / np.sqrt(model.farthest_row)
+            defined = f"ABS({self._product('Rests on a lone row', lone)})<1E-7"
+            variance = variance if abs(values @ lone) < 1e-7 else np.nan
+        critical = covariance.critical_value(self.level)
+        noises = {"confidence": 0.0} | (
+            {"prediction": model.dispersion} if model.design.event is None else {}
+        )
+        for kind, noise in noises.items():
+            for end, multiple in (("low", -critical), ("high", critical)):
+                yield _Result(
+                    f"{percent(self.level, 4)} {kind} interval, {end}",
+                    f"{estimate.formula}+({multiple!r})*SQRT({squares}+{float(noise)!r})",
+                    estimate.value + multiple * np.sqrt(variance + noise),
+                    defined,
+                )
+
+    def _unlinked(self, values: Array) -> tuple[str, Array, str]:
+        """In the response's own units: the formula, the values and their number format."""
+        model, response = self.model, self.model.spec.response
+        if model.design.event is not None:
+            return "1/(1+EXP(MIN(-({}),700)))", model.family.mean(values), "General"
+        if isinstance(response, Log):
+            with np.errstate(over="ignore"):
+                return "EXP({})", np.exp(values), "General"
+        if model.matrix.rows.columns.is_date(response):
+            return f"{{}}+{EPOCH}", values + EPOCH, date_format(0)
+        return "{}", values, "General"
+
+
+def _has_intervals(model: Model) -> bool:
+    finite = model.covariance.df > 0 and not model.solution.separated
+    return finite and 0 < len(model.solution.kept) <= _MOST_COLUMNS_WITH_INTERVALS
+
+
+def _estimate_label(model: Model) -> str:
+    if model.design.event is not None:
+        return f"Probability of {model.design.event}"
+    return "Estimate (a median)" if isinstance(model.spec.response, Log) else "Estimate"
+
+
+def _footnotes(model: Model) -> Iterator[str]:
+    if len(model.solution.kept) > _MOST_COLUMNS_WITH_INTERVALS and model.has_inference:
+        yield f"Intervals are left out for more than {_MOST_COLUMNS_WITH_INTERVALS} coefficients."
+    if _has_intervals(model) and model.spec.weights is not None and model.design.event is None:
+        yield "The prediction interval assumes a weight of 1."
+
+
+def _mixture(directions: Array) -> Array:
+    """One direction that stands for several: a row that has a part along any has a part along this."""
+    return np.asarray(directions @ np.random.default_rng(0).uniform(1, 2, directions.shape[1]))
+
+
+def _redundancy(model: Model) -> Array:
+    """Weights whose sum of products is zero, up to rounding, only for rows that the model can predict."""
+    assert model.solution.r is not None
+    sizes = column_norms(model.solution.r) @ np.abs(model.solution.dependence) / np.sqrt(model.matrix.n)
+    return _mixture(model.null_space / np.where(sizes > 0, sizes, 1))

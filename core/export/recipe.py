@@ -1,0 +1,186 @@
+"""What both scripts share: the model's columns, spelled out one by one.
+
+Formula languages differ in how they code and order interactions; explicit columns match the screen exactly.
+"""
+
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..design import Column
+from ..model import Model
+from ..terms import Log, Variable, column_of
+from .data import distinct, fields_of, written_levels
+
+_WIDTH = 100
+_MOST_SPELLED_LEVELS = 6
+# Beyond these, plain powers cost another library too many digits.
+_MOST_CANCELLATION, _MOST_MAGNITUDE = 4, 7
+
+
+def literal(text: str) -> str:
+    """A string that Python and R read alike."""
+    escapes = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t", "\0": "\ufffd"}
+    return '"' + "".join(escapes.get(c) or (c if c.isprintable() else f"\\U{ord(c):08x}") for c in text) + '"'
+
+
+def comment(text: str) -> list[str]:
+    printable = "".join(c if c.isprintable() else " " for c in text)
+    return textwrap.wrap(printable, _WIDTH, initial_indent="# ", subsequent_indent="#   ")
+
+
+def joined(items: Iterable[object]) -> str:
+    """With commas, over several lines if long."""
+    lines = [""]
+    for item in items:
+        if lines[-1] and len(lines[-1]) + len(str(item)) > _WIDTH - 25:
+            lines.append("")
+        lines[-1] += f"{item}, "
+    return "\n    ".join(line.rstrip() for line in lines).removesuffix(",")
+
+
+@dataclass(frozen=True)
+class Syntax:
+    """Format strings, one set per language."""
+
+    field: str
+    log: str
+    power: str
+    assign: str
+    column: str
+    loop: str
+
+
+@dataclass(frozen=True)
+class Rescaling:
+    """A variable fitted as (x - centre) / scale. Columns of one group differ only in its power."""
+
+    name: str
+    centre: float
+    scale: float
+    powers: list[int]
+    groups: list[int]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    model: Model
+    syntax: Syntax
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        return [self.model.design.columns[at] for at in self.model.solution.kept]
+
+    @cached_property
+    def penalised(self) -> bool:
+        return not self.model.has_inference and len(self.columns) > self.model.spec.intercept
+
+    @cached_property
+    def _names(self) -> dict[tuple[str, bool], str]:
+        return {(field.column, field.kind == "category"): field.name for field in fields_of(self.model)}
+
+    @cached_property
+    def _written(self) -> dict[str, dict[str, str]]:
+        return {name: written_levels(self.model, name) for name in self.model.design.levels}
+
+    def field(self, column: str, *, category: bool = False) -> str:
+        return self.syntax.field.format(literal(self._names[column, category]))
+
+    def value(self, variable: Variable) -> str:
+        field = self.field(column_of(variable))
+        return self.syntax.log.format(field) if isinstance(variable, Log) else field
+
+    @property
+    def response(self) -> str:
+        response, event = self.model.spec.response, self.model.design.event
+        if event is None:
+            return self.value(response)
+        name = column_of(response)
+        return f"{self.field(name, category=True)} == {literal(written_levels(self.model, name)[event])}"
+
+    def undefined(self, column: str) -> list[int]:
+        """Where the coefficient table has a blank, as positions among `columns`."""
+        return np.flatnonzero(self.model.coefficients[column].isna().iloc[self.model.solution.kept]).tolist()
+
+    def header(self, needs: str, notes: Sequence[str]) -> list[str]:
+        model = self.model
+        kind = "linear" if model.design.event is None else "logistic"
+        texts = [
+            f"Reproduces a {kind} model made with Fitline, from data.csv in the same folder.",
+            f"Needs {needs}.",
+            f"Response: {model.spec.response}. Rows: {model.matrix.n:,}.",
+            *notes,
+            *map(str, model.notes),
+        ]
+        return [line for text in texts for line in comment(text)]
+
+    def column_lines(self) -> Iterator[str]:
+        syntax = self.syntax
+        if self.rescalings:
+            yield "# Rescaled, or rounding would spoil the fit. The table is converted back below."
+        for variable, each in self.rescalings.items():
+            shifted = f"({self.value(variable)} - {each.centre!r})" if each.centre else self.value(variable)
+            yield syntax.assign.format(each.name, f"{shifted} / {each.scale!r}")
+        names = dict(zip(self.columns, distinct(column.name for column in self.columns), strict=True))
+        loops = {own[0]: own for own in self._long_factors(names)}
+        looped = {column for own in loops.values() for column in own}
+        for column, name in names.items():
+            if column in loops:
+                factor = column.levels[0][0]
+                levels = joined(literal(each.levels[0][1]) for each in loops[column])
+                yield syntax.loop.format(levels, literal(f"{factor}["), self.field(factor, category=True))
+            elif column not in looped:
+                yield syntax.column.format(literal(name), self._product(column))
+
+    def _long_factors(self, names: dict[Column, str]) -> Iterator[list[Column]]:
+        """The indicators of each factor that is better written as a loop."""
+        for term in self.model.design.terms:
+            if len(term.variables) == 1 and term.factors:
+                written = self._written[term.factors[0][0]]
+                own = [self.model.design.columns[at] for at in term.span]
+                own = [column for column in own if column in names]
+                plain = all(names[c] == c.name and written[c.levels[0][1]] == c.levels[0][1] for c in own)
+                if plain and len(own) > _MOST_SPELLED_LEVELS:
+                    yield own
+
+    def _product(self, column: Column) -> str:
+        parts = []
+        for variable, power in column.powers:
+            value = self.rescalings[variable].name if variable in self.rescalings else self.value(variable)
+            parts.append(self.syntax.power.format(value, power) if power > 1 else value)
+        for name, level in column.levels:
+            test = f"{self.field(name, category=True)} == {literal(self._written[name][level])}"
+            parts.append(f"({test})" if len(column.powers) + len(column.levels) > 1 else test)
+        return " * ".join(parts) or "1"
+
+    @cached_property
+    def rescalings(self) -> dict[Variable, Rescaling]:
+        """None under a penalty, which acts on the plain powers."""
+        found: dict[Variable, Rescaling] = {}
+        variables = dict.fromkeys(variable for column in self.columns for variable, _ in column.powers)
+        for variable in () if self.penalised else variables:
+            values = self.model.matrix.rows.numbers(variable)
+            low, high = float(values.min()), float(values.max())
+            reach = max(-low, high) or 1.0
+            half = (high - low) / 2 or reach
+            powers = [dict(column.powers).get(variable, 0) for column in self.columns]
+            lost = max(powers) * np.log10([2 * reach / half, max(reach, 1 / reach)])
+            if lost[0] < _MOST_CANCELLATION and lost[1] < _MOST_MAGNITUDE:
+                continue
+            rests = [
+                (frozenset(pair for pair in column.powers if pair[0] != variable), frozenset(column.levels))
+                for column in self.columns
+            ]
+            present = set(zip(rests, powers, strict=True))
+            # Centring mixes in every lower power, so it keeps the model only if they are all in it.
+            centred = all((rest, power - 1) in present for rest, power in present if power)
+            scale = float(f"{half if centred else reach:.2g}")
+            centre = round((low + high) / 2, 2 - int(np.log10(scale))) if centred else 0.0
+            numbers = {rest: at for at, rest in enumerate(dict.fromkeys(rests))}
+            found[variable] = Rescaling(
+                f"u{len(found) + 1}", centre, scale, powers, [numbers[r] for r in rests]
+            )
+        return found

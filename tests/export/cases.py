@@ -1,0 +1,61 @@
+"""Every kind of model, and some whose names, levels and numbers are awkward to export."""
+
+import numpy as np
+import pandas as pd
+
+from core import Factor, Interaction, Log, Poly, fit
+from tests.models.tables import KINDS, mixed_table, model_of
+
+NAMES = ["=1+1", "<b>x</b>", 'a"b', "면적 (m²)", "two\nlines", "back\\", "Intercept", "row"]
+LEVELS = [
+    "=1+1",
+    "'=1+1",
+    "<r>x</r>",
+    'a"b',
+    "면적",
+    "two\nlines",
+    "two\r\nlines",
+    "NA",
+    "a*",
+    "A*",
+    " 007",
+    "c\\",
+]
+NOTES = ["Filter: g is not\nprint('out of the comment')", "=1+1"]
+
+
+def awkward(kind):
+    d = mixed_table()
+    if kind == "names":
+        columns = [d.y, d.x, np.resize(LEVELS, len(d)), d.z, d.h.replace("v", "@v"), d.w, d.year, d.wide]
+        frame = pd.DataFrame(dict(zip(NAMES, columns, strict=True)))
+        terms = [
+            NAMES[1],
+            Factor(NAMES[2], "NA"),
+            Log(NAMES[3]),
+            NAMES[4],
+            NAMES[6],
+            Interaction(NAMES[1], NAMES[4]),
+        ]
+        return fit(frame, NAMES[0], terms, weights=NAMES[5], cluster=NAMES[7])
+    if kind == "event":
+        return fit(d.assign(b=d.b.replace("yes", "=yes")), "b", ["x"], family="binomial", event="=yes")
+    if kind == "curves by group":
+        return fit(d, "y", [Poly("year", 6), "h", Interaction(Poly("year", 6), "h"), Poly(Log("z"), 2)])
+    if kind == "units":
+        frame = d.assign(
+            x=d.x + 1.7e9, z=d.z * 1e15, w=d.w.astype("float32"), year=(d.year * 10).astype("int16")
+        )
+        return fit(frame, "y", ["x", "z", "w", Poly("year", 2)])
+    if kind == "times":
+        stamps = (d.day + pd.to_timedelta(d.z, "h").dt.round("s")).dt.tz_localize("Asia/Seoul")
+        return fit(d.assign(day=stamps, x=d.x.mask(d.index % 9 == 0)), "y", ["day", "x"])
+    frame = d[(d.g != "c") | (d.h != "v")].assign(decade=d.year // 10)
+    return fit(frame, "y", ["g", "h", Interaction("g", "h"), Factor("decade"), Interaction("decade", "x")])
+
+
+CASES = [*KINDS, "names", "event", "curves by group", "units", "times", "empty cell"]
+
+
+def case(kind):
+    return model_of(kind) if kind in KINDS else awkward(kind)

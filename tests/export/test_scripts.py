@@ -1,0 +1,107 @@
+"""Both scripts are run for each kind of model, and their tables compared with the screen's."""
+
+import io
+import json
+import runpy
+import shutil
+import subprocess
+import sys
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from core.export import python_script, r_script, script_data
+from tests.export.cases import CASES, NOTES, case
+from tests.reference import require
+
+FIGURES = {"R-squared": "r_squared", "sigma": "sigma", "AIC": "aic", "deviance": "deviance"}
+# One R process runs them all, since starting it takes longer than any script.
+RUN_ALL = """
+for (folder in list.dirs(recursive = FALSE)) {
+  found <- new.env()
+  sys.source(file.path(folder, "model.R"), found, chdir = TRUE)
+  result <- list(names = rownames(found$table), table = as.list(found$table),
+                 figures = as.list(found$figures))
+  jsonlite::write_json(result, file.path(folder, "r.json"), digits = I(15), na = "null")
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    root = tmp_path_factory.mktemp("exported scripts")
+    for kind in CASES:
+        model = case(kind)
+        (root / kind).mkdir()
+        (root / kind / "data.csv").write_bytes(script_data(model))
+        (root / kind / "model.py").write_text(python_script(model, NOTES), "utf-8")
+        (root / kind / "model.R").write_text(r_script(model, NOTES), "utf-8")
+    return root
+
+
+def run(*command, cwd):
+    done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def folder_after_r(folder):
+    require(shutil.which("Rscript"), "R is not installed")
+    run("Rscript", "-e", RUN_ALL, cwd=folder)
+    return folder
+
+
+def compare(model, table, figures):
+    expected = model.coefficients.iloc[model.solution.kept]
+    assert [name.removesuffix(" (2)") for name in table.index] == expected.term.tolist()
+    for column in expected.columns[1:] if model.has_inference else ["estimate"]:
+        assert_allclose(
+            table[column].astype(float),
+            expected[column],
+            rtol=1e-5 if column == "p_value" else 1e-6,
+            atol=1e-100,
+        )
+    assert figures or not model.has_inference
+    if model.df_residual > 0:
+        for name, value in figures.items():
+            assert_allclose(value, getattr(model.summary, FIGURES[name]), rtol=1e-6, atol=1e-6)
+
+
+@pytest.mark.parametrize("kind", CASES)
+def test_python(kind, folder, capsys):
+    model = case(kind)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore" if model.solution.separated or model.df_residual <= 0 else "error")
+        found = runpy.run_path(str(folder / kind / "model.py"))
+    compare(model, found["table"], found.get("figures", {}))
+    assert "out of the comment" not in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("kind", CASES)
+def test_r(kind, folder_after_r):
+    found = json.loads((folder_after_r / kind / "r.json").read_text("utf-8"))
+    compare(case(kind), pd.DataFrame(found["table"], found["names"]), dict(found["figures"]))
+
+
+@pytest.mark.parametrize(("program", "script"), [(sys.executable, "model.py"), ("Rscript", "model.R")])
+def test_a_script_finds_its_data_from_another_folder(program, script, folder, tmp_path):
+    require(shutil.which(program), "R is not installed")
+    printed = run(program, folder / "names" / script, cwd=tmp_path)
+    assert "log(면적 (m²))" in printed
+    assert "out of the comment" not in printed
+
+
+def test_the_data_keeps_row_numbers_and_no_formula():
+    model = case("times")
+    assert pd.read_csv(io.BytesIO(script_data(model))).row.tolist() == model.rows.index.tolist()
+    cells = pd.read_csv(io.BytesIO(script_data(case("names"))), header=None, dtype=str, keep_default_na=False)
+    assert not np.any([cells[column].str.match("[=@]").any() for column in cells])
+
+
+def test_many_levels_keep_a_script_short():
+    model = case("weighted")
+    assert max(script(model).count("\n") for script in (python_script, r_script)) < 45
