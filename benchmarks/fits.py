@@ -141,7 +141,7 @@ def shapes() -> Iterator[Line]:
     """Each peer gets the same table, and does what its user would have to do first."""
     base = numbers(MILLION // 2, 20)
     x = predictors(base)
-    gaps = base.mask(np.random.default_rng(0).random(base.shape) < 0.005)
+    gaps = base.mask(np.random.default_rng(0).random(base.shape[::-1]).T < 0.005)
     text = with_factor(with_factor(base, "town", 60, "str"), "kind", 5, "str")
     products = [*x[1:], Poly("x0", 3), *(Interaction("x1", name) for name in x[2:12])]
 
@@ -165,6 +165,13 @@ def shapes() -> Iterator[Line]:
         ),
         ("missing values", gaps, None, pd.DataFrame.dropna, 1e-7),
         ("ill-conditioned", numbers(MILLION // 2, 20, correlation=1 - 1e-7), None, as_it_is, 1e-4),
+        (
+            "stored by rows",
+            pd.DataFrame(base.to_numpy().copy("C"), columns=base.columns, copy=False),
+            None,
+            as_it_is,
+            1e-7,
+        ),
         ("integer", (base * 100).astype("int32"), None, as_it_is, 1e-7),
         ("float32", base.astype("float32"), None, as_it_is, 1e-3),
         ("powers and interactions", base, products, expanded, 1e-7),

@@ -16,7 +16,7 @@ from .progress import Progress, tracked
 from .rows import Rows, usable_rows
 from .spec import Spec
 from .terms import Log, column_of
-from .validation import Validation, difference, in_own_units, validate_on
+from .validation import Validation, difference, mean_in_own_units, own_units, validate_on
 
 BASELINE = "Mean only"
 
@@ -88,7 +88,7 @@ def _fitted_figures(model: Model, baseline: Model) -> dict[str, float]:
     summary, n, df = model.summary, model.matrix.n, model.solution.df
     deviance, jacobian = summary.deviance, 0.0
     if isinstance(model.spec.response, Log):
-        observed, predicted = in_own_units(model.matrix, model.linear)
+        observed, predicted = own_units(model.matrix), mean_in_own_units(model.spec, model.linear)
         weights = model.matrix.weights()
         deviance = float(np.sum(np.square(observed - predicted) * (1 if weights is None else weights)))
         jacobian = 2 * float(model.matrix.observed().sum())  # y's density is log(y)'s divided by y

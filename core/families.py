@@ -23,13 +23,13 @@ def _gaussian(y: Array, linear: Array) -> tuple[Array, Array, Array]:
 
 
 def _binomial(y: Array, linear: Array) -> tuple[Array, Array, Array]:
-    # In terms of the margin, so that probabilities near 1 keep as many digits as those near 0.
+    # By the odds against what happened, so that probabilities near 1 keep as many digits as those near 0.
     sign = 2 * y - 1
-    margin = sign * linear
-    odds = np.exp(-np.minimum(np.abs(margin), 700))
-    likelier = 1 / (1 + odds)
-    missed = np.where(margin > 0, odds * likelier, likelier)
-    return sign * missed, odds * likelier**2, 2 * (np.log1p(odds) + np.maximum(-margin, 0))
+    log_odds = -sign * linear
+    odds = np.exp(log_odds.clip(-700, 700))
+    hit = 1 / (1 + odds)
+    missed = odds * hit
+    return sign * missed, missed * hit, 2 * np.maximum(np.log1p(odds), log_odds)
 
 
 FAMILIES = {

@@ -72,13 +72,10 @@ class Split:
     def test_rows(self, part: int) -> Array:
         return np.flatnonzero(self.labels == part)
 
-    def means(self, losses: Array) -> Array:
-        """Each tested part's mean of a loss given per row."""
-        return np.asarray(self._totals(losses)[self.tested.start :] / self.sizes)
-
     def training_means(self, values: Array) -> Array:
         """For each part, the mean over the rows that it is tested against; NaN if it is not tested."""
-        totals, means = self._totals(values), np.full(self.parts, np.nan)
+        totals = np.bincount(self.labels, values if self.weights is None else values * self.weights)
+        means = np.full(self.parts, np.nan)
         for part in self.tested:
             others = self.training_parts(part)
             means[part] = totals[others].sum() / self._weights_by_part[others].sum()
@@ -94,9 +91,6 @@ class Split:
     @cached_property
     def _weights_by_part(self) -> Array:
         return np.bincount(self.labels, self.weights)
-
-    def _totals(self, values: Array) -> Array:
-        return np.bincount(self.labels, values if self.weights is None else values * self.weights)
 
 
 def split_rows(matrix: DesignMatrix, folds: Folds) -> Split:

@@ -16,7 +16,7 @@ from .messages import FitlineError, Note
 from .model import Model
 from .progress import Progress, tracked
 from .rows import usable_rows
-from .solvers.blocks import Array, Block, sum_blocks
+from .solvers.blocks import Array, Block, one_blas_thread, sum_blocks
 from .solvers.penalised import SquaresProblem, squared_errors
 from .solvers.roots import joined, roots_by_label
 from .spec import Penalty, Spec, Tuning
@@ -65,7 +65,8 @@ class PenaltyPath:
         if self._errors is None:
             split = split_rows(self.matrix, self.folds)
             measure = _squared_errors if self.matrix.design.spec.family == "gaussian" else _log_losses
-            totals = np.array(measure(self.matrix, split, self.alphas, progress))
+            with one_blas_thread():
+                totals = np.array(measure(self.matrix, split, self.alphas, progress))
             error, std_error = split.pooled(totals / split.sizes[:, None])
             self._errors = pd.DataFrame({"alpha": self.alphas, "error": error, "std_error": std_error})
         return self._errors

@@ -1,6 +1,7 @@
 """Predictions for new rows, with intervals and a reason wherever one is missing or doubtful."""
 
 from collections.abc import Callable, Iterator
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from .rows import Columns, Rows
 from .solvers.blocks import Array, Block, map_blocks
 from .terms import Log, Variable, column_of
 
+_COLUMNS = ("estimate", "conf_low", "conf_high", "pred_low", "pred_high")
 Ranges = dict[Variable, tuple[float, float]]
 # Each row's remark as a position in the texts, or -1 for none.
 _Remarks = tuple[Array, list[str]]
@@ -33,63 +35,65 @@ def predict(
     refusals, warnings = list(_refusals(fitted, columns)), list(_extrapolations(ranges, columns))
     refused = np.logical_or.reduce([codes >= 0 for codes, _ in refusals]) if refusals else None
     rows = Rows(columns, None if refused is None else np.flatnonzero(~refused))
-    linear, error, leverage, unfounded = _evaluate(fitted, covariance, rows)
+    weights = _precision_weights(fitted, columns)
+    table, leverage, unfounded = _evaluate(fitted, covariance, rows, critical, weights)
 
-    unfounded = unfounded == 1
-    linear[unfounded] = np.nan
     refusals.append(_remark(unfounded, "No fitted row is like this one, so the model cannot tell."))
     if not any((codes >= 0).all() for codes, _ in warnings):
-        inside = ~np.logical_or.reduce([unfounded, *(codes >= 0 for codes, _ in warnings)])
-        unusual = inside & _beyond_fitted_leverage(fitted, leverage)
+        unusual = _beyond_fitted_leverage(fitted, leverage)
+        unusual &= ~reduce(np.logical_or, (codes >= 0 for codes, _ in warnings), unfounded)
         warnings.append(
             _remark(unusual, "Extrapolation: this combination of values is unlike any fitted row.")
         )
-
-    noise = np.full(len(new), fitted.dispersion if fitted.family.estimates_dispersion else np.nan)
-    if fitted.spec.weights is not None and fitted.family.estimates_dispersion:
-        weights = np.full(len(new), np.nan)
-        if fitted.spec.weights in new.columns:
-            weights = columns.numbers(fitted.spec.weights)
-        noise /= np.where(weights > 0, weights, 1)
+    if weights is not None:
         warnings.append(_remark(~(weights > 0), "The prediction interval assumes a weight of 1."))
-    confidence, prediction = critical * error, critical * np.sqrt(error**2 + noise)
+    note = _join(refusals + warnings, len(new))
+    return pd.DataFrame(
+        {**dict(zip(_COLUMNS, table, strict=True)), "note": note}, index=new.index, copy=False
+    )
+
+
+def _precision_weights(fitted: Fitted, columns: Columns) -> Array | None:
+    name = fitted.spec.weights
+    if name is None or not fitted.family.estimates_dispersion:
+        return None
+    return columns.numbers(name) if name in columns.frame.columns else np.full(len(columns.frame), np.nan)
+
+
+def _evaluate(
+    fitted: Fitted, covariance: Covariance, rows: Rows, critical: float, weights: Array | None
+) -> tuple[Array, Array, Array]:
+    """Per row of the frame: the table's numbers, the leverage, and whether the row is not estimable."""
+    count, null_space = len(rows.columns.frame), fitted.null_space
+    results, unfounded = np.empty((len(_COLUMNS) + 1, count)), np.zeros(count, bool)
+    if rows.positions is not None:
+        results[:] = np.nan
+    noise = fitted.dispersion if fitted.family.estimates_dispersion else np.nan
+    scale = np.nan if fitted.solution.separated else covariance.scale
     unlink: Callable[[Array], Array] = np.exp if isinstance(fitted.spec.response, Log) else fitted.family.mean
-    with np.errstate(over="ignore", invalid="ignore"):
-        table = {
-            "estimate": unlink(linear),
-            "conf_low": unlink(linear - confidence),
-            "conf_high": unlink(linear + confidence),
-            "pred_low": unlink(linear - prediction),
-            "pred_high": unlink(linear + prediction),
-        }
-    return pd.DataFrame({**table, "note": _join(refusals + warnings, len(new))}, index=new.index, copy=False)
-
-
-def _evaluate(fitted: Fitted, covariance: Covariance, rows: Rows) -> Array:
-    """Per row of the frame: linear predictor, its standard error, leverage, and 1 if not estimable."""
-    results = np.full((4, len(rows.columns.frame)), np.nan)
-    null_space = fitted.null_space
+    directions = np.column_stack([fitted.internal, fitted.whitening])
 
     def work(block: Block) -> None:
         at = block.where if rows.positions is None else rows.positions[block.where]
         with np.errstate(over="ignore", invalid="ignore"):
-            coordinates = block.times(fitted.whitening)
-            squares = np.einsum("ij,ij->i", coordinates, coordinates)
-            plain = covariance.root is None
-            results[0, at] = block.times(fitted.internal) + fitted.design.response_centre
-            results[1, at] = (
-                covariance.scale * np.sqrt(squares) if plain else covariance.standard_errors(coordinates)
-            )
-            results[2, at] = squares
+            products = block.times(directions)
+            linear, coordinates = products[:, 0] + fitted.design.response_centre, products[:, 1:]
+            results[-1, at] = squares = np.einsum("ij,ij->i", coordinates, coordinates)
+            plain = covariance.root is None or fitted.solution.separated
+            variance = scale**2 * squares if plain else covariance.standard_errors(coordinates) ** 2
             if null_space.size:
                 slack = 1e-5 * (1 + np.sqrt(squares))[:, None] * _null_scale(fitted)
-                results[3, at] = (np.abs(block.times(null_space)) > slack).any(axis=1)
+                unfounded[at] = (np.abs(block.times(null_space)) > slack).any(axis=1)
+                linear[unfounded[at]] = np.nan
+            results[0, at] = unlink(linear)
+            own_noise = noise if weights is None else noise / np.where(weights[at] > 0, weights[at], 1)
+            for row, spread in ((1, variance), (3, variance + own_noise)):
+                margin = critical * np.sqrt(spread)
+                results[row, at], results[row + 1, at] = unlink(linear - margin), unlink(linear + margin)
 
     if rows.n:
         map_blocks(DesignMatrix(fitted.design, rows, with_response=False), work)
-    if fitted.solution.separated:
-        results[1] = np.nan
-    return results
+    return results[:-1], results[-1], unfounded
 
 
 def _null_scale(fitted: Fitted) -> Array:
@@ -162,10 +166,10 @@ def _remark(applies: Array, text: str) -> _Remarks:
 
 def _join(remarks: list[_Remarks], count: int) -> "pd.api.extensions.ExtensionArray":
     """Each row's remarks as one text, built once per distinct combination."""
-    combination, texts = np.zeros(count, np.intp), [""]
+    combination, texts = np.zeros(count, np.int32), [""]
     for codes, options in remarks:
         at = np.flatnonzero(codes >= 0)
-        local, pairs = pd.factorize(combination[at] * len(options) + codes[at])
+        local, pairs = pd.factorize(combination[at].astype(np.intp) * len(options) + codes[at])
         combination[at] = len(texts) + local
         texts += [f"{texts[pair // len(options)]} {options[pair % len(options)]}".lstrip() for pair in pairs]
     return pd.array(texts, dtype="str").take(combination)

@@ -11,7 +11,7 @@ from pandas.api import types
 
 from .data.dataset import UNSETTLED
 from .messages import FitlineError, Note, counted, listed, quoted
-from .solvers.blocks import Array
+from .solvers.blocks import Array, map_slices
 from .spec import Spec
 from .terms import Factor, Log, Part, Poly, Variable, column_of, parts_of, variable_of
 
@@ -37,6 +37,7 @@ class Columns:
         self.frame = frame.copy(deep=False)
         self._unsettled = self.frame.attrs.pop(UNSETTLED, {})
         self._series: dict[str, pd.Series[Any]] = {}
+        self._numeric: dict[str, bool] = {}
         self._numbers: dict[Variable, Array] = {}
         self._categories: dict[str, tuple[Array, tuple[str, ...]]] = {}
 
@@ -54,10 +55,12 @@ class Columns:
         return self._series[name]
 
     def is_numeric(self, name: str) -> bool:
-        series = self.series(name)
-        if series.dtype == object:
-            return types.infer_dtype(series) in _NUMBER_OBJECTS
-        return series.dtype.kind in "iufMm"
+        if name not in self._numeric:
+            dtype = self.series(name).dtype
+            self._numeric[name] = dtype.kind in "iufMm" or (
+                dtype == np.dtype(object) and types.infer_dtype(self.series(name)) in _NUMBER_OBJECTS
+            )
+        return self._numeric[name]
 
     def is_date(self, name: str) -> bool:
         return self.series(name).dtype.kind == "M"
@@ -122,7 +125,11 @@ class Rows:
         return index if self.positions is None else index[self.positions]
 
     def take(self, values: Array, where: slice = slice(None)) -> Array:
-        return values[where] if self.positions is None else values.take(self.positions[where])
+        if self.positions is None:
+            return values[where]
+        # `take` is the faster, but would first copy the whole of a column in a table stored by rows.
+        positions = self.positions[where]
+        return values.take(positions) if values.flags.c_contiguous else values[positions]
 
     def numbers(self, variable: Variable, where: slice = slice(None)) -> Array:
         return self.take(self.columns.numbers(variable), where).astype(np.float64, copy=False)
@@ -150,11 +157,13 @@ def usable_rows(frame: pd.DataFrame, spec: Spec) -> tuple[Rows, tuple[Note, ...]
     parts += [] if spec.cluster is None else [Factor(spec.cluster)]
 
     gaps: dict[tuple[str, str], Array] = {}
+    doubtful = _doubtful(columns, [column_of(part) for part in parts if not columns.is_factor(part)])
     for part in parts:
         name = column_of(part)
         if columns.is_factor(part):
             gaps["missing", name] = columns.categories(name)[0] < 0
-        elif not _surely_in_range(values := columns.numbers(name)):
+        elif name in doubtful:
+            values = columns.numbers(name)
             gaps["missing", name], gaps["infinite", name] = np.isnan(values), np.isinf(values)
             _refuse_extremes(name, values)
     if spec.weights is not None:
@@ -180,10 +189,15 @@ def usable_rows(frame: pd.DataFrame, spec: Spec) -> tuple[Rows, tuple[Note, ...]
     return rows, (Note("rows", text, tuple(dict.fromkeys(name for _, name in gaps))),) if gaps else ()
 
 
-def _surely_in_range(values: Array) -> bool:
-    """One product, at memory speed, clears most columns of NaN, infinity and extreme sizes."""
-    with np.errstate(all="ignore"):
-        return values.dtype.kind != "f" or _SMALLEST**2 < float(values @ values) < _LARGEST**2
+def _doubtful(columns: Columns, names: list[str]) -> set[str]:
+    """A sum of squares, at memory speed, clears most columns of NaN, infinity and extreme sizes."""
+    floats = {name: values for name in names if (values := columns.numbers(name)).dtype.kind == "f"}
+
+    def squares(where: slice) -> list[float]:
+        return [float(np.vdot(values[where], values[where])) for values in floats.values()]
+
+    sums = map(sum, zip(*map_slices(len(columns.frame), squares), strict=True))
+    return {name for name, total in zip(floats, sums, strict=True) if not _SMALLEST**2 < total < _LARGEST**2}
 
 
 def _refuse_extremes(name: str, values: Array) -> None:

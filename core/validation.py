@@ -14,11 +14,11 @@ from .messages import FitlineError, Note
 from .model import Model
 from .path import PenaltyPath, training_problem
 from .progress import Progress, tracked
-from .solvers.blocks import Array, Block, map_blocks, one_blas_thread
+from .solvers.blocks import Array, Block, one_blas_thread, sum_blocks
 from .solvers.least_squares import Solution, solve_columns
 from .solvers.roots import joined, roots_by_label
-from .spec import Tuning
-from .terms import Log, column_of
+from .spec import Spec, Tuning
+from .terms import Log
 
 _MOST_INNER_FOLDS = 5
 
@@ -65,24 +65,31 @@ def assess(matrix: DesignMatrix, split: Split, fits: list[Solution], notes: tupl
     coefficients = np.full((matrix.width, split.parts), np.nan)
     coefficients[:, split.tested.start :] = np.column_stack([fit.coefficients for fit in fits])
 
-    def work(block: Block) -> Array:
-        own = split.labels[block.where]
-        return np.asarray(block.times(coefficients)[np.arange(len(own)), own] + matrix.design.response_centre)
+    spec, observed = matrix.design.spec, own_units(matrix)
+    gaussian, means, predictions = (
+        spec.family == "gaussian",
+        split.training_means(observed),
+        np.empty(matrix.n),
+    )
 
-    linear = np.concatenate(map_blocks(matrix, work, narrow=True))
-    observed, predictions = in_own_units(matrix, linear)
-    means = split.training_means(observed)
-    with np.errstate(over="ignore", invalid="ignore"):
-        if matrix.design.spec.family == "gaussian":
-            measure, losses = (
-                "RMSE",
-                [np.square(observed - each) for each in (predictions, means[split.labels])],
-            )
-        else:
-            pointwise = FAMILIES[matrix.design.spec.family].pointwise
-            measure = "log loss"
-            losses = [pointwise(observed, each)[2] / 2 for each in (linear, logit(means)[split.labels])]
-        own, baseline = map(split.means, losses)
+    def work(block: Block) -> tuple[Array, ...]:
+        parts, y = split.labels[block.where].astype(np.intp), observed[block.where]
+        every_fit = block.times(coefficients).T.ravel()
+        linear = every_fit.take(parts * len(parts) + np.arange(len(parts))) + matrix.design.response_centre
+        predictions[block.where] = predicted = mean_in_own_units(spec, linear)
+        with np.errstate(over="ignore", invalid="ignore"):
+            if gaussian:
+                losses = [np.square(y - each) for each in (predicted, means.take(parts))]
+            else:
+                losses = [
+                    FAMILIES[spec.family].pointwise(y, each)[2] / 2 for each in (linear, logit(means)[parts])
+                ]
+            return tuple(np.bincount(parts, block.weighted(each), split.parts) for each in losses)
+
+    own, baseline = (
+        total[split.tested.start :] / split.sizes for total in sum_blocks(matrix, work, narrow=True)
+    )
+    measure = "RMSE" if gaussian else "log loss"
     r_squared = float(1 - split.pooled(own)[0] / split.pooled(baseline)[0])
     figures = (*_error(split, measure, own), *_error(split, measure, baseline))
     series = pd.Series(predictions, matrix.rows.index, name="held_out", copy=False)
@@ -106,13 +113,15 @@ def _error(split: Split, measure: str, losses: Array) -> tuple[float, float]:
     return mean**0.5, std_error / (2 * mean**0.5 or 1)  # the delta method
 
 
-def in_own_units(matrix: DesignMatrix, linear: Array) -> tuple[Array, Array]:
-    """The response and its predictions, with any logarithm undone."""
-    spec = matrix.design.spec
-    if not isinstance(spec.response, Log):
-        return matrix.observed(), FAMILIES[spec.family].mean(linear)
+def own_units(matrix: DesignMatrix) -> Array:
+    """The response before any logarithm."""
+    response = matrix.design.spec.response
+    return matrix.rows.numbers(response.column) if isinstance(response, Log) else matrix.observed()
+
+
+def mean_in_own_units(spec: Spec, linear: Array) -> Array:
     with np.errstate(over="ignore"):
-        return matrix.rows.numbers(column_of(spec.response)), np.exp(linear)
+        return np.exp(linear) if isinstance(spec.response, Log) else FAMILIES[spec.family].mean(linear)
 
 
 def _from_roots(matrix: DesignMatrix, split: Split, roots: list[Array], part: int) -> Solution:

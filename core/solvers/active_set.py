@@ -4,20 +4,33 @@ Given the signs, the minimum solves one linear system. Walk towards it, drop a c
 zero on the way, and admit those whose gradient beats the penalty (Osborne, Presnell and Turlach, 2000).
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.linalg import lapack
 
 from ..messages import FitlineError
 from .blocks import Array
-from .triangular import column_norms, invert, triangulate
+from .triangular import column_norms, invert, less_outer, solve, solve_products, triangulate, without_columns
 
 # Columns have unit length in here, so these are relative.
 _LEAST_PIVOT = 1e-5  # below it, Cholesky has lost too many digits
 _LEAST_CURVATURE = 1e-26  # turns a flat direction into a long step, which ends where a coefficient is zero
 _LEAST_DUAL_RIDGE = 1e-9
 _ROUNDING = 1e-14
+_LEAST_TO_UPDATE = 40  # columns; a smaller factor is as quickly made anew
 # Twin columns tie under the lasso. This much extra penalty per position lets the earlier one win.
 _TIE_BREAK = 1e-12
+
+
+@dataclass
+class _Walk:
+    """Where a search stands. `r` is the factor for the active columns in their order, if it is known."""
+
+    point: Array
+    gradient: Array
+    active: Array
+    r: Array | None = None
 
 
 class Quadratic:
@@ -34,7 +47,7 @@ class Quadratic:
         if intercept:
             self._mass = root[:, 0] @ root[:, 0]
             self._means = columns @ root[:, 0] / self._mass
-            columns -= np.outer(self._means, root[:, 0])
+            columns = less_outer(columns, self._means, root[:, 0])
         self._norms = column_norms(columns.T)
         self._norms[self._norms == 0] = 1
         columns /= self._norms[:, None]
@@ -46,16 +59,22 @@ class Quadratic:
         self._last_kernel: tuple[bytes, Array] = b"", np.zeros(0)
 
     def minimise(self, linear: Array, alphas: Array, start: Array) -> Array:
-        """A row of coefficients for each alpha. Each search starts from the answer before it."""
+        """A row of coefficients for each of some distinct alphas, each search starting from the last."""
         target, point = self._reduced(linear), start[self._used] * self._norms
-        gradient = target - self._times(point)
+        walk = _Walk(point, target - self._times(point), point.nonzero()[0])
         found = np.empty((len(alphas), len(point)))
+        earlier = walk.gradient
         for row, alpha in enumerate(alphas):
             if self.l1_ratio:
-                gradient = self._search(target, alpha, point, gradient)
+                latest = walk.gradient
+                if row > 1:  # a lasso path is linear between its turns, which foretells who enters
+                    onward = (alpha - alphas[row - 1]) / (alphas[row - 1] - alphas[row - 2])
+                    walk.gradient = latest + onward * (latest - earlier)
+                self._search(walk, target, alpha)
+                earlier = latest
             elif len(point):
-                point = self._solve(np.arange(len(point)), alpha, target)
-            found[row] = point
+                walk.point = self._solve(_Walk(point, target, np.arange(len(point))), alpha, target)
+            found[row] = walk.point
         found /= self._norms
         coefficients = np.zeros((len(alphas), len(start)))
         coefficients[:, self._used] = found
@@ -92,75 +111,93 @@ class Quadratic:
             bottoms.append(depth * pulls.max() / self._factors.max() / self.l1_ratio)
         return float(tops[-1]), float(min(bottoms))
 
-    def _search(self, target: Array, alpha: float, point: Array, gradient: Array) -> Array:
-        """Moves `point` to the minimum, and returns the quadratic's downhill gradient there."""
+    def _search(self, walk: _Walk, target: Array, alpha: float) -> None:
         l1, largest_pull = alpha * self._l1, np.abs(target).max(initial=0)
-        active = point.nonzero()[0]
-        for attempt in range(100 + 10 * len(point)):
-            excess = np.abs(gradient) - l1
-            excess[active] = 0
-            held = point[active]
+        if self.l1_ratio < 1:  # only the lasso's factor is the same at every alpha
+            walk.r = None
+        for attempt in range(100 + 10 * len(target)):
+            before, held = walk.active, walk.point[walk.active]
+            excess = np.abs(walk.gradient) - l1
+            excess[before] = 0
             entering = (excess > _ROUNDING * (largest_pull + np.abs(held).sum())).nonzero()[0]
             if attempt and not len(entering):
-                return gradient
-            room = max(len(active) // 2, 8)
+                return
+            room = max(len(before) // 2, 8)
             if self.l1_ratio == 1:  # the lasso never needs more columns than there are rows
-                room = max(min(room, len(self.root) - self.intercept - len(active)), 1)
+                room = max(min(room, len(self.root) - self.intercept - len(before)), 1)
             if len(entering) > room:
                 entering = entering[np.argsort(-excess[entering], kind="stable")[:room]]
-            signs = np.sign(np.concatenate([held, gradient[entering]]))
-            before, active = active, np.concatenate([active, entering])
-            active = self._descend(target, alpha, point, active, signs)
-            gradient = target - self._times(point, active)
-            if attempt and np.array_equal(active, before):  # only rounding had asked for more
-                return gradient
+            if len(entering):
+                self._admit(walk, entering, alpha)
+            signs = np.sign(np.concatenate([held, walk.gradient[entering]]))
+            self._descend(walk, alpha, signs, target[walk.active] - l1[walk.active] * signs)
+            walk.gradient = target - self._times(walk.point, walk.active)
+            if attempt and np.array_equal(walk.active, before):  # only rounding had asked for more
+                return
         raise FitlineError("The penalised fit did not settle. Use a larger alpha or fewer similar columns.")
 
-    def _descend(self, target: Array, alpha: float, point: Array, active: Array, signs: Array) -> Array:
-        """Moves `point` to the best one with these signs or zeros, and returns what is still not zero."""
-        pull = target[active] - alpha * self._l1[active] * signs
-        while len(active):
-            goal = self._solve(active, alpha, pull)
+    def _admit(self, walk: _Walk, entering: Array, alpha: float) -> None:
+        """Borders the factor with the new columns, where that is quicker than making it anew."""
+        old, count = walk.r, len(walk.active)
+        walk.active, walk.r = np.concatenate([walk.active, entering]), None
+        if old is None or not _LEAST_TO_UPDATE <= count <= len(self.root):
+            return
+        products = self._products(entering, walk.active)
+        side = solve(old, products[:, :count].T, transposed=True)
+        corner = _cholesky(products[:, count:] - side.T @ side, alpha * self._l2[entering])
+        if corner is not None and np.abs(old.diagonal()).min() >= _LEAST_PIVOT:
+            walk.r = np.zeros((len(walk.active),) * 2, order="F")
+            walk.r[:count, :count], walk.r[:count, count:], walk.r[count:, count:] = old, side, corner
+
+    def _descend(self, walk: _Walk, alpha: float, signs: Array, pull: Array) -> None:
+        """To the best point whose coefficients have these signs or are zero."""
+        while len(walk.active):
+            goal = self._solve(walk, alpha, pull)
             crossing = (goal * signs <= 0).nonzero()[0]
             if not len(crossing):
-                point[active] = goal
-                break
-            here = point[active]
+                walk.point[walk.active] = goal
+                return
+            here = walk.point[walk.active]
             sizes = np.abs(here[crossing])
-            shares = sizes / np.maximum(sizes + np.abs(goal[crossing]), 1e-300)
-            share = shares.min()
-            stays = np.ones(len(active), bool)
-            stays[crossing[shares == share]] = False
-            point[active] = (here + share * (goal - here)) * stays
-            active, signs, pull = active[stays], signs[stays], pull[stays]
-        return active
+            shares = sizes / (sizes + np.abs(goal[crossing]) + 1e-300)
+            share = shares[shares.argmin()]
+            leaving, stays = crossing[shares == share], np.ones(len(here), bool)
+            stays[leaving] = False
+            walk.point[walk.active] = (here + share * (goal - here)) * stays
+            walk.active, signs, pull = walk.active[stays], signs[stays], pull[stays]
+            worthwhile = len(walk.active) >= _LEAST_TO_UPDATE
+            walk.r = without_columns(walk.r, leaving) if worthwhile and walk.r is not None else None
 
-    def _solve(self, active: Array, alpha: float, pull: Array) -> Array:
-        ridge = alpha * self._l2[active]
-        if not self._prefers_dual(ridge):
-            return np.asarray(lapack.dpotrs(self._factor(active, ridge), pull)[0])
-        # Woodbury's identity solves in the space of rows. It cancels digits, which a second round restores.
-        columns, r = self._columns[active], self._dual_factor(active, alpha)
+    def _solve(self, walk: _Walk, alpha: float, pull: Array) -> Array:
+        if walk.r is None:
+            ridge = alpha * self._l2[walk.active]
+            if self._prefers_dual(ridge):
+                return self._solve_dual(walk.active, alpha, pull)
+            walk.r = self._factor(walk.active, ridge)
+        return solve_products(walk.r, pull)
+
+    def _solve_dual(self, active: Array, alpha: float, pull: Array) -> Array:
+        """Woodbury's identity solves in the space of rows. A second round restores the digits it cancels."""
+        columns, ridge, r = self._columns[active], alpha * self._l2[active], self._dual_factor(active, alpha)
         solved = np.zeros(len(active))
         for _ in range(2):
             left = pull - columns @ (solved @ columns) - ridge * solved
-            solved += (left - columns @ lapack.dpotrs(r, left / ridge @ columns)[0]) / ridge
+            solved += (left - columns @ solve_products(r, left / ridge @ columns)) / ridge
         return solved
 
     def _factor(self, active: Array, ridge: Array) -> Array:
         """The triangular factor of the active columns' cross-products plus the ridge."""
-        if self._gram is None:
-            columns = self._columns[active]
-            products = columns @ columns.T
-        else:
-            products = self._gram.take(active, axis=0).take(active, axis=1)
-        products.ravel()[:: len(active) + 1] += ridge
-        r, failed = lapack.dpotrf(products.T, overwrite_a=True)
-        if failed or r.diagonal().min() < _LEAST_PIVOT:
-            return triangulate(
-                np.vstack([self._columns[active].T, np.diag(np.sqrt(ridge + _LEAST_CURVATURE))])
-            )
-        return np.asarray(r)
+        r = _cholesky(self._products(active, active), ridge)
+        if r is None:
+            rows = np.vstack([self._columns[active].T, np.diag(np.sqrt(ridge + _LEAST_CURVATURE))])
+            return np.asfortranarray(triangulate(rows))
+        return r
+
+    def _products(self, some: Array, others: Array) -> Array:
+        if self._gram is not None:
+            return np.asarray(self._gram.take(some, axis=0).take(others, axis=1))
+        columns = self._columns[some]
+        return np.asarray(columns @ (columns if some is others else self._columns[others]).T)
 
     def _prefers_dual(self, ridge: Array) -> bool:
         return len(ridge) > len(self.root) and bool(ridge.min() > _LEAST_DUAL_RIDGE)
@@ -181,3 +218,10 @@ class Quadratic:
         """The linear term for centred columns of unit length."""
         centring = self._means * linear[0] if self.intercept else 0
         return np.asarray((linear[self._used] - centring) / self._norms)
+
+
+def _cholesky(products: Array, ridge: Array) -> Array | None:
+    """Overwrites `products`. None where the factor would be inaccurate."""
+    products.flat[:: len(ridge) + 1] += ridge
+    r, failed = lapack.dpotrf(products.T, overwrite_a=True)
+    return None if failed or r.diagonal().min() < _LEAST_PIVOT else np.asarray(r)

@@ -17,8 +17,9 @@ from threadpoolctl import ThreadpoolController
 Array = NDArray[Any]
 T = TypeVar("T")
 
-_CELLS_PER_BLOCK = 600_000
+_CELLS_PER_BLOCK, _CELLS_IN_CACHE = 600_000, 60_000
 _WORKERS = min(os.cpu_count() or 1, 4)
+_LEAST_ROWS, _MOST_ROWS = 2048, 65_536
 _MOST_CELLS_TO_STORE = 10_000_000
 
 
@@ -61,7 +62,7 @@ class Block:
     def times(self, matrix: Array) -> Array:
         """Z @ matrix, or [Z, y] @ matrix when it has a row for y."""
         stop = None if len(matrix) == len(self.dense_at) + len(self.coded_at) else -1
-        product: Array = self.dense[:stop].T @ matrix[self.dense_at[:stop]]
+        product: Array = (matrix[self.dense_at[:stop]].T @ self.dense[:stop]).T
         if self.coded is not None:
             product += self.coded @ matrix[self.coded_at]
         return product
@@ -78,20 +79,27 @@ class Block:
         """AᵀWA, where A is [Z, y] or, given a rotation, `self.times(rotation)`."""
         dense = self.dense if rotation is None else self.times(rotation).T
         root = None if weights is None else np.sqrt(weights)
-        if root is not None:
-            dense = dense * root
-        corner: Array = dense @ dense.T
+        corner: Array = dense @ dense.T if root is None else _scaled_products(dense, root)
         if self.coded is None or rotation is not None:
             return corner
         coded = self.coded if root is None else sparse.diags_array(root) @ self.coded
         size = len(self.dense_at) + len(self.coded_at)
         products = np.empty((size, size))
-        side = coded.T @ dense.T
+        side = coded.T @ (dense if root is None else dense * root).T
         products[np.ix_(self.dense_at, self.dense_at)] = corner
         products[np.ix_(self.coded_at, self.dense_at)] = side
         products[np.ix_(self.dense_at, self.coded_at)] = side.T
         products[np.ix_(self.coded_at, self.coded_at)] = (coded.T @ coded).toarray()
         return products
+
+
+def _scaled_products(columns: Array, scales: Array) -> Array:
+    """In pieces, so that the scaled copy is still in the cache when it is multiplied."""
+    products = np.zeros((len(columns),) * 2)
+    for where in _runs(len(scales), max(_CELLS_IN_CACHE // len(columns), 1024)):
+        piece = columns[:, where] * scales[where]
+        products += piece @ piece.T
+    return products
 
 
 class Blocks(Protocol):
@@ -142,6 +150,11 @@ def map_blocks(matrix: Blocks, work: Callable[[Block], T], *, narrow: bool = Fal
     return _in_parallel(lambda where: work(matrix.block(where)), _slices(matrix, narrow))
 
 
+def map_slices(n: int, work: Callable[[slice], T]) -> list[T]:
+    """`work` on each run of rows, in order."""
+    return _in_parallel(work, _runs(n, _MOST_ROWS))
+
+
 def sum_blocks(
     matrix: Blocks, work: Callable[[Block], tuple[Any, ...]], *, narrow: bool = False
 ) -> tuple[Any, ...]:
@@ -156,8 +169,12 @@ def sum_blocks(
 
 
 def _slices(matrix: Blocks, narrow: bool) -> list[slice]:
-    step = min(max(_CELLS_PER_BLOCK // (matrix.stored_width if narrow else matrix.width + 1), 2048), 65_536)
-    return [slice(start, min(start + step, matrix.n)) for start in range(0, max(matrix.n, 1), step)]
+    step = _CELLS_PER_BLOCK // (matrix.stored_width if narrow else matrix.width + 1)
+    return _runs(matrix.n, min(max(step, _LEAST_ROWS), _MOST_ROWS))
+
+
+def _runs(n: int, step: int) -> list[slice]:
+    return [slice(start, min(start + step, n)) for start in range(0, max(n, 1), step)]
 
 
 @cache

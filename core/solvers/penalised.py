@@ -17,7 +17,9 @@ Progress = Callable[[float], None] | None
 
 _MOST_STEPS = 500
 # Stop after a step whose squared length under the curvature is this share of the objective.
-_EXACT, _CLOSE = 1e-20, 1e-9
+# A path is for drawing and choosing, so on a large table it settles for four or five digits.
+_EXACT, _SMALL_PATH, _LARGE_PATH = 1e-20, 1e-10, 1e-7
+_LARGE = 1_000_000  # cells
 # A curvature is kept while it shortens each squared step by this much, as it costs several gradients.
 _GOOD_PROGRESS = 1e-2
 
@@ -65,9 +67,10 @@ class Problem(ABC):
 class SquaresProblem(Problem):
     def __init__(self, root: Array, shape: Shape, rows: Callable[[], Matrix]) -> None:
         """`rows` is asked for only without an intercept, when the root cannot tell the columns' spreads."""
-        super().__init__(shape, *(spreads_in_root(root) if shape.intercept else spreads_in_rows(rows())))
-        self.root = root
-        self.quadratic, self.linear = self._quadratic(root), root[:, -1] @ root[:, :-1] / self.weight
+        with one_blas_thread():
+            super().__init__(shape, *(spreads_in_root(root) if shape.intercept else spreads_in_rows(rows())))
+            self.root = root
+            self.quadratic, self.linear = self._quadratic(root), root[:, -1] @ root[:, :-1] / self.weight
 
     def path(self, alphas: Array, progress: Progress = None) -> Array:
         with one_blas_thread():
@@ -98,9 +101,10 @@ class LikelihoodProblem(Problem):
     def path(self, alphas: Array, progress: Progress = None) -> Array:
         found = np.empty((len(alphas), len(self.null)))
         quadratic, start = None, self.null
+        tolerance = _LARGE_PATH if self.matrix.n * self.matrix.width > _LARGE else _SMALL_PATH
         with one_blas_thread():
             for row, alpha in enumerate(alphas):
-                found[row], quadratic = self._descend(alpha, start, quadratic, _CLOSE)
+                found[row], quadratic = self._descend(alpha, start, quadratic, tolerance)
                 start = _extrapolated(found[: row + 1])
                 if progress:
                     progress((row + 1) / len(alphas))

@@ -10,7 +10,7 @@ import numpy as np
 
 from .blocks import Array, Block, Blocks, Matrix, sum_blocks
 from .least_squares import reduce_rows, row_products
-from .triangular import column_norms, triangular_factor
+from .triangular import column_norms, less_outer, triangular_factor
 
 _MOST_CELLS_AS_ROWS = 100_000
 _CONSTANT = 1e-10  # a column's spread, relative to its size, below which it is only rounding
@@ -24,11 +24,12 @@ def roots_by_label(matrix: Matrix, labels: Array, count: int) -> list[Array]:
     """A root for the rows with each label from 0 to count - 1, in one pass where that is accurate."""
     if matrix.n <= max(count * matrix.width, _MOST_CELLS_AS_ROWS // matrix.width):
         rows = _weighted_rows(matrix)
-        return [rows[labels == label] for label in range(count)]
+        return [np.asfortranarray(rows[labels == label]) for label in range(count)]
 
     def work(block: Block) -> tuple[Array, ...]:
         own = labels[block.where]
-        parts = (block.part(np.flatnonzero(own == label)) for label in range(count))
+        ends = np.bincount(own, minlength=count).cumsum()
+        parts = map(block.part, np.split(np.argsort(own, kind="stable"), ends[:-1]))
         return tuple(part.cross_products(part.weights) for part in parts)
 
     def second_pass(label: int, rotation: Array) -> Array:
@@ -54,7 +55,7 @@ def spreads_in_root(root: Array) -> tuple[Array, float]:
     """Each column's population standard deviation, and the total weight. Z must start with ones."""
     ones, columns = root[:, 0], root[:, :-1]
     weight = float(ones @ ones)
-    spreads = column_norms(columns - np.outer(ones, ones @ columns / weight))
+    spreads = column_norms(less_outer(columns.T.copy(), ones @ columns / weight, ones).T)
     return np.where(spreads > _CONSTANT * column_norms(columns), spreads, 0) / np.sqrt(weight), weight
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack, qr_delete
 
 from .blocks import Array
 
@@ -17,6 +17,11 @@ _SURELY_NEW, _SURELY_REDUNDANT = 1e-6, 1e-11
 def column_norms(matrix: Array) -> Array:
     norms: Array = np.sqrt(np.einsum("ij,ij->j", matrix, matrix))
     return norms
+
+
+def less_outer(matrix: Array, left: Array, right: Array) -> Array:
+    """matrix - left ⊗ right, which overwrites a C-ordered matrix and needs no second one."""
+    return np.asarray(blas.dger(-1.0, right, left, a=matrix.T, overwrite_a=True).T) if matrix.size else matrix
 
 
 def solve(r: Array, values: Array, *, transposed: bool = False) -> Array:
@@ -35,6 +40,20 @@ def triangulate(matrix: Array) -> Array:
     r = np.zeros((matrix.shape[1],) * 2)
     r[: len(matrix)] = np.linalg.qr(matrix, mode="r")
     return r
+
+
+def solve_products(r: Array, values: Array) -> Array:
+    """(RᵀR)⁻¹ values, for one vector."""
+    solved: Array = blas.dtrsv(r, blas.dtrsv(r, values, trans=1))
+    return solved
+
+
+def without_columns(r: Array, positions: Array) -> Array:
+    """The factor of the other columns, by Givens rotations. It overwrites `r`."""
+    q: Array = np.zeros(r.shape, order="F")  # rotated along, and never read
+    for position in positions[::-1].tolist():
+        q, r = qr_delete(q, r, position, which="col", overwrite_qr=True, check_finite=False)
+    return np.asfortranarray(r[: r.shape[1]])
 
 
 def symmetric_root(products: Array) -> Array:
