@@ -2,25 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
 from ..messages import FitlineError
 from .blocks import Array, Block, Blocks, Matrix, sum_blocks
-from .least_squares import Solution, least_squares
-from .triangular import solve, triangular_factor
+from .least_squares import Solution, least_squares, reduce_rows
+from .triangular import solve, solve_products, triangular_factor, triangulate
 
 # (response, linear predictor) -> each row's residual, variance and deviance
 Pointwise = Callable[[Array, Array], tuple[Array, Array, Array]]
 
-_MOST_STEPS = 200
+_MOST_STEPS = 500
 # Convergence is quadratic: after a step that moves no row further than this, the next moves 1e-7.
 _SETTLED = 4e-4
 # A full Newton step that moves every linear predictor by less than 1 turns the residuals into positive
 # weights under which the signed rows sum to zero, which proves that a maximum exists (Stiemke's lemma).
 _PROVES_A_MAXIMUM = 0.5
-_NO_GAIN = 1e-8
+_NO_GAIN = 1e-12  # of the deviance
+_LEAST_DAMPING, _DAMPING_STEP = 1e-18, 30
 LEAST_VARIANCE = 1e-30
 _SUBSAMPLE, _RUN = 16, 32
 
@@ -65,6 +66,8 @@ def climb(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Solution:
     step = np.zeros_like(coefficients)
     here = evaluate(matrix, pointwise, coefficients, step)
     exists, stalls, moved = False, 0, np.inf
+    least, weight = here.deviance, _weight_scale(matrix)
+    plain_root, damping = cache(lambda: reduce_rows(matrix)[:, kept]), _LEAST_DAMPING
     for _ in range(_MOST_STEPS):
         rotated = partial(_rotated_hessian, matrix, pointwise, coefficients, kept)
         r = triangular_factor(here.hessian[np.ix_(kept, kept)], rotated)
@@ -75,16 +78,31 @@ def climb(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Solution:
         there = evaluate(matrix, pointwise, coefficients + step, step)
         moved = there.largest_move
         exists = exists or moved < _PROVES_A_MAXIMUM
-        stalls = stalls + 1 if gain < _NO_GAIN * _weight_scale(matrix) else 0
-        while there.deviance > here.deviance * (1 + 1e-11) and there.largest_move > _SETTLED**2:
-            step /= max(2, there.largest_move / 16)
+        # Rows that are fitted almost perfectly have no curvature, so a step can fling them to the wrong
+        # side. Shortening it would crawl; lending every row some curvature turns it instead (Levenberg).
+        damping = max(damping / _DAMPING_STEP**2, _LEAST_DAMPING)
+        while not _is_sound(here, there):
+            damping *= _DAMPING_STEP
+            damped = triangulate(np.vstack([r, np.sqrt(damping) * plain_root()]))
+            step[kept] = solve_products(damped, here.gradient[kept])
             there = evaluate(matrix, pointwise, coefficients + step, step)
-        if stalls > (8 if exists else 2) or there.largest_move <= _SETTLED**2 < _PROVES_A_MAXIMUM < moved:
+        no_gain = _NO_GAIN * (here.deviance + weight)
+        stalls = stalls + 1 if least - there.deviance < no_gain else 0
+        least = min(least, there.deviance)  # rounding can make the deviance wander
+        if stalls > (8 if exists else 2):
             return replace(
                 start, coefficients=coefficients, deviance=here.deviance, r=r, separated=not exists
             )
         coefficients, here = coefficients + step, there
     raise FitlineError("The fit did not settle. Remove a predictor with extreme values, or add a penalty.")
+
+
+def _is_sound(here: Evaluation, there: Evaluation) -> bool:
+    """A short step always gains. A sudden leap is rounding error divided by almost no curvature."""
+    if there.largest_move < _PROVES_A_MAXIMUM:
+        return True
+    sudden = there.largest_move > 1e6 * max(here.largest_move, 1)
+    return not sudden and there.deviance <= here.deviance * (1 + 1e-14)
 
 
 def _weight_scale(matrix: Blocks) -> float:

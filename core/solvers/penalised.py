@@ -33,6 +33,13 @@ class Shape:
     intercept: bool
 
 
+@dataclass(frozen=True)
+class _Visit:
+    point: Array
+    objective: float
+    gradient: Array  # of the mean loss alone, downhill
+
+
 class Problem(ABC):
     """Some rows, ready to be fitted at any alpha above zero."""
 
@@ -100,19 +107,24 @@ class LikelihoodProblem(Problem):
 
     def path(self, alphas: Array, progress: Progress = None) -> Array:
         found = np.empty((len(alphas), len(self.null)))
-        quadratic, start = None, self.null
+        quadratic, guess, last_objective = None, self.null, np.inf
         tolerance = _LARGE_PATH if self.matrix.n * self.matrix.width > _LARGE else _SMALL_PATH
         with one_blas_thread():
             for row, alpha in enumerate(alphas):
+                start = self._visit(alpha, guess)
+                if start.objective > 1.01 * last_objective:  # the path has turned, so the guess is wild
+                    start = self._visit(alpha, found[row - 1])
                 found[row], quadratic = self._descend(alpha, start, quadratic, tolerance)
-                start = _extrapolated(found[: row + 1])
+                guess, last_objective = _extrapolated(found[: row + 1]), start.objective
                 if progress:
                     progress((row + 1) / len(alphas))
         return found
 
     def solution(self, alpha: float, start: Array | None = None) -> Solution:
         with one_blas_thread():
-            found, _ = self._descend(alpha, self.null if start is None else start, None, _EXACT)
+            found, _ = self._descend(
+                alpha, self._visit(alpha, self.null if start is None else start), None, _EXACT
+            )
             df = self._curvature(found).effective_df(found, alpha)
             return _solution(found, 2 * self.weight * self._slope(found)[0], df)
 
@@ -121,37 +133,38 @@ class LikelihoodProblem(Problem):
         return quadratic, self._slope(self.null)[1] + quadratic.root @ self.null @ quadratic.root
 
     def _descend(
-        self, alpha: float, point: Array, quadratic: Quadratic | None, tolerance: float
+        self, alpha: float, here: _Visit, quadratic: Quadratic | None, tolerance: float
     ) -> tuple[Array, Quadratic]:
         """Proximal Newton steps. The gradient is always exact, so an old curvature only slows them."""
-        loss, gradient = self._slope(point)
-        objective, last_length = loss + self._penalty(alpha, point), np.inf
+        last_length = np.inf
         for _ in range(_MOST_STEPS):
             fresh = quadratic is None
-            quadratic = quadratic or self._curvature(point)
-            linear = gradient + quadratic.root @ point @ quadratic.root
-            goal = quadratic.minimise(linear, np.array([alpha]), point)[0]
-            step = goal - point
-            length = np.square(quadratic.root @ step).sum() / objective
+            quadratic = quadratic or self._curvature(here.point)
+            linear = here.gradient + quadratic.root @ here.point @ quadratic.root
+            goal = quadratic.minimise(linear, np.array([alpha]), here.point)[0]
+            step = goal - here.point
+            length = np.square(quadratic.root @ step).sum() / here.objective
             slow = length > _GOOD_PROGRESS * last_length
             if length < tolerance or (fresh and slow and length < 1e-15):  # the second is rounding
                 return goal, quadratic
             for shortenings in range(60):
-                loss, gradient = self._slope(goal)
-                reached = loss + self._penalty(alpha, goal)
-                if reached <= objective * (1 + 1e-13):
+                there = self._visit(alpha, goal)
+                if there.objective <= here.objective * (1 + 1e-13):
                     break
-                goal, slow = point + step / 3 ** (shortenings + 1), True
-            if fresh and shortenings and reached >= objective:  # no step gains more than rounding
-                return point, quadratic
-            point, objective, last_length = goal, reached, length
+                goal, slow = here.point + step / 3 ** (shortenings + 1), True
+            if fresh and shortenings and there.objective >= here.objective:  # only rounding is left to gain
+                return here.point, quadratic
+            here, last_length = there, length
             if slow or length > _GOOD_PROGRESS:
                 quadratic = None
         raise FitlineError("The penalised fit did not settle. Use a larger alpha, or standardise.")
 
-    def _penalty(self, alpha: float, coefficients: Array) -> float:
-        sizes, share = np.abs(self.factors * coefficients), self.shape.l1_ratio
-        return float(alpha * (share * sizes.sum() + (1 - share) / 2 * (sizes @ sizes)))
+    def _visit(self, alpha: float, point: Array) -> _Visit:
+        loss, gradient = self._slope(point)
+        sizes, share = np.abs(self.factors * point), self.shape.l1_ratio
+        return _Visit(
+            point, loss + alpha * (share * sizes.sum() + (1 - share) / 2 * (sizes @ sizes)), gradient
+        )
 
     def _slope(self, coefficients: Array) -> tuple[float, Array]:
         """The mean loss and its downhill gradient."""
