@@ -9,7 +9,7 @@ from scipy import special
 
 from .covariance import Covariance
 from .fitted import Fitted, row_norms
-from .solvers.blocks import Array
+from .solvers.blocks import Array, one_blas_thread
 from .solvers.least_squares import Solution, reduce_rows, solve_factor
 from .solvers.newton import climb
 from .solvers.triangular import column_norms, solve, triangulate
@@ -19,10 +19,11 @@ def type_two_tests(fitted: Fitted, covariance: Covariance) -> pd.DataFrame:
     """F tests; likelihood ratios for a binomial model; Wald tests where errors are robust."""
     tests = _Tests(fitted, covariance)
     terms = fitted.design.terms
-    results = [
-        tests.of(term.span, [at for other in terms if term.variables < other.variables for at in other.span])
-        for term in terms
+    containing = [
+        [at for other in terms if term.variables < other.variables for at in other.span] for term in terms
     ]
+    with one_blas_thread():
+        results = [tests.of(term.span, outer) for term, outer in zip(terms, containing, strict=True)]
     df, statistic, sum_sq = np.array(results).reshape(-1, 3).T
     if fitted.family.estimates_dispersion:
         statistic = statistic / np.maximum(df, 1)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ..fitting import fit_rows
 from ..model import Model
+from ..solvers.blocks import one_blas_thread
 from .collinearity import collinearity
 from .curvature import curvature
 from .influential import influential_rows
@@ -17,6 +18,7 @@ from .size import sample_size
 from .spread import unequal_variance
 
 
+@one_blas_thread()
 def run_checks(model: Model) -> tuple[Check, ...]:
     checks = [*_residual_checks(model), collinearity(model), sample_size(model), leakage(model)]
     offered = {remedy for check in checks if check for remedy in check.remedies}

@@ -149,4 +149,8 @@ def _penalised(model: Model) -> Iterator[str]:
     yield "estimate = np.ravel(fit.coef_) / scale"
     if spec.intercept:
         yield "estimate = np.append(fit.intercept_ - centre @ estimate, estimate)"
+        if spec.family == "binomial" and not model.estimates[1:].any():
+            yield "# With every slope at zero the solver stops before the intercept has settled."
+            yield f"rate = np.average(y{weighting.replace('sample_weight', 'weights')})"
+            yield "estimate[0] = np.log(rate / (1 - rate))"
     yield 'table = pd.DataFrame({"estimate": estimate}, X.columns)'

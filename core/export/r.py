@@ -44,9 +44,9 @@ def _reading(recipe: Recipe) -> Iterator[str]:
     fields = fields_of(recipe.model)
     classes = ['"character"', *('"numeric"' if field.kind == "number" else '"character"' for field in fields)]
     yield 'script <- gsub("~+~", " ", grep("^--file=", commandArgs(), value = TRUE), fixed = TRUE)'
-    yield 'folder <- if (length(script)) dirname(sub("--file=", "", script)) else "."'
-    yield 'data <- read.csv(file.path(folder, "data.csv"), encoding = "UTF-8", na.strings = character(),'
-    yield f"    colClasses = c({joined(classes)}))[-1]"
+    yield 'paths <- file.path(c(dirname(sub("--file=", "", script)), "."), "data.csv")'
+    yield 'data <- read.csv(Find(file.exists, paths, nomatch = "data.csv"), encoding = "UTF-8",'
+    yield f"    na.strings = character(), colClasses = c({joined(classes)}))[-1]"
     yield f"names(data) <- c({joined(literal(field.name) for field in fields)})"
     for field in fields:
         if field.kind == "date":

@@ -63,6 +63,7 @@ class Rescaling:
     scale: float
     powers: list[int]
     groups: list[int]
+    fragile: bool
 
 
 @dataclass(frozen=True)
@@ -122,12 +123,14 @@ class Recipe:
         if self.rescalings:
             yield "# Rescaled, or rounding would spoil the fit. The table is converted back below."
         for variable, each in self.rescalings.items():
+            if each.fragile:
+                yield "# Without all lower terms this cannot be centred, so digits may differ from Fitline's."
             shifted = f"({self.value(variable)} - {each.centre!r})" if each.centre else self.value(variable)
             yield syntax.assign.format(each.name, f"{shifted} / {each.scale!r}")
-        names = dict(zip(self.columns, distinct(column.name for column in self.columns), strict=True))
-        loops = {own[0]: own for own in self._long_factors(names)}
+        named = list(zip(self.columns, distinct(column.name for column in self.columns), strict=True))
+        loops = {own[0]: own for own in self._long_factors(dict(named))}
         looped = {column for own in loops.values() for column in own}
-        for column, name in names.items():
+        for column, name in named:
             if column in loops:
                 factor = column.levels[0][0]
                 levels = joined(literal(each.levels[0][1]) for each in loops[column])
@@ -180,7 +183,9 @@ class Recipe:
             scale = float(f"{half if centred else reach:.2g}")
             centre = round((low + high) / 2, 2 - int(np.log10(scale))) if centred else 0.0
             numbers = {rest: at for at, rest in enumerate(dict.fromkeys(rests))}
-            found[variable] = Rescaling(
-                f"u{len(found) + 1}", centre, scale, powers, [numbers[r] for r in rests]
+            groups, fragile = (
+                [numbers[rest] for rest in rests],
+                not centred and lost[0] > 2 * _MOST_CANCELLATION,
             )
+            found[variable] = Rescaling(f"u{len(found) + 1}", centre, scale, powers, groups, fragile)
         return found

@@ -5,7 +5,7 @@ import pandas as pd
 
 from ..messages import FitlineError, quoted
 from ..model import Model
-from ..solvers.blocks import Array
+from ..solvers.blocks import Array, one_blas_thread
 from .contrasts import design_row, estimate_contrasts
 from .requirements import require_unpenalised
 from .tukey import adjusted_p
@@ -13,6 +13,7 @@ from .tukey import adjusted_p
 MOST_PAIRS = 500
 
 
+@one_blas_thread()
 def pairwise(model: Model, column: str, level: float = 0.95) -> pd.DataFrame:
     """Each row is `level` minus `versus` on the model's scale, with the coefficient table's columns.
 

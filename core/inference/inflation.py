@@ -9,11 +9,12 @@ import pandas as pd
 from ..design import EncodedTerm, build_design
 from ..fitted import Fitted, row_norms
 from ..matrix import DesignMatrix
-from ..solvers.blocks import Array
+from ..solvers.blocks import Array, one_blas_thread
 from ..solvers.least_squares import least_squares
 from ..solvers.triangular import invert, solve, triangulate
 
 
+@one_blas_thread()
 def variance_inflation(model: Fitted) -> pd.DataFrame:
     """`se_factor` is GVIF^(1/2df): how many times wider the term's intervals are for its overlap with others.
 

@@ -10,7 +10,8 @@ from ..covariance import check_level, cluster_codes, group_sums
 from ..fitted import row_norms
 from ..messages import FitlineError
 from ..model import Model
-from ..solvers.blocks import Array, Block
+from ..progress import Progress
+from ..solvers.blocks import Array, Block, one_blas_thread
 from .requirements import require_regular
 
 MOST_DRAWS = 20_000
@@ -38,12 +39,13 @@ class Bootstrap:
     method: str
 
 
+@one_blas_thread()
 def bootstrap(
     model: Model,
     draws: int = 1000,
     seed: int = 0,
     level: float = 0.95,
-    progress: Callable[[float], None] | None = None,
+    progress: Progress = None,
 ) -> Bootstrap:
     require_regular(model, "bootstrap intervals")
     check_level(level)

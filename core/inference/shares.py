@@ -11,11 +11,11 @@ import pandas as pd
 from ..fitting import fit_rows
 from ..messages import FitlineError
 from ..model import Model
-from ..solvers.blocks import Array
+from ..solvers.blocks import Array, one_blas_thread
 from ..solvers.triangular import column_norms, independent_columns, triangulate
 from .requirements import require_unpenalised
 
-_MOST_EXACT_TERMS, _MOST_ORDERS, _FEWEST_ORDERS = 12, 2000, 8
+_MOST_EXACT_TERMS, _MOST_ORDERS, _FEWEST_ORDERS = 12, 2000, 16
 _WORK = 4e9  # decompositions × width³: about a second
 
 
@@ -27,15 +27,18 @@ def variance_shares(model: Model) -> pd.DataFrame:
             "Shares of explained variance need a numeric response. See the term tests instead."
         )
     if model.summary.centred and not model.spec.intercept:
-        model = fit_rows(replace(model.spec, intercept=True), model.matrix.rows)
+        df, model = model.solution.df, fit_rows(replace(model.spec, intercept=True), model.matrix.rows)
+        if model.solution.df != df:
+            raise FitlineError("Shares of explained variance need an intercept here. Add one to the model.")
     terms = model.design.terms
     inside = np.array([[a.variables < b.variables for a in terms] for b in terms], bool)
     affordable = int(max(_WORK / model.design.width**3, _FEWEST_ORDERS))
-    if len(terms) <= _MOST_EXACT_TERMS and 2 ** len(terms) <= affordable:
-        orders, gains = None, _over_all_orders(model, inside)
-    else:
-        orders = min(affordable, _MOST_ORDERS) // 2 * 2
-        gains = np.mean([_gains(model, order) for order in _random_orders(inside, orders)], axis=0)
+    with one_blas_thread():
+        if len(terms) <= _MOST_EXACT_TERMS and 2 ** len(terms) <= affordable:
+            orders, gains = None, _over_all_orders(model, inside)
+        else:
+            orders = min(affordable, _MOST_ORDERS) // 2 * 2
+            gains = np.mean([_gains(model, order) for order in _random_orders(inside, orders)], axis=0)
     table = pd.DataFrame({"term": [str(term.term) for term in terms], "share": gains / model.summary.tss})
     table.attrs["orders"] = orders
     return table

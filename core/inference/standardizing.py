@@ -9,7 +9,7 @@ import pandas as pd
 from ..design import Design, Units, build_design
 from ..fitting import fit_rows
 from ..model import Model
-from ..solvers.blocks import Array
+from ..solvers.blocks import Array, one_blas_thread
 from ..solvers.triangular import solve
 
 STANDARDIZED_CONVENTION = (
@@ -19,6 +19,7 @@ STANDARDIZED_CONVENTION = (
 )
 
 
+@one_blas_thread()
 def standardized(model: Model, level: float = 0.95) -> pd.DataFrame:
     """The coefficient table of the same fit under STANDARDIZED_CONVENTION."""
     spec, rows = replace(model.spec, penalty=None), model.matrix.rows

@@ -75,6 +75,8 @@ KINDS = {
     "lone lasso": ("y", ["x"], {"penalty": Penalty(0.1, 1)}),
     "ridge through zero": ("y", ["x", "z"], {"penalty": Penalty(0.1, 0), "intercept": False}),
     "logistic net": ("b", ["x", "z", "g"], _LOGISTIC | {"penalty": Penalty(0.02, 0.5), "weights": "w"}),
+    "emptied lasso": ("b", ["x", "g"], _LOGISTIC | {"penalty": Penalty(5, 1), "weights": "w"}),
+    "ridge with twins": ("y", ["x", Poly("x", 2)], {"penalty": Penalty(0.1, 0)}),
     "separated ridge": ("high", ["x", "g"], _LOGISTIC | {"penalty": Penalty(0.01, 0)}),
 }
 
