@@ -1,10 +1,30 @@
 """All the statistics of Fitline. This is the public API; docs/api.md describes it."""
 
+from .data.dataset import Dataset
+from .data.options import ReadOptions
+from .data.reading import read_table
 from .fitting import fit
+from .folds import Folds
 from .messages import FitlineError
 from .model import Model
 from .path import penalty_path
 from .spec import Penalty
 from .terms import Factor, Interaction, Log, Poly
+from .validation import cross_validate
 
-__all__ = ["Factor", "FitlineError", "Interaction", "Log", "Model", "Penalty", "Poly", "fit", "penalty_path"]
+__all__ = [
+    "Dataset",
+    "Factor",
+    "FitlineError",
+    "Folds",
+    "Interaction",
+    "Log",
+    "Model",
+    "Penalty",
+    "Poly",
+    "ReadOptions",
+    "cross_validate",
+    "fit",
+    "penalty_path",
+    "read_table",
+]

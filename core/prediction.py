@@ -12,10 +12,10 @@ from .matrix import DesignMatrix
 from .messages import FitlineError, listed, quoted
 from .rows import Columns, Rows
 from .solvers.blocks import Array, Block, map_blocks
-from .terms import Log, Variable, column_of
+from .terms import Log, column_of
 
 _COLUMNS = ("estimate", "conf_low", "conf_high", "pred_low", "pred_high")
-Ranges = dict[Variable, tuple[float, float]]
+Ranges = dict[str, tuple[float, float]]
 # Each row's remark as a position in the texts, or -1 for none.
 _Remarks = tuple[Array, list[str]]
 

@@ -1,0 +1,96 @@
+"""The bundled samples and their credits. Licences are in bundled/LICENSES.txt."""
+
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from .dataset import Dataset
+
+_ISL = "From An Introduction to Statistical Learning (James, Witten, Hastie, Tibshirani and Taylor)."
+
+
+@dataclass(frozen=True)
+class Sample:
+    title: str
+    credit: str
+    response: str
+    predictors: tuple[str, ...]  # a good first model, strongest first; empty for every other column
+    level_orders: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+SAMPLES = {
+    "houses": Sample(
+        "House prices",
+        "Simulated: price in thousands = 90 + 45 a room + 25 with parking, 85 less for a studio and "
+        "30 less for an apartment than for a town house, plus noise.",
+        "price",
+        ("rooms", "type", "parking"),
+        {"type": ("Town house", "Studio", "Apartment")},
+    ),
+    "diabetes": Sample(
+        "Diabetes",
+        "Efron, Hastie, Johnstone and Tibshirani (2004), centred and scaled as scikit-learn ships it.",
+        "progression",
+        (),
+    ),
+    "breast_cancer": Sample(
+        "Breast cancer",
+        "Wisconsin diagnostic data by Wolberg, Street and Mangasarian (1995), as scikit-learn ships it.",
+        "diagnosis",
+        ("mean radius", "mean texture"),
+        {"diagnosis": ("malignant", "benign")},
+    ),
+    "penguins": Sample(
+        "Palmer penguins",
+        "Collected by Kristen Gorman and the Palmer Station LTER; published by Horst, Hill and Gorman (CC0).",
+        "body_mass_g",
+        ("flipper_length_mm", "species", "sex"),
+    ),
+    "auto": Sample(
+        "Auto", f"Fuel use of 392 cars, from StatLib. {_ISL}", "mpg", ("horsepower", "weight", "year")
+    ),
+    "carseats": Sample(
+        "Carseats",
+        f"Simulated sales in 400 stores. {_ISL}",
+        "Sales",
+        ("Price", "CompPrice", "Advertising", "ShelveLoc"),
+        {"ShelveLoc": ("Bad", "Medium", "Good")},
+    ),
+    "anscombe": Sample(
+        "Anscombe's quartet",
+        "Anscombe (1973), Graphs in Statistical Analysis. Pair y1 with x1, y2 with x2, and so on.",
+        "y3",
+        ("x3",),
+    ),
+}
+
+
+@cache
+def load_sample(name: str) -> Dataset:
+    sample = SAMPLES[name]
+    path = Path(__file__).parent / "bundled" / f"{name}.csv"
+    frame = _houses() if name == "houses" else pd.read_csv(path, float_precision="round_trip")
+    for column in frame.select_dtypes(exclude="number"):
+        frame[column] = pd.Categorical(frame[column], sample.level_orders.get(str(column)))
+    return Dataset(
+        sample.title, f"sample:{name}", frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="row"))
+    )
+
+
+def _houses(count: int = 150) -> pd.DataFrame:
+    random = np.random.default_rng(7)
+    kind = random.integers(3, size=count)
+    rooms = random.integers(np.array([2, 1, 1])[kind], np.array([8, 4, 7])[kind])
+    parking = random.random(count) < 0.55
+    price = 90 + 45 * rooms + 25 * parking + np.array([0, -85, -30])[kind] + random.normal(0, 14, count)
+    return pd.DataFrame(
+        {
+            "parking": np.where(parking, "Yes", "No"),
+            "type": np.array(SAMPLES["houses"].level_orders["type"])[kind],
+            "rooms": rooms,
+            "price": price.round(1),
+        }
+    )

@@ -1,0 +1,69 @@
+"""Two penalised coefficients: the loss contours, and the circle or diamond that they touch."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..messages import FitlineError
+from ..model import Model
+from ..solvers.blocks import Array
+from .surfaces import CIRCLE, Table, contours, paths
+
+MOST_LOGISTIC_ROWS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class LossGrid:
+    """The unpenalised loss, with the intercept at its best, over the coefficients that the penalty sees."""
+
+    unpenalised: Model
+    scales: Array
+    axis: Array
+    x: Array
+    y: Array
+
+    def loss(self, weights: Array) -> Array:
+        """One loss per column of `weights`."""
+        if self.unpenalised.family.estimates_dispersion:
+            gap = weights - (self.unpenalised.estimates[1:] * self.scales)[:, None]
+            return np.asarray(np.einsum("ik,ij,jk->k", gap, self.x.T @ self.x / len(self.x), gap) / 2)
+        linear, intercepts = self.x @ weights, np.zeros(weights.shape[1])
+        for _ in range(12):
+            residual, variance, deviance = self.unpenalised.family.pointwise(
+                self.y[:, None], linear + intercepts
+            )
+            intercepts += np.clip(residual.sum(axis=0) / (variance.sum(axis=0) + 1e-12), -2, 2)
+        return np.asarray(deviance.mean(axis=0) / 2)
+
+    def heights(self) -> Array:
+        return self.loss(np.reshape(np.meshgrid(self.axis, self.axis), (2, -1))).reshape(len(self.axis), -1)
+
+    def rings(self, heights: Array, touching: Array) -> tuple[Table, Table]:
+        """Evenly spaced contours, and the one through the penalised fit."""
+        least, at_zero = heights.min(), float(self.loss(np.zeros((2, 1)))[0])
+        levels = least + (at_zero - least) * np.array([0.04, 0.16, 0.36, 0.64, 1, 1.44])
+        through = self.loss(touching[:, None])
+        return contours(self.axis, self.axis, heights, levels), contours(
+            self.axis, self.axis, heights, through
+        )
+
+
+def loss_grid(unpenalised: Model, standardize: bool) -> LossGrid:
+    if np.isnan(unpenalised.estimates).any():
+        raise FitlineError(
+            "Without a penalty these two predictors have no single best fit. Choose another pair."
+        )
+    matrix, gaussian = unpenalised.matrix, unpenalised.family.estimates_dispersion
+    x = np.column_stack([matrix.rows.numbers(name) for name in unpenalised.spec.predictors])
+    scales = x.std(axis=0) if standardize else np.ones(2)
+    used = slice(None) if gaussian else np.random.default_rng(0).permutation(matrix.n)[:MOST_LOGISTIC_ROWS]
+    reach = 1.6 * np.abs(unpenalised.estimates[1:] * scales).max() or 1.0
+    axis = np.linspace(-reach, reach, 161 if gaussian else 45)
+    return LossGrid(unpenalised, scales, axis, ((x - x.mean(axis=0)) / scales)[used], matrix.observed()[used])
+
+
+def budget_outline(weights: Array, l1_ratio: float) -> Table:
+    """Every pair of coefficients that costs the same penalty as `weights`."""
+    cost = l1_ratio * np.abs(weights).sum() + (1 - l1_ratio) / 2 * weights @ weights
+    linear = l1_ratio * np.abs(CIRCLE).sum(axis=0)
+    return paths([CIRCLE * 2 * cost / (linear + np.sqrt(linear**2 + 2 * (1 - l1_ratio) * cost) + 1e-300)])
