@@ -1,0 +1,1 @@
+"""The saved file: docs/file-format.md describes it."""

@@ -1,0 +1,1 @@
+"""One page a file: its controls, a call into core, and panels."""

@@ -1,0 +1,190 @@
+"""Categories as numbers, four ways."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from core.curves import sweep
+from core.formatting import number
+from core.lessons.coding import CODINGS, MOST_LEVELS, Coded, read_out, recode
+from core.messages import FitlineError, quoted
+from core.model import Model
+from core.spec import Spec
+from core.terms import Factor, Interaction, Term
+from ui import builder, pickers, show, tables
+from ui.charts import categories, fits, palette
+from ui.charts.plot import Chart, Layer, category_axis, upright_line
+from ui.controls import choose, segments, switch
+from ui.models import drawn_rows, fitted
+from ui.page import Page, Prompt
+from ui.panels import effects, maths, matrices, stage
+from ui.panels.depth import model_tabs
+from ui.session import cached
+from ui.sources import current_data, roles
+
+_LESSONS = {
+    "Dummy": "One 0/1 column for each level but the baseline. Each coefficient is a gap from the baseline.",
+    "One-hot": "One 0/1 column for every level, and no intercept. Each level gets a height of its own.",
+    "Integer": "One column of 0, 1, 2, … That forces equal steps from level to level, "
+    "whatever the data says.",
+    "Binary": "One 0/1 column. It is exact for two levels; with more, "
+    "all but the baseline are lumped together.",
+}
+_TRAP = (
+    "The dummy trap: in every row the one-hot columns add up to 1, which is the intercept's column. X has "
+    "{width} columns but rank {rank}, so endless sets of coefficients fit equally well. Fitline leaves out "
+    "the last redundant column, which turns this back into dummy coding."
+)
+
+
+def render() -> None:
+    data = current_data()
+    with pickers.row():
+        response = pickers.numeric_response()
+        groups = [name for name in roles().with_levels(MOST_LEVELS) if name != response]
+        if not groups:
+            raise FitlineError(
+                f"This page needs a column with 2 to {MOST_LEVELS} categories, and the data has none."
+            )
+        texts = [name for name in groups if name not in roles().numbers]
+        group = choose("group", "Category", groups, pickers.strongest(response, texts or groups))
+        numbers = [name for name in roles().numbers if name not in (response, group)]
+        numeric = choose(
+            "x", "Number", [*numbers, pickers.NONE], pickers.strongest(response, numbers), shared=True
+        )
+        baseline = choose(
+            f"baseline:{group}", "Baseline", cached(builder.levels_of, data, group) or [pickers.NONE]
+        )
+        level, options = pickers.inference_menu()
+    predictor = None if numeric == pickers.NONE else numeric
+
+    top, controls, main, side = stage.stage((2.9, 4.3, 2.8))
+    with controls:
+        slider_place = st.container()
+        coding = segments("coding", "Coding", CODINGS)
+        terms: list[Term] = [Factor(group, baseline)]
+        if predictor is not None:
+            terms.append(predictor)
+            if switch("separate", "Separate slopes"):
+                terms.append(Interaction(Factor(group), predictor))
+        trapped = coding == "One-hot" and switch("trap", "Add an intercept too")
+    dummy = fitted(data, Spec(response, tuple(terms), **options))
+    if len(dummy.design.levels[group]) > MOST_LEVELS:
+        raise FitlineError(f"{quoted(group)} has over {MOST_LEVELS} levels. The Multiple page can fit it.")
+    coded = cached(recode, dummy, group, predictor, coding, coding != "One-hot" or trapped)
+    model = coded.model
+    with slider_place:
+        at = 0.0 if predictor is None else float(effects.hold(dummy, [predictor])[predictor])
+    with controls:
+        show.caption(
+            _TRAP.format(width=model.design.width, rank=len(model.solution.kept))
+            if trapped
+            else _LESSONS[coding]
+        )
+    stage.headline(top, model, keep=dummy.spec)
+
+    here = coded.predict(np.array([at]), level)
+    with main:
+        show.chart(_groups_chart(coded, dummy, here, at), selectable=True)
+    with side:
+        show.chart(_predictions(dummy, here))
+    stage.notes(model)
+    own = {"Coefficients": lambda: _coefficients(coded, level), "Design matrix": lambda: _design(coded)}
+    model_tabs(dummy, level, lambda: _maths(coded), own)
+
+
+def _groups_chart(coded: Coded, dummy: Model, here: pd.DataFrame, at: float) -> Chart:
+    sample, levels = drawn_rows(dummy), tuple(coded.codes.index)
+    group, each = sample.groups(coded.group, levels), np.arange(len(levels))
+    if coded.numeric is None:
+        x, where, layers = category_axis(levels, coded.group, downward=False), each, []
+        xs = group + fits.jitter(len(group), 0.25)
+    else:
+        x, where, xs = sample.axis(coded.numeric), np.full(len(levels), at), sample.numbers(coded.numeric)
+        layers = [upright_line(at, palette.GUESS), cached(_lines, coded, dummy)]
+    layers += [
+        replace(sample.points(xs, sample.observed, group=group), opacity=0.5),
+        Layer("points", {"x": where, "y": here.estimate, "group": each}, size=190, opacity=1),
+    ]
+    return Chart("Groups", x, sample.axis(dummy.spec.columns[0]), layers, levels, caption=sample.caption)
+
+
+def _predictions(dummy: Model, here: pd.DataFrame) -> Chart:
+    response, at = dummy.spec.columns[0], np.arange(len(here))
+    chart = categories.intervals("Predictions by group", list(here.group), here, "", False, 340)
+    x = replace(drawn_rows(dummy).axis(response), title=f"Predicted {response}")
+    values = {"x": here.estimate, "y": at - min(len(at) / 16, 0.45), "text": here.estimate.map(number)}
+    return replace(
+        chart, x=x, layers=[*chart.layers, *[Layer("text", values, palette.FIT, size=14)] * (len(at) <= 9)]
+    )
+
+
+def _lines(coded: Coded, dummy: Model) -> Layer:
+    ends = coded.predict(sweep(dummy, str(coded.numeric), 2))
+    return Layer("line", {"x": ends.x, "y": ends.estimate, "group": pd.factorize(ends.group)[0]})
+
+
+def _coefficients(coded: Coded, level: float) -> None:
+    show.table("Coefficients", cached(tables.coefficient_table, coded.model, level))
+    show.heading("In plain words")
+    show.bullets(cached(read_out, coded))
+
+
+def _design(coded: Coded) -> None:
+    show.heading(f"{coded.coding} codes")
+    show.table("Codes", coded.codes.rename_axis("Level").reset_index(allow_duplicates=True))
+    show.heading("The top of X")
+    matrices.design_matrix(coded.model)
+
+
+def _maths(coded: Coded) -> None:
+    maths.step(
+        f"Each level of {quoted(coded.group)} becomes {coded.codes.shape[1]} number(s), c₁, c₂, …, as the "
+        "Design matrix tab shows. From there it is ordinary least squares. "
+        "Separate slopes add each c times x.",
+        r"\hat y = "
+        + r"\beta_0 + " * coded.model.spec.intercept
+        + r"\sum_k \gamma_k c_k"
+        + r" + \beta x" * bool(coded.numeric),
+    )
+    maths.least_squares(coded.model)
+
+
+PAGE: Page = Page(
+    "categorical",
+    "Categorical predictors",
+    "A category must become numbers before it can enter a model. How it does changes what the numbers mean.",
+    render,
+    example="houses",
+    short_title="Categorical",
+    prompts=(
+        Prompt(
+            "Fall into the dummy trap",
+            "One column too many. Switch the intercept off and on: the coefficients change, "
+            "the lines do not.",
+            "houses",
+            {"coding": "One-hot", "trap": True},
+        ),
+        Prompt(
+            "Force equal steps",
+            "Integer codes space the lines evenly. Switch back to Dummy: "
+            "the real gaps are nothing like that.",
+            "houses",
+            {"coding": "Integer"},
+        ),
+        Prompt(
+            "Simpson's paradox",
+            "Within each species, longer bills are deeper. On the Simple page the same columns slope down.",
+            "penguins",
+            {"y": "bill_depth_mm", "x": "bill_length_mm", "group": "species", "separate": True},
+        ),
+    ),
+)
+
+
+if __name__ == "__main__":  # a link to a fresh server runs this file rather than the dashboard
+    from dashboard import main
+
+    main()

@@ -1,0 +1,52 @@
+"""What was read, what was assumed, and which rows to use."""
+
+import streamlit as st
+
+from core.data.writing import to_csv
+from ui import show, toolbar
+from ui.markup import Figure
+from ui.page import Page
+from ui.panels import columns, filters, importing, stage
+from ui.session import cached, session
+from ui.sources import current_data, whole_table
+
+
+def render() -> None:
+    table, data = whole_table(), current_data()
+    frame, kept = data.frame, f"{len(data.frame):,}" + f" of {len(table.frame):,}" * (data is not table)
+    figures = [Figure("Rows", kept), Figure("Columns", f"{frame.shape[1]:,}")]
+    figures.append(Figure("Missing cells", f"{cached(columns.missing_cells, data):,}"))
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        stage.announce(st.container(), data.name, figures)
+        toolbar.download("Download as CSV", lambda: to_csv(frame, index=True), "cleaned.csv")
+        st.page_link(session().links["multiple"], label="**Fit a model**", icon=":material/arrow_forward:")
+
+    receipt, preview = st.columns([2, 3])
+    with receipt, st.container(height=290, border=False):
+        importing.receipt(data)
+    with preview:
+        show.rows("The table", frame, most=200, height=260)
+    show.tabs(
+        {
+            "Columns": lambda: columns.overview(data),
+            "Filter rows": lambda: filters.filters(table),
+            "Correlations": lambda: columns.correlation_map(data),
+            "Import choices": importing.choices,
+            "Paste cells": importing.paste,
+        }
+    )
+
+
+PAGE: Page = Page(
+    "data",
+    "Data",
+    "Check that the table was read as you meant it. Every row keeps its number from the file.",
+    render,
+    example="penguins",
+)
+
+
+if __name__ == "__main__":  # a link to a fresh server runs this file rather than the dashboard
+    from dashboard import main
+
+    main()

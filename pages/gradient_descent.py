@@ -1,0 +1,158 @@
+"""Walking downhill to the answer that the formula gives at once."""
+
+import streamlit as st
+
+from core.formatting import number
+from core.lessons.descent import STEPS, Landscape, landscape
+from core.lessons.line import round_to
+from core.solvers.blocks import Array
+from core.spec import Spec
+from ui import pickers, show
+from ui.charts import descent, palette
+from ui.controls import choose_many, segments, store, switch, tie
+from ui.markup import Figure
+from ui.models import drawn_rows, fitted
+from ui.page import Page, Prompt
+from ui.panels import stage
+from ui.panels.depth import model_tabs
+from ui.panels.maths import step, tex
+from ui.session import cached
+from ui.slider import slider, whole_slider
+from ui.sources import current_data, roles
+
+METHODS = ("Batch", "Mini-batch", "Stochastic")
+
+
+def render() -> None:
+    with pickers.row():
+        response = pickers.numeric_response()
+        numbers = [name for name in roles().numbers if name != response]
+        first = pickers.strongest(response, numbers) or next(iter(numbers), "")
+        names = choose_many("xs", "Predictors", numbers, [first])
+        method = segments("method", "Rows in each step", METHODS, help="All of them, a few, or a single one.")
+    model = fitted(current_data(), Spec(response, tuple(names)))
+
+    top, controls, main, side = stage.stage((2.4, 4.1, 3.5))
+    with controls:
+        stepper, rates = st.container(), st.container()
+        batch = {"Batch": None, "Stochastic": 1}.get(method, 0)
+        if batch == 0:
+            batch = whole_slider("batch", "Rows in a batch", 2, 64, 8)
+        standardised = switch(
+            "standardise", "Standardise", help="Centre each predictor and divide it by its SD."
+        )
+        land = cached(landscape, model, standardised)
+        limit = land.stable_rate
+        tie((response, names, standardised, method), "rate")
+        with stepper:
+            at = int(slider("step", "Step", 0, STEPS, 4, step=1, playable=True))
+        with rates:
+            usual = limit * (0.1 if standardised or batch else 0.2) / (len(names) if batch == 1 else 1)
+            rate = slider(
+                "rate", "Learning rate", limit / 1000, 3 * limit, round_to(usual, usual / 10), log=True
+            )
+        path = cached(Landscape.path, land, rate, batch)
+        losses, at = land.loss(path), min(at, len(path) - 1)
+        _verdict(land, losses, rate, batch)
+
+    figures = (
+        Figure(f"Loss at step {at}", number(losses[at]), palette.GUESS),
+        Figure("Least", number(land.least), palette.FIT),
+    )
+    stage.headline(top, model, *figures, Figure("Largest stable rate", number(limit, 3)))
+    with main:
+        show.chart(
+            descent.path_on_contours(land, path, at)
+            if len(names) == 1
+            else descent.convergence(land, path, at)
+        )
+    with side:
+        if len(names) == 1:
+            show.chart(descent.moving_line(land, drawn_rows(model), path[at]))
+        show.chart(descent.loss_curve(land, losses, at, 165 if len(names) == 1 else 340))
+    stage.notes(model)
+    own = {"Coefficients": lambda: _coefficients(land, path[at], at)}
+    model_tabs(model, 0.95, lambda: _maths(land, path[at], rate, batch), own)
+
+
+def _verdict(land: Landscape, losses: Array, rate: float, batch: int | None) -> None:
+    if losses[-1] > 1.001 * losses[0]:
+        cause = "Each step overshoots the valley by more than it corrects."
+        if rate < land.stable_rate:
+            cause = "A few rows curve more steeply than all of them together, so they need a smaller rate."
+        show.note(f"Diverging. {cause}", "problem")
+        safe = min(rate, land.stable_rate) / (4 if batch else 2)
+        st.button("Use a stable rate", width="stretch", on_click=lambda: store(rate=safe))
+    elif losses[-1] - land.least <= 1e-6 * (losses[0] - land.least) and batch is None:
+        show.caption("It arrives: the same answer as the formula gives.")
+    elif batch:
+        show.caption(
+            "Each step sees other rows, so it jitters. A smaller rate jitters less but arrives later."
+        )
+    else:
+        ratio = number(land.curvatures[0] / land.curvatures[-1], 2)
+        show.caption(
+            f"Slow: the valley is {ratio} times as curved across as along, "
+            f"and the rate must suit the steep way."
+        )
+
+
+def _coefficients(land: Landscape, weights: Array, at: int) -> None:
+    table = land.model.coefficients[["term", "estimate"]].set_axis(["Term", "By the formula"], axis=1)
+    table.insert(1, f"At step {at}", land.in_user_units(weights))
+    show.table("Coefficients", table, 6)
+
+
+def _maths(land: Landscape, weights: Array, rate: float, batch: int | None) -> None:
+    gradient = land.gradient(weights)[-1]
+    step(
+        "The loss is the mean squared error. Its gradient points uphill, so each step goes the other way.",
+        r"J(w) = \frac{1}{n}\lVert Xw - y\rVert^2 \qquad \nabla J = \frac{2}{n} X^\top (Xw - y) \qquad w "
+        r"\leftarrow w - \eta \nabla J",
+    )
+    step(
+        "From this step, the last predictor's weight moves like this."
+        + " A batch's gradient is that on average." * bool(batch),
+        rf"{tex(weights[-1])} - {tex(rate)} \times {tex(gradient)} = {tex(weights[-1] - rate * gradient)}",
+    )
+    step(
+        "Along a direction of curvature λ, each step multiplies the distance to the answer by 1 − ηλ. That "
+        "shrinks only while η is under 2 / λ, for the largest eigenvalue λ of 2XᵀX / n.",
+        rf"\eta < \frac{{2}}{{{tex(land.curvatures[0])}}} = {tex(land.stable_rate, 4)}",
+    )
+
+
+PAGE: Page = Page(
+    "gradient_descent",
+    "Gradient descent",
+    "Start anywhere, and keep stepping downhill on the loss. The formula's answer is the target.",
+    render,
+    example="line42",
+    prompts=(
+        Prompt(
+            "Make it diverge, and mend it",
+            "Just past the largest stable rate, every step lands higher. Press Play, "
+            "then drag the rate down.",
+            "line42",
+            {"rate": 0.475, "step": 12},
+        ),
+        Prompt(
+            "Round the valley",
+            "In this narrow valley 300 steps are not enough. Switch on Standardise.",
+            "auto",
+            {"xs": ["acceleration"], "step": 300},
+        ),
+        Prompt(
+            "One row at a time",
+            "Press Play. Single rows give cheap, noisy steps that reach the valley but never quite settle.",
+            "line42",
+            {"method": "Stochastic", "step": 0},
+        ),
+    ),
+)
+
+
+if __name__ == "__main__":  # a link to a fresh server runs this file rather than the dashboard
+    from dashboard import main
+
+    main()

@@ -1,0 +1,91 @@
+"""What Fitline is, and the ways in."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from core.curves import fitted_curve
+from core.data.simulation import SIMULATIONS, simulate
+from core.equation import equation
+from core.fitting import fit
+from ui import markup, scene, shell, show, sources, tables
+from ui.charts.fits import curve_layers, sample_of
+from ui.charts.plot import Axis, Chart
+from ui.page import Page
+from ui.panels import effects, stage
+from ui.session import session
+from ui.slider import slider
+
+# A page, and which of its prompts.
+_LECTURE = (
+    ("simple", 1),
+    ("simple", 2),
+    ("bias_variance", 1),
+    ("mle", 1),
+    ("gradient_descent", 1),
+    ("polynomial", 1),
+    ("categorical", 1),
+    ("regularization", 1),
+    ("logistic", 1),
+)
+
+
+def render() -> None:
+    links = session().links
+    pages = {page.address: page for group in shell.GROUPS.values() for page in group}
+    analyse, learn, taste = st.columns([3.1, 3, 3.9], border=True)
+    with analyse:
+        show.heading("Analyse your own data")
+        show.text("CSV, Excel, Parquet, SPSS or Stata, as it is. Or work that you saved earlier.")
+        if upload := sources.take_upload("Upload a table or saved work", "home-upload", show_label=False):
+            if sources.open_bytes(*upload):
+                st.switch_page(links["data"])
+            st.rerun()
+        show.bullets(
+            [
+                "Fit by pointing and clicking.",
+                "See what is wrong, and fix it in a click.",
+                "Compare, predict and report.",
+            ]
+        )
+        if st.button("Paste cells instead", type="tertiary", icon=":material/content_paste:"):
+            scene.go_to("data", tab="Paste cells")
+    with learn, st.container(key="lecture"):
+        show.heading("Or take the short course")
+        for step, (address, number) in enumerate(_LECTURE, start=1):
+            label = f"{step}\\. {pages[address].prompts[number - 1].label}"
+            st.page_link(links[address], label=label, query_params={"try": str(number)})
+    with taste:
+        _taste()
+    for page in effects.in_grid(list(pages.values()), 3):
+        st.page_link(links[page.address], label=f"**{page.title}**")
+        st.html(f'<div class="fl-card">{markup.paragraph(page.blurb, "quiet")}</div>')
+
+
+def _taste() -> None:
+    top, picture = st.container(), st.container()
+    noise = slider("noise", "Drag me: noise", 0.1, 15, 4, step=0.1)
+    simulated = replace(SIMULATIONS["line"], noise=noise)
+    model = fit(simulate(simulated).frame, "y", ["x"])
+    sample, curve = sample_of(model, None), fitted_curve(model, 0.95)
+    stage.announce(top, equation(model), tables.key_figures(model))
+    layers = [*curve_layers(curve), sample.points(sample.numbers("x"), sample.observed)]
+    with picture:
+        show.chart(
+            Chart("A line through noisy points", Axis("x", 0, 10), Axis("y", -25, 60), layers, height=185)
+        )
+
+
+PAGE: Page = Page(
+    "home",
+    "Fitline",
+    "Fit, understand and trust a linear model, without writing code.",
+    render,
+    example="penguins",
+)
+
+
+if __name__ == "__main__":  # a link to a fresh server runs this file rather than the dashboard
+    from dashboard import main
+
+    main()

@@ -1,0 +1,112 @@
+"""Maximum likelihood, and why it lands on the least-squares line."""
+
+import numpy as np
+
+from core.formatting import number
+from core.lessons import likelihood
+from core.lessons.line import line_sums, round_to
+from core.spec import Spec
+from ui import pickers, show
+from ui.charts import palette
+from ui.charts.plot import Chart, Layer
+from ui.controls import tie
+from ui.markup import Figure
+from ui.models import drawn_rows, fitted
+from ui.page import Page, Prompt
+from ui.panels import assumptions, guess, likelihood_lessons, stage
+from ui.panels.depth import model_tabs
+from ui.slider import slider
+from ui.sources import current_data, simulation
+
+
+def render() -> None:
+    with pickers.row():
+        response, predictor = pickers.numeric_pair()
+        level, errors = pickers.inference_menu()
+    simulated = simulation(assumptions.flaws())
+    model = fitted(current_data(simulated), Spec(response, (predictor,), **errors))
+    sums, sample = line_sums(model), drawn_rows(model)
+    best_sigma = likelihood.best_sigma(sums)
+    tie((response, predictor), "slope", "height", "sigma")
+
+    top, controls, main, side = stage.stage()
+    with controls:
+        line = guess.guess_line(sums.best, sums.reach, sums.through_means(0.7 * sums.best.slope))
+        start = round_to(1.3 * best_sigma, best_sigma / 20)
+        sigma = slider(
+            "sigma", "Your σ", best_sigma / 5, 5 * best_sigma, start, log=True, colour=palette.GUESS
+        )
+        guess.snap_button(sums.best, sigma=best_sigma)
+        show.caption(
+            "Each bell is where your line expects y. A point's size is its likelihood: "
+            "the bell's height there."
+        )
+    yours = float(likelihood.log_likelihood(sums.n, sums.sse(line.slope, line.height), sigma))
+    figures = (
+        Figure("Your log-likelihood", number(yours, 5), palette.GUESS),
+        Figure("Highest", number(model.summary.log_likelihood, 5), palette.FIT),
+    )
+    stage.headline(top, model, *figures)
+
+    x, axes = sample.numbers(predictor), (sample.axis(predictor), sample.axis(response, margin=0.2))
+    log_densities = likelihood.log_density(sample.observed - line.at(x), sigma)
+    points = sample.points(x, sample.observed)
+    sizes = (points.size or 0) * (0.1 + 2.2 * np.minimum(np.exp(log_densities) * best_sigma * 2.5, 2))
+    ends = np.array([axes[0].low, axes[0].high])
+    layers = [
+        Layer("region", likelihood.standing_densities(line, sigma, best_sigma, *ends), palette.GUESS),
+        Layer("line", {"x": ends, "y": sums.best.at(ends)}, palette.FIT, "Most likely line", size=1.5),
+        *stage.truth(simulated, response, predictor, np.linspace(*model.ranges[predictor], 40)),
+        Layer("line", {"x": ends, "y": line.at(ends)}, palette.GUESS, "Your line"),
+        sample.points(x, sample.observed, size=sizes),
+    ]
+    with main:
+        show.chart(Chart("Densities along the line", *axes, layers, caption=sample.caption), selectable=True)
+    with side:
+        show.chart(guess.surface("Equal log-likelihood", sums, line))
+
+    stage.notes(model)
+    lessons = likelihood_lessons.Lessons(model, sums, line, sigma)
+    own = {
+        "Two surfaces": lessons.surfaces,
+        "Product or logs": lambda: lessons.product(sample, log_densities),
+        "At the top": lessons.summit,
+        "Assumptions": lambda: assumptions.assumptions(model),
+    }
+    model_tabs(model, level, lessons.maths, own)
+
+
+PAGE: Page = Page(
+    "mle",
+    "Maximum likelihood",
+    "Which line, with how much noise, makes the data that we saw most probable?",
+    render,
+    example="line",
+    short_title="Likelihood",
+    prompts=(
+        Prompt(
+            "See SSE and likelihood agree",
+            "Move your line. Whatever lowers SSE raises the likelihood, so the pit and the peak coincide.",
+            "line",
+            {"tab": "Two surfaces"},
+        ),
+        Prompt(
+            "Underflow the product",
+            "Multiply 500 likelihoods and the computer gives exactly 0. The sum of their logs is fine.",
+            "line",
+            {"tab": "Product or logs", "data.size": 500},
+        ),
+        Prompt(
+            "Break an assumption",
+            "The noise now grows with x. Below, mend it, break the others, and see which plot notices.",
+            "line",
+            {"tab": "Assumptions", "unequal_variance": 0.7, "data.size": 300},
+        ),
+    ),
+)
+
+
+if __name__ == "__main__":  # a link to a fresh server runs this file rather than the dashboard
+    from dashboard import main
+
+    main()

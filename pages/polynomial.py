@@ -1,0 +1,151 @@
+"""Curves, and how much bending is too much."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from core.curves import fitted_curve
+from core.formatting import number
+from core.lessons.degrees import best_degree, errors_by_degree
+from core.messages import quoted
+from core.model import Model
+from core.spec import Spec
+from core.terms import Poly
+from ui import pickers, show
+from ui.charts import palette
+from ui.charts.fits import curve_layers
+from ui.charts.plot import Axis, Chart, Layer, axis_over, marker, upright_line
+from ui.controls import store
+from ui.markup import Figure
+from ui.models import drawn_rows, fitted
+from ui.page import Page, Prompt
+from ui.panels import maths, matrices, stage
+from ui.panels.depth import model_tabs
+from ui.session import cached
+from ui.slider import whole_slider
+from ui.sources import current_data, simulation
+
+HIGHEST = 15
+
+
+def render() -> None:
+    with pickers.row():
+        response, predictor = pickers.numeric_pair()
+        level, options = pickers.inference_menu()
+    data = current_data()
+
+    def of_degree(degree: int) -> Model:
+        return fitted(data, Spec(response, (Poly(predictor, degree),), **options))
+
+    errors = cached(errors_by_degree, of_degree(HIGHEST))
+    best = best_degree(errors)
+    top, controls, main, side = stage.stage()
+    with controls:
+        degree = whole_slider("degree", "Degree", 1, HIGHEST, 3, help="The highest power of the predictor.")
+        st.button(f"Take the best: {best}", width="stretch", on_click=lambda: store(degree=best))
+        show.text(_diagnosis(errors, degree, best))
+    model = of_degree(degree)
+    stage.headline(top, model, Figure("Held-out RMSE", number(errors.held_out[degree - 1])))
+
+    sample, curve = drawn_rows(of_degree(1)), cached(fitted_curve, model, level, 160)
+    layers = [sample.points(sample.numbers(predictor), sample.observed), *curve_layers(curve, level)]
+    layers += stage.truth(simulation(), response, predictor, curve.x.to_numpy())
+    with main:
+        axes = sample.axis(predictor), sample.axis(response, margin=0.2)
+        show.chart(Chart("Points and curve", *axes, layers, caption=sample.caption), selectable=True)
+    with side:
+        show.chart(_error_chart(errors, degree, best))
+    stage.notes(model)
+    model_tabs(model, level, lambda: _maths(model, degree), {})
+
+
+def _diagnosis(errors: pd.DataFrame, degree: int, best: int) -> str:
+    if errors.held_out[degree - 1] <= 1.05 * errors.held_out[best - 1]:
+        return "About right: no other degree predicts unseen rows clearly better."
+    if degree < best:
+        return "Underfitting: the curve is too stiff, and misses both the rows it saw and those it did not."
+    return "Overfitting: the curve chases noise. It fits its own rows better and unseen rows worse."
+
+
+def _error_chart(errors: pd.DataFrame, degree: int, best: int) -> Chart:
+    # Held-out error can grow a millionfold, which would flatten all the rest.
+    ceiling = 2 * max(errors.held_out[0], errors.held_out[best - 1])
+    held_out = np.minimum(errors.held_out, 20 * ceiling)
+    layers = [
+        upright_line(degree, palette.GUESS, dashed=False),
+        Layer("line", {"x": errors.degree, "y": errors.training}, palette.FIT, "Training"),
+        Layer("line", {"x": errors.degree, "y": held_out}, palette.ALERT, "Held out"),
+        marker(best, held_out[best - 1], palette.ALERT),
+        Layer(
+            "text",
+            {"x": [best], "y": [held_out[best - 1] + 0.07 * min(ceiling, held_out.max())], "text": ["best"]},
+            palette.ALERT,
+        ),
+    ]
+    y = replace(axis_over("RMSE", [0], np.minimum(held_out, ceiling), margin=0.12), low=0)
+    return Chart(
+        "Error by degree",
+        Axis("Degree", 0.5, HIGHEST + 0.5, "whole"),
+        y,
+        layers,
+        caption="Held out by 10-fold cross-validation.",
+    )
+
+
+def _maths(model: Model, degree: int) -> None:
+    powers = sorted({*range(1, min(degree, 3) + 1), degree})
+    gap = r"\dots,\ " * (degree > 4)
+    names = [rf"z_{{{power}}} = x^{{{power}}}" for power in powers]
+    maths.step(
+        f"Give each power of x = {quoted(model.spec.predictors[0])} a column of its own. The curve is then "
+        "linear in its coefficients: an ordinary multiple regression on the z's.",
+        "".join(rf"{name},\ " for name in names[:-1])
+        + gap
+        + names[-1]
+        + rf"\qquad \hat y = \beta_0 + \sum_{{k=1}}^{{{degree}}} \beta_k z_k",
+    )
+    matrices.design_matrix(model)
+    show.caption(
+        "Plain powers are nearly collinear, so Fitline solves with Chebyshev polynomials of a "
+        "centred, scaled x "
+        "and converts back. At a high degree the rounded equation will not reproduce the curve: use Predict."
+    )
+    maths.least_squares(model)
+
+
+PAGE: Page = Page(
+    "polynomial",
+    "Polynomial regression",
+    "More bends always fit these rows better. Only rows that the fit never saw can say when to stop.",
+    render,
+    example="curve",
+    short_title="Polynomial",
+    prompts=(
+        Prompt(
+            "Overfit",
+            "Drag the degree up to 15. R² only ever rises, while the held-out error turns and climbs.",
+            "curve",
+            {"degree": 1},
+        ),
+        Prompt(
+            "Cure it with data",
+            "Degree 15 is wild on 30 rows. Raise the rows in the sidebar and watch it settle on the truth.",
+            "curve",
+            {"degree": 15},
+        ),
+        Prompt(
+            "A real curve",
+            "Fuel use is not straight in horsepower. How many bends are real?",
+            "auto",
+            {"degree": 1},
+        ),
+    ),
+)
+
+
+if __name__ == "__main__":  # a link to a fresh server runs this file rather than the dashboard
+    from dashboard import main
+
+    main()

@@ -1,0 +1,190 @@
+"""What the model expects for a new row."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.curves import Held, contributions, mean_columns, profile
+from core.data.cells import named_rows
+from core.data.dataset import Dataset
+from core.data.options import ReadOptions
+from core.data.writing import to_csv
+from core.equation import modelled
+from core.formatting import number, percent
+from core.messages import FitlineError, counted, quoted
+from core.model import Model
+from core.scoring import beside_predictions, read_new_rows
+from core.terms import Log
+from ui import markup, models, pickers, show, sources, toolbar
+from ui.charts import categories, fits, palette
+from ui.charts.plot import Axis, axis_over, level_line, marker
+from ui.controls import choose
+from ui.markup import Figure
+from ui.page import Page
+from ui.panels import effects, importing, stage
+from ui.session import cached, session
+
+# How far past the data a slider reaches, so that extrapolation can be tried.
+_ROOM = 0.15
+
+
+def render() -> None:
+    data = sources.current_data()
+    with pickers.row():
+        _, model = models.pick(data)
+        level = pickers.confidence_level(130)
+        names = effects.some_predictors(model)
+    top, held, places = st.container(), dict(effects.hold(model, [])), []
+    for name in effects.in_grid(names, min(max(len(names), 2), 4)):
+        places.append(st.container())
+        held[name] = effects.hold(model, [name], _ROOM)[name]
+    here, *curves = profile(model, names, held, level)
+    _headline(top, model, here.iloc[0], level)
+
+    y = Axis(fits.response_title(model), -0.03, 1.03)
+    if model.design.event is None:
+        y = models.drawn_rows(model).axis(model.spec.columns[0], here.estimate)
+    for name, curve, place in zip(names, curves, places, strict=True):
+        chart, at = fits.effect_chart(model, name, curve, height=250 if len(names) <= 4 else 165), held[name]
+        x = chart.x if isinstance(at, str) else axis_over(name, curve.x, [at], date=chart.x.scale == "date")
+        at = at if not isinstance(at, str) else x.labels.index(at) if at in x.labels else float("nan")
+        layers = [
+            level_line(here.estimate.iloc[0]),
+            *chart.layers,
+            marker(at, here.estimate.iloc[0], palette.GUESS),
+        ]
+        with place:
+            show.chart(replace(chart, x=x, y=y, layers=layers))
+    show.tabs(
+        {
+            "Contributions": lambda: _contributions(model, held),
+            "A file of new rows": lambda: _new_rows(model, level),
+            "Rows without a response": lambda: _blank_rows(model, data, level),
+        }
+    )
+
+
+def _headline(place: DeltaGenerator, model: Model, here: "pd.Series[Any]", level: float) -> None:
+    figures = [
+        Figure(f"{kind} interval", f"{number(here[f'{end}_low'])} to {number(here[f'{end}_high'])}")
+        for kind, end in (("Confidence", "conf"), ("Prediction", "pred"))
+        if pd.notna(here[f"{end}_low"])
+    ]
+    figures = (
+        [*figures, Figure("Level", percent(level))]
+        if figures
+        else [Figure("Intervals", "none for this model")]
+    )
+    median = isinstance(model.spec.response, Log)
+    stage.announce(
+        place, f"{'Median ' * median}{fits.response_title(model)} = {number(here.estimate)}", figures
+    )
+    remark = "The response was logged, so the estimate is a median: half of such rows lie above it." * median
+    with place:
+        st.html(
+            markup.note(here.note, "caution")
+            if here.note
+            else markup.note(f"These values lie within the data. {remark}", "ok")
+        )
+
+
+def _contributions(model: Model, held: Held) -> None:
+    if not model.design.terms:
+        raise FitlineError("This model has no terms: it predicts the mean for every row.")
+    average, table = contributions(model, held, cached(mean_columns, model))
+    show.text(
+        f"On average the model gives {modelled(model)} = {number(average)}. At the sliders, "
+        f"each term moves that by "
+        f"the amount below, to {number(average + table.contribution.sum())}."
+    )
+    shown = table.head(categories.MOST_ROWS)
+    session().drawn.tables["Contributions"] = table
+    labels, title = list(shown.term), f"Change in {modelled(model)}"
+    show.chart(categories.bars("Contributions", labels, shown.contribution, title))
+
+
+def _new_rows(model: Model, level: float) -> None:
+    workspace = session().workspace
+    if upload := sources.take_upload("A table with the model's predictors", "new-rows"):
+        workspace.new_rows = upload
+        st.rerun()
+    if workspace.new_rows is None:
+        return
+    with pickers.row():
+        decimal = choose(
+            "new_decimal",
+            "Decimal mark",
+            [None, *importing.DECIMALS],
+            shown=lambda mark: importing.DECIMALS.get(mark or "", "Automatic"),
+            width=185,
+        )
+        day_first = choose(
+            "new_dates",
+            "Dates",
+            [None, True, False],
+            shown=lambda order: "Automatic" if order is None else importing.DATE_ORDERS[order],
+            width=185,
+        )
+    options = ReadOptions(
+        decimal=decimal, day_first=day_first, missing_codes=workspace.steps.options.missing_codes
+    )
+    _scored(cached(_score_file, model, workspace.new_rows, options, level), workspace.new_rows[1])
+
+
+def _score_file(model: Model, file: tuple[bytes, str], options: ReadOptions, level: float) -> pd.DataFrame:
+    return beside_predictions(model, read_new_rows(model, *file, options), level)
+
+
+def _blank_rows(model: Model, data: Dataset, level: float) -> None:
+    _scored(cached(_score_blanks, model, data, level), data.name)
+
+
+def _score_blanks(model: Model, data: Dataset, level: float) -> pd.DataFrame:
+    response = model.spec.columns[0]
+    blank = data.frame[data.frame[response].isna()]
+    if blank.empty:
+        raise FitlineError(f"No row of this table has a blank {quoted(response)}.")
+    return beside_predictions(model, blank, level)
+
+
+def _scored(scored: pd.DataFrame, name: str) -> None:
+    notes = scored.iloc[:, -1]
+    counts = notes[notes != ""].value_counts().head(8)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show.text(f"{counted(len(scored), 'row')} of {name}, with the predictions beside them.")
+        toolbar.download(
+            "Download the predictions", lambda: to_csv(scored, index=True), "predictions.csv", primary=True
+        )
+    if len(counts):
+        st.html(
+            "".join(
+                markup.note(
+                    f"{named_rows(scored.index[notes == text].to_numpy()).capitalize()}: {text}", "caution"
+                )
+                for text in counts.index
+            )
+        )
+    first = next(
+        at
+        for at, column in reversed(list(enumerate(scored.columns)))
+        if column.startswith(("predicted ", "probability that "))
+    )
+    show.rows("Predictions", scored.iloc[:, [*range(first, scored.shape[1]), *range(first)]])
+
+
+PAGE: Page = Page(
+    "predict",
+    "Predict",
+    "Set each predictor, and read off the prediction. Each curve shows what moving that one would do.",
+    render,
+    example="carseats",
+)
+
+
+if __name__ == "__main__":  # a link to a fresh server runs this file rather than the dashboard
+    from dashboard import main
+
+    main()

@@ -1,0 +1,117 @@
+"""One predictor, one line."""
+
+import numpy as np
+
+from core.curves import fitted_curve
+from core.formatting import number
+from core.lessons.line import line_sums
+from core.spec import Spec
+from ui import pickers, show
+from ui.charts import lines, palette
+from ui.charts.fits import curve_layers
+from ui.charts.plot import Chart, Layer
+from ui.controls import segments, switch, tie
+from ui.markup import Figure
+from ui.models import drawn_rows, fitted
+from ui.page import Page, Prompt
+from ui.panels import guess, line_lessons, stage
+from ui.panels.depth import model_tabs
+from ui.session import cached
+from ui.sources import current_data, simulation
+
+
+def render() -> None:
+    with pickers.row():
+        response, predictor = pickers.numeric_pair()
+        dragging = segments("mode", "Play", ("Guess the line", "Drag a point")) == "Drag a point"
+        level, errors = pickers.inference_menu()
+    model = fitted(current_data(), Spec(response, (predictor,), **errors))
+    sums, sample = line_sums(model), drawn_rows(model)
+    tie((response, predictor), "slope", "height")
+    axes = sample.axis(predictor), sample.axis(response, margin=0.1)
+    x, line = sample.numbers(predictor), sums.best
+
+    if dragging:
+        top, words, main = stage.stage((2.3, 7.7))
+        stage.headline(top, model)
+        with words:
+            show.text("Drag any point, and the line follows. Points far to the left or right pull hardest.")
+            show.caption("Your data does not change. Double-click the chart to put the point back.")
+        with main:
+            show.chart(lines.draggable(sample, sums, x, axes))
+    else:
+        top, controls, main, side = stage.stage()
+        with controls:
+            line = guess.guess_line(sums.best, sums.reach, sums.through_means(0.6 * sums.best.slope))
+            guess.snap_button(sums.best)
+            squares, revealed = (
+                switch("squares", "Your errors as squares", True),
+                switch("best", "The best line", True),
+            )
+            bands = revealed and switch("bands", "Prediction band", help="Where a new row will probably lie.")
+        yours = Figure("Your SSE", number(float(sums.sse(line.slope, line.height))), palette.GUESS)
+        if revealed:
+            stage.headline(top, model, yours, Figure("Best SSE", number(sums.rss), palette.FIT))
+        else:
+            stage.announce(top, f"Your line: {guess.spelled_out(response, predictor, line)}", [yours])
+
+        ends = np.array([axes[0].low, axes[0].high])
+        curve = cached(fitted_curve, model, level)
+        layers = [lines.squares(x, sample.observed, line.at(x), palette.GUESS)] * squares
+        if revealed:
+            layers += curve_layers(curve, level, bands) + stage.truth(
+                simulation(), response, predictor, curve.x
+            )
+        layers += [
+            Layer("line", {"x": ends, "y": line.at(ends)}, palette.GUESS, "Your line"),
+            sample.points(x, sample.observed),
+        ]
+        caption = sample.caption + lines.squares_caption(len(x)) * squares
+        with main:
+            show.chart(Chart("Points and lines", *axes, layers, caption=caption), selectable=True)
+        with side:
+            show.chart(guess.surface("Lines of equal SSE", sums, line, revealed))
+
+    stage.notes(model)
+    own = {
+        "The parabola": lambda: line_lessons.parabola(sums, line),
+        "R², drawn": lambda: line_lessons.r_squared(sample, sums),
+    }
+    model_tabs(model, level, lambda: line_lessons.closed_form(model, sums), own)
+
+
+PAGE: Page = Page(
+    "simple",
+    "Simple regression",
+    "Of all straight lines, least squares picks the one whose squared errors have the least total area.",
+    render,
+    example="line",
+    short_title="Simple",
+    prompts=(
+        Prompt(
+            "Guess the line",
+            "Make the squares as small as you can. Then switch on the best line and see how close you came.",
+            "line",
+            {"best": False, "data.size": 15},
+        ),
+        Prompt(
+            "Drag an outlier",
+            "Drag the rightmost point far down, then a middle one just as far. Which tilts the line more?",
+            "line",
+            {"mode": "Drag a point", "data.size": 15},
+        ),
+        Prompt(
+            "Same numbers, different story",
+            "Try y1 with x1, y2 with x2, and so on. All four have the same line and R². "
+            "Only one deserves it.",
+            "anscombe",
+            {"y": "y2", "x": "x2", "squares": False, "tab": "Checks"},
+        ),
+    ),
+)
+
+
+if __name__ == "__main__":  # a link to a fresh server runs this file rather than the dashboard
+    from dashboard import main
+
+    main()

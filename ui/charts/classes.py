@@ -1,0 +1,115 @@
+"""Charts of a yes/no model."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from core.classification import Confusion, Ranking
+from core.lessons.boundary import Field, Sigmoid, log_odds, probability_field
+from core.lessons.line import Line
+from core.solvers.blocks import Array
+
+from . import palette
+from .fits import Sample, jitter, response_title
+from .plot import Axis, Chart, Layer, axis_over, level_line, marker
+
+_CHANCE = Layer("line", {"x": [0, 1], "y": [0, 1]}, palette.GUIDE, size=1, dashed=True)
+
+
+def _classes(sample: Sample) -> tuple[str, str]:
+    return str(sample.model.design.non_event), str(sample.model.design.event)
+
+
+def probability_curve(
+    sample: Sample, x: Axis, at: Array, xs: Array, fitted: Array, threshold: float, *more: Layer
+) -> Chart:
+    """The rows stand at 0 and 1, spread a little so that they do not hide one another."""
+    points = sample.points(at, sample.observed + jitter(len(at), 0.035), group=sample.observed)
+    layers = [
+        level_line(threshold, palette.DATA),
+        replace(points, opacity=0.45),
+        Layer("line", {"x": xs, "y": fitted}, palette.FIT, "Fit"),
+        *more,
+    ]
+    y = Axis(response_title(sample.model), -0.07, 1.07)
+    return Chart(
+        "Probabilities",
+        x,
+        y,
+        layers,
+        _classes(sample),
+        caption=f"Above the dashed threshold, a row is called an event. {sample.caption}",
+    )
+
+
+def along_the_score(sample: Sample, threshold: float) -> Chart:
+    scores = np.clip(sample.model.linear[sample.positions], -30, 30)
+    x = axis_over("The model's log-odds", scores, [-3, 3])
+    xs = np.linspace(x.low, x.high, 120)
+    return probability_curve(sample, x, scores, xs, sample.model.family.mean(xs), threshold)
+
+
+def straightened(sigmoid: Sigmoid, binned: dict[str, Array], x: Axis, guess: Line, threshold: float) -> Chart:
+    ends = np.array([x.low, x.high])
+    layers = [
+        level_line(float(log_odds(np.array(threshold))), palette.DATA),
+        Layer("line", {"x": ends, "y": sigmoid.best.at(ends)}, palette.FIT, "Fit"),
+        Layer("line", {"x": ends, "y": guess.at(ends)}, palette.GUESS, "Your curve"),
+        Layer("points", binned, label="Observed, in ten bins", size=70),
+    ]
+    y = axis_over("Log-odds", binned["y"], [-4, 4], margin=0.2)
+    return Chart("Log-odds", x, y, layers, caption="On this scale the S-curve is a straight line.")
+
+
+def field_of(sample: Sample) -> tuple[Field, Chart]:
+    across, up = sample.model.spec.predictors
+    x, y = (replace(sample.axis(name), loose=False) for name in (across, up))
+    field = probability_field(sample.model, (x.low, x.high), (y.low, y.high))
+    layers = [
+        Layer("boxes", field.cells(), opacity=0.24),
+        sample.points(sample.numbers(across), sample.numbers(up), group=sample.observed),
+    ]
+    return field, Chart("The probability field", x, y, layers, _classes(sample), caption=sample.caption)
+
+
+def with_boundary(field: Field, chart: Chart, threshold: float) -> Chart:
+    return replace(
+        chart,
+        layers=[
+            *chart.layers,
+            Layer("line", field.boundary(threshold), palette.FIT, "Decision boundary", size=3),
+        ],
+    )
+
+
+def roc_curve(roc: pd.DataFrame, confusion: Confusion) -> Chart:
+    layers = [
+        _CHANCE,
+        Layer("line", {"x": roc.false_positive_rate, "y": roc.recall}, palette.FIT, "ROC curve"),
+        marker(confusion.false_positive_rate, confusion.recall, palette.GUESS, "Your threshold"),
+    ]
+    return Chart("ROC curve", Axis("False positive rate", -0.03, 1.03), Axis("Recall", -0.03, 1.03), layers)
+
+
+def calibration(training: Ranking, held_out: Ranking) -> Chart:
+    layers = [_CHANCE]
+    for ranking, colour, label in (
+        (training, palette.FIT, "Training"),
+        (held_out, palette.ALERT, "Held out"),
+    ):
+        bins = ranking.calibration()
+        table = {"x": bins.predicted, "y": bins.observed}
+        sizes = 20 + 200 * bins.rows / bins.rows.max()
+        layers += [
+            Layer("line", table, colour, label, size=1.2),
+            Layer("points", table | {"size": sizes}, colour),
+        ]
+    axes = Axis("Predicted probability", -0.03, 1.03), Axis("Share that were events", -0.03, 1.03)
+    return Chart(
+        "Calibration",
+        *axes,
+        layers,
+        height=300,
+        caption="On the diagonal, 30% means 30%. Larger points hold more rows.",
+    )

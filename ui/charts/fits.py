@@ -1,0 +1,186 @@
+"""Charts of a fitted model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.checks import Check, drawn_positions
+from core.comparison import Comparison
+from core.curves import effect_curve, fitted_response, observed_response, partners, typical_values
+from core.formatting import number, percent
+from core.model import Model
+from core.solvers.blocks import Array
+
+from . import categories, palette
+from .plot import Axis, Chart, Layer, axis_over, category_axis, level_line, point_size, upright_line
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The rows that a model's charts draw."""
+
+    model: Model
+    positions: Array
+    observed: Array
+    identity: dict[str, Any]  # each one's row number and label
+
+    @property
+    def caption(self) -> str:
+        drawn, n = len(self.positions), self.model.matrix.n
+        return f"{drawn:,} of {n:,} rows are drawn, the most influential among them. The fit uses all." * (
+            drawn < n
+        )
+
+    def numbers(self, name: str) -> Array:
+        return self.model.matrix.rows.subset(self.positions).numbers(name)
+
+    def groups(self, name: str, levels: Sequence[str]) -> Array:
+        codes, labels = self.model.matrix.rows.columns.categories(name)
+        return np.asarray(
+            pd.Index(levels).get_indexer(pd.Index(labels))[
+                self.model.matrix.rows.subset(self.positions).take(codes)
+            ]
+        )
+
+    def points(self, x: Array, y: Array, label: str | None = None, **fields: Array) -> Layer:
+        return Layer(
+            "points", {"x": x, "y": y, **self.identity, **fields}, label=label, size=point_size(len(x))
+        )
+
+    def axis(self, name: str, *also: Any, margin: float = 0.05) -> Axis:
+        is_date = self.model.matrix.rows.columns.is_date(name)
+        return axis_over(name, self.model.ranges.get(name, self.observed), *also, date=is_date, margin=margin)
+
+
+def sample_of(model: Model, label: str | None) -> Sample:
+    positions = drawn_positions(model)
+    rows = model.matrix.rows.subset(positions)
+    identity = {"row": rows.index.to_numpy()}
+    if label is not None:
+        identity["name"] = rows.frame((label,))[label].astype(object).fillna("").to_numpy()
+    return Sample(model, positions, observed_response(model)[positions], identity)
+
+
+def response_title(model: Model) -> str:
+    name = model.spec.columns[0]
+    return name if model.design.event is None else f"P({name} = {model.design.event})"
+
+
+def curve_layers(curve: pd.DataFrame, level: float | None = None, prediction: bool = False) -> list[Layer]:
+    """A fitted curve over its bands. With a level, they are named in the legend."""
+    shared = {"x": curve.x.to_numpy()}
+    if "group" in curve:
+        shared["group"] = pd.factorize(curve.group)[0]
+    fit = None if level is None or "group" in curve else f"Fit, with {percent(level)} band{'s' * prediction}"
+
+    def band(kind: str, opacity: float) -> Layer:
+        ends = {"y": curve[f"{kind}_low"].to_numpy(), "y2": curve[f"{kind}_high"].to_numpy()}
+        return Layer("band", shared | ends, palette.FIT, opacity=opacity)
+
+    line = Layer("line", shared | {"y": curve.estimate.to_numpy()}, palette.FIT, fit)
+    return [*([band("pred", 0.08)] if prediction else []), band("conf", 0.2), line]
+
+
+def group_names(curve: pd.DataFrame, by: str | None) -> tuple[str, ...]:
+    groups = curve.group.unique() if by is not None else ()
+    return tuple(group if isinstance(group, str) else f"{by} = {number(group)}" for group in groups)
+
+
+def effect_chart(
+    model: Model, name: str, curve: pd.DataFrame, by: str | None = None, height: int = 240
+) -> Chart:
+    y = axis_over(response_title(model), curve.estimate, curve.conf_low, curve.conf_high)
+    title, groups = f"Effect of {name}", group_names(curve, by)
+    if name in model.ranges:
+        x = axis_over(name, curve.x, date=model.matrix.rows.columns.is_date(name), margin=0.02)
+        return Chart(title, x, y, curve_layers(curve), groups, height)
+    at, levels = pd.factorize(curve.x)
+    shared: dict[str, Any] = {"x": at}
+    if groups:
+        group = pd.factorize(curve.group)[0]
+        shared = {"x": at + 0.4 * (group - group.mean()) / len(groups), "group": group}
+    layers = [
+        Layer("segments", shared | {"y": curve.conf_low, "y2": curve.conf_high}, palette.FIT, size=2.5),
+        *[Layer("line", shared | {"y": curve.estimate}, size=1)] * bool(groups),
+        Layer("points", shared | {"y": curve.estimate}, palette.FIT, size=60, opacity=1),
+    ]
+    return Chart(title, category_axis(list(levels), name, downward=False), y, layers, groups, height)
+
+
+def typical_effect(model: Model, name: str, level: float) -> Chart:
+    """With the others at typical values, and separate lines for one that it interacts with."""
+    by = next(iter(partners(model, name)), None)
+    return effect_chart(model, name, effect_curve(model, name, typical_values(model), level, by), by)
+
+
+def comparison_chart(comparison: Comparison) -> Chart:
+    table = comparison.table
+    error, spread = table.cv_error, table.cv_std_error
+    ends = pd.DataFrame({"estimate": error, "conf_low": error - spread, "conf_high": error + spread})
+    title = f"Held-out {comparison.measure} ± one standard error (lower is better)"
+    return categories.intervals("Held-out error", list(table.model), ends, title, zero=False)
+
+
+def coefficient_plot(table: pd.DataFrame, x_title: str, height: int = 0) -> Chart:
+    """Of a coefficient table without its intercept; of a long one, the largest."""
+    most = (height - 60) // 16 if height else categories.MOST_ROWS
+    shown = (
+        table if len(table) <= most else table.loc[table.estimate.abs().nlargest(most).index.sort_values()]
+    )
+    chart = categories.intervals("Coefficients", list(shown.term), shown, x_title, height=height)
+    return replace(chart, caption=f"The {len(shown)} largest of {len(table):,}. " * (len(shown) < len(table)))
+
+
+def actual_against_predicted(sample: Sample) -> Chart:
+    model = sample.model
+    predicted, name = fitted_response(model, sample.positions), model.spec.columns[0]
+    if model.design.event is not None:
+        classes = category_axis([model.design.non_event, model.design.event], name, downward=False)
+        points = sample.points(predicted, sample.observed + jitter(len(predicted), 0.3))
+        return Chart(
+            "Actual against predicted",
+            Axis(response_title(model), -0.02, 1.02),
+            classes,
+            [points],
+            caption=sample.caption,
+        )
+    both = sample.axis(name, predicted)
+    diagonal = Layer(
+        "line", {"x": [both.low, both.high], "y": [both.low, both.high]}, palette.FIT, "Perfect prediction"
+    )
+    layers = [diagonal, sample.points(predicted, sample.observed)]
+    return Chart(
+        "Actual against predicted",
+        replace(both, title=f"Predicted {name}"),
+        both,
+        layers,
+        caption=sample.caption,
+    )
+
+
+def jitter(count: int, reach: float) -> Array:
+    return np.random.default_rng(0).uniform(-reach, reach, count)
+
+
+def check_chart(check: Check, labels: "pd.Series[Any] | None" = None) -> Chart:
+    plot, table = check.plot, check.plot.table
+    colour = palette.FIT if check.verdict == "ok" else palette.ALERT
+    if plot.kind == "bars":
+        chart = categories.bars(check.title, list(table.label), table.value, plot.y_title, palette.DATA)
+        limit = [] if isinstance(plot.guide, pd.DataFrame) else [plot.guide]
+        layers = [*chart.layers, *(upright_line(value, colour) for value in limit)]
+        x = axis_over(plot.y_title, table.value, [0], limit, margin=0.02)
+        return replace(chart, x=x, layers=layers, caption=plot.caption)
+    fields = {name: table[name] for name in ("x", "y", "row")}
+    if labels is not None:
+        fields["name"] = labels.loc[table.row].astype(object).fillna("")
+    if isinstance(plot.guide, pd.DataFrame):
+        guide = Layer("line", {"x": plot.guide.x, "y": plot.guide.y}, colour)
+    else:
+        guide = level_line(plot.guide, colour)
+    layers = [Layer("points", fields, size=0.7 * point_size(len(table))), guide]
+    x, y = axis_over(plot.x_title, table.x), axis_over(plot.y_title, table.y, guide.table["y"])
+    return Chart(check.title, x, y, layers, height=220, caption=plot.caption)

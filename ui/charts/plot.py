@@ -1,0 +1,104 @@
+"""A chart as plain values: two axes and some layers of tables.
+
+Tables have fixed field names, because a user's column name is not a safe Vega field. `x` and `y` place a
+mark and `x2` and `y2` end it. `series` separates lines, `group` indexes `Chart.groups`, `shade` runs from
+0 to 1, `row` and `name` identify a point, and `text` is written out.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import palette
+
+Kind = Literal[
+    "points", "line", "region", "band", "segments", "boxes", "squares", "text", "across", "upright"
+]
+Table = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    low: float
+    high: float
+    scale: Literal["linear", "log", "date", "whole", "hidden"] = "linear"
+    labels: tuple[str, ...] = ()  # categories, at 0, 1, 2...
+    loose: bool = False  # the range follows the data, so the screen may hold it still
+
+
+def axis_over(title: str, *values: ArrayLike, date: bool = False, margin: float = 0.05) -> Axis:
+    """An axis that holds all the finite values."""
+    joined = np.concatenate([np.ravel(np.asarray(each, float)) for each in values])
+    finite = joined[np.isfinite(joined)]
+    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 1.0)
+    room = margin * (high - low) if high > low else 0.1 * abs(low) or 1.0
+    return Axis(title, low - room, high + room, "date" if date else "linear", loose=True)
+
+
+def category_axis(labels: Sequence[object], title: str = "", *, downward: bool = True) -> Axis:
+    ends = -0.6, len(labels) - 0.4
+    return Axis(title, ends[downward], ends[not downward], labels=tuple(map(str, labels)))
+
+
+def held_still(wanted: Axis, before: Axis | None) -> Axis:
+    """The earlier range while the data still suits it; otherwise a new one with room to grow."""
+    if before is None or not wanted.loose or before.title != wanted.title:
+        return wanted
+    span = wanted.high - wanted.low
+    if span < 0.4 * (before.high - before.low):
+        return wanted
+    below, above = wanted.low + 0.03 * span < before.low, wanted.high - 0.03 * span > before.high
+    low = wanted.low - 0.15 * span if below else before.low
+    high = wanted.high + 0.15 * span if above else before.high
+    return wanted if high - low > 2.5 * span else Axis(wanted.title, low, high, wanted.scale, loose=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    kind: Kind
+    table: Table
+    colour: str = palette.DATA
+    label: str | None = None  # its entry in the legend
+    size: float | None = None  # a point's area, a line's width, or a font size
+    opacity: float | None = None
+    dashed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    title: str  # names it in downloads, in the report and to screen readers
+    x: Axis
+    y: Axis
+    layers: Sequence[Layer]
+    groups: tuple[str, ...] = ()
+    height: int = 340
+    caption: str = ""
+    draggable: bool = False  # see dragging.py
+
+    @property
+    def rows(self) -> Table | None:
+        """The table whose points are rows of the user's file."""
+        return next((layer.table for layer in self.layers if "row" in layer.table), None)
+
+
+def marker(x: float, y: float, colour: str, label: str | None = None) -> Layer:
+    return Layer("points", {"x": [x], "y": [y]}, colour, label, size=150, opacity=1)
+
+
+def level_line(y: float, colour: str = palette.GUIDE, label: str | None = None) -> Layer:
+    return Layer("across", {"y": [y]}, colour, label, size=1.5, dashed=True)
+
+
+def upright_line(
+    x: float, colour: str = palette.GUIDE, label: str | None = None, dashed: bool = True
+) -> Layer:
+    return Layer("upright", {"x": [x]}, colour, label, size=1.5 if dashed else 2.5, dashed=dashed)
+
+
+def point_size(count: int) -> float:
+    return float(np.clip(420 / math.sqrt(max(count, 1)), 14, 80))

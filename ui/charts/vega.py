@@ -1,0 +1,236 @@
+"""From a Chart to Altair. The spec holds no numbers, so it is built once and a slider changes only data."""
+
+import json
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import altair as alt
+import numpy as np
+import pyarrow as pa
+from altair.utils.schemapi import debug_mode
+
+from . import dragging, palette
+from .plot import Axis, Chart, Kind
+
+BRUSH, CLICK = "brush", "click"
+_FRAME = "frame"
+_ISO_DATE = "utcFormat({} * 864e5, '%Y-%m-%d')"
+_NUMBER_LABEL = (
+    "abs(datum.value) >= 1e10 || (datum.value != 0 && abs(datum.value) < 1e-5) ? format(datum.value, '.4~e')"
+    " : format(datum.value, abs(datum.value) < 1e4 ? '.10~r' : ',.10~r')"
+)
+_MARKS: dict[Kind, dict[str, Any]] = {
+    "points": {"type": "point", "filled": True, "size": 40, "opacity": 0.7},
+    "line": {"type": "line", "strokeWidth": 2.5, "order": False},
+    "region": {"type": "line", "strokeWidth": 1, "order": False, "fillOpacity": 0.09, "strokeOpacity": 0.5},
+    "band": {"type": "area", "opacity": 0.18},
+    "segments": {"type": "rule", "strokeWidth": 1},
+    "across": {"type": "rule"},
+    "upright": {"type": "rule"},
+    "boxes": {"type": "rect", "opacity": 0.85},
+    "squares": {"type": "rect", "fillOpacity": 0.12, "strokeWidth": 1, "strokeOpacity": 0.55},
+    "text": {"type": "text", "fontSize": 12},
+}
+_SIZE_PROPERTY = {"points": "size", "text": "fontSize"}
+
+
+class _LayerShape(NamedTuple):
+    kind: Kind
+    fields: frozenset[str]
+    colour: str
+    label: str | None
+    size: float | None
+    opacity: float | None
+    dashed: bool
+
+
+def literal(text: str) -> str:
+    """Vega parses titles as code: a line break, a backslash or the word `constructor` blanks a chart."""
+    return " ".join(text.split()).replace("\\", "∖") + "\u200b"
+
+
+def spec_of(chart: Chart, selectable: bool = False) -> dict[str, Any]:
+    """Shared between callers, so never changed."""
+    shapes = tuple(
+        _LayerShape(
+            layer.kind,
+            frozenset(layer.table),
+            layer.colour,
+            layer.label,
+            # A point's size follows the row count, and so travels with the data.
+            None if layer.kind == "points" else layer.size,
+            layer.opacity,
+            layer.dashed,
+        )
+        for layer in chart.layers
+    )
+    x, y = (replace(axis, low=0, high=0, loose=False) for axis in (chart.x, chart.y))
+    return _build(x, y, shapes, chart.groups, selectable, chart.draggable)
+
+
+def tables_of(chart: Chart) -> dict[str, pa.Table]:
+    frame: dict[str, Any] = {
+        "x0": [chart.x.low],
+        "x1": [chart.x.high],
+        "y0": [chart.y.low],
+        "y1": [chart.y.high],
+    }
+    frame |= {
+        f"size{at}": [layer.size or 40] for at, layer in enumerate(chart.layers) if layer.kind == "points"
+    }
+    tables = {_FRAME: frame} | {f"layer{at}": layer.table for at, layer in enumerate(chart.layers)}
+    groups = np.array([literal(group) for group in chart.groups], dtype=object)
+    return {
+        name: pa.table({field: _column(field, values, groups) for field, values in table.items()})
+        for name, table in tables.items()
+    }
+
+
+def standalone(chart: Chart, width: int = 640) -> str:
+    """The whole chart as Vega-Lite JSON, data included."""
+    datasets = {name: table.to_pylist() for name, table in tables_of(chart).items()}
+    look = {
+        "font": "sans-serif",
+        "view": {"stroke": None},
+        "axis": {"gridColor": "#e8eaee", "titleFontWeight": 500},
+    }
+    size = {"width": width, "height": chart.height, "autosize": {"type": "fit", "contains": "padding"}}
+    return json.dumps({**spec_of(chart), **size, "datasets": datasets, "config": look})
+
+
+def _column(field: str, values: Any, groups: Any) -> pa.Array:
+    if field == "group":
+        return pa.array(groups[np.asarray(values, int)], pa.string())
+    if field in ("text", "name"):
+        return pa.array(list(map(str, values)), pa.string())
+    numbers = np.asarray(values, np.float64)
+    return pa.array(numbers, mask=~np.isfinite(numbers))
+
+
+@lru_cache(maxsize=256)
+def _build(
+    x: Axis,
+    y: Axis,
+    shapes: tuple[_LayerShape, ...],
+    groups: tuple[str, ...],
+    selectable: bool,
+    draggable: bool,
+) -> dict[str, Any]:
+    legend = {literal(group): palette.GROUPS[at % len(palette.GROUPS)] for at, group in enumerate(groups)}
+    legend |= {literal(shape.label): shape.colour for shape in shapes if shape.label}
+    colouring = {
+        "scale": {"domain": list(legend), "range": list(legend.values())},
+        "legend": {"orient": "top", "title": None, "symbolOpacity": 1, "offset": 4}
+        | {"columns": 5, "columnPadding": 10, "labelLimit": 150, "labelFontSize": 12, "padding": 0}
+        if len(legend) <= 15
+        else None,
+    }
+    hoverable = next((at for at, shape in enumerate(shapes) if "row" in shape.fields), None)
+    # Validating against the schema would take 50 times as long. A test does it instead.
+    with debug_mode(False):
+        frame = alt.Chart(alt.NamedData(_FRAME)).mark_point(opacity=0, aria=False)
+        layers = [_layer(at, shape, x, y, colouring, len(groups)) for at, shape in enumerate(shapes)]
+        if selectable and hoverable is not None:
+            layers[hoverable] = layers[hoverable].add_params(
+                alt.selection_interval(BRUSH, encodings=["x", "y"], zoom=False),
+                alt.selection_point(CLICK, fields=["row"]),
+            )
+        chart = alt.layer(frame.encode(x=_position("x", x), y=_position("y", y)), *layers).add_params(
+            alt.param("x_labels", list(map(literal, x.labels))),
+            alt.param("y_labels", list(map(literal, y.labels))),
+        )
+        spec = chart.to_dict(validate=False, context={"top_level": False})
+    spec["padding"] = {"left": 2, "right": 6, "top": 4, "bottom": 2}
+    spec["usermeta"] = {"embedOptions": {"renderer": "canvas"}}
+    return dragging.made_draggable(spec) if draggable else spec
+
+
+def _position(name: str, axis: Axis) -> Any:
+    ends = {
+        "expr": f"length(data('{_FRAME}')) ? [data('{_FRAME}')[0].{name}0, "
+        f"data('{_FRAME}')[0].{name}1] : [1, 2]"
+    }
+    scale = {
+        "type": "log" if axis.scale == "log" else "linear",
+        "domainRaw": ends,
+        "nice": False,
+    }
+    scale |= {} if axis.scale == "log" else {"zero": False}
+    guide: dict[str, Any] = {
+        "title": literal(axis.title) if axis.title else None,
+        "titlePadding": 6,
+        "labelPadding": 4,
+        "titleLimit": 320,
+    }
+    guide |= {"labelExpr": _ISO_DATE.format("datum.value") if axis.scale == "date" else _NUMBER_LABEL}
+    guide |= {
+        "tickCount": 4 if axis.scale in ("date", "log") else 6,
+        "labelOverlap": "greedy",
+        "labelSeparation": 6,
+    }
+    guide |= {"minExtent": 30, "grid": axis.scale != "log"} if name == "y" else {"grid": False}
+    guide |= {"tickMinStep": 1} if axis.scale == "whole" else {}
+    if axis.labels:
+        guide |= {"values": list(range(len(axis.labels))), "labelExpr": f"{name}_labels[datum.value]"}
+        guide |= {"tickCount": len(axis.labels), "labelOverlap": False, "labelLimit": 130, "grid": False}
+        guide |= {"labelAngle": -40} if name == "x" and sum(map(len, axis.labels)) > 28 else {}
+    shown = None if axis.scale == "hidden" else guide
+    return {"field": f"{name}0", "type": "quantitative", "scale": scale, "axis": shown}
+
+
+def _layer(
+    at: int, shape: _LayerShape, x: Axis, y: Axis, colouring: dict[str, Any], groups: int
+) -> alt.Chart:
+    fields, kind = shape.fields, shape.kind
+    mark = {**_MARKS[kind], "color": shape.colour, "clip": kind != "text", "aria": False}
+    mark |= {} if shape.size is None else {_SIZE_PROPERTY.get(kind, "strokeWidth"): shape.size}
+    mark |= {} if shape.opacity is None else {"opacity": shape.opacity}
+    mark |= {"strokeDash": [6, 4]} if shape.dashed else {}
+    encoding: dict[str, Any] = {name: {"field": name, "type": "quantitative"} for name in fields & {"x", "y"}}
+    encoding |= {name: {"field": name} for name in fields & {"x2", "y2", "text"}}
+    if "series" in fields:
+        encoding["detail"] = {"field": "series", "type": "nominal"}
+    if "group" in fields:
+        encoding["color"] = {"field": "group", "type": "nominal", **colouring}
+    elif shape.label:
+        encoding["color"] = {"datum": literal(shape.label), **colouring}
+    if "shade" in fields:
+        ramp = {"domain": [0, 0.5, 1], "range": [palette.GROUPS[0], palette.NEUTRAL, palette.GROUPS[1]]}
+        encoding["fill"] = {"field": "shade", "type": "quantitative", "scale": ramp, "legend": None}
+    if kind == "points":
+        mark["size"] = {"expr": "datum.size" if "size" in fields else f"data('{_FRAME}')[0].size{at}"}
+        if "group" in fields:
+            symbols = [palette.SHAPES[at % len(palette.SHAPES)] for at in range(groups)]
+            names = colouring["scale"]["domain"]
+            shapes = {"domain": names, "range": symbols + ["circle"] * (len(names) - groups)}
+            encoding["shape"] = {
+                "field": "group",
+                "type": "nominal",
+                "scale": shapes,
+                "legend": colouring["legend"],
+            }
+    if kind == "region":
+        mark |= {"fill": mark.pop("color"), "stroke": shape.colour}
+    if kind == "squares":  # square on the screen, whatever the axes' units
+        mark["stroke"] = shape.colour
+        side = "abs(scale('y', datum.y) - scale('y', datum.y2))"
+        encoding["x2"] = {"value": {"expr": f"scale('x', datum.x) + {side}"}}
+    layer = alt.Chart(
+        alt.NamedData(f"layer{at}"), encoding=alt.FacetedEncoding(**encoding), mark=alt.MarkDef(**mark)
+    )
+    return _with_tooltip(layer, fields, x, y) if "row" in fields else layer
+
+
+def _with_tooltip(layer: alt.Chart, fields: frozenset[str], x: Axis, y: Axis) -> alt.Chart:
+    tips = [
+        alt.Tooltip("row:Q", title="File row"),
+        *[alt.Tooltip("name:N", title="Label")] * ("name" in fields),
+    ]
+    for name, axis in (("x", x), ("y", y)):
+        text = _ISO_DATE.format(f"datum.{name}") if axis.scale == "date" else f"format(datum.{name}, ',.6~r')"
+        layer = layer.transform_calculate(
+            f"{name}_tip", f"{name}_labels[round(datum.{name})]" if axis.labels else text
+        )
+        tips.append(alt.Tooltip(f"{name}_tip:N", title=literal(axis.title.replace('"', "”"))))
+    return layer.encode(tooltip=tips)

@@ -1,0 +1,25 @@
+"""What a page says about itself."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A "try this": one click sets the scene, and the hint says what to do in it."""
+
+    label: str
+    hint: str
+    source: str
+    choices: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Page:
+    address: str
+    title: str
+    blurb: str
+    render: Callable[[], None]
+    example: str  # the data that it shows until the user chooses some
+    prompts: tuple[Prompt, ...] = ()
+    short_title: str = ""

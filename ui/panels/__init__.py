@@ -1,0 +1,1 @@
+"""Panels read a model's tables and never ask which page they serve."""

@@ -1,0 +1,104 @@
+"""Each predictor's effect, and the controls that hold predictors at chosen values."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
+
+import numpy as np
+import streamlit as st
+
+from core.curves import common_levels, typical_values
+from core.formatting import number
+from core.inference import added_variable
+from core.messages import FitlineError
+from core.model import Model
+
+from .. import show
+from ..charts import palette
+from ..charts.fits import typical_effect
+from ..charts.plot import Chart, Layer, axis_over
+from ..controls import choose, choose_many
+from ..models import drawn_rows
+from ..session import cached
+from ..slider import slider
+
+T = TypeVar("T")
+MOST_AT_ONCE = 12
+_MOST_LEVELS_TO_PICK = 500
+
+
+def in_grid(items: Sequence[T], across: int) -> Iterator[T]:
+    """Yields each item inside its own cell."""
+    for start in range(0, len(items), across):
+        for item, cell in zip(items[start : start + across], st.columns(across), strict=False):
+            with cell:
+                yield item
+
+
+def some_predictors(model: Model) -> list[str]:
+    """All of them, or of very many those that the user picks."""
+    names = list(model.spec.predictors)
+    if len(names) <= MOST_AT_ONCE:
+        return names
+    return choose_many("shown", f"Predictors to show, of {len(names):,}", names, names[:8])[
+        : 2 * MOST_AT_ONCE
+    ]
+
+
+def hold(model: Model, names: Iterable[str], room: float = 0) -> dict[str, float | str]:
+    """A control for each of these predictors; the others stay typical. `room` reaches past the data."""
+    held = dict(cached(typical_values, model))
+    for name in names:
+        usual = held[name]
+        if isinstance(usual, str):
+            held[name] = choose(
+                f"at:{name}", name, cached(common_levels, model, name, _MOST_LEVELS_TO_PICK), usual
+            )
+        else:
+            low, high = model.ranges[name]
+            lowest = low - room * (high - low)
+            lowest = max(lowest, low / 2) if low >= 0 else lowest
+            is_date = model.matrix.rows.columns.is_date(name)
+            held[name] = slider(f"at:{name}", name, lowest, high + room * (high - low), usual, date=is_date)
+    return held
+
+
+def effects(model: Model, level: float) -> None:
+    if not model.design.terms:
+        raise FitlineError("Choose a predictor, and its effect appears here.")
+    show.text("The prediction as one predictor varies, with the others at their median or commonest value.")
+    for name in in_grid(some_predictors(model), 3):
+        show.chart(cached(typical_effect, model, name, level))
+    if model.has_inference:
+        _added_variable(model)
+
+
+def _added_variable(model: Model) -> None:
+    show.heading("Added-variable plot")
+    names = {
+        column.name: at for at, column in enumerate(model.design.columns) if column.powers or column.levels
+    }
+    if not names:
+        return
+    left, right = st.columns([2, 3])
+    with left:
+        name = choose("added", "Coefficient", list(names))
+        sample = drawn_rows(model)
+        found = cached(_added, model, names[name])
+        show.text(
+            "Both axes show what is left once the other terms are accounted for. The line's slope, "
+            f"{number(found[2])}, is this coefficient, so the points that tilt the line are the rows "
+            f"that move it."
+        )
+    x, y, slope = found
+    ends = np.array([x.min(), x.max()])
+    axes = axis_over(f"{name}, given the others", x), axis_over(f"{model.spec.response}, given the others", y)
+    layers = [sample.points(x, y), Layer("line", {"x": ends, "y": slope * ends}, palette.FIT)]
+    with right:
+        show.chart(
+            Chart("Added-variable plot", *axes, layers, height=280, caption=sample.caption), selectable=True
+        )
+
+
+def _added(model: Model, position: int) -> tuple[np.ndarray, np.ndarray, float]:
+    found = added_variable(model, position, drawn_rows(model).positions)
+    return found.points.x.to_numpy(), found.points.y.to_numpy(), found.slope

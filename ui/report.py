@@ -1,0 +1,107 @@
+"""The report: one HTML file, from the same tables, charts and words as the screen. No Streamlit."""
+
+import base64
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from html import escape
+
+from core.checks import run_checks
+from core.comparison import compare
+from core.data.dataset import Dataset
+from core.equation import equation
+from core.inference import STANDARDIZED_CONVENTION, standardized
+from core.messages import FitlineError
+from core.model import Model
+from core.spec import Spec
+from core.wording import explain_coefficients, explain_fit
+
+from . import markup, tables
+from .charts import fits
+from .charts.plot import Chart
+
+_MOST_EFFECTS = 8
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    name: str
+    data: Dataset
+    model: Model
+    level: float
+    label: str | None = None  # the column that names each row
+    rivals: tuple[tuple[str, Spec], ...] = ()
+
+    @property
+    def provenance(self) -> list[str]:
+        """Where the rows came from, and which were left out."""
+        return [f"Data: {self.data.name}.", *map(str, self.data.notes)]
+
+    def parts(self) -> Iterator[str | Chart]:
+        model, level = self.model, self.level
+        yield markup.headline(equation(model, 40), [*tables.key_figures(model), tables.rows_used(model)])
+        yield "<h2>In plain words</h2>" + markup.bullets(
+            [explain_fit(model), *explain_coefficients(model, level)]
+        )
+        yield "<h2>Data</h2>" + markup.bullets([*self.provenance, *model.notes, *tables.method(model)])
+        yield "<h2>Coefficients</h2>" + markup.table(
+            tables.coefficient_table(model, level), most=model.design.width
+        )
+        yield markup.figures(tables.further_figures(model))
+        if model.has_inference and model.design.terms:
+            yield "<h2>Tests of whole terms</h2>" + markup.table(tables.term_tests(model))
+        yield "<h2>Charts</h2>"
+        yield fits.actual_against_predicted(fits.sample_of(model, self.label))
+        with suppress(FitlineError):
+            if len(slopes := standardized(model, level)[int(model.spec.intercept) :]):
+                chart = fits.coefficient_plot(slopes, "Standardised coefficient")
+                yield replace(chart, caption=chart.caption + STANDARDIZED_CONVENTION)
+        yield from (fits.typical_effect(model, name, level) for name in model.spec.predictors[:_MOST_EFFECTS])
+        yield from self._checks()
+        yield from self._comparison()
+
+    def _checks(self) -> Iterator[str | Chart]:
+        checks = run_checks(self.model)
+        yield "<h2>Checks</h2>"
+        for check in checks:
+            yield markup.verdict(check.verdict, check.title) + markup.paragraph(
+                f"{check.finding} {check.consequence}"
+            )
+        yield from map(fits.check_chart, checks)
+
+    def _comparison(self) -> Iterator[str | Chart]:
+        if len(self.rivals) < 2:
+            return
+        yield "<h2>Comparison</h2>"
+        try:
+            found = compare(self.data.frame, dict(self.rivals))
+        except FitlineError as error:
+            yield markup.note(error, "caution")
+            return
+        yield markup.table(tables.comparison_table(found)) + markup.bullets(
+            ["Held out by 10 random folds.", *found.notes]
+        )
+        yield fits.comparison_chart(found)
+
+    def html(self) -> str:
+        """It holds no script and loads nothing."""
+        from .charts.images import svg  # its renderer is slow to load
+
+        def picture(chart: Chart) -> str:
+            source = base64.b64encode(svg(chart, 440).encode()).decode()
+            words = markup.paragraph(f"{chart.title}. {chart.caption}", "quiet")
+            return (
+                f'<figure><img alt="{escape(chart.title)}" '
+                f'src="data:image/svg+xml;base64,{source}">{words}</figure>'
+            )
+
+        title = f"{self.name}: {self.model.spec.response}"
+        body = "\n".join(part if isinstance(part, str) else picture(part) for part in self.parts())
+        style = markup.asset("content.css") + markup.asset("report.css")
+        return (
+            '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+            f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+            f"<title>{escape(title)}</title><style>{style}</style></head>\n"
+            f"<body><h1>{escape(title)}</h1>\n{body}\n</body></html>\n"
+        )

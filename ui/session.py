@@ -1,0 +1,128 @@
+"""Everything that belongs to one browser tab. Nothing here is shared between users."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar, TypeVarTuple
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.saving.project import Project, Steps
+from core.spec import Spec
+
+from .charts.plot import Axis, Chart
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+_MOST_CACHED = 96
+
+
+@dataclass(frozen=True)
+class Fix:
+    """An applied remedy, with what Undo puts back."""
+
+    label: str
+    origin: str  # the page that it was applied from
+    page: str  # the page that shows the result
+    spec: Spec
+    excluded: tuple[int, ...]
+    choices: dict[str, str]
+
+
+@dataclass
+class Workspace:
+    """What the user has done with one source of data."""
+
+    upload: Project | None = None  # its table and bytes; `steps` below are the current ones
+    steps: Steps = field(default_factory=Steps)
+    saved: Steps | None = None
+    choices: dict[str, str] = field(default_factory=dict)  # "page.control" to its value, as a link spells it
+    latest: Spec | None = None
+    new_rows: tuple[bytes, str] | None = None  # a file to predict, and its name
+    fixes: list[Fix] = field(default_factory=list)
+
+    @property
+    def has_unsaved_steps(self) -> bool:
+        if self.upload is None:  # a link restores the rest of a sample's scene
+            return bool(self.steps.models) and self.steps != self.saved
+        return self.steps != (self.saved or Steps())
+
+
+@dataclass
+class Drawn:
+    """What the current run has put on the page, for the toolbar to offer."""
+
+    progress: DeltaGenerator | None = None
+    spec: Spec | None = None
+    charts: dict[str, Chart] = field(default_factory=dict)
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    hidden: bool = False  # inside a closed menu, controls only answer
+
+
+@dataclass
+class Session:
+    chosen: str | None = None  # None until the user chooses data: each page then shows its own example
+    examples: dict[str, str] = field(default_factory=dict)  # pages that show a sample for now
+    workspaces: dict[str, Workspace] = field(default_factory=dict)
+    page: str = ""
+    source: str = ""
+    uploads: int = 0
+    message: str = ""  # why the last upload was refused
+    sidebar: Hashable = None  # what the sidebar was last drawn for
+    drawn: Drawn = field(default_factory=Drawn)
+    links: dict[str, Any] = field(default_factory=dict)  # address to st.Page
+    mounts: list[Callable[[], None]] = field(default_factory=list)
+    axes: dict[tuple[str, ...], Axis] = field(default_factory=dict)
+    cache: OrderedDict[Hashable, Any] = field(default_factory=OrderedDict)
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.workspace_of(self.source)
+
+    def workspace_of(self, source: str) -> Workspace:
+        if source not in self.workspaces:
+            self.workspaces[source] = Workspace()
+        return self.workspaces[source]
+
+    def choose_data(self, source: str | None) -> None:
+        self.chosen, self.message = source, ""
+        self.examples.clear()
+        self.axes.clear()
+
+    def change_steps(self, **changes: Any) -> None:
+        self.workspace.steps = replace(self.workspace.steps, **changes)
+        if changes.keys() - {"models"}:
+            self.cache.clear()  # each selection of rows is a copy of the table
+        if self.chosen is None:  # working on an example is choosing it
+            self.choose_data(self.source)
+
+    def clear_choices(self, *scopes: str) -> None:
+        choices = self.workspace.choices
+        for key in [key for key in choices if key.partition(".")[0] in scopes]:
+            del choices[key]
+        self.axes.clear()
+
+
+def session() -> Session:
+    found: Session | None = st.session_state.get("fitline")
+    if found is None:
+        found = st.session_state["fitline"] = Session()
+    return found
+
+
+def cached(function: Callable[[*Arguments], T], *arguments: *Arguments, **unkeyed: Any) -> T:
+    """The result for these arguments, kept for this user only.
+
+    Datasets and models are immutable and compare by identity, so no table is hashed and none goes stale.
+    """
+    cache, key = session().cache, (function, arguments)
+    if key in cache:
+        cache.move_to_end(key)
+        found: T = cache[key]
+        return found
+    result = cache[key] = function(*arguments, **unkeyed)
+    while len(cache) > _MOST_CACHED:
+        cache.popitem(last=False)
+    return result

@@ -1,0 +1,91 @@
+"""The buttons beside every page's title."""
+
+import re
+from collections.abc import Callable
+
+import streamlit as st
+
+from core.data.writing import to_csv
+from core.spec import Spec
+
+from . import scene, show
+from .controls import close_menu, menu
+from .models import unused_name
+from .page import Page, Prompt
+from .session import session
+
+
+def draw(page: Page) -> None:
+    drawn = session().drawn
+    if page.prompts:
+        with menu("Try this", "lightbulb") as is_open:
+            for prompt in page.prompts * is_open:
+                st.button(prompt.label, width="stretch", on_click=_try, args=[prompt])
+    if drawn.spec is not None:
+        is_kept = drawn.spec in dict(session().workspace.steps.models).values()
+        with menu("Keep", "bookmark_added" if is_kept else "bookmark_add") as is_open:
+            if is_open:
+                _keep(drawn.spec, page)
+    with menu("Download", "download") as is_open:
+        if is_open:
+            _downloads()
+    st.button("Reset", icon=":material/restart_alt:", on_click=scene.reset)
+
+
+def download(
+    label: str,
+    make: Callable[[], bytes | str],
+    name: str,
+    primary: bool = False,
+    on_click: Callable[[], None] | None = None,
+) -> None:
+    """The file is made on the click, in a thread that cannot see the session."""
+    file_name = re.sub(r"[^\w.-]+", "_", name)
+    st.download_button(
+        label, make, file_name, on_click=on_click or "ignore", type="primary" if primary else "secondary"
+    )
+
+
+def keep(name: str, spec: Spec) -> None:
+    """Never in place of another model."""
+    state = session()
+    kept = dict(state.workspace.steps.models)
+    name = name if kept.get(name) == spec else unused_name(name, kept)
+    state.change_steps(models=tuple((kept | {name: spec}).items()))
+    state.workspace.choices.pop("compare.models", None)  # so that the newcomer is compared too
+    state.workspace.latest = spec
+
+
+def _try(prompt: Prompt) -> None:
+    close_menu("Try this")
+    scene.set_scene(prompt)
+
+
+def _keep(spec: Spec, page: Page) -> None:
+    kept = dict(session().workspace.steps.models)
+    default, key = unused_name(page.short_title or page.title, kept), f"name of model {len(kept)}"
+
+    def submit() -> None:
+        keep(" ".join(st.session_state[key].split()) or default, spec)
+        close_menu("Keep")
+
+    with st.form("keep", border=False):
+        st.text_input("A name for this model", placeholder=default, key=key, max_chars=60)
+        st.form_submit_button("Keep this model", type="primary", on_click=submit)
+    show.caption("Kept models appear on the Compare, Predict and Report pages.")
+
+
+def _downloads() -> None:
+    from .charts import images  # its renderer is slow to load
+
+    drawn = session().drawn
+    if drawn.charts:
+        chart = drawn.charts[st.selectbox("A chart on this page", list(drawn.charts))]
+        with st.container(horizontal=True):
+            download("PNG", lambda: images.png(chart), f"{chart.title}.png")
+            download("SVG", lambda: images.svg(chart), f"{chart.title}.svg")
+    if drawn.tables:
+        title = st.selectbox("A table on this page", list(drawn.tables))
+        frame = drawn.tables[title]
+        download("CSV", lambda: to_csv(frame, index=frame.index.name == "row"), f"{title}.csv")
+    show.caption("Open a tab to add its charts and tables to these lists.")
