@@ -1,6 +1,7 @@
 """Penalised paths. Every contender gets the same 100 alphas and the same folds, and none standardises."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,11 @@ def _validated_lasso(job: str, frame: pd.DataFrame, target: float, repeats: int)
     call = "cv.glmnet(x, y, lambda = alphas, foldid = labels + 1, standardize = FALSE)$cvm"
     peer_in_r = in_r(frame, _GLMNET, call, repeats, alphas=path.alphas, labels=labels)
     yield versus(job, ours, "cv.glmnet", peer_in_r, target, _TOLERANCE)
+    if frame.shape[1] > len(frame):  # where the default stops furthest from the optimum
+        converged = in_r(
+            frame, _GLMNET, call.replace(")$", ", thresh = 1e-12)$"), alphas=path.alphas, labels=labels
+        )
+        yield versus(job, ours, "cv.glmnet run to convergence", converged, tolerance=1e-3)
 
 
 @case
@@ -71,18 +77,19 @@ def wide_lasso() -> Iterator[Line]:
 @case
 def logistic_path() -> Iterator[Line]:
     frame = numbers(100_000, 30, binary=True)
-    yield from _logistic_path("100,000 × 30, lasso", frame, 1, "saga")
-    yield from _logistic_path("100,000 × 30, ridge", frame, 0, "lbfgs")
+    yield from _logistic_path("100,000 × 30, lasso", frame, 1, "saga", 10)  # all 100 take it a minute
+    yield from _logistic_path("100,000 × 30, ridge", frame, 0, "lbfgs", 100)
 
 
-def _logistic_path(job: str, frame: pd.DataFrame, l1_ratio: float, solver: str) -> Iterator[Line]:
+def _logistic_path(job: str, frame: pd.DataFrame, l1_ratio: float, solver: str, count: int) -> Iterator[Line]:
     alphas = fitline(frame, l1_ratio, "binomial").alphas
 
     def scikit_learn() -> Any:
         x, y = np.ascontiguousarray(frame.drop(columns="y")), frame["y"].to_numpy()
         model = LogisticRegression(l1_ratio=l1_ratio, solver=solver, warm_start=True)
-        return [model.set_params(C=1 / alpha / len(y)).fit(x, y).coef_.copy() for alpha in alphas]
+        return [model.set_params(C=1 / alpha / len(y)).fit(x, y).coef_.copy() for alpha in alphas[:count]]
 
     ours, peer = race(lambda: slopes(fitline(frame, l1_ratio, "binomial")), scikit_learn)
-    yield versus(job, ours, f"scikit-learn's {solver}", peer, 2, _TOLERANCE)
+    first = replace(ours, answer=ours.answer[:count])
+    yield versus(job, first, f"scikit-learn's {solver} on {count} of the alphas", peer, 2, _TOLERANCE)
     yield versus(job, ours, "glmnet", glmnet_path(frame, alphas, l1_ratio, "binomial"), 2, _TOLERANCE)

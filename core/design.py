@@ -157,15 +157,15 @@ def _lay_out(
             f"With {quoted(term)} the model would have {start + width:,} coefficients, and the limit is "
             f"{MAX_WIDTH:,}. Leave out a column with many levels, such as an ID, or an interaction."
         )
-    encoded = EncodedTerm(term, tuple(bases), tuple(factors), "centred", range(start, start + width))
+    span = range(start, start + width)
     if not spec.penalised:
-        return encoded
+        return EncodedTerm(term, tuple(bases), tuple(factors), "centred", span)
     shifts = tuple(
         math.prod(basis.centre**power for basis, power in zip(bases, powers, strict=True))
         for powers in first_fastest([range(1, basis.degree + 1) for basis in bases])
         if spec.intercept and not factors
     )
-    return replace(encoded, style="plain", shifts=shifts)
+    return EncodedTerm(term, tuple(bases), tuple(factors), "plain", span, shifts)
 
 
 def _columns(encoded: EncodedTerm) -> list[Column]:

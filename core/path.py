@@ -16,7 +16,7 @@ from .messages import FitlineError, Note
 from .model import Model
 from .progress import Progress, tracked
 from .rows import usable_rows
-from .solvers.blocks import Array, Block, one_blas_thread, sum_blocks
+from .solvers.blocks import Array, Block, in_parallel, one_blas_thread, sum_blocks
 from .solvers.penalised import SquaresProblem, squared_errors
 from .solvers.roots import joined, roots_by_label
 from .spec import Penalty, Spec, Tuning
@@ -147,10 +147,13 @@ def deviances(matrix: DesignMatrix, coefficients: Array) -> Array:
 
 def _squared_errors(matrix: DesignMatrix, split: Split, alphas: Array, progress: Progress) -> list[Array]:
     roots = roots_by_label(matrix, split.labels, split.parts)
-    return [
-        squared_errors(roots[part], training_problem(matrix, split, roots, part).path(alphas))
-        for part, _ in tracked(split.tested, progress)
-    ]
+
+    def errors(part: int) -> Array:
+        return squared_errors(roots[part], training_problem(matrix, split, roots, part).path(alphas))
+
+    # A narrow path is mostly Python, which threads only slow down.
+    results = (in_parallel if matrix.width > 200 else map)(errors, split.tested)
+    return [result for _, result in zip(tracked(split.tested, progress), results, strict=True)]
 
 
 def _log_losses(matrix: DesignMatrix, split: Split, alphas: Array, progress: Progress) -> list[Array]:

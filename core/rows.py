@@ -66,7 +66,7 @@ class Columns:
         return self.series(name).dtype.kind == "M"
 
     def is_factor(self, part: Part) -> bool:
-        return isinstance(part, Factor) or not (isinstance(part, Log | Poly) or self.is_numeric(part))
+        return isinstance(part, Factor) or not (isinstance(part, (Log, Poly)) or self.is_numeric(part))
 
     def numbers(self, variable: Variable) -> Array:
         """Values in their stored type, NaN where missing. A date counts days from 1 January 1970."""
@@ -77,6 +77,17 @@ class Columns:
             else:
                 self._numbers[variable] = self._read_numbers(variable)
         return self._numbers[variable]
+
+    def read_together(self, names: tuple[str, ...]) -> None:
+        """On a wide, short table, pandas takes longer to hand over each column than to copy them all."""
+        frame = self.frame
+        if len(names) < 100 or len(frame) > 5_000 or not frame.columns.is_unique:
+            return
+        floats = frame.loc[:, frame.columns.isin(set(names) - set(self._unsettled))].select_dtypes(np.float64)
+        self._numbers.update(
+            zip(floats.columns.tolist(), floats.to_numpy(np.float64, na_value=np.nan).T.copy(), strict=True)
+        )
+        self._numeric.update(dict.fromkeys(floats.columns.tolist(), True))
 
     def _read_numbers(self, name: str) -> Array:
         series = self.series(name)
@@ -151,6 +162,7 @@ class Rows:
 def usable_rows(frame: pd.DataFrame, spec: Spec) -> tuple[Rows, tuple[Note, ...]]:
     """One mask over the response, predictors, weights and cluster, and a note on what it left out."""
     columns = Columns(frame)
+    columns.read_together(spec.columns)
     parts = [part for term in spec.terms for part in parts_of(term)]
     parts.append(Factor(column_of(spec.response)) if spec.family == "binomial" else Poly(spec.response, 1))
     parts += [] if spec.weights is None else [Poly(spec.weights, 1)]

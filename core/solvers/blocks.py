@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -147,12 +147,12 @@ def stored(matrix: Blocks) -> Blocks:
 
 def map_blocks(matrix: Blocks, work: Callable[[Block], T], *, narrow: bool = False) -> list[T]:
     """`work` on each block, in row order. `narrow` promises that it makes no rows × width array."""
-    return _in_parallel(lambda where: work(matrix.block(where)), _slices(matrix, narrow))
+    return list(in_parallel(lambda where: work(matrix.block(where)), _slices(matrix, narrow)))
 
 
 def map_slices(n: int, work: Callable[[slice], T]) -> list[T]:
     """`work` on each run of rows, in order."""
-    return _in_parallel(work, _runs(n, _MOST_ROWS))
+    return list(in_parallel(work, _runs(n, _MOST_ROWS)))
 
 
 def sum_blocks(
@@ -165,7 +165,7 @@ def sum_blocks(
 
     slices = _slices(matrix, narrow)
     shares = [slices[first::_WORKERS] for first in range(min(_WORKERS, len(slices)))]
-    return total(_in_parallel(lambda share: total(work(matrix.block(where)) for where in share), shares))
+    return total(in_parallel(lambda share: total(work(matrix.block(where)) for where in share), shares))
 
 
 def _slices(matrix: Blocks, narrow: bool) -> list[slice]:
@@ -207,9 +207,11 @@ class _BlasLimit:
 one_blas_thread = _BlasLimit()
 
 
-def _in_parallel(work: Callable[[Any], T], items: list[Any]) -> list[T]:
+def in_parallel(work: Callable[[Any], T], items: Sequence[Any]) -> Iterator[T]:
+    """Yields each result in order, on the caller's thread."""
     if len(items) == 1:
-        return [work(items[0])]
+        yield work(items[0])
+        return
     # BLAS does not spread a tall, thin product over cores; one block per core does.
     with one_blas_thread(), ThreadPoolExecutor(_WORKERS) as pool:
-        return list(pool.map(work, items))
+        yield from pool.map(work, items)

@@ -24,7 +24,7 @@ def roots_by_label(matrix: Matrix, labels: Array, count: int) -> list[Array]:
     """A root for the rows with each label from 0 to count - 1, in one pass where that is accurate."""
     if matrix.n <= max(count * matrix.width, _MOST_CELLS_AS_ROWS // matrix.width):
         rows = _weighted_rows(matrix)
-        return [np.asfortranarray(rows[labels == label]) for label in range(count)]
+        return [rows.T.compress(labels == label, axis=1).T for label in range(count)]
 
     def work(block: Block) -> tuple[Array, ...]:
         own = labels[block.where]
@@ -55,8 +55,9 @@ def spreads_in_root(root: Array) -> tuple[Array, float]:
     """Each column's population standard deviation, and the total weight. Z must start with ones."""
     ones, columns = root[:, 0], root[:, :-1]
     weight = float(ones @ ones)
-    spreads = column_norms(less_outer(columns.T.copy(), ones @ columns / weight, ones).T)
-    return np.where(spreads > _CONSTANT * column_norms(columns), spreads, 0) / np.sqrt(weight), weight
+    means = ones @ columns / weight
+    spreads = column_norms(less_outer(columns.T.copy(), means, ones).T) / np.sqrt(weight)
+    return np.where(spreads > _CONSTANT * np.abs(means), spreads, 0), weight
 
 
 def spreads_in_rows(matrix: Blocks) -> tuple[Array, float]:
