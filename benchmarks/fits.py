@@ -1,5 +1,6 @@
 """Unpenalised fits. Fitline always starts from the DataFrame and gives its whole coefficient table."""
 
+import warnings
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -17,6 +18,8 @@ from core.validation import cross_validate
 
 from .harness import Line, at_most, case, in_r, race, versus
 from .tables import MILLION, numbers, predictors, with_factor
+
+warnings.filterwarnings("ignore", "Input array is not contiguous")  # glum, on a table stored by rows
 
 
 def fitline(frame: pd.DataFrame, terms: Any = None, **options: Any) -> Any:

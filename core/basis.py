@@ -44,8 +44,8 @@ class Basis:
 
     def expansions(self, style: Style) -> list[dict[int, np.longdouble]]:
         """Each of `values` as {power: multiplier}, in extended precision because the sums cancel."""
-        if style == "plain" or (style == "anchored" and self.degree == 1):
-            return [{power: np.longdouble(1)} for power in range(1, self.degree + 1)]
+        if style == "anchored" and self.degree == 1:
+            return [{1: np.longdouble(1)}]
         shift = (np.longdouble(self.origin) - self.centre) / self.half_range
         stretch = np.longdouble(self.unit) / self.half_range
         chebyshev: list[list[Any]] = [[np.longdouble(1)], [shift, stretch]]
@@ -73,4 +73,6 @@ def basis_for(rows: Rows, variable: Variable, degree: int, origin: float = 0, un
 
 def first_fastest(choices: Sequence[Iterable[T]]) -> list[tuple[T, ...]]:
     """Every combination, in the order that R gives an interaction's columns."""
+    if len(choices) < 2:
+        return list(product(*choices))
     return [picks[::-1] for picks in product(*reversed(choices))]

@@ -23,6 +23,7 @@ MAX_WIDTH = 2_500
 Units = Mapping[Variable, tuple[float, float]]
 _Key = tuple[frozenset[tuple[Variable, int]], frozenset[tuple[str, str]]]
 _CONSTANT: _Key = frozenset(), frozenset()
+_ONE = np.longdouble(1)
 
 
 @dataclass(frozen=True)
@@ -95,21 +96,26 @@ def build_design(spec: Spec, rows: Rows, units: Units | None = None) -> Design:
 
     columns = [Column("Intercept")] if spec.intercept else []
     known = {_CONSTANT: 0} if spec.intercept else {}
-    entries = [(0, 0, np.longdouble(1))] if spec.intercept else []
+    entries = [(0, 0, _ONE)] if spec.intercept else []
     margins: set[frozenset[Variable]] = {frozenset()} if spec.intercept else set()
     terms = []
     for term in sorted(dict.fromkeys(spec.terms), key=lambda term: len(parts_of(term))):
         encoded = _lay_out(term, spec, rows, units or {}, levels, margins, len(columns))
         own = _columns(encoded)
-        places = {
-            _key(column.powers, column.levels): at for at, column in zip(encoded.span, own, strict=True)
-        }
-        pieces = _expand(encoded)
-        if not all(key in places or key in known for key, _, _ in pieces):
-            encoded = replace(encoded, style="anchored")
+        if encoded.style == "plain":  # the user's own columns, shifted
+            entries += [(at, at, _ONE) for at in encoded.span]
+            entries += [(0, at, -shift * _ONE) for at, shift in enumerate(encoded.shifts, len(columns))]
+        else:
+            keys = (_key(column.powers, column.levels) for column in own)
+            places = dict(zip(keys, encoded.span, strict=True))
             pieces = _expand(encoded)
-        entries += [(places[key] if key in places else known[key], at, value) for key, at, value in pieces]
-        known |= {key: at for key, at in places.items() if key not in known}
+            if not all(key in places or key in known for key, _, _ in pieces):
+                encoded = replace(encoded, style="anchored")
+                pieces = _expand(encoded)
+            entries += [
+                (places[key] if key in places else known[key], at, value) for key, at, value in pieces
+            ]
+            known |= {key: at for key, at in places.items() if key not in known}
         margins.add(encoded.variables)
         if encoded.factors and not encoded.bases:
             margins.add(frozenset())  # a full set of indicators holds the constant
@@ -182,14 +188,12 @@ def _columns(encoded: EncodedTerm) -> list[Column]:
 def _expand(encoded: EncodedTerm) -> list[tuple[_Key, int, np.longdouble]]:
     """(user's column, solver's column, multiplier) for each of the term's entries in T."""
     expansions = first_fastest([basis.expansions(encoded.style) for basis in encoded.bases])
-    pieces = [(_CONSTANT, encoded.span[at], np.longdouble(-shift)) for at, shift in enumerate(encoded.shifts)]
+    pieces = []
     for at, (cell, chosen) in zip(encoded.span, product(_cells(encoded), expansions), strict=True):
         for picks in product(*(expansion.items() for expansion in chosen)):
             pairs = zip(encoded.bases, picks, strict=True)
             powers = tuple((basis.variable, power) for basis, (power, _) in pairs if power)
-            pieces.append(
-                (_key(powers, cell), at, math.prod((value for _, value in picks), start=np.longdouble(1)))
-            )
+            pieces.append((_key(powers, cell), at, math.prod((value for _, value in picks), start=_ONE)))
     return pieces
 
 

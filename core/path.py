@@ -1,6 +1,7 @@
 """A penalised model at every strength of its penalty, and the strength that cross-validation prefers."""
 
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
 
@@ -152,8 +153,8 @@ def _squared_errors(matrix: DesignMatrix, split: Split, alphas: Array, progress:
         return squared_errors(roots[part], training_problem(matrix, split, roots, part).path(alphas))
 
     # A narrow path is mostly Python, which threads only slow down.
-    results = (in_parallel if matrix.width > 200 else map)(errors, split.tested)
-    return [result for _, result in zip(tracked(split.tested, progress), results, strict=True)]
+    with closing(in_parallel(errors, split.tested, worthwhile=matrix.width > 200)) as results:
+        return [result for _, result in zip(tracked(split.tested, progress), results, strict=True)]
 
 
 def _log_losses(matrix: DesignMatrix, split: Split, alphas: Array, progress: Progress) -> list[Array]:

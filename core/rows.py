@@ -2,7 +2,7 @@
 
 import difflib
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -176,7 +176,8 @@ def usable_rows(frame: pd.DataFrame, spec: Spec) -> tuple[Rows, tuple[Note, ...]
             gaps["missing", name] = columns.categories(name)[0] < 0
         elif name in doubtful:
             values = columns.numbers(name)
-            gaps["missing", name], gaps["infinite", name] = np.isnan(values), np.isinf(values)
+            for cause, mask in (("missing", np.isnan(values)), ("infinite", np.isinf(values))):
+                gaps |= {(cause, name): mask} if mask.any() else {}
             _refuse_extremes(name, values)
     if spec.weights is not None:
         if negative := int((columns.numbers(spec.weights) < 0).sum()):
@@ -187,7 +188,7 @@ def usable_rows(frame: pd.DataFrame, spec: Spec) -> tuple[Rows, tuple[Note, ...]
         gaps["zero", spec.weights] = columns.numbers(spec.weights) == 0
     gaps = {cause: mask for cause, mask in gaps.items() if mask.any()}
 
-    rows = Rows(columns, np.flatnonzero(~np.logical_or.reduce(list(gaps.values()))) if gaps else None)
+    rows = Rows(columns, np.flatnonzero(~reduce(np.logical_or, gaps.values())) if gaps else None)
     causes = listed(
         f"{quoted(name)} is {cause} in {counted(mask.sum(), 'row')}"
         for (cause, name), mask in sorted(gaps.items(), key=lambda gap: gap[0][0] != "infinite")

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -207,10 +207,12 @@ class _BlasLimit:
 one_blas_thread = _BlasLimit()
 
 
-def in_parallel(work: Callable[[Any], T], items: Sequence[Any]) -> Iterator[T]:
+def in_parallel(
+    work: Callable[[Any], T], items: Sequence[Any], worthwhile: bool = True
+) -> Generator[T, None, None]:
     """Yields each result in order, on the caller's thread."""
-    if len(items) == 1:
-        yield work(items[0])
+    if len(items) == 1 or not worthwhile:
+        yield from map(work, items)
         return
     # BLAS does not spread a tall, thin product over cores; one block per core does.
     with one_blas_thread(), ThreadPoolExecutor(_WORKERS) as pool:
