@@ -3,7 +3,6 @@
 import argparse
 import importlib
 import os
-import pkgutil
 import sys
 from pathlib import Path
 
@@ -11,12 +10,9 @@ from .harness import CASES
 
 
 def main() -> int:
-    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
-        # Importing a Streamlit script would run it.
-        if module.name != "__main__" and "@case" in Path(__file__).with_name(f"{module.name}.py").read_text(
-            "utf-8"
-        ):
-            importlib.import_module(f"{__package__}.{module.name}")
+    for file in sorted(Path(__file__).parent.glob("*.py")):
+        if "\n@case\n" in file.read_text("utf-8"):  # importing a Streamlit script would run it
+            importlib.import_module(f"{__package__}.{file.stem}")
     labels = {name: {name, case.__module__.rpartition(".")[2]} for name, case in CASES.items()}
     known = sorted(set().union(*labels.values()))
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
