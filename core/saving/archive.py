@@ -39,12 +39,13 @@ def save(project: Project) -> bytes:
     table, columns = project.table, []
     arrays = {"row": pa.array(table.frame.index.to_numpy())}
     for at, (name, column) in enumerate(table.frame.items()):
-        levels = None
+        about: dict[str, Any] = {"name": name}
         if column.dtype.kind not in "iufM":
             category = column.astype("category").cat
-            column, levels = category.codes, list(map(str, category.categories))
+            about |= {"levels": list(map(str, category.categories)), "text": column.dtype != "category"}
+            column = category.codes
         arrays[str(at)] = pa.array(column.to_numpy())
-        columns.append({"name": name, "levels": levels})
+        columns.append(about)
     manifest = {
         "format": FORMAT,
         "name": table.name,
@@ -98,12 +99,8 @@ def _table(manifest: dict[str, Any], packed: bytes) -> Dataset:
     if not all(pa.types.is_primitive(field.type) for field in file.schema_arrow):
         raise TypeError("only fixed-width columns have a known size")
     rows, *arrays = (column.to_numpy() for column in file.read().columns)
-    columns = {
-        as_text(about["name"]): values
-        if about["levels"] is None
-        else pd.Categorical.from_codes(values, pd.Index(list(map(as_text, about["levels"])), dtype="str"))
-        for about, values in zip(manifest["columns"], arrays, strict=True)
-    }
+    described = zip(manifest["columns"], arrays, strict=True)
+    columns = {as_text(about["name"]): _column(about, values) for about, values in described}
     frame = pd.DataFrame(columns, pd.Index(rows, name="row"), copy=False)
     if unsettled := {name: as_text(question) for name, question in manifest["unsettled"].items()}:
         frame.attrs[UNSETTLED] = unsettled
@@ -118,3 +115,10 @@ def _table(manifest: dict[str, Any], packed: bytes) -> Dataset:
         manifest["read_with"] and ReadOptions(**manifest["read_with"]),
         tuple(map(as_text, manifest["sheets"])),
     )
+
+
+def _column(about: dict[str, Any], values: Any) -> Any:
+    if "levels" not in about:
+        return values
+    category = pd.Categorical.from_codes(values, pd.Index(list(map(as_text, about["levels"])), dtype="str"))
+    return pd.Series(category).astype("str").array if about["text"] else category

@@ -1,0 +1,103 @@
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core import FitlineError, fit
+from core.data.samples import load_sample
+from core.data.selection import select
+from core.fitting import fit_spec
+from core.saving.archive import load, save
+from core.saving.project import Project, carry_over
+from tests.saving import example
+
+# Written once, by save(example.project()). It must open unchanged in every later release.
+FORMAT_1 = Path(__file__).with_name("format-1.fitline").read_bytes()
+
+
+def estimates(project):
+    frame = select(project.table, project.steps.filters, project.steps.excluded).frame
+    return [fit_spec(frame, spec).coefficients for _, spec in project.steps.models]
+
+
+def rewritten(change):
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(FORMAT_1)) as old, zipfile.ZipFile(file, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, change(name, old.read(name)))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("data", [FORMAT_1, save(example.project())], ids=["format 1", "current"])
+def test_a_saved_file_opens_whole_with_the_same_numbers(data):
+    opened, original = load(data), example.project()
+    assert (opened.steps, opened.source, opened.table.name) == (example.STEPS, example.source(), "sales.csv")
+    assert {"header", "day_first"} <= {note.kind for note in opened.table.notes}
+    pd.testing.assert_frame_equal(opened.table.frame, original.table.frame)
+    for found, expected in zip(estimates(opened), estimates(original), strict=True):
+        pd.testing.assert_frame_equal(found, expected, check_exact=True)
+    with pytest.raises(FitlineError, match="either"):
+        fit(opened.table.frame, "price", "either")
+
+
+def test_a_sample_keeps_its_order_of_levels():
+    houses = load_sample("houses")
+    pd.testing.assert_frame_equal(load(save(Project(houses))).table.frame, houses.frame)
+
+
+def test_steps_carry_over_to_next_months_file_without_the_exclusions():
+    carried = carry_over(load(FORMAT_1).steps, example.source(seed=1), "february.csv")
+    assert (carried.steps.filters, carried.steps.excluded) == (example.STEPS.filters, ())
+    assert carried.table.frame[example.AREA].isna().sum() == 1
+    assert not estimates(carried)[0].equals(estimates(example.project())[0])
+    with pytest.raises(FitlineError, match="lacks “rooms”"):
+        carry_over(example.STEPS, example.source().replace(b"rooms", b"beds"), "march.csv")
+
+
+def test_a_newer_file_says_so():
+    with pytest.raises(FitlineError, match="format 2, from a newer Fitline"):
+        load(rewritten(lambda _, content: content.replace(b'"format": 1', b'"format": 2')))
+
+
+def test_damaged_bytes_open_the_same_or_are_refused():
+    random, refused = np.random.default_rng(0), 0
+    for trial in range(400):
+        data = bytearray(FORMAT_1)
+        for at in random.integers(len(data), size=random.integers(1, 4)):
+            data[at] = random.integers(256)
+        try:
+            opened = load(bytes(data[: random.integers(len(data))] if trial % 5 == 0 else data))
+        except FitlineError:
+            refused += 1
+        else:
+            assert opened.steps == example.STEPS
+            assert opened.table.frame.equals(load(FORMAT_1).table.frame)
+    assert refused > 300
+
+
+def test_an_edited_manifest_gives_a_model_or_a_message():
+    random, outcomes = np.random.default_rng(1), set()
+
+    def mutate(name, content):
+        if name != "fitline.json":
+            return content
+        manifest = node = json.loads(content)
+        while True:
+            keys = list(node) if isinstance(node, dict) else range(len(node))
+            key = keys[random.integers(len(keys))]
+            if not (isinstance(node[key], dict | list) and node[key] and random.random() < 0.85):
+                junk = [None, -1, 1e308, "x", [], [[1]], {}, {"log": 1}, True]
+                node[key] = junk[random.integers(len(junk))]
+                return json.dumps(manifest)
+            node = node[key]
+
+    for _ in range(500):
+        try:
+            outcomes.add(bool(estimates(load(rewritten(mutate)))))
+        except FitlineError:
+            outcomes.add("refused")
+    assert {True, "refused"} <= outcomes
