@@ -90,7 +90,7 @@ def _verdict(land: Landscape, losses: Array, rate: float, batch: int | None) -> 
             "Each step sees other rows, so it jitters. A smaller rate jitters less but arrives later."
         )
     else:
-        ratio = number(land.curvatures[0] / land.curvatures[-1], 2)
+        ratio = number(land.narrowness, 2)
         show.caption(
             f"Slow: the valley is {ratio} times as curved across as along, "
             f"and the rate must suit the steep way."
@@ -134,7 +134,7 @@ PAGE: Page = Page(
             "Just past the largest stable rate, every step lands higher. Press Play, "
             "then drag the rate down.",
             "line42",
-            {"rate": 0.475, "step": 12},
+            {"rate": 0.495, "step": 12},
         ),
         Prompt(
             "Round the valley",

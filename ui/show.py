@@ -67,6 +67,9 @@ def rows(title: str, frame: pd.DataFrame, most: int = 1000, height: int = 300) -
 
 def chart(drawn: Chart, *, selectable: bool = False) -> None:
     """With `selectable`, clicking or brushing points shows their rows and offers to exclude them."""
+    if drawn.is_empty:
+        note(f"{drawn.title}: there is nothing to draw, because these rows do not determine it.", "caution")
+        return
     state = session()
     key = (state.source, state.page, drawn.title)
     x = state.axes[*key, "x"] = held_still(drawn.x, state.axes.get((*key, "x")))

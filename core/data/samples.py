@@ -72,7 +72,7 @@ SAMPLES = {
 def load_sample(name: str) -> Dataset:
     sample = SAMPLES[name]
     path = Path(__file__).parent / "bundled" / f"{name}.csv"
-    frame = _houses() if name == "houses" else pd.read_csv(path, float_precision="round_trip")
+    frame = _houses() if name == "houses" else pd.read_csv(path)
     for column in frame.select_dtypes(exclude="number"):
         frame[column] = pd.Categorical(frame[column], sample.level_orders.get(str(column)))
     return Dataset(

@@ -78,11 +78,17 @@ def bootstrap(
     )
 
 
+def spread_of(draws: Array) -> Array:
+    """Each column's standard deviation, also where its squares would overflow."""
+    scale = np.nanmax(np.abs(draws), axis=0, initial=np.finfo(np.float64).tiny)
+    return np.asarray(scale * np.nanstd(draws / scale, axis=0, ddof=1))
+
+
 def _intervals(model: Model, names: list[str], moved: Array, level: float) -> pd.DataFrame:
     usable = np.isfinite(model.estimates + moved).mean(axis=0)
     enough, figures = usable >= _LEAST_USABLE, np.full((3, len(names)), np.nan)
     if enough.any():
-        figures[0, enough] = np.nanstd(moved[:, enough], axis=0, ddof=1)
+        figures[0, enough] = spread_of(moved[:, enough])
         figures[1:, enough] = np.nanquantile(moved[:, enough], [(1 - level) / 2, (1 + level) / 2], axis=0)
     return pd.DataFrame(
         {

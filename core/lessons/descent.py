@@ -41,6 +41,11 @@ class Landscape:
         """Above this, each full-batch step overshoots by more than it corrects."""
         return float(2 / self.curvatures[0])
 
+    @property
+    def narrowness(self) -> float:
+        with np.errstate(divide="ignore", over="ignore"):
+            return float(self.curvatures[0] / self.curvatures[-1])
+
     def loss(self, weights: Array) -> Array:
         return np.asarray(self.least + np.square(weights @ self.root.T - self.target).sum(axis=-1))
 

@@ -26,6 +26,7 @@ def log_likelihood(n: int, sse: Array | float, sigma: Array | float) -> Array:
     return np.asarray(-n * np.log(sigma * np.sqrt(2 * np.pi)) - sse / (2 * np.square(sigma)))
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def derivatives(sums: LineSums, line: Line, sigma: float) -> tuple[Array, Array]:
     """The gradient and Hessian of the log-likelihood in (slope, height, σ)."""
     curvature = sums.root.T @ sums.root
@@ -35,6 +36,8 @@ def derivatives(sums: LineSums, line: Line, sigma: float) -> tuple[Array, Array]
     hessian[:2, :2] = -curvature / sigma**2
     hessian[2, :2] = hessian[:2, 2] = -2 * pull / sigma
     hessian[2, 2] = (sums.n - 3 * misfit) / sigma**2
+    if not np.isfinite(hessian).all():
+        raise FitlineError("In these units the second derivatives are too large for float64.")
     return np.append(pull, (misfit - sums.n) / sigma), hessian
 
 

@@ -81,6 +81,11 @@ class Chart:
     draggable: bool = False  # see dragging.py
 
     @property
+    def is_empty(self) -> bool:
+        placed = (layer.table for layer in self.layers if {"x", "y"} <= layer.table.keys())
+        return not any((np.isfinite(table["x"]) & np.isfinite(table["y"])).any() for table in placed)
+
+    @property
     def rows(self) -> Table | None:
         """The table whose points are rows of the user's file."""
         return next((layer.table for layer in self.layers if "row" in layer.table), None)

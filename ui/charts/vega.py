@@ -119,7 +119,7 @@ def _build(
 ) -> dict[str, Any]:
     legend = {literal(group): palette.GROUPS[at % len(palette.GROUPS)] for at, group in enumerate(groups)}
     legend |= {literal(shape.label): shape.colour for shape in shapes if shape.label}
-    colouring = {
+    colouring: dict[str, Any] = {
         "scale": {"domain": list(legend), "range": list(legend.values())},
         "legend": {"orient": "top", "title": None, "symbolOpacity": 1, "offset": 4}
         | {"columns": 5, "columnPadding": 10, "labelLimit": 150, "labelFontSize": 12, "padding": 0}
@@ -129,7 +129,8 @@ def _build(
     hoverable = next((at for at, shape in enumerate(shapes) if "row" in shape.fields), None)
     # Validating against the schema would take 50 times as long. A test does it instead.
     with debug_mode(False):
-        frame = alt.Chart(alt.NamedData(_FRAME)).mark_point(opacity=0, aria=False)
+        frame = alt.Chart(alt.NamedData(_FRAME)).mark_point(opacity=0, filled=True, aria=False)
+        frame = frame.encode(color=alt.Color("group:N", **colouring)) if legend else frame
         layers = [_layer(at, shape, x, y, colouring, len(groups)) for at, shape in enumerate(shapes)]
         if selectable and hoverable is not None:
             layers[hoverable] = layers[hoverable].add_params(
@@ -192,9 +193,9 @@ def _layer(
     if "series" in fields:
         encoding["detail"] = {"field": "series", "type": "nominal"}
     if "group" in fields:
-        encoding["color"] = {"field": "group", "type": "nominal", **colouring}
+        encoding["color"] = {"field": "group", "type": "nominal"}
     elif shape.label:
-        encoding["color"] = {"datum": literal(shape.label), **colouring}
+        encoding["color"] = {"datum": literal(shape.label)}
     if "shade" in fields:
         ramp = {"domain": [0, 0.5, 1], "range": [palette.GROUPS[0], palette.NEUTRAL, palette.GROUPS[1]]}
         encoding["fill"] = {"field": "shade", "type": "quantitative", "scale": ramp, "legend": None}

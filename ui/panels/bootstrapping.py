@@ -7,6 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.formatting import number
 from core.inference import bootstrap
+from core.inference.resampling import spread_of
 from core.lessons.line import line_sums
 from core.lessons.sampling import normal_curve
 from core.spec import Spec
@@ -33,14 +34,14 @@ def from_the_rows(picker_row: DeltaGenerator) -> None:
     top, controls, main, side = stage.stage()
     with controls:
         count = whole_slider("draws", "Resamples drawn", 2, DRAWS, 300)
-        seed = whole_slider("bootstrap_seed", "Seed", 0, 100, 0)
+        seed = whole_slider("seed", "Seed", 0, 100, 0)
         show.text(
             "Bias cannot be known here: that would take the truth, and real data does not come with it."
         )
         show.caption("Variance can. The bootstrap draws new samples from your own rows, with replacement.")
     found = cached(bootstrap, model, DRAWS, seed, 0.95, progress=show.progress("Resampling"))
     intercepts, slopes = found.draws.dropna().to_numpy()[:count].T
-    spread = float(slopes.std(ddof=1))
+    spread = float(spread_of(slopes))
     stage.headline(
         top,
         model,

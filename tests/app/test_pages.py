@@ -1,0 +1,140 @@
+"""Every page on its own example, on links, and on the figures that it should show."""
+
+import json
+from urllib.parse import parse_qsl
+
+import altair as alt
+import numpy as np
+import pytest
+
+from tests.app.driver import PAGES, App
+from tests.reference import reference_file
+from ui.charts import vega
+
+MODEL_PAGES = [address for address, page in PAGES.items() if page.prompts]
+PROMPTS = [(address, str(at + 1)) for address in MODEL_PAGES for at in range(len(PAGES[address].prompts))]
+
+
+@pytest.mark.parametrize("address", ["home", *PAGES])
+def test_a_page_opens_on_a_picture_and_every_tab_works(address):
+    app = App(address)
+    assert app.charts
+    for _ in app.each_tab():
+        assert not app.refused
+        app.assert_no_empty_chart()
+
+
+@pytest.mark.parametrize("address", MODEL_PAGES)
+def test_a_model_page_shows_its_equation_figures_table_and_maths(address):
+    app = App(address)
+    assert "R²" in app.text
+    assert "Coefficients" in app.tables
+    assert 2 <= len(PAGES[address].prompts) <= 3
+    assert app.set(tab="The maths").test.latex
+
+
+@pytest.mark.parametrize("address", ["simple", "logistic", "predict", "bias_variance"])
+def test_specs_are_valid_vega_lite(address):
+    for chart in App(address).charts.values():
+        assert alt.LayerChart.from_dict(json.loads(json.dumps(vega.spec_of(chart, selectable=True)))).layer
+
+
+@pytest.mark.parametrize(("address", "number"), PROMPTS)
+def test_a_prompt_sets_its_scene(address, number):
+    app, prompt = App(address, "penguins", link={"try": number}), PAGES[address].prompts[int(number) - 1]
+    assert app.source == prompt.source
+    assert app.state.chosen == "penguins"
+    assert prompt.hint in app.text
+    assert app.charts
+    app.assert_no_empty_chart()
+
+
+def test_advertising():
+    app = App("simple", reference_file("textbook/Advertising.csv").read_bytes())
+    assert "Sales = 7.033 + 0.04754 × TV R² 0.612" in app.text  # summary(lm(Sales ~ TV))
+
+
+def test_diabetes():
+    estimates = App("multiple").tables["Coefficients"].set_index("Term").Estimate
+    # LinearRegression().fit(*load_diabetes(return_X_y=True))
+    assert estimates[["Intercept", "bmi", "s1"]].tolist() == pytest.approx([152.13, 519.8, -792.2], abs=0.05)
+
+
+def test_missing_rows_are_counted():
+    assert "333 of 344 rows used" in App("multiple", "penguins").text
+
+
+def test_snapping_gives_the_least_sse():
+    text = App("simple").click("Snap to the best").text.split()
+    assert text[text.index("SSE") + 1] == text[text.index("Best") + 2]
+
+
+def test_a_link_reproduces_the_scene():
+    first = App("multiple", "auto", xs=["weight", "year"], log_y=True, **{"at:year": 80})
+    first.workspace.steps = type(first.workspace.steps)(excluded=(3, 4))
+    address = next(
+        each for each in first.run().test.get("bidi_component") if "address" in each.proto.component_name
+    )
+    link = dict(parse_qsl(json.loads(address.proto.json)["query"][1:]))
+    assert "Rows used 390" in first.text
+    assert App("multiple", link=link).text == first.text
+
+
+@pytest.mark.parametrize(
+    "link", [{"degree": "nan", "x": "?", "data": "?"}, {"exclude": "a", "filters": "[1]"}, {"try": "9"}]
+)
+def test_a_mangled_link_opens_the_default_scene(link):
+    assert App("polynomial", link=link).text == App("polynomial").text
+
+
+def test_reset_returns_to_the_default():
+    assert App("polynomial", degree=9, **{"data.noise": 3}).click("Reset").text == App("polynomial").text
+
+
+def test_unsuitable_data_is_explained_and_the_example_is_one_click_away():
+    app = App("logistic", b"a,b\n" + b"".join(b"%d.5,%d.5\n" % (at * 7 % 40, at * at) for at in range(40)))
+    assert "needs a column with two values" in app.text
+    assert "log-odds(diagnosis = benign)" in app.click("on its example").text
+    assert app.click("Back to table.csv").refused
+
+
+def test_separation_offers_ridge():
+    app = App("logistic", xs="*")
+    assert "no finite estimate exists" in app.text
+    app.click("Use ridge").set(standardise=False, c=1)
+    assert "Accuracy 95.8%" in app.text  # LogisticRegression(C=1, solver="newton-cholesky", tol=1e-12)
+    assert "p" not in app.tables["Coefficients"]
+
+
+def test_the_dummy_trap_is_explained_and_changes_no_prediction():
+    dummy, trapped = App("categorical"), App("categorical", coding="One-hot", trap=True)
+    assert "5 columns but rank 4" in trapped.text
+    predictions = (app.charts["Predictions by group"].layers[1].table["x"] for app in (dummy, trapped))
+    np.testing.assert_allclose(*predictions)
+
+
+def test_divergence_is_explained_and_mended():
+    app = App("gradient_descent", link={"try": "1"})
+    assert "Diverging" in app.text
+    assert "It arrives" in app.click("Use a stable rate").text
+
+
+def test_moving_alpha_or_the_threshold_repeats_no_cross_validation(monkeypatch):
+    lasso, logistic = App("regularization"), App("logistic", tab="Performance")
+    for module in ("core.path", "core.validation"):
+        monkeypatch.setattr(f"{module}.split_rows", lambda *_: pytest.fail("cross-validated again"))
+    assert "Exactly zero 8 of 10" in lasso.set(alpha=30).text
+    assert logistic.tables["Training and held-out figures"] is not logistic.set(threshold=0.2).tables
+
+
+def test_a_remedy_shows_before_and_after_and_can_be_undone():
+    app = App("simple", "auto", tab="Checks")
+    before = app.text
+    app.click("squared")
+    assert app.address == "multiple"
+    assert "horsepower²" in app.text
+    assert app.tables["Before and after"].set_index("").loc["R²"].tolist() == [
+        "0.606",
+        "0.688",
+    ]  # ISL, table 3.10
+    assert app.click("Undo").text == before
