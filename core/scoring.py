@@ -25,7 +25,9 @@ def read_new_rows(model: Model, source: bytes, name: str, options: ReadOptions) 
         if column in model.spec.predictors
     }
     kinds = {"f": "number", "i": "number", "M": "date"}
-    if any(kinds.get(frame[found].dtype.kind, "category") != kind for found, kind in wanted.items()):
+    settled = frame.columns.difference(list(frame.attrs.get(UNSETTLED, {})))
+    read_as = {found: kinds.get(frame[found].dtype.kind, "category") for found in settled}
+    if any(read_as.get(found) != kind for found, kind in wanted.items()):
         frame = read_table(source, replace(options, column_types=tuple(wanted.items())), name=name).frame
     unsettled = {
         names.get(found, found): question for found, question in frame.attrs.get(UNSETTLED, {}).items()

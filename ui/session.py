@@ -62,6 +62,15 @@ class Drawn:
 
 
 @dataclass
+class Live:
+    """What the browser shows in each live region: see live.py."""
+
+    driver: str = ""
+    regions: dict[str, dict[tuple[int, ...], str]] = field(default_factory=dict)
+    patching: bool = False
+
+
+@dataclass
 class Session:
     chosen: str | None = None  # None until the user chooses data: each page then shows its own example
     examples: dict[str, str] = field(default_factory=dict)  # pages that show a sample for now
@@ -72,6 +81,7 @@ class Session:
     message: str = ""  # why the last upload was refused
     sidebar: Hashable = None  # what the sidebar was last drawn for
     drawn: Drawn = field(default_factory=Drawn)
+    live: Live = field(default_factory=Live)
     links: dict[str, Any] = field(default_factory=dict)  # address to st.Page
     mounts: list[Callable[[], None]] = field(default_factory=list)
     axes: dict[tuple[str, ...], Axis] = field(default_factory=dict)

@@ -1,15 +1,14 @@
 """The frame around every page: navigation, title, toolbar, and what to say when the data does not suit."""
 
-import gc
 from collections.abc import Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 
 import streamlit as st
 
 from core.data.dataset import UNSETTLED
 from core.messages import FitlineError
 
-from . import markup, scene, show, sidebar, sources, toolbar
+from . import live, markup, process, scene, show, sidebar, sources, toolbar
 from .controls import stored
 from .page import Page
 from .session import Drawn, session
@@ -19,13 +18,16 @@ GROUPS: dict[str, Sequence[Page]] = {}
 
 
 def run(home: Page, groups: Mapping[str, Sequence[Page]]) -> None:
-    _spare_imports_from_collection()
+    process.tune_once()
     GROUPS.update(groups)
     pages = [home, *(page for group in groups.values() for page in group)]
     state = session()
     state.links = {
         page.address: st.Page(
-            partial(_body, page), title=page.title, url_path=page.address, default=page is home
+            partial(live.region, partial(_body, page)),
+            title=page.title,
+            url_path=page.address,
+            default=page is home,
         )
         for page in pages
     }
@@ -36,24 +38,18 @@ def run(home: Page, groups: Mapping[str, Sequence[Page]]) -> None:
     st.html(f"<style>{markup.asset('app.css')}{markup.asset('content.css')}</style>")
     scene.enter(page)
     state.drawn = Drawn()
-    with sliders_last():
-        with st.sidebar:
-            sidebar.draw(home, groups)
-        current.run()
+    with st.sidebar:
+        with st.container(key="driver"):
+            live.driver()
+        sidebar.draw(home, groups)
+    current.run()
 
 
-@cache
-def _spare_imports_from_collection() -> None:
-    """Streamlit collects garbage after every run. Without this, that walks every imported object."""
-    gc.freeze()
-
-
-@st.fragment
 def _body(page: Page) -> None:
-    """A fragment, so that the page's own sliders do not redraw the sidebar."""
     state = session()
     state.page, state.source = page.address, scene.source_for(page)
-    if state.sidebar != sidebar.signature():
+    drawn_for, state.sidebar = state.sidebar, sidebar.signature()
+    if drawn_for != state.sidebar and not state.live.patching:
         st.rerun()
     with sliders_last():
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):

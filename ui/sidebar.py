@@ -7,9 +7,10 @@ import streamlit as st
 from core.data.cells import named_rows
 from core.data.samples import SAMPLES
 
-from . import markup, show, sources
+from . import live, markup, show, sources
 from .page import Page
 from .session import session
+from .slider import sliders_last
 
 
 def signature() -> Hashable:
@@ -47,7 +48,8 @@ def draw(home: Page, groups: Mapping[str, Sequence[Page]]) -> None:
         st.rerun()
     if state.message:
         show.note(state.message, "problem")
-    sources.simulation_controls()
+    if sources.simulation():
+        live.region(_simulation_sliders)
     if names := [name for name, _ in state.workspace.steps.models]:
         show.caption(f"Kept: {', '.join(names)}.")
     _left_out()
@@ -75,6 +77,11 @@ def _choice_of_data(at_home: bool) -> None:
     if borrowed and state.chosen is not None:
         label = f"Back to {markup.inert(titles[state.chosen])}"
         st.button(label, width="stretch", type="primary", on_click=state.choose_data, args=[state.chosen])
+
+
+def _simulation_sliders() -> None:
+    with sliders_last():
+        sources.simulation_controls()
 
 
 def _left_out() -> None:

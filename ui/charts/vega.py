@@ -154,7 +154,7 @@ def _position(name: str, axis: Axis) -> Any:
     }
     scale = {
         "type": "log" if axis.scale == "log" else "linear",
-        "domainRaw": ends,
+        "domain": ends,
         "nice": False,
     }
     scale |= {} if axis.scale == "log" else {"zero": False}

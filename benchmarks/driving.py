@@ -1,0 +1,88 @@
+"""A Streamlit server on loopback, and Chromium to look at it. The browser tests use these too."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+ROOT = Path(__file__).resolve().parent.parent
+_IDLE = """quiet => new Promise(done => {
+    let since = performance.now();
+    const look = () => {
+        const state = document.querySelector('[data-testid=stApp]')?.dataset.testScriptState;
+        if (state !== 'notRunning') since = performance.now();
+        performance.now() - since > quiet ? done() : setTimeout(look, 10);
+    };
+    look();
+})"""
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    pid: int
+
+
+def streamlit_run(script: Path) -> list[str]:
+    return [sys.executable, "-m", "streamlit", "run", str(script)]
+
+
+@contextmanager
+def serve(
+    command: Sequence[str] = tuple(streamlit_run(ROOT / "dashboard.py")), folder: Path = ROOT
+) -> Iterator[Server]:
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    options = ["--server.port", str(port), "--server.headless", "true"]
+    with subprocess.Popen([*command, *options], cwd=folder, stdout=subprocess.DEVNULL) as process:
+        try:
+            deadline = time.monotonic() + 60
+            while not _listens(port):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError("The server did not start.")
+                time.sleep(0.02)
+            yield Server(f"http://127.0.0.1:{port}", process.pid)
+        finally:
+            process.kill()
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def chromium_path() -> str | None:
+    found = map(shutil.which, (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"))
+    return next(filter(None, found), None)
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium_path(), args=["--disable-quic"])
+
+
+def settle(page: Page, quiet_ms: int = 300) -> None:
+    """Wait until the script has been at rest for a moment."""
+    page.evaluate(_IDLE, quiet_ms)
+
+
+def upload(page: Page, path: Path) -> None:
+    page.locator("[data-testid=stSidebar] input[type=file]").set_input_files(path)
+    page.locator(f"[data-testid=stSidebar] input[value^='{path.stem}']").wait_for(timeout=120_000)
+    settle(page)
+
+
+def visit(page: Page, address: str) -> None:
+    """By the sidebar's link, which keeps the session."""
+    page.locator(f".st-key-navigation a[href$='{address}']").click()
+    page.wait_for_url(f"**/{address}*")
+    settle(page)

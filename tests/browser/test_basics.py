@@ -1,0 +1,137 @@
+"""The upload, the slider, links, downloads and users' text, in Chromium."""
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from tests.app.driver import PAGES
+from tests.app.test_odd_tables import AWKWARD, TABLES
+from tests.reference import reference_file
+
+WITH_SLIDERS = [address for address, page in PAGES.items() if page.prompts] + ["predict"]
+
+
+def test_upload_advertising_and_drag(open_app):
+    user = open_app("simple")
+    user.upload(reference_file("textbook/Advertising.csv"))
+    user.choose("Predictor", "Radio", "TV")
+    assert user.headline().startswith("Sales = 7.033 + 0.04754 × TV R² 0.612")  # summary(lm(Sales ~ TV))
+    seen = {user.pixels("Points and lines")}
+    for share in (0.2, 0.8):
+        user.drag("Your slope", share)
+        seen.add(user.pixels("Points and lines"))
+    assert len(seen) == 3  # with the button still down
+
+
+@pytest.mark.parametrize("address", WITH_SLIDERS)
+def test_the_first_slider_moves_the_main_chart_on_the_first_screen(open_app, address):
+    user = open_app(address)
+    slider, canvas = user.main.get_by_role("slider").first, user.main.locator("canvas").first
+    for part in (slider, canvas, user.main.locator(".fl-headline").first):
+        expect(part).to_be_in_viewport(ratio=1)
+    before = canvas.evaluate("canvas => (canvas.marked = true) && canvas.toDataURL()")
+    user.drag(slider.get_attribute("aria-label"), 0.9)
+    assert canvas.evaluate("canvas => canvas.toDataURL()") != before
+    assert canvas.evaluate("canvas => canvas.marked"), "the chart was embedded anew, which blinks"
+
+
+def test_a_fast_drag_ends_on_its_last_value_and_the_address_follows(open_app):
+    user = open_app("polynomial")
+    user.slider("Degree").evaluate("range => sweep(range, 1.3)")
+    user.settle()
+    degree = user.slider("Degree").input_value()
+    user.page.wait_for_url(f"**degree={degree}")
+    assert open_app(user.page.url.rpartition("/")[2]).headline() == user.headline()
+
+
+def test_a_drag_leaves_the_screen_as_a_fresh_load_would_draw_it(open_app):
+    user = open_app("gradient_descent")
+    user.drag("Learning rate", 0.99)
+    user.sees("Diverging")
+    user.page.mouse.move(10, 10, steps=20)  # still dragging, back past the stable rate
+    user.page.mouse.up()
+    user.slide("True slope", 0.2)
+    user.page.wait_for_url("**data.b1=**")
+    fresh = open_app(user.page.url.rpartition("/")[2])
+    assert user.figure("RMSE") == fresh.figure("RMSE")
+    assert user.main.inner_text() == fresh.main.inner_text()
+
+
+def test_keyboard_and_typed_values_survive_a_change_of_page(open_app):
+    user = open_app("polynomial", color_scheme="dark")
+    user.type_value("Degree", 99)
+    expect(user.slider("Degree")).to_have_value("15")
+    user.type_value("Degree", 1)
+    user.slider("Degree").press("ArrowRight")
+    user.settle()
+    user.visit("simple")
+    user.visit("polynomial")
+    assert "x²" in user.headline()
+    assert "x³" not in user.headline()
+
+
+def test_a_refused_file_leaves_the_data_alone(open_app, tmp_path):
+    user = open_app("simple")
+    user.upload(reference_file("textbook/Advertising.csv"))
+    for name, content, cause in (
+        ("empty.csv", b"", "is empty"),
+        ("old.fitline", b"PK\x03\x04...", "damaged"),
+    ):
+        (tmp_path / name).write_bytes(content)
+        user.sidebar.locator("input[type=file]").set_input_files(tmp_path / name)
+        expect(user.sidebar.get_by_role("alert")).to_contain_text(cause)
+        user.sees("Sales = 7.033")
+
+
+def test_an_ambiguous_column_waits_for_an_answer(open_app, tmp_path):
+    (tmp_path / "doubt.csv").write_text("x;y\n1;1.234\n2;2.468\n3;3.702\n4;4.936\n")
+    user = open_app("simple")
+    user.upload(tmp_path / "doubt.csv")
+    user.choose("Response", "y")
+    user.press("Settle it on the Data page")
+    user.click("Comma: 1.234,5")
+    user.visit("simple")
+    user.sees("1,234 × x")
+
+
+def test_awkward_names_stay_text(open_app, tmp_path):
+    TABLES["awkward names"].to_csv(tmp_path / "names.csv", index=False)
+    user = open_app("simple")
+    user.upload(tmp_path / "names.csv")
+    user.choose("Response", AWKWARD[8])
+    user.choose("Predictor", "constructor")
+    user.page.wait_for_function(
+        "canvas => canvas.toDataURL().length > 10000", arg=user.chart("Points and lines").element_handle()
+    )
+    user.visit("categorical")
+    user.sees("<b>x</b>[")
+    user.page.wait_for_function(
+        "canvas => canvas.toDataURL().length > 10000", arg=user.chart("Groups").element_handle()
+    )
+
+
+def test_charts_and_tables_download(open_app, tmp_path):
+    user = open_app("simple")
+    user.click("Download")
+    assert user.download("PNG", tmp_path).read_bytes().startswith(b"\x89PNG")
+    assert "Your line" in user.download("SVG", tmp_path).read_text()
+    assert "Std. error" in user.download("CSV", tmp_path).read_text()
+
+
+def test_ten_users_each_see_only_their_own_data(open_app, tmp_path):
+    users = [open_app("simple") for _ in range(10)]
+    for number, user in enumerate(users):
+        (tmp_path / str(number)).mkdir()
+        path = tmp_path / str(number) / "same name.csv"
+        path.write_text(
+            "x,y\n" + "".join(f"{x},{(number + 2) * x + x % 2 * (x - 5) ** 2}\n" for x in range(11))
+        )
+        user.sidebar.locator("input[type=file]").set_input_files(path)
+    for number, user in enumerate(users):
+        user.sees(f"+ {number + 2} × x")
+    assert "same name" not in open_app("simple").page.content()
+
+
+def test_the_server_listens_on_loopback_only(server):
+    listening = [each for each in psutil.Process(server.pid).net_connections() if each.status == "LISTEN"]
+    assert {each.laddr.ip for each in listening} == {"127.0.0.1"}
