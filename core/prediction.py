@@ -104,7 +104,7 @@ def _null_scale(fitted: Fitted) -> Array:
 
 def _beyond_fitted_leverage(fitted: Fitted, leverage: Array) -> Array:
     """JMP's rule for an unusual combination: more leverage than any fitted row has."""
-    if not fitted.has_inference or fitted.solution.separated:
+    if not fitted.has_inference or fitted.solution.separated or len(fitted.spec.predictors) < 2:
         return np.zeros(len(leverage), bool)
     unweighted = fitted.family.estimates_dispersion and fitted.spec.weights is None
     # The floor keeps every corner of a balanced design ordinary, and usually spares the pass.

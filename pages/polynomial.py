@@ -8,7 +8,7 @@ import streamlit as st
 
 from core.curves import fitted_curve
 from core.formatting import number
-from core.lessons.degrees import best_degree, errors_by_degree
+from core.lessons.degrees import best_degree, errors_by_degree, of_degree
 from core.messages import quoted
 from core.model import Model
 from core.spec import Spec
@@ -34,22 +34,18 @@ def render() -> None:
     with pickers.row():
         response, predictor = pickers.numeric_pair()
         level, options = pickers.inference_menu()
-    data = current_data()
-
-    def of_degree(degree: int) -> Model:
-        return fitted(data, Spec(response, (Poly(predictor, degree),), **options))
-
-    errors = cached(errors_by_degree, of_degree(HIGHEST))
+    highest = fitted(current_data(), Spec(response, (Poly(predictor, HIGHEST),), **options))
+    errors = cached(errors_by_degree, highest)
     best = best_degree(errors)
     top, controls, main, side = stage.stage()
     with controls:
         degree = whole_slider("degree", "Degree", 1, HIGHEST, 3, help="The highest power of the predictor.")
         st.button(f"Take the best: {best}", width="stretch", on_click=lambda: store(degree=best))
         show.text(_diagnosis(errors, degree, best))
-    model = of_degree(degree)
+    model = cached(of_degree, highest, degree)
     stage.headline(top, model, Figure("Held-out RMSE", number(errors.held_out[degree - 1])))
 
-    sample, curve = drawn_rows(of_degree(1)), cached(fitted_curve, model, level, 160)
+    sample, curve = drawn_rows(cached(of_degree, highest, 1)), cached(fitted_curve, model, level, 160)
     layers = [sample.points(sample.numbers(predictor), sample.observed), *curve_layers(curve, level)]
     layers += stage.truth(simulation(), response, predictor, curve.x.to_numpy())
     with main:

@@ -28,7 +28,9 @@ def render() -> None:
         name, model = models.pick(data)
         level = pickers.confidence_level(130)
     rivals = tuple(models.comparable(models.available(), like=model.spec).items())
-    report = cached(Report, name, data, model, level, sources.roles().label, rivals)
+    report = cached(
+        Report, name, data, model, level, sources.roles().label, rivals, session().workspace.steps.excluded
+    )
     notes = report.provenance
     with exports:
         show.heading("Share this model")

@@ -13,6 +13,7 @@ from core.equation import equation
 from core.inference import STANDARDIZED_CONVENTION, standardized
 from core.messages import FitlineError
 from core.model import Model
+from core.saving.project import Steps
 from core.spec import Spec
 from core.wording import explain_coefficients, explain_fit
 
@@ -32,11 +33,13 @@ class Report:
     level: float
     label: str | None = None  # the column that names each row
     rivals: tuple[tuple[str, Spec], ...] = ()
+    excluded: tuple[int, ...] = ()
 
     @property
     def provenance(self) -> list[str]:
         """Where the rows came from, and which were left out."""
-        return [f"Data: {self.data.name}.", *map(str, self.data.notes)]
+        receipt = [str(note) for note in self.data.notes if note.kind != "excluded"]
+        return [f"Data: {self.data.name}.", *receipt, *Steps(excluded=self.excluded).left_out()]
 
     def parts(self) -> Iterator[str | Chart]:
         model, level = self.model, self.level

@@ -103,4 +103,4 @@ def _saving() -> None:
         if state.page != "report":
             st.page_link(state.links["report"], label="Save it", icon=":material/save:")
     elif workspace.saved is not None:
-        show.caption("All work is saved.")
+        show.caption("The data and kept models are saved.")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+import pandas as pd
 import streamlit as st
 
 from core.data.writing import to_csv
@@ -75,17 +76,24 @@ def _keep(spec: Spec, page: Page) -> None:
     show.caption("Kept models appear on the Compare, Predict and Report pages.")
 
 
+def _csv(frame: pd.DataFrame, left_out: str) -> bytes:
+    if left_out and len(frame):
+        frame = frame.assign(**{"Rows left out": [left_out, *[""] * (len(frame) - 1)]})
+    return to_csv(frame, index=frame.index.name == "row")
+
+
 def _downloads() -> None:
     from .charts import images  # its renderer is slow to load
 
-    drawn = session().drawn
+    drawn, left_out = session().drawn, " ".join(session().workspace.steps.left_out())
     if drawn.charts:
         chart = drawn.charts[st.selectbox("A chart on this page", list(drawn.charts))]
+        footer = f"{chart.caption} {left_out}"
         with st.container(horizontal=True):
-            download("PNG", lambda: images.png(chart), f"{chart.title}.png")
-            download("SVG", lambda: images.svg(chart), f"{chart.title}.svg")
+            download("PNG", lambda: images.png(chart, footer), f"{chart.title}.png")
+            download("SVG", lambda: images.svg(chart, footer=footer), f"{chart.title}.svg")
     if drawn.tables:
         title = st.selectbox("A table on this page", list(drawn.tables))
         frame = drawn.tables[title]
-        download("CSV", lambda: to_csv(frame, index=frame.index.name == "row"), f"{title}.csv")
+        download("CSV", lambda: _csv(frame, left_out), f"{title}.csv")
     show.caption("Open a tab to add its charts and tables to these lists.")

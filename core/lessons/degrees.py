@@ -1,14 +1,22 @@
 """Training and held-out error at every degree of a polynomial, from one pass over the rows."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
+from ..design import build_design
+from ..fitting import fit_rows
 from ..folds import TEN_FOLDS, split_rows
+from ..matrix import DesignMatrix
 from ..model import Model
 from ..solvers.blocks import Array
-from ..solvers.least_squares import solve_factor
+from ..solvers.least_squares import Solution, solve_factor
 from ..solvers.roots import joined, roots_by_label
 from ..solvers.triangular import column_norms, triangulate
+from ..terms import Poly
+
+_LARGE = 50_000
 
 
 def errors_by_degree(highest: Model) -> pd.DataFrame:
@@ -16,16 +24,11 @@ def errors_by_degree(highest: Model) -> pd.DataFrame:
     matrix = highest.matrix
     split = split_rows(matrix, TEN_FOLDS)
     roots = roots_by_label(matrix, split.labels, split.parts)
-    degrees = np.arange(1, matrix.width)
+    degrees = range(1, matrix.width)
 
     def squared_errors(training: Array, tested: Array) -> list[float]:
-        errors = []
-        for degree in degrees:
-            columns = [*range(degree + 1), -1]
-            factor = triangulate(training[:, columns])
-            found = solve_factor(factor, np.finfo(float).eps * column_norms(factor[:, :-1])).coefficients
-            errors.append(float(np.sum((tested[:, columns] @ np.append(found, -1)) ** 2)))
-        return errors
+        fits = (_leading(training, degree).coefficients for degree in degrees)
+        return [float(np.sum((tested[:, : len(found)] @ found - tested[:, -1]) ** 2)) for found in fits]
 
     everything = joined(roots)
     held_out = [
@@ -35,6 +38,21 @@ def errors_by_degree(highest: Model) -> pd.DataFrame:
     totals = {"training": squared_errors(everything, everything), "held_out": np.sum(held_out, axis=0)}
     errors = {name: np.sqrt(np.divide(total, matrix.n)) for name, total in totals.items()}
     return pd.DataFrame({"degree": degrees, **errors})
+
+
+def of_degree(highest: Model, degree: int) -> Model:
+    """On a large table a lower degree is read off the highest one's factor, without a pass over the rows."""
+    spec = replace(highest.spec, terms=(Poly(highest.spec.predictors[0], degree),))
+    rows, factor = highest.matrix.rows, highest.solution.factor
+    if degree == 1 or rows.n < _LARGE or factor is None:  # a straight line is centred differently
+        return fit_rows(spec, rows, highest.row_notes)
+    solution = _leading(factor, degree)
+    return Model(DesignMatrix(build_design(spec, rows), rows), solution, highest.row_notes)
+
+
+def _leading(root: Array, degree: int) -> Solution:
+    factor = triangulate(root[:, [*range(degree + 1), -1]])
+    return solve_factor(factor, np.finfo(float).eps * column_norms(factor[:, :-1]))
 
 
 def best_degree(errors: pd.DataFrame) -> int:

@@ -17,6 +17,11 @@ class Steps:
     excluded: tuple[int, ...] = ()
     models: tuple[tuple[str, Spec], ...] = ()
 
+    def left_out(self) -> list[str]:
+        """In full, for whatever leaves the app."""
+        filters = [f"Only rows where {' and '.join(map(str, self.filters))}."] if self.filters else []
+        return filters + [f"Excluded file rows: {', '.join(map(str, self.excluded))}."] * bool(self.excluded)
+
 
 @dataclass(frozen=True, eq=False)
 class Project:

@@ -12,6 +12,9 @@ from ..model import Model
 from ..terms import Log, column_of
 from .phrases import Phrases, factor
 
+# With this many rows for each coefficient, leaving one out changes nothing that is worth a pass.
+_AMPLE_ROWS = 10_000
+
 
 def explain_fit(model: Model) -> str:
     if model.solution.separated:
@@ -26,6 +29,8 @@ def explain_fit(model: Model) -> str:
     )
     if not model.has_inference:
         return f"{text} That is on the rows it was fitted to; cross-validation shows how it does on others."
+    if model.matrix.n > _AMPLE_ROWS * model.solution.df:
+        return text
     error = leave_one_out(model).iloc[0]
     if not error["left_out"] < error["baseline"]:
         return f"{text} On rows left out of the fit, it does no better than {baseline}."

@@ -111,11 +111,13 @@ def test_awkward_names_stay_text(open_app, tmp_path):
 
 
 def test_charts_and_tables_download(open_app, tmp_path):
-    user = open_app("simple")
+    user = open_app("simple?exclude=4,9")
     user.click("Download")
     assert user.download("PNG", tmp_path).read_bytes().startswith(b"\x89PNG")
-    assert "Your line" in user.download("SVG", tmp_path).read_text()
-    assert "Std. error" in user.download("CSV", tmp_path).read_text()
+    for kind, content in (("SVG", "Your line"), ("CSV", "Std. error")):
+        text = user.download(kind, tmp_path).read_text()
+        assert content in text
+        assert "Excluded file rows: 4, 9." in text
 
 
 def test_ten_users_each_see_only_their_own_data(open_app, tmp_path):

@@ -117,7 +117,7 @@ class User:
         self.page.mouse.up()
 
     def chart(self, title):
-        return self.page.get_by_role("graphics-document", name=title).first.locator("canvas")
+        return self.page.locator(f"[role=graphics-document][aria-label='{title}'] canvas").first
 
     def pixels(self, title):
         return self.chart(title).evaluate("canvas => canvas.toDataURL()")

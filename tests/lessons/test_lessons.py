@@ -16,7 +16,7 @@ from core.data.simulation import SIMULATIONS, Flaws, simulate
 from core.lessons import likelihood
 from core.lessons.boundary import probability_field
 from core.lessons.coding import recode
-from core.lessons.degrees import best_degree, errors_by_degree
+from core.lessons.degrees import best_degree, errors_by_degree, of_degree
 from core.lessons.descent import landscape
 from core.lessons.line import Line, line_sums
 from core.lessons.penalty_geometry import budget_outline, loss_grid
@@ -84,6 +84,12 @@ def test_the_routes_agree_on_good_data_and_part_on_bad():
     bad = three_routes(with_near_copy(model, 1e-8), 1e-15).coefficients
     assert bad.QR.tolist() == approx(bad.Fitline.tolist(), rel=1e-5)
     assert bad["Normal equation"].tolist() != approx(bad.Fitline.tolist(), rel=0.01)
+
+
+def test_a_lower_degree_read_off_a_large_fit_equals_its_own_fit():
+    frame = simulate(replace(SIMULATIONS["curve"], size=60_000)).frame
+    derived = of_degree(fit(frame, "y", Poly("x", 15)), 4)
+    pd.testing.assert_frame_equal(derived.coefficients, fit(frame, "y", Poly("x", 4)).coefficients, rtol=1e-9)
 
 
 def test_errors_by_degree_equal_separate_fits():

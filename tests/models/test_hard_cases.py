@@ -1,5 +1,7 @@
 """Small inputs that regression tools get wrong. Values are R 4.2's, by the call named beside each."""
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -183,3 +185,14 @@ def test_the_event_is_the_last_level_and_is_named(no, yes):
 def test_pseudo_r_squared_does_not_underflow():
     summary = logistic(pd.concat([DATA] * 500), ["x"]).summary  # 1 - exp((deviance - null.deviance) / n)
     assert [summary.cox_snell, summary.nagelkerke] == approx([0.4289616, 0.5719487])
+
+
+def test_too_wide_a_design_is_refused_before_it_takes_memory():
+    codes = np.arange(200_000)
+    frame = pd.DataFrame({"a": codes % 2000, "b": codes % 400, "y": np.sin(codes)})
+    tracemalloc.start()
+    with pytest.raises(FitlineError, match="800,000 coefficients, and the limit is 2,500"):
+        fit(frame, "y", [Factor("a"), Factor("b"), Interaction(Factor("a"), Factor("b"))])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30e6

@@ -6,9 +6,9 @@ from .plot import Chart
 from .vega import standalone
 
 
-def svg(chart: Chart, width: int = 640) -> str:
-    return vl_convert.vegalite_to_svg(standalone(chart, width), allowed_base_urls=[])
+def svg(chart: Chart, width: int = 640, footer: str = "") -> str:
+    return vl_convert.vegalite_to_svg(standalone(chart, width, footer), allowed_base_urls=[])
 
 
-def png(chart: Chart) -> bytes:
-    return vl_convert.vegalite_to_png(standalone(chart), scale=2, allowed_base_urls=[])
+def png(chart: Chart, footer: str = "") -> bytes:
+    return vl_convert.vegalite_to_png(standalone(chart, footer=footer), scale=2, allowed_base_urls=[])

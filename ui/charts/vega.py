@@ -1,6 +1,7 @@
 """From a Chart to Altair. The spec holds no numbers, so it is built once and a slider changes only data."""
 
 import json
+import textwrap
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -87,7 +88,7 @@ def tables_of(chart: Chart) -> dict[str, pa.Table]:
     }
 
 
-def standalone(chart: Chart, width: int = 640) -> str:
+def standalone(chart: Chart, width: int = 640, footer: str = "") -> str:
     """The whole chart as Vega-Lite JSON, data included."""
     datasets = {name: table.to_pylist() for name, table in tables_of(chart).items()}
     look = {
@@ -96,7 +97,18 @@ def standalone(chart: Chart, width: int = 640) -> str:
         "axis": {"gridColor": "#e8eaee", "titleFontWeight": 500},
     }
     size = {"width": width, "height": chart.height, "autosize": {"type": "fit", "contains": "padding"}}
-    return json.dumps({**spec_of(chart), **size, "datasets": datasets, "config": look})
+    lines = [literal(line) for line in textwrap.wrap(footer, width // 6, max_lines=6)]
+    size["height"] = chart.height + 14 * len(lines)
+    below = {"text": lines, "orient": "bottom", "anchor": "start", "fontSize": 11, "fontWeight": "normal"}
+    return json.dumps(
+        {
+            **spec_of(chart),
+            **size,
+            **({"title": below} if lines else {}),
+            "datasets": datasets,
+            "config": look,
+        }
+    )
 
 
 def _column(field: str, values: Any, groups: Any) -> pa.Array:

@@ -1,0 +1,66 @@
+"""What an analyst waits for besides the fit, on a mixed table with gaps. These jobs have no peer."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from core import Interaction, Log, fit, read_table
+from core.checks import run_checks
+from core.comparison import compare
+from core.data.columns import column_profile, correlations
+from core.data.selection import Between, select
+from core.data.writing import to_csv
+from core.defaults import roles_in
+from core.export import workbook
+from core.saving.archive import load, save
+from core.saving.project import Project
+from core.spec import Penalty, Spec
+from core.suggestion import suggest
+from ui.report import Report
+
+from .harness import Line, case, race
+from .tables import MILLION
+
+
+def mixed_file(rows: int) -> bytes:
+    random = np.random.default_rng(rows)
+    frame = pd.DataFrame(random.lognormal(size=(rows, 8)).round(3)).add_prefix("x")
+    frame["x7"] = frame.x7.mask(random.random(rows) < 0.05)
+    frame["town"] = random.choice([f"town {number}" for number in range(40)], rows)
+    frame["day"] = np.datetime64("2020-01-01") + random.integers(1500, size=rows)
+    frame["y"] = np.exp(0.2 * np.log(frame.x0) + 0.05 * frame.x1 + random.normal(0, 0.3, rows)).round(4)
+    return to_csv(frame, index=False)
+
+
+def jobs(rows: int) -> dict[str, Callable[[], object]]:
+    source = mixed_file(rows)
+    data = read_table(source)
+    frame, names = data.frame, tuple(data.frame.columns[:-1])
+    specs = {
+        "plain": Spec("y", names),
+        "logged": Spec(Log("y"), (*names, Interaction("x0", "x1"))),
+        "lasso": Spec("y", names, penalty=Penalty(0.01, 1, tuned="best")),
+    }
+    model, saved = fit(frame, "y", names), save(Project(data, source=source))
+    return {
+        "import": lambda: read_table(source),
+        "Data page": lambda: (roles_in(frame), column_profile(frame), correlations(frame, names[:8])),
+        "filter": lambda: select(data, (Between("x0", 1),)),
+        "fit and checks": lambda: run_checks(fit(frame, "y", names)),
+        "compare three models": lambda: compare(frame, specs),
+        "suggest a model": lambda: suggest(frame, specs["plain"]),
+        "predict every row, as CSV": lambda: to_csv(model.predict(frame), index=True),
+        "report": lambda: Report("Model", data, fit(frame, "y", names), 0.95).html(),
+        "workbook": lambda: workbook(model, ()),
+        "save": lambda: save(Project(data, source=source)),
+        "open": lambda: load(saved),
+    }
+
+
+@case
+def analysis() -> Iterator[Line]:
+    small, large = jobs(2000), jobs(MILLION)
+    for name in small:
+        few, many = race(small[name], large[name])
+        yield Line(f"{name}: {few} at 2,000 rows; {many} at a million")
