@@ -14,10 +14,9 @@ UNSETTLED = "fitline_unsettled"
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`frame` is indexed by the file's own row numbers. Equal `key`s mean equal frames."""
+    """`frame` is indexed by the file's own row numbers. Never change it in place."""
 
     name: str
-    key: str
     frame: pd.DataFrame
     notes: tuple[Note, ...] = ()
     settled: ReadOptions | None = None  # what a file was read with, the reader's own choices filled in

@@ -12,7 +12,6 @@ from .containers import file_kind, read_parquet, read_statistics_file, read_work
 from .conversion import convert
 from .dataset import Dataset
 from .delimited import Content, read_delimited
-from .digest import DigestedDataset
 from .layout import locate_table
 from .limits import MAX_FILE_BYTES, check_file_size, check_shape
 from .options import ReadOptions
@@ -42,7 +41,7 @@ def read_table(
         raise FitlineError(
             "The table does not fit in this computer's memory. Save fewer rows or columns."
         ) from None
-    return DigestedDataset(name, "", frame, (*table.notes, *notes), settled=settled, sheets=sheets)
+    return Dataset(name, frame, (*table.notes, *notes), settled=settled, sheets=sheets)
 
 
 def _load(source: Source) -> Content:

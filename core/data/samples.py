@@ -75,9 +75,7 @@ def load_sample(name: str) -> Dataset:
     frame = _houses() if name == "houses" else pd.read_csv(path)
     for column in frame.select_dtypes(exclude="number"):
         frame[column] = pd.Categorical(frame[column], sample.level_orders.get(str(column)))
-    return Dataset(
-        sample.title, f"sample:{name}", frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="row"))
-    )
+    return Dataset(sample.title, frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="row")))
 
 
 def _houses(count: int = 150) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """Row filters and exclusions. Rows keep their numbers."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -140,7 +139,4 @@ def select(dataset: Dataset, filters: tuple[Filter, ...] = (), excluded: tuple[i
     chosen = frame[keep]
     for name in chosen.select_dtypes("category"):
         chosen[name] = chosen[name].cat.remove_unused_categories()
-    key = hashlib.sha256(
-        dataset.key.encode() + np.packbits(keep).tobytes() + ascii(filters).encode()
-    ).hexdigest()
-    return replace(dataset, key=key, frame=chosen, notes=(*dataset.notes, *notes))
+    return replace(dataset, frame=chosen, notes=(*dataset.notes, *notes))

@@ -124,4 +124,4 @@ def simulate(simulation: Simulation) -> Dataset:
         )
     else:
         frame["y"] = simulation.truth(x) + simulation.errors(x, normal[:, None])[:, 0]
-    return Dataset(simulation.title, repr(simulation), frame)
+    return Dataset(simulation.title, frame)

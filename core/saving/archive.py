@@ -3,7 +3,6 @@
 import io
 import json
 import lzma
-import uuid
 import zipfile
 import zlib
 from dataclasses import asdict
@@ -106,7 +105,6 @@ def _table(manifest: dict[str, Any], packed: bytes) -> Dataset:
         frame.attrs[UNSETTLED] = unsettled
     return Dataset(
         as_text(manifest["name"]),
-        uuid.uuid4().hex,
         frame,
         tuple(
             Note(as_text(note["kind"]), as_text(note["text"]), tuple(note["columns"]))

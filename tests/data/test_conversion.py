@@ -106,7 +106,6 @@ def test_doubt_waits_for_the_user(cells, kind, shown, choice, first):
     settled = read(cells, **choice)
     assert UNSETTLED not in settled.frame.attrs
     assert settled.frame["v"].iloc[0] == first
-    assert settled.key != data.key
 
 
 def test_other_columns_settle_a_doubt():
@@ -138,8 +137,3 @@ def test_options_survive_json():
 def test_bad_options_are_refused(bad):
     with pytest.raises(FitlineError):
         ReadOptions(**bad)
-
-
-def test_the_key_follows_every_cell():
-    cells = [str(at % 97) for at in range(2_000)]
-    assert read(cells).key == read(cells).key != read([*cells[:1_234], "0.5", *cells[1_235:]]).key

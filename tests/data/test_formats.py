@@ -211,7 +211,6 @@ def check_outcome(data, options=None):
     except FitlineError:
         return
     frame = found.frame
-    assert found.key
     assert len(frame)
     assert frame.columns.is_unique
     assert frame.index.is_monotonic_increasing

@@ -99,7 +99,6 @@ def test_selection_keeps_what_it_should():
     assert len(data.frame["town"].cat.categories) == 3
     assert "odd" in chosen.frame.attrs[UNSETTLED]
     assert [note.kind for note in chosen.notes[-2:]] == ["filter", "excluded"]
-    assert len({data.key, chosen.key, select(data, (NotMissing("price"),), (3,)).key}) == 3
     for bad in (Between("price", 9), Between("town", 1), Between("sold", "soon"), NotMissing("gone")):
         with pytest.raises(FitlineError):
             select(data, (bad,), ())

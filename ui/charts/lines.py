@@ -1,5 +1,7 @@
 """Charts about one straight line."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from core.lessons.line import LineSums
@@ -35,7 +37,7 @@ def draggable(sample: Sample, sums: LineSums, x: Array, axes: tuple[Axis, Axis])
     layers = [
         Layer("text", {name: [value] for name, value in known.items()}, palette.FIT, size=15),
         Layer("line", line, palette.FIT, "Fit, with the point moved"),
-        sample.points(x, sample.observed),
-        Layer("line", line, palette.GUIDE, "Fit to the real data", size=1.5, dashed=True),
+        replace(sample.points(x, sample.observed), opacity=1),
+        Layer("line", line, palette.GUIDE, "Fit before the move", size=1.5, dashed=True),
     ]
     return Chart("Drag a point", *axes, layers, height=380, caption=sample.caption, draggable=True)
