@@ -50,7 +50,14 @@ class Roles:
 
     def default_outcome(self) -> str | None:
         """A response for a logistic model."""
-        return _named_or_last(self.with_levels(2) or self.with_levels(_FEW_LEVELS), _LIKE_AN_OUTCOME)
+        pairs = self.with_levels(2)
+        natural = [
+            name
+            for name in pairs
+            if self.kinds[name] == "category" or set(self.sample[name].dropna()) == {0, 1}
+        ]
+        few = [name for name in self.with_levels(_FEW_LEVELS) if self.kinds[name] == "category"]
+        return _named_or_last(natural or pairs or few[:1] or self.with_levels(_FEW_LEVELS), _LIKE_AN_OUTCOME)
 
     def ranked(self, response: str) -> list[str]:
         """Predictors worth a default, the most related first: no IDs, constants, copies or gappy ones."""
@@ -70,6 +77,11 @@ class Roles:
                 if 0 <= strength < _TOO_GOOD or len(self.kinds) == 2:
                     scores[name] = strength * filled**4 * (0.8 if kind == "category" else 1)
         return sorted(scores, key=lambda name: -scores[name])
+
+    def complete(self, names: list[str], response: str) -> list[str]:
+        """Those with next to no gaps, or all of them where every one has some."""
+        gaps = self.sample.loc[self.sample[response].notna(), names].isna().mean()
+        return [name for name in names if gaps[name] < 0.005] or names
 
     def first_model(self, response: str, most: int = 4) -> list[str]:
         """The strongest few that do not merely repeat one another."""

@@ -144,7 +144,12 @@ class Fitted:
         return np.concatenate(map_blocks(self.matrix, lambda block: self.working(block)[2]))
 
     @cached_property
-    def farthest_row(self) -> float:
-        """The greatest squared length of a fitted row in orthonormal coordinates."""
-        squares = map_blocks(self.matrix, lambda block: np.square(block.times(self.whitening)).sum(1).max())
-        return float(max(squares))
+    def reach(self) -> float:
+        """How far the fitted rows extend, as a squared length in orthonormal coordinates.
+
+        That is the farthest row, as in JMP, unless a few outliers would make nearly anything look ordinary.
+        """
+        squares = np.concatenate(
+            map_blocks(self.matrix, lambda block: np.square(block.times(self.whitening)).sum(1))
+        )
+        return float(min(squares.max(), 2 * np.quantile(squares, 0.99, method="higher")))

@@ -43,7 +43,7 @@ def predict(
         unusual = _beyond_fitted_leverage(fitted, leverage)
         unusual &= ~reduce(np.logical_or, (codes >= 0 for codes, _ in warnings), unfounded)
         warnings.append(
-            _remark(unusual, "Extrapolation: this combination of values is unlike any fitted row.")
+            _remark(unusual, "Extrapolation: this combination of values is far from the fitted rows.")
         )
     if weights is not None:
         warnings.append(_remark(~(weights > 0), "The prediction interval assumes a weight of 1."))
@@ -103,7 +103,7 @@ def _null_scale(fitted: Fitted) -> Array:
 
 
 def _beyond_fitted_leverage(fitted: Fitted, leverage: Array) -> Array:
-    """JMP's rule for an unusual combination: more leverage than any fitted row has."""
+    """An unusual combination of values has more leverage than the fitted rows reach."""
     if not fitted.has_inference or fitted.solution.separated or len(fitted.spec.predictors) < 2:
         return np.zeros(len(leverage), bool)
     unweighted = fitted.family.estimates_dispersion and fitted.spec.weights is None
@@ -111,7 +111,7 @@ def _beyond_fitted_leverage(fitted: Fitted, leverage: Array) -> Array:
     floor = 3 * fitted.solution.df / fitted.matrix.n if unweighted else 0
     if not (leverage > floor).any():
         return np.zeros(len(leverage), bool)
-    return np.asarray(leverage > max(floor, fitted.farthest_row * (1 + 1e-6)))
+    return np.asarray(leverage > max(floor, fitted.reach * (1 + 1e-6)))
 
 
 def _conform(fitted: Fitted, new: pd.DataFrame) -> Columns:

@@ -89,27 +89,30 @@ def _empty_cells(fitted: Fitted, term: EncodedTerm) -> Note | None:
 
 def _separation(fitted: Fitted) -> Note:
     terms = [term for term in fitted.design.terms if fitted.unbounded[term.span].any()]
-    culprits = [term for term in terms if _separates_alone(fitted, term)] or terms
     complete = fitted.solution.deviance < 1e-4
+    alone = [term for term in terms if _separates_alone(fitted, term, complete)]
+    culprits = alone or terms
+    who = listed(quoted(term.term) for term in culprits) + " together" * (not alone and len(terms) > 1)
     return Note(
         "separation",
-        f"Separation: {listed(quoted(term.term) for term in culprits)} can predict "
-        f"{'every row' if complete else 'some rows'} without error, so no finite estimate exists for "
-        f"{'the coefficients' if complete else 'some coefficients'} and no p-value is shown. "
+        f"Separation: {who} can predict {'every row' if complete else 'some rows'} without error, so no "
+        f"finite estimate exists for {'the' if complete else 'some'} coefficients and no p-value is shown. "
         "A ridge penalty gives finite estimates.",
         _columns_of(culprits),
     )
 
 
-def _separates_alone(fitted: Fitted, term: EncodedTerm) -> bool:
+def _separates_alone(fitted: Fitted, term: EncodedTerm, completely: bool) -> bool:
     rows, event = fitted.matrix.rows, fitted.matrix.observed() == 1
     if len(term.variables) > 1:
         return False
     if term.factors:
         codes = rows.take(rows.columns.categories(term.factors[0][0])[0])
-        return not np.array_equal(np.unique(codes[event]), np.unique(codes[~event]))
+        events, others = (set(np.unique(codes[side])) for side in (event, ~event))
+        return events.isdisjoint(others) if completely else events != others
     values = rows.numbers(term.bases[0].variable)
-    return bool(values[event].min() >= values[~event].max() or values[event].max() <= values[~event].min())
+    gap = max(values[event].min() - values[~event].max(), values[~event].min() - values[event].max())
+    return bool(gap > 0 if completely else gap >= 0)
 
 
 def _columns_of(terms: list[EncodedTerm]) -> tuple[str, ...]:

@@ -28,9 +28,10 @@ PAGE: Page = Page(
         ),
         Prompt(
             "Trade bias for variance",
-            "With few, noisy rows, a little ridge lowers the MSE. Drag alpha and watch the bars below.",
+            "With few, noisy rows, a little ridge lowers the MSE. Drag alpha and watch the bars.",
             "line",
             {"ridge": True, "alpha": 0.3, "data.size": 10, "data.noise": 20, "tab": "Bias² + variance"},
+            below=True,
         ),
         Prompt(
             "Fool the intervals",
@@ -38,6 +39,7 @@ PAGE: Page = Page(
             "but far fewer than 95% of intervals hold it.",
             "line",
             {"flaw": "correlated_errors", "strength": 0.8, "tab": "Coverage"},
+            below=True,
         ),
     ),
 )

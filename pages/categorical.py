@@ -6,17 +6,17 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from core.curves import sweep
+from core.curves import fitted_curve, sweep
 from core.formatting import number
 from core.lessons.coding import CODINGS, MOST_LEVELS, Coded, read_out, recode
-from core.messages import FitlineError, quoted
+from core.messages import FitlineError, counted, quoted
 from core.model import Model
 from core.spec import Spec
 from core.terms import Factor, Interaction, Term
 from ui import builder, pickers, show, tables
 from ui.charts import categories, fits, palette
 from ui.charts.plot import Chart, Layer, category_axis, upright_line
-from ui.controls import choose, segments, switch
+from ui.controls import choose, hidden, segments, stored, switch
 from ui.models import drawn_rows, fitted
 from ui.page import Page, Prompt
 from ui.panels import effects, maths, matrices, stage
@@ -54,9 +54,10 @@ def render() -> None:
         numeric = choose(
             "x", "Number", [*numbers, pickers.NONE], pickers.strongest(response, numbers), shared=True
         )
-        baseline = choose(
-            f"baseline:{group}", "Baseline", cached(builder.levels_of, data, group) or [pickers.NONE]
-        )
+        with hidden(stored("coding") == "One-hot"):  # which has no baseline
+            baseline = choose(
+                f"baseline:{group}", "Baseline", cached(builder.levels_of, data, group) or [pickers.NONE]
+            )
         level, options = pickers.inference_menu()
     predictor = None if numeric == pickers.NONE else numeric
 
@@ -69,6 +70,7 @@ def render() -> None:
             terms.append(predictor)
             if switch("separate", "Separate slopes"):
                 terms.append(Interaction(Factor(group), predictor))
+        pooled = predictor is not None and switch("pooled", "One line, ignoring groups")
         trapped = coding == "One-hot" and switch("trap", "Add an intercept too")
     dummy = fitted(data, Spec(response, tuple(terms), **options))
     if len(dummy.design.levels[group]) > MOST_LEVELS:
@@ -87,7 +89,14 @@ def render() -> None:
 
     here = coded.predict(np.array([at]), level)
     with main:
-        show.chart(_groups_chart(coded, dummy, here, at), selectable=True)
+        chart = _groups_chart(coded, dummy, here, at)
+        if pooled:
+            curve = cached(fitted_curve, fitted(data, Spec(response, (numeric,))), level)
+            line = Layer(
+                "line", {"x": curve.x, "y": curve.estimate}, palette.FIT, "Ignoring groups", dashed=True
+            )
+            chart = replace(chart, layers=[*chart.layers, line])
+        show.chart(chart, selectable=True)
     with side:
         show.chart(_predictions(dummy, here))
     stage.notes(model)
@@ -141,7 +150,8 @@ def _design(coded: Coded) -> None:
 
 def _maths(coded: Coded) -> None:
     maths.step(
-        f"Each level of {quoted(coded.group)} becomes {coded.codes.shape[1]} number(s), c₁, c₂, …, as the "
+        f"Each level of {quoted(coded.group)} becomes {counted(coded.codes.shape[1], 'number')}, c₁, "
+        f"c₂, …, as the "
         "Design matrix tab shows. From there it is ordinary least squares. "
         "Separate slopes add each c times x.",
         r"\hat y = "
@@ -176,9 +186,15 @@ PAGE: Page = Page(
         ),
         Prompt(
             "Simpson's paradox",
-            "Within each species, longer bills are deeper. On the Simple page the same columns slope down.",
+            "Within each species, longer bills are deeper. Yet one line through all the birds slopes down.",
             "penguins",
-            {"y": "bill_depth_mm", "x": "bill_length_mm", "group": "species", "separate": True},
+            {
+                "y": "bill_depth_mm",
+                "x": "bill_length_mm",
+                "group": "species",
+                "separate": True,
+                "pooled": True,
+            },
         ),
     ),
 )

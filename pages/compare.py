@@ -116,7 +116,9 @@ def _suggest(data: Dataset, like: Spec, folds: Folds) -> None:
     for note in found.notes:
         show.note(note)
     show.table(
-        "Steps of the search", found.steps.rename(columns=str.capitalize).rename(columns={"Df": "df"}), 6
+        "Steps of the search",
+        found.steps.rename(columns=str.capitalize).rename(columns={"Df": "df", "Score": "Extended BIC"}),
+        6,
     )
     st.button("Keep this model", type="primary", on_click=toolbar.keep, args=["Suggested", found.spec])
 

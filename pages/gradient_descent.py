@@ -134,7 +134,7 @@ PAGE: Page = Page(
             "Just past the largest stable rate, every step lands higher. Press Play, "
             "then drag the rate down.",
             "line42",
-            {"rate": 0.495, "step": 12},
+            {"rate": 0.495, "step": 2},
         ),
         Prompt(
             "Round the valley",

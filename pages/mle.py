@@ -89,18 +89,21 @@ PAGE: Page = Page(
             "Move your line. Whatever lowers SSE raises the likelihood, so the pit and the peak coincide.",
             "line",
             {"tab": "Two surfaces"},
+            below=True,
         ),
         Prompt(
             "Underflow the product",
             "Multiply 500 likelihoods and the computer gives exactly 0. The sum of their logs is fine.",
             "line",
             {"tab": "Product or logs", "data.size": 500},
+            below=True,
         ),
         Prompt(
             "Break an assumption",
-            "The noise now grows with x. Below, mend it, break the others, and see which plot notices.",
+            "The noise now grows with x. Mend it, break the others, and see which plot notices.",
             "line",
             {"tab": "Assumptions", "unequal_variance": 0.7, "data.size": 300},
+            below=True,
         ),
     ),
 )

@@ -33,7 +33,13 @@ def render() -> None:
     if simulated and len(simulated.predictors) > 1:
         with controls:
             correlation = slider(
-                "correlation", "Correlation of x1, x2", 0, 0.995, simulated.correlation, step=0.005
+                "correlation",
+                "Correlation",
+                0,
+                0.995,
+                simulated.correlation,
+                step=0.005,
+                help="Of x1 with x2.",
             )
         simulated = simulation(correlation=correlation)
     data = current_data(simulated)
@@ -132,22 +138,23 @@ PAGE: Page = Page(
     prompts=(
         Prompt(
             "Make coefficients unstable",
-            "Drag the correlation towards 1. The fit stays as good, yet the intervals of x1 and x2 balloon.",
+            "Drag the correlation towards 1. RMSE stays the same, yet the intervals of x1 and x2 balloon.",
             "plane",
             {"scale": "Raw", "tab": "Correlations"},
         ),
         Prompt(
             "Turn the plane",
-            "Two predictors make a plane. Turn it, in the tab below, until you see it edge on.",
+            "Two predictors make a plane. Turn it until you see it edge on.",
             "auto",
             {"xs": ["weight", "year"], "tab": "The plane"},
+            below=True,
         ),
         Prompt(
             "Break the normal equation",
-            "Below, bring the near copy closer. The normal equation fails near 1e-8, "
-            "long before QR and the SVD.",
+            "Bring the near copy closer. The normal equation fails near 1e-8, long before QR and the SVD.",
             "plane",
-            {"tab": "Matrices", "copy": True, "gap": 1e-8},
+            {"tab": "Matrices", "copy": True, "gap": 1e-4},
+            below=True,
         ),
     ),
 )

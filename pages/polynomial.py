@@ -73,12 +73,7 @@ def _error_chart(errors: pd.DataFrame, degree: int, best: int) -> Chart:
         upright_line(degree, palette.GUESS, dashed=False),
         Layer("line", {"x": errors.degree, "y": errors.training}, palette.FIT, "Training"),
         Layer("line", {"x": errors.degree, "y": held_out}, palette.ALERT, "Held out"),
-        marker(best, held_out[best - 1], palette.ALERT),
-        Layer(
-            "text",
-            {"x": [best], "y": [held_out[best - 1] + 0.07 * min(ceiling, held_out.max())], "text": ["best"]},
-            palette.ALERT,
-        ),
+        marker(best, held_out[best - 1], palette.DATA, "Best"),
     ]
     y = replace(axis_over("RMSE", [0], np.minimum(held_out, ceiling), margin=0.12), low=0)
     return Chart(
@@ -86,7 +81,7 @@ def _error_chart(errors: pd.DataFrame, degree: int, best: int) -> Chart:
         Axis("Degree", 0.5, HIGHEST + 0.5, "whole"),
         y,
         layers,
-        caption="Held out by 10-fold cross-validation.",
+        caption="By 10-fold cross-validation. The best is the lowest degree within 2% of the least.",
     )
 
 

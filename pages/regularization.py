@@ -37,9 +37,7 @@ def render() -> None:
     top, controls, main, side = stage.stage()
     with controls:
         alpha_place = st.container()
-        mix = slider(
-            "mix", "Ridge 0 … lasso 1", 0, 1, 1, step=0.05, help="l1_ratio: in between is the elastic net."
-        )
+        mix = _mix_slider()
         hint = "Penalise each predictor per SD, so that units do not matter. Results stay in your units."
         standardise = switch("standardise", "Standardise", True, help=hint)
     tie((spec.response, standardise), "alpha")
@@ -48,15 +46,7 @@ def render() -> None:
     rule: Tuning = "one_se" if stored("rule") == "one_se" else "best"
     chosen = path.best_alpha if rule == "best" else path.one_se_alpha
     with alpha_place:
-        alpha = slider(
-            "alpha",
-            "Alpha",
-            path.alphas[-1],
-            path.alphas[0],
-            chosen,
-            log=True,
-            help="The penalty's strength.",
-        )
+        alpha = _alpha_slider(path, chosen)
     with controls:
         st.button(
             f"Best: {number(path.best_alpha, 3)}",
@@ -79,9 +69,23 @@ def render() -> None:
     stage.notes(model)
     own = {
         "Coefficients": lambda: _coefficients(data, model),
-        "Circle and diamond": lambda: geometry.geometry(data, model),
+        "Circle and diamond": lambda: geometry.geometry(
+            data, model, lambda: (_alpha_slider(path, chosen), _mix_slider())
+        ),
     }
     model_tabs(model, 0.95, lambda: _maths(model, path), own)
+
+
+def _mix_slider() -> float:
+    return slider(
+        "mix", "Ridge 0 … lasso 1", 0, 1, 1, step=0.05, help="l1_ratio: between them is the elastic net."
+    )
+
+
+def _alpha_slider(path: PenaltyPath, default: float) -> float:
+    return slider(
+        "alpha", "Alpha", path.alphas[-1], path.alphas[0], default, log=True, help="The penalty's strength."
+    )
 
 
 def _response(data: Dataset) -> tuple[Spec, list[str]]:
@@ -92,8 +96,13 @@ def _response(data: Dataset) -> tuple[Spec, list[str]]:
     response = choose("y", "Response", options, pickers.usual_response(), shared=True, width=pickers.NARROW)
     is_class = response not in roles().numbers or roles().level_counts.get(response) == 2
     start = builder.with_event(data, response) if is_class else Spec(response, ())
-    best = set(promising(response)[:_MOST_BY_DEFAULT])
-    return start, [name for name in roles().predictors if name in best]
+    return start, builder.chosen_predictors(start) or _all_that_suit(response)
+
+
+def _all_that_suit(response: str) -> list[str]:
+    """Without gappy columns, each of which would cost the model rows."""
+    suited = set(roles().complete(promising(response), response)[:_MOST_BY_DEFAULT])
+    return [name for name in roles().predictors if name in suited]
 
 
 def _validated_path(data: Dataset, spec: Spec) -> PenaltyPath:
@@ -133,9 +142,8 @@ def _maths(model: Model, path: PenaltyPath) -> None:
         rf"{tex((1 - mix) / 2)} \times {tex(squared)}) = {tex(total)}",
     )
     step(
-        "|w| has a corner at zero, so a coefficient stays exactly there until the loss pulls on it "
-        "harder than "
-        "the penalty holds it. Ridge has no corner: it shrinks every coefficient and zeroes none.",
+        "|w| has a corner at zero, so a coefficient stays exactly there until the loss pulls on it harder "
+        "than the penalty holds it. Ridge has no corner: it shrinks every coefficient and zeroes none.",
         rf"w_j = 0 \iff \left|\frac{{\partial\, \text{{loss}}}}{{\partial w_j}}\right| \le \alpha\rho = "
         rf"{tex(penalty.alpha * mix, 4)}",
     )
@@ -156,10 +164,10 @@ PAGE: Page = Page(
         ),
         Prompt(
             "Circle or diamond",
-            "Below, the contours meet the diamond at a corner. Drag the mix to ridge, "
-            "and the corner rounds off.",
+            "The contours meet the diamond at a corner. Drag the mix to ridge, and the corner rounds off.",
             "diabetes",
-            {"xs": ["bmi", "bp"], "alpha": 25, "tab": "Circle and diamond"},
+            {"xs": ["bmi", "bp"], "alpha": 30, "tab": "Circle and diamond"},
+            below=True,
         ),
         Prompt(
             "Find the real three",

@@ -43,7 +43,7 @@ def render() -> None:
         with st.container(horizontal=True):
             download("Python script", lambda: python_script(model, notes), "model.py")
             download("R script", lambda: r_script(model, notes), "model.R")
-            download("Their data.csv", lambda: script_data(model), "data.csv")
+            download("The scripts' data.csv", lambda: script_data(model), "data.csv")
         show.caption("Either script, with data.csv in its folder, reproduces the numbers on screen.")
     show.tabs(
         {

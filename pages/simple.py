@@ -70,7 +70,12 @@ def render() -> None:
         with main:
             show.chart(Chart("Points and lines", *axes, layers, caption=caption), selectable=True)
         with side:
-            show.chart(guess.surface("Lines of equal SSE", sums, line, revealed))
+            if not revealed:
+                show.caption(
+                    "The answer, and all that would give it away, waits until you switch on the best line."
+                )
+                return
+            show.chart(guess.surface("Lines of equal SSE", sums, line))
 
     stage.notes(model)
     own = {

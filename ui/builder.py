@@ -10,8 +10,8 @@ from core.spec import Spec
 from core.terms import Factor, Interaction, Log, Poly, Term, Variable, column_of, parts_of, variable_of
 
 from . import pickers
-from .controls import choose, choose_many, menu, switch
-from .session import cached
+from .controls import choose, choose_many, listed_choice, menu, switch
+from .session import cached, session
 from .sources import roles
 
 MOST_CLASSES = 30
@@ -105,6 +105,16 @@ def _terms(data: Dataset, names: list[str]) -> tuple[Term, ...]:
         *terms.values(),
         *(Interaction(*(parts[name] for name in names if name in each)) for each in crossed),
     )
+
+
+def chosen_predictors(start: Spec) -> list[str]:
+    """What the user picked for this response on the page that builds its unpenalised model."""
+    page, choices = page_for(start), session().workspace.choices
+    same = (
+        choices.get(f"{page}.y", pickers.usual_response() if page == "multiple" else start.response)
+        == start.response
+    )
+    return list(map(str, listed_choice(choices.get(f"{page}.xs"), [], []))) if same else []
 
 
 def page_for(spec: Spec) -> str:

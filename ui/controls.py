@@ -88,10 +88,7 @@ def choose_many(
     help: str | None = None,
 ) -> list[T]:
     by_spelling = {spelled(option): option for option in options}
-    try:
-        wanted = list(options if stored(name) == ALL else json.loads(stored(name) or ""))
-    except (ValueError, TypeError):
-        wanted = list(default)
+    wanted = listed_choice(stored(name), options, default)
     spellings = [each for each in dict.fromkeys(map(spelled, wanted)) if each in by_spelling]
     if options and not session().drawn.hidden:
         st.multiselect(
@@ -104,6 +101,13 @@ def choose_many(
             **_binding(name, spellings),
         )
     return [by_spelling[each] for each in spellings]
+
+
+def listed_choice(spelling: str | None, options: Sequence[object], default: Sequence[object]) -> list[object]:
+    try:
+        return list(options if spelling == ALL else json.loads(spelling or ""))
+    except (ValueError, TypeError):
+        return list(default)
 
 
 def segments(name: str, label: str, options: Sequence[str], *, help: str | None = None) -> str:
@@ -153,7 +157,7 @@ def open_tab(labels: Sequence[str], name: str = "tab") -> tuple[str, Any]:
 
 def _binding(name: str, value: object, also: Sequence[str] = ()) -> dict[str, Any]:
     choices, keys = session().workspace.choices, [key_of(name), *also]
-    widget = f"{session().source}/{keys[0]}"
+    widget = f"{session().source}/{session().page}/{keys[0]}"
     if st.session_state.get(widget) != value:
         st.session_state[widget] = value
 

@@ -18,6 +18,7 @@ GLOSSARY = {
     "F": "How much is explained per coefficient, relative to the noise. Near 1 by chance.",
     "AIC": "Misfit plus 2 per parameter. Lower is better; only differences on the same rows matter.",
     "BIC": "Like AIC, with a heavier charge per parameter.",
+    "Extended BIC": "BIC with a further charge for the number of models searched. Lower is better.",
     "Log-likelihood": "The logarithm of how probable the model makes the observed data. Higher is better.",
     "Log loss": "The average of -log(probability given to what happened). Lower is better.",
     "Deviance": "-2 × the log-likelihood.",

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 import pandas as pd
 
+from core.checks import Check
 from core.formatting import number, p_value
 
 from .glossary import GLOSSARY
@@ -69,6 +70,11 @@ def verdict(tone: str, subject: str) -> str:
         f'<h3 class="fl-heading"><span class="fl-verdict fl-{tone}">{_VERDICTS[tone]}</span> '
         f"{escape(subject)}</h3>"
     )
+
+
+def check_heading(check: Check) -> str:
+    passed = f"No sign of {check.title[0].lower()}{check.title[1:]}"
+    return verdict(check.verdict, passed if check.verdict == "ok" else check.title)
 
 
 def figures(items: Iterable[Figure]) -> str:

@@ -12,6 +12,7 @@ class Prompt:
     hint: str
     source: str
     choices: Mapping[str, object] = field(default_factory=dict)
+    below: bool = False  # its lesson is in a tab, so the page scrolls there
 
 
 @dataclass(frozen=True)

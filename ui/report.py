@@ -43,7 +43,7 @@ class Report:
 
     def parts(self) -> Iterator[str | Chart]:
         model, level = self.model, self.level
-        yield markup.headline(equation(model, 40), [*tables.key_figures(model), tables.rows_used(model)])
+        yield markup.headline(equation(model), [*tables.key_figures(model), tables.rows_used(model)])
         yield "<h2>In plain words</h2>" + markup.bullets(
             [explain_fit(model), *explain_coefficients(model, level)]
         )
@@ -60,7 +60,7 @@ class Report:
             if len(slopes := standardized(model, level)[int(model.spec.intercept) :]):
                 chart = fits.coefficient_plot(slopes, "Standardised coefficient")
                 yield replace(chart, caption=chart.caption + STANDARDIZED_CONVENTION)
-        yield from (fits.typical_effect(model, name, level) for name in model.spec.predictors[:_MOST_EFFECTS])
+        yield from fits.typical_effects(model, model.spec.predictors[:_MOST_EFFECTS], level)
         yield from self._checks()
         yield from self._comparison()
 
@@ -68,9 +68,8 @@ class Report:
         checks = run_checks(self.model)
         yield "<h2>Checks</h2>"
         for check in checks:
-            yield markup.verdict(check.verdict, check.title) + markup.paragraph(
-                f"{check.finding} {check.consequence}"
-            )
+            yield markup.check_heading(check)
+            yield markup.paragraph(check.finding + f" {check.consequence}" * (check.verdict != "ok"))
         yield from map(fits.check_chart, checks)
 
     def _comparison(self) -> Iterator[str | Chart]:

@@ -44,6 +44,7 @@ def set_scene(prompt: Prompt) -> None:
     state = session()
     state.source = state.examples[state.page] = prompt.source
     reset()
+    state.scrolls += prompt.below
     store(_hint=prompt.hint, **prompt.choices)
 
 
@@ -88,7 +89,9 @@ def publish() -> None:
     unsaved = any(space.has_unsaved_steps for space in session().workspaces.values())
     with st.container(key="address"):
         component = st.components.v2.component("fitline_address", js=asset("address.js"))
-        component(key="address-bar", data={"query": query(), "unsaved": unsaved})
+        component(
+            key="address-bar", data={"query": query(), "unsaved": unsaved, "scrolls": session().scrolls}
+        )
 
 
 def _follow(link: dict[str, str]) -> None:

@@ -1,6 +1,6 @@
 """Everything that belongs to one browser tab. Nothing here is shared between users."""
 
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, TypeVarTuple
@@ -58,6 +58,7 @@ class Drawn:
     spec: Spec | None = None
     charts: dict[str, Chart] = field(default_factory=dict)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    sliders: Counter[str] = field(default_factory=Counter)
     hidden: bool = False  # inside a closed menu, controls only answer
 
 
@@ -78,6 +79,7 @@ class Session:
     page: str = ""
     source: str = ""
     uploads: int = 0
+    scrolls: int = 0  # raised to bring the tabs into view
     message: str = ""  # why the last upload was refused
     sidebar: Hashable = None  # what the sidebar was last drawn for
     drawn: Drawn = field(default_factory=Drawn)

@@ -56,7 +56,11 @@ def _body(page: Page) -> None:
             st.html(markup.title(page.title))
             tools = st.container(horizontal=True, width="content", key="toolbar", gap="xsmall", wrap=False)
         hint = stored("_hint")
-        st.html(markup.note(hint) if hint else markup.paragraph(page.blurb, "quiet"))
+        st.html(
+            f'<div class="fl-hint">{markup.note(hint)}</div>'
+            if hint
+            else markup.paragraph(page.blurb, "quiet")
+        )
         content, progress = st.container(), st.container(key="progress").empty()
         state.drawn = Drawn(progress)
         with content:

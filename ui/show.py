@@ -144,4 +144,9 @@ def _offer_to_exclude(picked: list[int], title: str) -> None:
     st.button(
         label, key=f"exclude {title}", type="primary", on_click=lambda: state.change_steps(excluded=excluded)
     )
-    rows("Selected rows", whole_table().frame.loc[picked], height=200)
+    frame, modelled = whole_table().frame, state.drawn.spec.columns if state.drawn.spec else ()
+    rows(
+        "Selected rows",
+        frame.loc[picked, sorted(frame.columns, key=lambda name: name not in modelled)],
+        height=200,
+    )

@@ -50,10 +50,10 @@ def draw(home: Page, groups: Mapping[str, Sequence[Page]]) -> None:
         show.note(state.message, "problem")
     if sources.simulation():
         live.region(_simulation_sliders)
+    _saving()
     if names := [name for name, _ in state.workspace.steps.models]:
         show.caption(f"Kept: {', '.join(names)}.")
     _left_out()
-    _saving()
     if state.source in SAMPLES and (state.chosen or state.page != home.address):
         show.caption(SAMPLES[state.source].credit)
 

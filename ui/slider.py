@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from .controls import key_of, stored
+from .controls import SHARED, key_of, stored
 from .markup import asset
 from .session import session
 
@@ -43,8 +43,10 @@ def slider(
         return value
 
     choices, key, place = state.workspace.choices, key_of(name), st.container()
-    # A component's key may not hold a double underscore, and a column's name may.
-    widget = "slider-" + hashlib.sha256(f"{state.source}/{key}".encode()).hexdigest()[:16]
+    # A tab may repeat a slider. A component's key may not hold a double underscore, and a column's name may.
+    state.drawn.sliders[key] += 1
+    identity = f"{state.source}/{key}/{state.drawn.sliders[key] if not key.startswith(SHARED) else ''}"
+    widget = "slider-" + hashlib.sha256(identity.encode()).hexdigest()[:16]
     digits = 4 if log else max(4, math.ceil(math.log10(max(abs(low), abs(high)) / (step or 1))))
     data = {"label": label, "help": help, "colour": colour, "value": value, "low": low, "high": high}
     data |= {

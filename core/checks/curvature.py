@@ -18,6 +18,7 @@ from .residuals import Residuals
 from .results import Check, Remedy, graded
 
 _ALPHA = 0.02
+_OVERWHELMING = 0.8
 # Shares of the deviance that is left. Most of a yes/no response's deviance is chance that nothing explains.
 _LIMITS = {"gaussian": (0.01, 0.05), "binomial": (0.005, 0.025)}
 
@@ -125,4 +126,9 @@ def _score_tests(model: Model, terms: list[EncodedTerm]) -> tuple[Array, Array]:
     scores = np.where(testable, scores, np.nan)
     with np.errstate(divide="ignore", invalid="ignore"):
         p_values = special.chdtrc(1, scores**2 / variances)
-        return scores**2 / information / model.solution.deviance, p_values * testable.sum() < _ALPHA
+        gains = scores**2 / information / model.solution.deviance
+    clear = p_values * testable.sum() < _ALPHA
+    if model.family.estimates_dispersion:  # in a dozen rows no robust test can fire, even on a perfect curve
+        by_chance = special.betainc((model.df_residual - 1) / 2, 0.5, np.maximum(1 - gains, 0))
+        clear |= (gains > _OVERWHELMING) & (by_chance * testable.sum() < _ALPHA / 10)
+    return gains, clear

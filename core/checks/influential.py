@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from ..formatting import number
-from ..messages import counted, listed
+from ..messages import listed
 from ..model import Model
 from ..solvers.blocks import Array
 from .residuals import Residuals
@@ -39,13 +39,22 @@ def influential_rows(residuals: Residuals) -> Check:
         )
         label = "Refit without this row" if one else f"Refit without these {len(flagged)} rows"
         remedies = [Remedy(label, model.spec, tuple(labels))]
+    verdict = graded(shifts[flagged].max(initial=0), _CAUTION, _PROBLEM)
     if len(lone := np.flatnonzero(model.leverage == 1)):
-        finding += f" The model fits {counted(len(lone), 'row')} exactly, whatever the response there: "
-        finding += f"{listed(index[lone])}."
+        one = len(lone) == 1
+        alone = (
+            f"{'Row' if one else 'Rows'} {listed(index[lone])} alone {'decides' if one else 'decide'} "
+            f"a coefficient"
+        )
+        alone += f", so the fit passes through {'it' if one else 'them'} whatever the response."
+        if model.design.levels:  # a level with one row does that too, and harms no other coefficient
+            finding += f" {alone}"
+        else:
+            verdict, finding = "problem", f"{alone} {finding * bool(len(flagged))}".strip()
     return Check(
         "influence",
         "Influential rows",
-        graded(shifts[flagged].max(initial=0), _CAUTION, _PROBLEM),
+        verdict,
         finding,
         "A result that hangs on a few rows may not hold for others; leave a row out only if it is an error "
         "or does not belong.",

@@ -57,7 +57,7 @@ def row_order(residuals: Residuals) -> Check:
             np.arange(model.matrix.n) + 1, residuals.raw, "Position among the rows used", "Residual"
         ),
         tuple(remedies),
-        "simple",
+        "mle",
     )
 
 

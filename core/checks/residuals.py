@@ -79,4 +79,7 @@ def quantile_bins(values: Array, count: int) -> Array:
 
 def _running_mean(x: Array, y: Array) -> pd.DataFrame:
     bins = quantile_bins(x, int(np.clip(np.sqrt(len(x)) / 2, 3, 25)))
+    if len(x) >= 500:  # a bend often shows only in the tails
+        low, high = np.quantile(x, [0.015, 0.985])
+        bins = bins + (x > high) - (x < low)
     return pd.DataFrame({"x": x, "y": y}).groupby(bins).mean().reset_index(drop=True)

@@ -1,6 +1,7 @@
 """What each column of a frame is, and how its values are spread."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -109,6 +110,19 @@ def _histogram(ordered: NDArray[np.float64], bins: int) -> tuple[NDArray[np.floa
         share = np.linspace(0, 1, bins + 1)
         edges = np.maximum.accumulate(low * (1 - share) + high * share)  # high - low may overflow
     return edges, np.diff([0, *np.searchsorted(ordered, edges[1:-1]), len(ordered)])
+
+
+def suspected_missing_codes(frame: pd.DataFrame) -> list[str]:
+    """Numbers such as -200 or 9999 that recur at one end of a column, far from all its other values."""
+    votes = Counter[str]()
+    for _, column in frame.iloc[:: max(1, len(frame) // _BLOCK_ROWS)].select_dtypes("number").items():
+        values, counts = np.unique(_sorted_values(column), return_counts=True)
+        for end, rest in ((0, values[1:]), (-1, values[:-1])) if len(values) > 4 else ():
+            code, gap = f"{values[end]:.12g}", abs(values[end] / 2 - rest[end] / 2)
+            far = gap > rest[-1] / 2 - rest[0] / 2 or values[end] <= -9 < 0 <= rest[0]
+            if far and counts[end] >= 3 and re.fullmatch(r"-\d+|99+", code):
+                votes[code] += 1 + bool(re.fullmatch(r"-?99+", code))
+    return [code for code, count in votes.most_common(3) if count > 1]
 
 
 def column_profile(frame: pd.DataFrame) -> pd.DataFrame:

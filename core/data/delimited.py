@@ -59,18 +59,21 @@ def read_delimited(data: Content, options: ReadOptions) -> tuple[Grid, ReadOptio
 def _encoding(data: Content) -> str:
     from charset_normalizer import from_bytes
 
-    known = ["utf_8", "utf_16", "cp949", "cp1252"]
-    # Tables are not prose: judged as prose, UTF-8 with many a £ or − loses to its misreading as Korean.
-    # With one character to judge, what counts is which encodings can decode all the bytes.
-    best = from_bytes(
-        _sample(data), steps=1, chunk_size=1, threshold=1.0, cp_isolation=known, preemptive_behaviour=False
-    ).best()
-    if best is None:
+    # Tables are not prose: judged as prose, one full of £ or of Korean names loses to its misreading. But
+    # bytes are hardly ever valid UTF-8 or EUC-KR (the common part of CP949) by chance, so those come first.
+    # A tie between the others, as on a lone °C, goes to the earlier.
+    known = ["utf_8", "euc_kr", "utf_16", "cp1252", "cp949"]
+    ranked = [
+        (min(known.index(name), 2), match.chaos, known.index(name), name)
+        for match in from_bytes(_sample(data), threshold=10, cp_isolation=known)
+        for name in match.could_be_from_charset
+    ]
+    if not ranked:
         raise FitlineError(
             "The file is not a table, or is text in an encoding other than UTF-8, UTF-16, Korean or Western. "
             "Name its encoding, or save it as CSV UTF-8."
         )
-    return best.encoding.replace("_", "-")
+    return min(ranked)[-1].replace("euc_kr", "cp949").replace("_", "-")
 
 
 def _sample(data: Content) -> bytes:

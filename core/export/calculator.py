@@ -77,7 +77,7 @@ class Calculator:
         variance, defined = float(np.square(values @ roots).sum()), ""
         squares = self.inputs.step("Variance", f"SUMSQ({parts[0]}:{parts[-1].partition('!')[2]})", variance)
         if covariance.lone_coordinates is not None:
-            lone = model.whitening @ _mixture(covariance.lone_coordinates.T) / np.sqrt(model.farthest_row)
+            lone = model.whitening @ _mixture(covariance.lone_coordinates.T) / np.sqrt(model.reach)
             defined = f"ABS({self._product('Rests on a lone row', lone)})<1E-7"
             variance = variance if abs(values @ lone) < 1e-7 else np.nan
         critical = covariance.critical_value(self.level)

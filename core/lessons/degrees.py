@@ -56,6 +56,6 @@ def _leading(root: Array, degree: int) -> Solution:
 
 
 def best_degree(errors: pd.DataFrame) -> int:
-    """The lowest degree that does as well as any, up to rounding."""
+    """The lowest degree that does within 2% of the least held-out error: a smaller gain is mostly luck."""
     held_out = errors.held_out.to_numpy()
-    return int(errors.degree[held_out <= held_out.min() + 1e-9 * errors.training.max()].iloc[0])
+    return int(errors.degree[held_out <= 1.02 * held_out.min() + 1e-9 * errors.training.max()].iloc[0])

@@ -62,6 +62,28 @@ class _Teller:
     def numbers(self) -> list[Variable]:
         return list(dict.fromkeys(basis.variable for term in self.model.design.terms for basis in term.bases))
 
+    @cached_property
+    def medians(self) -> dict[Variable, float]:
+        """Of the numbers that interact. Zero, where a coefficient holds, is often far outside the data."""
+        rows, terms = self.model.matrix.rows, self.model.design.terms
+        crossed = {basis.variable for term in terms if len(term.variables) > 1 for basis in term.bases}
+        return {each: float(np.quantile(rows.numbers(each), 0.5, method="lower")) for each in crossed}
+
+    def _at_medians(self, term: EncodedTerm, at: int) -> Array:
+        """A column's coefficient, plus what its products with other numbers add at their medians."""
+        design, own = self.model.design, self.model.design.columns[at]
+        contrast = design.to_user[at].copy()
+        for outer in (other for other in design.terms if term.variables < other.variables):
+            for position in outer.span:
+                column = design.columns[position]
+                if set(column.levels) == set(own.levels) and set(column.powers) > set(own.powers):
+                    extra = set(column.powers) - set(own.powers)
+                    contrast += (
+                        math.prod(self.medians[each] ** power for each, power in extra)
+                        * design.to_user[position]
+                    )
+        return np.asarray(contrast)
+
     def of_intercept(self) -> str:
         for variable in self.numbers:
             low, high = self.model.ranges[column_of(variable)]
@@ -103,7 +125,7 @@ class _Teller:
             for name, level in column.levels
             if name not in whole
         ]
-        stepped = self._estimate(contrast * math.prod(size for _, size in moves))
+        stepped = self._estimate(self._at_medians(term, at) * math.prod(size for _, size in moves))
         where = ", ".join(filter(None, [within and f"with {within}", self._where(term.variables)]))
         present = {each.variables for each in design.terms}
         if len(moves) == 1:
@@ -129,7 +151,7 @@ class _Teller:
         points = np.unique(np.quantile(model.matrix.rows.numbers(name), [0.1, 0.5, 0.9], method="nearest"))
         points = points if len(points) > 1 else np.unique(model.ranges[name])
         settings = [{each: math.log(x) if isinstance(each, Log) else x for each in variables} for x in points]
-        rows = [design_row(model.design, numbers, {}) for numbers in settings]
+        rows = [design_row(model.design, {**self.medians, **numbers}, {}) for numbers in settings]
         yield f"{quoted(name)} follows a curve, so its coefficients have no meaning one by one."
         where = self._where(frozenset(variables), any_of=True)
         for at in range(1, len(points)):
@@ -192,8 +214,8 @@ class _Teller:
         return "; the data leave the direction open" if estimate.low < 0 < estimate.high else ""
 
     def _where(self, variables: frozenset[Variable], *, any_of: bool = False) -> str:
-        """A term inside an interaction describes only the rows where its partners are at zero or baseline."""
+        """A term inside an interaction is told with its partners at their medians or baselines."""
         sets = (term.variables for term in self.model.design.terms)
         outer = [other for other in sets if (variables & other if any_of else variables < other)]
         partners = sorted(frozenset().union(*outer) - variables, key=str)
-        return f"with {self.say.origin(partners)}" if partners else ""
+        return f"with {self.say.origin(partners, self.medians)}" if partners else ""

@@ -1,7 +1,7 @@
 """Values, steps and differences, worded in the columns' own units."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -75,17 +75,22 @@ class Phrases:
     def level(self, name: str, level: str) -> str:
         return f"{quoted(name)} = {quoted(level)}"
 
-    def origin(self, variables: Iterable[Variable]) -> str:
-        """Where these variables' columns are all zero."""
+    def origin(self, variables: Iterable[Variable], at: Mapping[Variable, float] | None = None) -> str:
+        """Factors at their baselines, and numbers at these values on the model's scale, or else at zero."""
         levels = self.model.design.levels
+
+        def held(variable: Variable) -> float:
+            value = (at or {}).get(variable, 0.0)
+            return math.exp(value) if isinstance(variable, Log) else value
+
         conditions = [
             self.level(each, levels[each][0])
             if isinstance(each, str) and each in levels
-            else f"{quoted(column_of(each))} = {self.value(column_of(each), float(isinstance(each, Log)))}"
+            else f"{quoted(column_of(each))} = {self.value(column_of(each), held(each))}"
             for each in variables
         ]
         if len(conditions) > _MOST_CONDITIONS:
-            return "all other terms at zero or their baselines"
+            return f"all other terms at {'their medians' if at else 'zero'} or their baselines"
         return listed(conditions)
 
     def _is_date(self, name: str) -> bool:

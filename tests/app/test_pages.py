@@ -113,6 +113,21 @@ def test_the_dummy_trap_is_explained_and_changes_no_prediction():
     np.testing.assert_allclose(*predictions)
 
 
+def test_the_lasso_starts_from_the_users_own_predictors():
+    app = App("regularization", "auto")
+    app.workspace.choices["multiple.xs"] = '["weight","year"]'
+    assert app.run().tables["Coefficients"].Term.tolist() == ["Intercept", "weight", "year"]
+
+
+def test_the_diamond_prompt_lands_on_a_corner():
+    assert "Exactly zero 1 of 2" in App("regularization", link={"try": "2"}).text
+
+
+def test_a_suspected_code_for_missing_takes_one_click():
+    app = App("data", reference_file("messy/it_AirQualityUCI.csv").read_bytes())
+    assert "Missing cells 16,701" in app.click("Treat -200 as missing").text  # sum(air == -200)
+
+
 def test_divergence_is_explained_and_mended():
     app = App("gradient_descent", link={"try": "1"})
     assert "Diverging" in app.text

@@ -70,6 +70,12 @@ def test_keyboard_and_typed_values_survive_a_change_of_page(open_app):
     assert "x³" not in user.headline()
 
 
+def test_a_choice_that_two_pages_share_shows_its_value_on_both(open_app):
+    user = open_app("predict")
+    user.visit("report")
+    expect(user.field("Confidence level").get_by_role("combobox")).to_have_value("95%")
+
+
 def test_a_refused_file_leaves_the_data_alone(open_app, tmp_path):
     user = open_app("simple")
     user.upload(reference_file("textbook/Advertising.csv"))

@@ -52,6 +52,8 @@ def test_sse_and_likelihood_agree(open_app):
     user = step(open_app, "See SSE and likelihood agree")
     expect(user.chart("SSE surface")).to_be_visible()
     expect(user.chart("Log-likelihood surface")).to_be_visible()
+    expect(user.slider("Your slope").last).to_be_in_viewport()
+    expect(user.chart("SSE surface")).to_be_in_viewport(ratio=1)
     user.click("Snap to the best")
     assert user.figure("Your log-likelihood") == user.figure("Highest")
 

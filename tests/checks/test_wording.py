@@ -49,6 +49,12 @@ def test_interactions_say_where_a_slope_holds():
     assert "With “h” = “v” (rather than “u”), the difference in “y” for an extra 1 in “x” is 3 higher" in text
 
 
+def test_a_slope_is_told_at_its_partners_median():
+    frame = pd.DataFrame({"x": np.arange(21) % 4, "year": 1990 + np.arange(21)})
+    text = told(frame.assign(y=frame.x * (frame.year - 1997)), "y", ["x", "year", Interaction("x", "year")])
+    assert "With “year” = 2000, an extra 1 in “x” goes with “y” being 3 higher" in text
+
+
 def test_a_curve_is_read_off_its_predictions():
     model = fit(DATA, "y", [Poly("year", 8), "g", Interaction(Poly("year", 8), "g")])
     sentence = explain_coefficients(model)[1]

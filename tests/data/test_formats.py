@@ -105,6 +105,21 @@ def test_a_column_full_of_signs(encoding):
     assert read_table(("price,x\n" + "£120,1\n" * 50).encode(encoding)).frame["price"].tolist() == [120] * 50
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_long_german_file_keeps_its_umlauts(encoding):
+    text = reference_file("messy/de_btw21_strukturdaten.csv").read_text("utf-8-sig")
+    frame = read_table(text.encode(encoding, "replace")).frame
+    assert "Thüringen" in frame["Land"].cat.categories
+    assert any(name.startswith("Fläche") for name in frame.columns)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("t (°C)", "cp1252"), ("t (°C)", "utf-8"), ("똠얌꿍", "cp949"), ("원", "cp949")]
+)
+def test_one_special_name_is_enough(name, encoding):
+    assert list(read_table(f"{name};x\n1;2\n3;4\n".encode(encoding)).frame) == [name, "x"]
+
+
 def test_a_named_encoding():
     data = "город,x\nОмск,1\n".encode("cp1251")
     assert list(read_table(data, ReadOptions(encoding="cp1251")).frame) == ["город", "x"]

@@ -12,6 +12,7 @@ from core.comparison import Comparison
 from core.curves import effect_curve, fitted_response, observed_response, partners, typical_values
 from core.formatting import number, percent
 from core.model import Model
+from core.rows import level_label
 from core.solvers.blocks import Array
 
 from . import categories, palette
@@ -58,10 +59,14 @@ class Sample:
 def sample_of(model: Model, label: str | None) -> Sample:
     positions = drawn_positions(model)
     rows = model.matrix.rows.subset(positions)
-    identity = {"row": rows.index.to_numpy()}
+    identity: dict[str, Any] = {"row": rows.index.to_numpy()}
     if label is not None:
-        identity["name"] = rows.frame((label,))[label].astype(object).fillna("").to_numpy()
+        identity["name"] = row_names(rows.frame((label,))[label])
     return Sample(model, positions, observed_response(model)[positions], identity)
+
+
+def row_names(labels: "pd.Series[Any]") -> list[str]:
+    return ["" if pd.isna(label) else level_label(label) for label in labels]
 
 
 def response_title(model: Model) -> str:
@@ -114,6 +119,13 @@ def typical_effect(model: Model, name: str, level: float) -> Chart:
     """With the others at typical values, and separate lines for one that it interacts with."""
     by = next(iter(partners(model, name)), None)
     return effect_chart(model, name, effect_curve(model, name, typical_values(model), level, by), by)
+
+
+def typical_effects(model: Model, names: Sequence[str], level: float) -> list[Chart]:
+    """On one vertical axis, so that a steeper line is a stronger effect."""
+    charts = [typical_effect(model, name, level) for name in names]
+    ends = [end for chart in charts if not chart.is_empty for end in (chart.y.low, chart.y.high)]
+    return [replace(chart, y=axis_over(chart.y.title, ends, margin=0)) for chart in charts]
 
 
 def comparison_chart(comparison: Comparison) -> Chart:
@@ -174,9 +186,9 @@ def check_chart(check: Check, labels: "pd.Series[Any] | None" = None) -> Chart:
         layers = [*chart.layers, *(upright_line(value, colour) for value in limit)]
         x = axis_over(plot.y_title, table.value, [0], limit, margin=0.02)
         return replace(chart, x=x, layers=layers, caption=plot.caption)
-    fields = {name: table[name] for name in ("x", "y", "row")}
+    fields: dict[str, Any] = {name: table[name] for name in ("x", "y", "row")}
     if labels is not None:
-        fields["name"] = labels.loc[table.row].astype(object).fillna("")
+        fields["name"] = row_names(labels.loc[table.row])
     if isinstance(plot.guide, pd.DataFrame):
         guide = Layer("line", {"x": plot.guide.x, "y": plot.guide.y}, colour)
     else:

@@ -92,11 +92,16 @@ def standalone(chart: Chart, width: int = 640, footer: str = "") -> str:
     """The whole chart as Vega-Lite JSON, data included."""
     datasets = {name: table.to_pylist() for name, table in tables_of(chart).items()}
     look = {
-        "font": "sans-serif",
+        "font": "Arial, Liberation Sans, sans-serif",
         "view": {"stroke": None},
         "axis": {"gridColor": "#e8eaee", "titleFontWeight": 500},
     }
-    size = {"width": width, "height": chart.height, "autosize": {"type": "fit", "contains": "padding"}}
+    size = {
+        "width": width,
+        "padding": {"left": 18, "right": 10, "top": 6, "bottom": 4},
+        "height": chart.height,
+        "autosize": {"type": "fit", "contains": "padding"},
+    }
     lines = [literal(line) for line in textwrap.wrap(footer, width // 6, max_lines=6)]
     size["height"] = chart.height + 14 * len(lines)
     below = {"text": lines, "orient": "bottom", "anchor": "start", "fontSize": 11, "fontWeight": "normal"}
@@ -134,7 +139,13 @@ def _build(
     colouring: dict[str, Any] = {
         "scale": {"domain": list(legend), "range": list(legend.values())},
         "legend": {"orient": "top", "title": None, "symbolOpacity": 1, "offset": 4}
-        | {"columns": 5, "columnPadding": 10, "labelLimit": 150, "labelFontSize": 12, "padding": 0}
+        | {
+            "columns": _legend_columns(list(legend)),
+            "columnPadding": 10,
+            "labelLimit": 170,
+            "labelFontSize": 12,
+            "padding": 0,
+        }
         if len(legend) <= 15
         else None,
     }
@@ -145,7 +156,9 @@ def _build(
         frame = frame.encode(color=alt.Color("group:N", **colouring)) if legend else frame
         layers = [_layer(at, shape, x, y, colouring, len(groups)) for at, shape in enumerate(shapes)]
         if selectable and hoverable is not None:
-            layers[hoverable] = layers[hoverable].add_params(
+            picked = [{"param": name, "empty": False, "value": palette.ALERT} for name in (BRUSH, CLICK)]
+            ringed = layers[hoverable].encode(stroke={"condition": picked, "value": None})
+            layers[hoverable] = ringed.add_params(
                 alt.selection_interval(BRUSH, encodings=["x", "y"], zoom=False),
                 alt.selection_point(CLICK, fields=["row"]),
             )
@@ -157,6 +170,15 @@ def _build(
     spec["padding"] = {"left": 2, "right": 6, "top": 4, "bottom": 2}
     spec["usermeta"] = {"embedOptions": {"renderer": "canvas"}}
     return dragging.made_draggable(spec) if draggable else spec
+
+
+def _legend_columns(labels: list[str]) -> int:
+    """As many as fit a narrow chart, since Vega does not wrap a legend."""
+
+    def pixels(columns: int) -> int:
+        return sum(24 + 6 * min(max(map(len, labels[at::columns])), 28) for at in range(columns))
+
+    return next((columns for columns in range(len(labels), 1, -1) if pixels(columns) <= 300), 1)
 
 
 def _position(name: str, axis: Axis) -> Any:
@@ -187,7 +209,9 @@ def _position(name: str, axis: Axis) -> Any:
     if axis.labels:
         guide |= {"values": list(range(len(axis.labels))), "labelExpr": f"{name}_labels[datum.value]"}
         guide |= {"tickCount": len(axis.labels), "labelOverlap": False, "labelLimit": 130, "grid": False}
-        guide |= {"labelAngle": -40} if name == "x" and sum(map(len, axis.labels)) > 28 else {}
+        guide |= (
+            {"labelAngle": -40} if name == "x" and len(axis.labels) * max(map(len, axis.labels)) > 24 else {}
+        )
     shown = None if axis.scale == "hidden" else guide
     return {"field": f"{name}0", "type": "quantitative", "scale": scale, "axis": shown}
 

@@ -31,10 +31,7 @@ def checks(model: Model) -> None:
                 _before_and_after(fixes[-1], model)
     found = sorted(cached(run_checks, model), key=lambda check: _ORDER.index(check.verdict))
     alarms = sum(check.verdict != "ok" for check in found)
-    show.text(
-        f"{counted(len(found), 'check')} apply to this model, and {alarms or 'none'} of them ask "
-        f"for attention."
-    )
+    show.text(f"Asking for attention: {alarms or 'none'} of {counted(len(found), 'check')}.")
     label = roles().label
     labels = None if label is None else model.matrix.rows.columns.frame[label]
     for check in found:
@@ -47,9 +44,10 @@ def checks(model: Model) -> None:
 
 
 def _verdict(check: Check, model: Model) -> None:
-    st.html(markup.verdict(check.verdict, check.title))
+    st.html(markup.check_heading(check))
     show.text(check.finding)
-    show.caption(check.consequence)
+    if check.verdict != "ok":
+        show.caption(check.consequence)
     with st.container(horizontal=True):
         for at, remedy in enumerate(check.remedies):
             if st.button(
@@ -58,7 +56,7 @@ def _verdict(check: Check, model: Model) -> None:
                 _apply(remedy, model)
         lesson = session().links[check.lesson].title
         if check.lesson != session().page and st.button(
-            f"Learn why: {lesson}", key=f"learn {check.key}", type="tertiary"
+            f"Learn why: {lesson}", key=f"learn {check.key}", type="tertiary", icon=":material/school:"
         ):
             numbers = [name for name in (*check.columns, *model.ranges) if name in model.ranges]
             columns = {"y": column_of(model.spec.response), "x": next(iter(numbers), None)}
@@ -78,6 +76,7 @@ def _apply(remedy: Remedy, model: Model) -> None:
     workspace.fixes.append(
         Fix(remedy.label, state.page, page, spec, workspace.steps.excluded, dict(workspace.choices))
     )
+    state.scrolls += 1  # to the before and after
     if remedy.exclude:
         rows = {*workspace.steps.excluded, *(int(str(row)) for row in remedy.exclude)}
         state.change_steps(excluded=tuple(sorted(rows)))
@@ -97,9 +96,8 @@ def _before_and_after(fix: Fix, after: Model) -> None:
     figures, estimates = st.columns(2)
     models = {"Before": before, "After": after}
     with figures:
-        show.table(
-            "Before and after", _side_by_side({name: _state(model) for name, model in models.items()}, "")
-        )
+        table = _side_by_side({name: _state(model) for name, model in models.items()}, "")
+        show.table("Before and after", table[(table.Before != "Fine") | (table.After != "Fine")])
     with estimates:
         columns = {name: _estimates(model) for name, model in models.items()}
         show.table("Estimates before and after", _side_by_side(columns, "Estimate ± SE"))

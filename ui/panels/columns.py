@@ -32,10 +32,10 @@ def missing_cells(data: Dataset) -> int:
 def overview(data: Dataset) -> None:
     table = cached(_profile, data)
     session().drawn.tables["Columns"] = table.drop(columns="Shape")
-    left, right = st.columns([13, 7])
+    left, right = st.container(), st.container(width=640)
     with left:
         bars = {"Shape": st.column_config.BarChartColumn(width=90, y_min=0, color=palette.DATA)}
-        st.dataframe(table, hide_index=True, height=min(420, 35 * len(table) + 37), column_config=bars)
+        st.dataframe(table, hide_index=True, height=min(317, 35 * len(table) + 37), column_config=bars)
         if table.Kind.str.startswith("⚠").any():
             show.caption("Columns marked ⚠ are never chosen as predictors by default.")
     with right:
@@ -50,13 +50,17 @@ def overview(data: Dataset) -> None:
             )
 
 
+def _plain(value: float) -> str:
+    return number(value).replace(",", "") if abs(value) < 1e4 else number(value)  # it may be a year
+
+
 def _profile(data: Dataset) -> pd.DataFrame:
     profile = column_profile(data.frame)
     table = {"Column": profile.column, "Kind": profile.kind.replace(_KINDS), "Shape": profile.histogram}
     table |= {"Missing": profile.missing, "Distinct": profile.distinct}
     return pd.DataFrame(
         table
-        | {name.capitalize(): profile[name].astype(float).map(number) for name in ("min", "mean", "max")}
+        | {name.capitalize(): profile[name].astype(float).map(_plain) for name in ("min", "mean", "max")}
     )
 
 

@@ -79,7 +79,7 @@ def rows(model: Model) -> None:
     }
     table = tables.headed(top, headings | {"cooks_distance": "Cook's distance"})
     if (label := roles().label) is not None:
-        table.insert(0, "Label", whole_table().frame.loc[top.index, label].astype(str).to_numpy())
+        table.insert(0, "Label", fits.row_names(whole_table().frame.loc[top.index, label]))
     table.insert(0, "File row", top.index)
     show.table("Most influential rows", table)
     session().drawn.tables["Every row's fit and influence"] = model.rows

@@ -14,7 +14,7 @@ from core.model import Model
 
 from .. import show
 from ..charts import palette
-from ..charts.fits import typical_effect
+from ..charts.fits import typical_effects
 from ..charts.plot import Chart, Layer, axis_over
 from ..controls import choose, choose_many
 from ..models import drawn_rows
@@ -66,8 +66,8 @@ def effects(model: Model, level: float) -> None:
     if not model.design.terms:
         raise FitlineError("Choose a predictor, and its effect appears here.")
     show.text("The prediction as one predictor varies, with the others at their median or commonest value.")
-    for name in in_grid(some_predictors(model), 3):
-        show.chart(cached(typical_effect, model, name, level))
+    for chart in in_grid(cached(typical_effects, model, tuple(some_predictors(model)), level), 3):
+        show.chart(chart)
     if model.has_inference:
         _added_variable(model)
 

@@ -1,5 +1,6 @@
 """Why a lasso finds zeros and a ridge does not."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import streamlit as st
@@ -17,12 +18,13 @@ from ..models import fitted
 from ..session import cached
 
 
-def geometry(data: Dataset, model: Model) -> None:
+def geometry(data: Dataset, model: Model, sliders: Callable[[], object]) -> None:
     numbers, penalty = list(model.ranges), model.spec.penalty
     if len(numbers) < 2 or penalty is None:
         raise FitlineError("This picture needs two predictors that are numbers.")
     words, picture = st.columns([2, 3])
     with words:
+        sliders()
         first = choose("first", "Across", numbers, pickers.strongest(model.spec.columns[0], numbers))
         numbers.remove(first)
         second = choose("second", "Up", numbers, pickers.strongest(model.spec.columns[0], numbers))

@@ -32,6 +32,12 @@ def guess_line(best: Line, reach: tuple[float, float], start: Line) -> Line:
     )
 
 
+def repeated(sums: LineSums, line: Line) -> None:
+    """The same sliders again, for a tab that is too far from the first ones."""
+    with st.container(horizontal=True, width=620, gap="medium"):
+        guess_line(sums.best, sums.reach, line)
+
+
 def snap_button(best: Line, **more: float) -> None:
     st.button(
         "Snap to the best",
@@ -55,13 +61,11 @@ def plane_axes(sums: LineSums) -> tuple[Axis, Axis]:
     )
 
 
-def surface(title: str, sums: LineSums, guess: Line, show_best: bool = True, caption: str = "") -> Chart:
+def surface(title: str, sums: LineSums, guess: Line, caption: str = "") -> Chart:
     """The contours of SSE, which are also those of the normal likelihood."""
-    layers = [Layer("region", sums.sse_contours(), palette.FIT, title)] if show_best else []
-    layers += [marker(sums.best.slope, sums.best.height, palette.FIT)] * show_best
-    return Chart(
-        title,
-        *plane_axes(sums),
-        [*layers, marker(guess.slope, guess.height, palette.GUESS, "Your line")],
-        caption=caption,
-    )
+    layers = [
+        Layer("region", sums.sse_contours(), palette.FIT, title),
+        marker(sums.best.slope, sums.best.height, palette.FIT),
+        marker(guess.slope, guess.height, palette.GUESS, "Your line"),
+    ]
+    return Chart(title, *plane_axes(sums), layers, caption=caption)

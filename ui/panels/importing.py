@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from core.data.columns import suspected_missing_codes
 from core.data.dataset import UNSETTLED, Dataset
 from core.data.options import COLUMN_TYPES
 from core.messages import FitlineError, Note, quoted
@@ -13,7 +14,7 @@ from core.saving.project import import_file
 
 from .. import show, sources
 from ..controls import choose
-from ..session import session
+from ..session import cached, session
 
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
 _ENCODINGS = (
@@ -41,9 +42,14 @@ def receipt(data: Dataset) -> None:
         show.note(note, "caution")
         if upload and upload.source:
             _answers(note)
+    if upload and upload.source:
+        _suspected_codes(upload.table)
+    warnings = [note for note in data.notes if note.kind == "subtotal"]
+    for note in warnings:
+        show.note(note, "caution")
     show.heading("Receipt")
     show.bullets(
-        [note for note in data.notes if note not in questions]
+        [note for note in data.notes if note not in questions + warnings]
         or ["Nothing was assumed, converted or left out."]
     )
     if upload and upload.source and any(note.kind == "total" for note in data.notes):
@@ -53,6 +59,24 @@ def receipt(data: Dataset) -> None:
             on_click=_reread,
             kwargs={"keep_totals": not keeps},
         )
+
+
+def _suspected_codes(table: Dataset) -> None:
+    known = session().workspace.steps.options.missing_codes
+    for code in cached(_codes_in, table):
+        show.note(
+            f"{code} recurs far from the other values. If it means missing, it will ruin a fit.", "caution"
+        )
+        st.button(
+            f"Treat {code} as missing",
+            type="primary",
+            on_click=_reread,
+            kwargs={"missing_codes": (*known, code)},
+        )
+
+
+def _codes_in(table: Dataset) -> list[str]:
+    return suspected_missing_codes(table.frame)
 
 
 def _answers(note: Note) -> None:
@@ -109,8 +133,8 @@ def choices() -> None:
             "missing",
             "; ".join(options.missing_codes),
             lambda text: {"missing_codes": tuple(filter(None, map(str.strip, text.split(";"))))},
-            "More codes for missing",
-            placeholder="-200; unknown",
+            "More codes for missing, parted by ;",
+            placeholder="None",
             width=230,
         )
     switches = {

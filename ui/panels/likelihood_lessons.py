@@ -39,6 +39,7 @@ class Lessons:
             "point of one is the highest of the other, whatever σ is. "
             "Below each is its slice along the slope."
         )
+        guess.repeated(sums, line)
         x = guess.plane_axes(sums)[0]
         slopes = np.append(np.linspace(x.low, x.high, 60), line.slope)
         sse, rings = sums.sse(slopes, line.height), sums.sse_levels()

@@ -29,6 +29,7 @@ def parabola(sums: LineSums, line: Line) -> None:
         marker(sums.best.slope, sums.rss, palette.FIT),
         marker(line.slope, float(sums.sse(line.slope, line.height)), palette.GUESS),
     ]
+    guess.repeated(sums, line)
     picture, words = st.columns([3, 2])
     with picture:
         show.chart(Chart("SSE against the slope", x, axis_over("SSE", [0], best), layers, height=300))
@@ -70,8 +71,8 @@ def closed_form(model: Model, sums: LineSums) -> None:
     response, predictor = model.spec.columns[:2]
     best = sums.best
     step(
-        f"With x for {quoted(predictor)} and y for {quoted(response)}, "
-        f"start from the means of the {sums.n:,} rows.",
+        f"The predictor x is {quoted(predictor)} and the response y is {quoted(response)}. "
+        f"Start from the means of the {sums.n:,} rows.",
         rf"\bar x = {tex(sums.mean_x)} \qquad \bar y = {tex(sums.mean_y)}",
     )
     step(

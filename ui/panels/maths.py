@@ -1,5 +1,7 @@
 """Formulas worked through with the numbers on screen. Users' names never enter the LaTeX."""
 
+import re
+
 import numpy as np
 import streamlit as st
 
@@ -7,6 +9,10 @@ from core.formatting import number
 from core.model import Model
 
 from .. import show
+
+_LONE_NEGATIVE = re.compile(
+    r"= \((-[^(),]*(?:\{,\}[^(),]*)*)\)(?=\s*(?:$|\\q))"
+)  # a result needs no brackets
 
 
 def tex(value: float, digits: int = 5) -> str:
@@ -21,7 +27,7 @@ def tex(value: float, digits: int = 5) -> str:
 def step(words: str, *formulas: str) -> None:
     show.text(words)
     for formula in formulas:
-        st.latex(formula)
+        st.latex(_LONE_NEGATIVE.sub(r"= \1", formula))
 
 
 def goodness(model: Model) -> None:

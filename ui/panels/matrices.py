@@ -22,7 +22,7 @@ def design_matrix(model: Model) -> None:
 
 
 def matrices(model: Model) -> None:
-    controls, results, picture = st.columns([2.3, 4.7, 3])
+    controls, results, picture = st.columns([2.3, 5.4, 2.3])
     with controls:
         hint = "The SVD treats singular values below this share of the largest as zero."
         rcond = slider("rcond", "SVD cut-off (rcond)", 1e-16, 1, 1e-15, log=True, help=hint)
@@ -31,7 +31,12 @@ def matrices(model: Model) -> None:
             model = cached(with_near_copy, model, gap)
     routes = three_routes(model, rcond)
     with results:
-        show.table("Three routes", routes.coefficients.rename(columns={"term": "Term"}), 7)
+        show.table("Three routes", routes.coefficients.rename(columns={"term": "Term"}), 6)
+        if failed := [name for name in routes.excess_rss if routes.coefficients[name].isna().all()]:
+            show.note(
+                f"{' and '.join(failed)}: no answer, because rounding has made the matrix singular.",
+                "problem",
+            )
         excess = ", ".join(f"{name} {number(share, 2)}" for name, share in routes.excess_rss.items())
         show.caption(f"RSS above the least possible, as a share of it: {excess}.")
     with controls:

@@ -45,11 +45,7 @@ def from_the_truth(picker_row: DeltaGenerator) -> None:
             if flaw == "none"
             else Flaws(**{flaw: slider("strength", "How badly", 0, 1, 0.6, step=0.01, colour=palette.ALERT)})
         )
-        alpha = (
-            slider("alpha", "Ridge alpha", 1e-4, 10, 0.1, log=True)
-            if switch("ridge", "Fit with ridge")
-            else 0.0
-        )
+        alpha = _alpha_slider() if switch("ridge", "Fit with ridge") else 0.0
         show.caption("Every sample has the same x and fresh noise. The equation above is the first sample's.")
     simulated = simulation(flaws)
     assert simulated is not None
@@ -89,6 +85,10 @@ def from_the_truth(picker_row: DeltaGenerator) -> None:
         show.chart(study.distribution())
     own = {"Coverage": study.coverage, "Bias² + variance": study.tradeoff, "By degree": study.degrees}
     model_tabs(model, 0.95, study.maths, own)
+
+
+def _alpha_slider() -> float:
+    return slider("alpha", "Ridge alpha", 1e-4, 10, 0.1, log=True)
 
 
 @dataclass(frozen=True)
@@ -150,6 +150,8 @@ class _Study:
         fits = {"Least squares": self.parts(0), "Ridge": self.parts(alpha)}
         left, right = st.columns(2)
         with left:
+            if self.alpha:
+                _alpha_slider()
             squared, variances = (
                 [fit["bias"] ** 2 for fit in fits.values()],
                 [fit["variance"] for fit in fits.values()],
