@@ -229,7 +229,7 @@ def _layer(
     if "series" in fields:
         encoding["detail"] = {"field": "series", "type": "nominal"}
     if "group" in fields:
-        encoding["color"] = {"field": "group", "type": "nominal"}
+        encoding["color"] = {"field": "group", "type": "nominal", "legend": colouring["legend"]}
     elif shape.label:
         encoding["color"] = {"datum": literal(shape.label)}
     if "shade" in fields:

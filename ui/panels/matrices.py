@@ -48,9 +48,7 @@ def matrices(model: Model) -> None:
         )
     with picture:
         shares = np.maximum(routes.singular_values / routes.singular_values[0], 1e-17)
-        points = Layer(
-            "points", {"x": np.arange(1, len(shares) + 1), "y": shares}, palette.FIT, "Singular values", 60, 1
-        )
+        points = Layer("points", {"x": np.arange(1, len(shares) + 1), "y": shares}, palette.FIT, None, 60, 1)
         axes = (
             Axis("In order of size", 0.5, len(shares) + 0.5, "whole"),
             Axis("Share of the largest", 3e-18, 5, "log"),

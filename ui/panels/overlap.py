@@ -61,7 +61,7 @@ def _cloud(simulated: Simulation) -> Chart:
 def plane(model: Model) -> None:
     controls, picture = st.columns([1, 3])
     with controls:
-        degrees = slider("turn", "Turn, in degrees", 0, 360, 35, step=1)
+        degrees = slider("turn", "Turn, in degrees", 0, 360, 330, step=1)
         show.caption("Each stalk is one row's residual: its height above or below the fitted surface.")
     sample = drawn_rows(model)
     view = plane_view(model, sample.positions, degrees)
