@@ -8,15 +8,22 @@ from core.solvers.blocks import Array
 from . import categories, palette
 from .plot import Axis, Chart, Layer
 
-MOST_CURVES = 100
+MOST_CURVES = 60
 
 
 def fan(xs: Array, curves: Array, label: str) -> Layer:
     """`curves` has one column a fit."""
     shown = curves[:, :MOST_CURVES].T
-    opacity = 0.12 if len(shown) > 12 else 0.45
+    if len(xs) == 2:  # one mark of many segments draws far faster than as many lines
+        ends = {
+            "x": np.full(len(shown), xs[0]),
+            "x2": np.full(len(shown), xs[1]),
+            "y": shown[:, 0],
+            "y2": shown[:, 1],
+        }
+        return Layer("segments", ends, palette.FIT, label, size=1.2, opacity=0.2)
     return Layer(
-        "line", paths(np.array([xs, curve]) for curve in shown), palette.FIT, label, size=1.2, opacity=opacity
+        "line", paths(np.array([xs, curve]) for curve in shown), palette.FIT, label, size=1.2, opacity=0.2
     )
 
 

@@ -163,6 +163,7 @@ def _build(
                 alt.selection_point(CLICK, fields=["row"]),
             )
         chart = alt.layer(frame.encode(x=_position("x", x), y=_position("y", y)), *layers).add_params(
+            alt.param("ranges", expr=f"data('{_FRAME}')[0] || {{x0: 1, x1: 2, y0: 1, y1: 2}}"),
             alt.param("x_labels", list(map(literal, x.labels))),
             alt.param("y_labels", list(map(literal, y.labels))),
         )
@@ -182,10 +183,7 @@ def _legend_columns(labels: list[str]) -> int:
 
 
 def _position(name: str, axis: Axis) -> Any:
-    ends = {
-        "expr": f"length(data('{_FRAME}')) ? [data('{_FRAME}')[0].{name}0, "
-        f"data('{_FRAME}')[0].{name}1] : [1, 2]"
-    }
+    ends = {"expr": f"[ranges.{name}0, ranges.{name}1]"}
     scale = {
         "type": "log" if axis.scale == "log" else "linear",
         "domain": ends,
@@ -236,7 +234,7 @@ def _layer(
         ramp = {"domain": [0, 0.5, 1], "range": [palette.GROUPS[0], palette.NEUTRAL, palette.GROUPS[1]]}
         encoding["fill"] = {"field": "shade", "type": "quantitative", "scale": ramp, "legend": None}
     if kind == "points":
-        mark["size"] = {"expr": "datum.size" if "size" in fields else f"data('{_FRAME}')[0].size{at}"}
+        mark["size"] = {"expr": "datum.size" if "size" in fields else f"ranges.size{at}"}
         if "group" in fields:
             symbols = [palette.SHAPES[at % len(palette.SHAPES)] for at in range(groups)]
             names = colouring["scale"]["domain"]

@@ -73,5 +73,5 @@ def plane(model: Model) -> None:
         Layer("text", view.labels, palette.GUIDE, size=14),
     ]
     with picture:
-        axes = Axis("", -1.9, 1.9, "hidden"), Axis("", -1.55, 1.55, "hidden")
+        axes = Axis("", -1.9, 1.9, "hidden"), Axis("", -1.8, 1.5, "hidden")
         show.chart(Chart("The fitted plane", *axes, layers, height=420, caption=sample.caption))
