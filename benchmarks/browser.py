@@ -50,8 +50,9 @@ def key_to_repaint(page: Page) -> float:
     times = []
     for _ in range(_PRESSES):
         page.keyboard.press("ArrowRight")
+        time.sleep(0.3)  # asking the page anything now would slow what is being timed
         page.wait_for_function("repaints.at(-1) > presses.at(-1)", polling=250)
-        settle(page, 250)
+        settle(page, 100)
         times.append(page.evaluate("repaints.at(-1) - presses.at(-1)"))
     return float(statistics.median(times))
 

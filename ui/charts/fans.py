@@ -27,6 +27,10 @@ def fan(xs: Array, curves: Array, label: str) -> Layer:
     )
 
 
+def caption(fits: int) -> str:
+    return f"Fits drawn: {min(fits, MOST_CURVES)} of {fits:,}."
+
+
 def distribution(title: str, x: Axis, estimates: Array, *over: Layer) -> Chart:
     counts, edges = np.histogram(estimates, 36, (x.low, x.high))
     return categories.histogram(title, x, edges, counts / (len(estimates) * np.diff(edges)), "Density", *over)

@@ -56,7 +56,7 @@ def from_the_rows(picker_row: DeltaGenerator) -> None:
         Layer("line", {"x": xs, "y": best.at(xs)}, palette.FIT),
     ]
     with main:
-        caption = sample.caption + f" {fans.MOST_CURVES} of the fits are drawn." * (count > fans.MOST_CURVES)
+        caption = f"{fans.caption(count)} {sample.caption}"
         show.chart(
             Chart("The fan of fits", sample.axis(predictor), sample.axis(response), layers, caption=caption),
             selectable=True,

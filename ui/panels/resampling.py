@@ -75,7 +75,7 @@ def from_the_truth(picker_row: DeltaGenerator) -> None:
         Layer("line", {"x": xs, "y": truth}, palette.TRUTH, "Truth", dashed=True),
     ]
     with main:
-        caption = f"{fans.MOST_CURVES} of the {count:,} fits are drawn." * (count > fans.MOST_CURVES)
+        caption = fans.caption(count)
         show.chart(
             Chart(
                 "The fan of fits", axis_over(predictor, xs), sample.axis("y", truth), layers, caption=caption
