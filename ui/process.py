@@ -5,6 +5,8 @@ import socket
 from contextlib import suppress
 from functools import cache
 
+from threadpoolctl import threadpool_limits
+
 
 @cache
 def tune_once() -> None:
@@ -14,5 +16,7 @@ def tune_once() -> None:
         if type(found) is socket.socket:
             with suppress(OSError):  # closed, or not TCP
                 found.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    # BLAS's idle threads spin on the core that the browser needs. Large passes bring threads of their own.
+    threadpool_limits(1, "blas")
     # Streamlit collects garbage after every run. Without this, that walks every imported object.
     gc.freeze()

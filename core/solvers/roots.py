@@ -26,6 +26,11 @@ def roots_by_label(matrix: Matrix, labels: Array, count: int) -> list[Array]:
         rows = _weighted_rows(matrix)
         return [rows.T.compress(labels == label, axis=1).T for label in range(count)]
 
+    if (
+        matrix.stored_width < matrix.width
+    ):  # splitting every block of a sparse factor costs more than gathering
+        return [reduce_rows(matrix.subset(np.flatnonzero(labels == label))) for label in range(count)]
+
     def work(block: Block) -> tuple[Array, ...]:
         own = labels[block.where]
         ends = np.bincount(own, minlength=count).cumsum()
