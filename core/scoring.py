@@ -60,4 +60,5 @@ def beside_predictions(model: Model, new: pd.DataFrame, level: float) -> pd.Data
     names |= {f"conf_{end}": f"confidence {end}" for end in ("low", "high")}
     names |= {f"pred_{end}": f"prediction {end}" for end in ("low", "high")}
     empty = [name for name in predicted.columns[1:-1] if predicted[name].isna().all()]
-    return new.join(predicted.drop(columns=empty).rename(columns=names), rsuffix=" (new)")
+    names = {old: f"{name} (new)" if name in new.columns else name for old, name in names.items()}
+    return pd.concat([new, predicted.drop(columns=empty).rename(columns=names)], axis=1)

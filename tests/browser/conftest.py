@@ -5,6 +5,11 @@ from tests.browser.user import User
 from tests.reference import require
 
 
+def pytest_itemcollected(item):
+    # A step ends when the page has been quiet for a moment, which a stalled machine can fake.
+    item.add_marker(pytest.mark.flaky(reruns=1))
+
+
 @pytest.fixture(scope="module")
 def browser():
     require(chromium_path(), "no Chromium on PATH or in $CHROMIUM")

@@ -6,7 +6,8 @@ from playwright.sync_api import expect
 def step(open_app, label):
     user = open_app()
     user.page.get_by_role("link", name=label).click()
-    user.main.get_by_role("tab").first.wait_for()
+    user.main.locator(".fl-hint").wait_for()
+    user.main.locator("canvas").first.wait_for()
     user.settle()
     return user
 

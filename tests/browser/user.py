@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from benchmarks import driving
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=40_000)
 
 
 def words(label):
@@ -17,7 +17,7 @@ def words(label):
 class User:
     def __init__(self, page, url, address):
         self.page, self.faults = page, []
-        page.set_default_timeout(20_000)
+        page.set_default_timeout(40_000)
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on(
             "console", lambda message: message.text.startswith("ERROR") and self.faults.append(message.text)

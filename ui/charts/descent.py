@@ -71,15 +71,16 @@ def convergence(land: Landscape, path: Array, at: int) -> Chart:
     spreads = np.linalg.norm(land.root[1:, 1:], axis=0)
     targets = land.best[1:] * spreads
     shown = np.sort(np.argsort(-np.abs(targets))[:_MOST_LINES])
-    groups, walked = np.arange(len(shown)), (path[: at + 1, 1:] * spreads)[:, shown]
-    lines = {
-        "x": np.tile(np.arange(at + 1), len(shown)),
-        "y": walked.T.ravel(),
-        "group": np.repeat(groups, at + 1),
-    }
+    groups, weights = np.arange(len(shown)), (path[:, 1:] * spreads)[:, shown]
+
+    def lines(steps: int) -> dict[str, Array]:
+        x, y = np.tile(np.arange(steps), len(shown)), weights[:steps].T.ravel()
+        return {"x": x, "y": y, "group": np.repeat(groups, steps)}
+
     layers = [
         Layer("across", {"y": targets[shown], "group": groups}, size=1, dashed=True),
-        Layer("line", lines, size=2),
+        Layer("line", lines(len(path)), size=0.5),
+        Layer("line", lines(at + 1), size=2.5),
     ]
     names = tuple(land.model.spec.predictors[position] for position in shown)
     y = axis_over("Coefficient, per SD", targets, [0], margin=0.2)
@@ -89,5 +90,5 @@ def convergence(land: Landscape, path: Array, at: int) -> Chart:
         y,
         layers,
         names,
-        caption="Dashed lines are the formula's answers.",
+        caption="Thin lines are still to come; dashed ones are the formula's answers.",
     )

@@ -11,7 +11,7 @@ from .plot import Axis, Chart, Layer
 MOST_CURVES = 60
 
 
-def fan(xs: Array, curves: Array, label: str) -> Layer:
+def fan(xs: Array, curves: Array) -> Layer:
     """`curves` has one column a fit."""
     shown = curves[:, :MOST_CURVES].T
     if len(xs) == 2:  # one mark of many segments draws far faster than as many lines
@@ -21,14 +21,12 @@ def fan(xs: Array, curves: Array, label: str) -> Layer:
             "y": shown[:, 0],
             "y2": shown[:, 1],
         }
-        return Layer("segments", ends, palette.FIT, label, size=1.2, opacity=0.2)
-    return Layer(
-        "line", paths(np.array([xs, curve]) for curve in shown), palette.FIT, label, size=1.2, opacity=0.2
-    )
+        return Layer("segments", ends, palette.FIT, size=1.2, opacity=0.2)
+    return Layer("line", paths(np.array([xs, curve]) for curve in shown), palette.FIT, size=1.2, opacity=0.2)
 
 
 def caption(fits: int) -> str:
-    return f"Fits drawn: {min(fits, MOST_CURVES)} of {fits:,}."
+    return f"Each thin blue line is one fit: {min(fits, MOST_CURVES)} of {fits:,} are drawn."
 
 
 def distribution(title: str, x: Axis, estimates: Array, *over: Layer) -> Chart:

@@ -52,7 +52,7 @@ def from_the_rows(picker_row: DeltaGenerator) -> None:
     sample, xs = drawn_rows(model), np.array(model.ranges[predictor])
     layers = [
         replace(sample.points(sample.numbers(predictor), sample.observed), opacity=0.35),
-        fans.fan(xs, intercepts + np.outer(xs, slopes), "Fits to resamples"),
+        fans.fan(xs, intercepts + np.outer(xs, slopes)),
         Layer("line", {"x": xs, "y": best.at(xs)}, palette.FIT),
     ]
     with main:

@@ -70,7 +70,7 @@ def from_the_truth(picker_row: DeltaGenerator) -> None:
     layers = [
         *[replace(sample.points(sample.numbers(predictor), sample.observed), opacity=0.3)]
         * (len(simulated.predictors) == 1),
-        fans.fan(xs, curves, "Fits"),
+        fans.fan(xs, curves),
         Layer("line", {"x": xs, "y": curves.mean(axis=1)}, palette.GUESS, "Their average"),
         Layer("line", {"x": xs, "y": truth}, palette.TRUTH, "Truth", dashed=True),
     ]
