@@ -7,7 +7,6 @@ import streamlit as st
 
 from core.classification import Ranking
 from core.data.dataset import Dataset
-from core.equivalent import sklearn_equivalent
 from core.formatting import number, percent
 from core.lessons.boundary import Sigmoid, sigmoid_of
 from core.lessons.line import Line
@@ -16,7 +15,7 @@ from core.model import Model
 from core.rows import usable_rows
 from core.spec import Penalty, Spec
 from core.terms import Interaction, Poly
-from ui import builder, pickers, show
+from ui import builder, pickers, show, tables
 from ui.charts import classes, palette
 from ui.charts.plot import Chart, Layer
 from ui.controls import ALL, segments, store, stored, switch, tie
@@ -93,7 +92,7 @@ def render() -> None:
     with side:
         show.chart(classes.roc_curve(cached(Ranking.roc, ranking, 1000), confusion))
         if not model.has_inference:
-            show.caption(f"In scikit-learn: {sklearn_equivalent(model)}")
+            show.caption(tables.in_scikit_learn(model))
     stage.notes(model, "separation")
     own = {
         "Performance": lambda: classification.performance(model, threshold),

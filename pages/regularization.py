@@ -5,13 +5,12 @@ from dataclasses import replace
 import streamlit as st
 
 from core.data.dataset import Dataset
-from core.equivalent import sklearn_equivalent
 from core.formatting import number
 from core.messages import FitlineError
 from core.model import Model
 from core.path import PenaltyPath, path_of_spec
 from core.spec import Penalty, Spec, Tuning
-from ui import builder, pickers, show
+from ui import builder, pickers, show, tables
 from ui.charts import penalties
 from ui.controls import choose, store, stored, switch, tie
 from ui.markup import Figure
@@ -117,10 +116,7 @@ def _coefficients(data: Dataset, model: Model) -> None:
     table["Least squares" if model.design.event is None else "No penalty"] = plain.estimates
     show.table("Coefficients", table, 6)
     show.caption("In your own units. A penalty biases the estimates on purpose, so no p-values apply.")
-    show.text(
-        f"In scikit-learn: {sklearn_equivalent(model)}"
-        + ", after a StandardScaler." * bool(model.spec.penalty and model.spec.penalty.standardize)
-    )
+    show.text(tables.in_scikit_learn(model))
 
 
 def _maths(model: Model, path: PenaltyPath) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.comparison import Comparison
+from core.equivalent import sklearn_equivalent
 from core.formatting import number, p_value, percent
 from core.messages import quoted
 from core.model import Model
@@ -96,6 +97,11 @@ def method(model: Model) -> list[str]:
             f"on {scaling} columns."
         )
     return said
+
+
+def in_scikit_learn(model: Model) -> str:
+    scaled = model.spec.penalty is not None and model.spec.penalty.standardize
+    return f"In scikit-learn: {sklearn_equivalent(model)}{', after a StandardScaler' * scaled}."
 
 
 def term_tests(model: Model) -> pd.DataFrame:

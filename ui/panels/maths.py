@@ -27,7 +27,7 @@ def tex(value: float, digits: int = 5) -> str:
 def step(words: str, *formulas: str) -> None:
     show.text(words)
     for formula in formulas:
-        st.latex(_LONE_NEGATIVE.sub(r"= \1", formula))
+        st.latex(_LONE_NEGATIVE.sub(r"= \1", formula), width="content")
 
 
 def goodness(model: Model) -> None:
