@@ -11,6 +11,7 @@ import pandas as pd
 from .matrix import DesignMatrix
 from .messages import FitlineError, counted, listed, quoted
 from .solvers.blocks import Array
+from .solvers.roots import joined
 
 SCHEMES = ("random", "group", "time")
 MAX_FOLDS = 100
@@ -65,6 +66,10 @@ class Split:
 
     def training_parts(self, part: int) -> list[int]:
         return [other for other in range(part if self.ordered else self.parts) if other != part]
+
+    def training_root(self, roots: list[Array], part: int) -> Array:
+        """From one root per part, the root of the rows that `part` is tested against."""
+        return joined([roots[other] for other in self.training_parts(part)])
 
     def training_rows(self, part: int) -> Array:
         return np.flatnonzero(self.labels < part if self.ordered else self.labels != part)

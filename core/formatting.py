@@ -19,6 +19,11 @@ def number(value: float, digits: int = 4) -> str:
     return _trimmed(f"{value:,.{max(digits - 1 - int(exponent), 0)}f}")
 
 
+def cell_value(value: float) -> str:
+    """As `number`, but without a thousands mark where the value may be a year."""
+    return number(value).replace(",", "") if 1000 <= value < 10_000 else number(value)
+
+
 def p_value(value: float) -> str:
     if value < 1e-16:
         return "< 1e-16"

@@ -19,7 +19,7 @@ from .progress import Progress, tracked
 from .rows import usable_rows
 from .solvers.blocks import Array, Block, in_parallel, one_blas_thread, sum_blocks
 from .solvers.penalised import SquaresProblem, squared_errors
-from .solvers.roots import joined, roots_by_label
+from .solvers.roots import roots_by_label
 from .spec import Penalty, Spec, Tuning
 from .terms import Term, Variable
 
@@ -131,7 +131,7 @@ def path_of_spec(
 
 
 def training_problem(matrix: DesignMatrix, split: Split, roots: list[Array], part: int) -> SquaresProblem:
-    root = joined([roots[other] for other in split.training_parts(part)])
+    root = split.training_root(roots, part)
     return SquaresProblem(root, shape_of(matrix), lambda: matrix.subset(split.training_rows(part)))
 
 

@@ -16,7 +16,7 @@ from .path import PenaltyPath, training_problem
 from .progress import Progress, tracked
 from .solvers.blocks import Array, Block, one_blas_thread, sum_blocks
 from .solvers.least_squares import Solution, solve_columns
-from .solvers.roots import joined, roots_by_label
+from .solvers.roots import roots_by_label
 from .spec import Spec, Tuning
 from .terms import Log
 
@@ -128,7 +128,7 @@ def _from_roots(matrix: DesignMatrix, split: Split, roots: list[Array], part: in
     spec = matrix.design.spec
     if spec.penalty and spec.penalised:
         return training_problem(matrix, split, roots, part).solution(spec.penalty.alpha)
-    root = joined([roots[other] for other in split.training_parts(part)])
+    root = split.training_root(roots, part)
     return solve_columns(root, np.arange(matrix.width), matrix.rounding(np.linalg.norm(root[:, :-1], axis=0)))
 
 

@@ -9,7 +9,6 @@ GLOSSARY = {
     "RMSE": "Root mean squared error: the typical miss, in the units of the modelled response.",
     "Held-out RMSE": "The typical miss on rows that the fit did not see, by cross-validation.",
     "Held-out log loss": "Log loss on rows that the fit did not see, by cross-validation.",
-    "Leave-one-out RMSE": "The typical miss when each row is predicted from all the others.",
     "σ": "The estimated standard deviation of the noise: √(RSS / residual df).",
     "Your SSE": "Sum of squared errors: the total area of your line's squares.",
     "Best SSE": "The least sum of squared errors that any straight line reaches.",

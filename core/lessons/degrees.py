@@ -31,10 +31,7 @@ def errors_by_degree(highest: Model) -> pd.DataFrame:
         return [float(np.sum((tested[:, : len(found)] @ found - tested[:, -1]) ** 2)) for found in fits]
 
     everything = joined(roots)
-    held_out = [
-        squared_errors(joined([roots[other] for other in split.training_parts(part)]), roots[part])
-        for part in split.tested
-    ]
+    held_out = [squared_errors(split.training_root(roots, part), roots[part]) for part in split.tested]
     totals = {"training": squared_errors(everything, everything), "held_out": np.sum(held_out, axis=0)}
     errors = {name: np.sqrt(np.divide(total, matrix.n)) for name, total in totals.items()}
     return pd.DataFrame({"degree": degrees, **errors})

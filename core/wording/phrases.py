@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..formatting import number, percent
+from ..formatting import cell_value, number, percent
 from ..messages import listed, quoted
 from ..model import Model
 from ..terms import Log, Variable, column_of
@@ -56,7 +56,7 @@ class Phrases:
     def value(self, name: str, value: float) -> str:
         if self._is_date(name) and abs(value) < 1e6:
             return str(np.datetime64(round(value * 86_400), "s")).replace("T", " ").removesuffix(" 00:00:00")
-        return number(value).replace(",", "") if 1000 <= value < 10_000 else number(value)  # it may be a year
+        return cell_value(value)
 
     def step(self, variable: Variable) -> tuple[str, float]:
         """A round step that is not tiny, or huge, beside the column's spread."""

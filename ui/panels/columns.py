@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.data.columns import column_profile, correlations, distribution
 from core.data.dataset import Dataset
-from core.formatting import number
+from core.formatting import cell_value
 from core.messages import FitlineError
 
 from .. import pickers, show
@@ -50,17 +50,13 @@ def overview(data: Dataset) -> None:
             )
 
 
-def _plain(value: float) -> str:
-    return number(value).replace(",", "") if abs(value) < 1e4 else number(value)  # it may be a year
-
-
 def _profile(data: Dataset) -> pd.DataFrame:
     profile = column_profile(data.frame)
     table = {"Column": profile.column, "Kind": profile.kind.replace(_KINDS), "Shape": profile.histogram}
     table |= {"Missing": profile.missing, "Distinct": profile.distinct}
     return pd.DataFrame(
         table
-        | {name.capitalize(): profile[name].astype(float).map(_plain) for name in ("min", "mean", "max")}
+        | {name.capitalize(): profile[name].astype(float).map(cell_value) for name in ("min", "mean", "max")}
     )
 
 
