@@ -7,7 +7,18 @@ from core.data.dataset import Dataset
 from core.messages import FitlineError
 from core.rows import Columns, Rows
 from core.spec import Spec
-from core.terms import Factor, Interaction, Log, Poly, Term, Variable, column_of, parts_of, variable_of
+from core.terms import (
+    MAX_DEGREE,
+    Factor,
+    Interaction,
+    Log,
+    Poly,
+    Term,
+    Variable,
+    column_of,
+    parts_of,
+    variable_of,
+)
 
 from . import pickers
 from .controls import choose, choose_many, listed_choice, menu, switch
@@ -16,7 +27,6 @@ from .sources import roles
 
 MOST_CLASSES = 30
 _MOST_TO_CROSS, _MOST_TO_TRIPLE, _MOST_BASELINES = 40, 6, 300
-_HIGHEST_DEGREE = 15
 
 
 def levels_of(data: Dataset, name: str) -> list[str]:
@@ -85,7 +95,7 @@ def _terms(data: Dataset, names: list[str]) -> tuple[Term, ...]:
     for name in choose_many("powers", "Add powers of", numbers):
         terms[name] = Poly(
             variables[name],
-            choose(f"degree:{name}", f"Highest power of {name}", range(2, _HIGHEST_DEGREE + 1)),
+            choose(f"degree:{name}", f"Highest power of {name}", range(2, MAX_DEGREE + 1)),
         )
 
     products = [list(pair) for pair in combinations(sorted(names), 2)] if len(names) <= _MOST_TO_CROSS else []

@@ -11,6 +11,7 @@ import pandas as pd
 
 from core.checks import Check
 from core.formatting import number, p_value
+from core.rows import level_label
 
 from .glossary import GLOSSARY
 
@@ -100,9 +101,7 @@ def table(frame: pd.DataFrame, digits: int = 4, most: int = MOST_TABLE_ROWS) -> 
         if kind == "f":
             cells = [p_value(value) if name == "p" else number(value, digits) for value in series.tolist()]
         else:
-            cells = [
-                "" if pd.isna(value) else str(value).removesuffix(" 00:00:00") for value in series.tolist()
-            ]
+            cells = ["" if pd.isna(value) else level_label(value) for value in series.tolist()]
         style = "" if kind in "fiu" else ' class="text"'
         heads.append(f"<th{style}>{term(str(name))}</th>")
         columns.append([f"<td{style}>{escape(cell)}</td>" for cell in cells])

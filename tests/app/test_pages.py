@@ -5,10 +5,12 @@ from urllib.parse import parse_qsl
 
 import altair as alt
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.app.driver import PAGES, App
 from tests.reference import reference_file
+from ui import markup
 from ui.charts import vega
 
 MODEL_PAGES = [address for address, page in PAGES.items() if page.prompts]
@@ -126,6 +128,34 @@ def test_the_diamond_prompt_lands_on_a_corner():
 def test_a_suspected_code_for_missing_takes_one_click():
     app = App("data", reference_file("messy/it_AirQualityUCI.csv").read_bytes())
     assert "Missing cells 16,701" in app.click("Treat -200 as missing").text  # sum(air == -200)
+
+
+def test_the_builder_takes_any_degree_that_a_remedy_can_offer():
+    app = App("multiple", "auto", xs=["weight"], powers=["weight"], **{"degree:weight": 17})
+    assert app.tables["Coefficients"].Term.iloc[-1] == "weight¹⁷"
+
+
+def test_a_table_shows_text_that_looks_like_midnight_whole():
+    assert "open 00:00:00" in markup.table(pd.DataFrame({"shift": ["open 00:00:00"]}))
+
+
+def overrule(app, field, value):
+    app.test.selectbox(key=f"upload/import/{field}").set_value(value)
+    return app.run().workspace.upload.table.frame
+
+
+def test_the_separator_and_header_can_be_overruled():
+    app = App("data", b"a;b\nc;d\n1;2\n3;4\n", tab="Import choices")
+    assert list(overrule(app, "header_row", "Row 2")) == ["c", "d"]
+    assert list(overrule(app, "separator", "Bar")) == ["c;d"]
+
+
+def test_the_sheet_can_be_overruled(tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        for name in ("first", "second"):
+            pd.DataFrame({name: [1, 5, 2], "y": [2, 7, 4]}).to_excel(book, sheet_name=name, index=False)
+    app = App("data", (tmp_path / "book.xlsx").read_bytes(), tab="Import choices")
+    assert list(overrule(app, "sheet", "second")) == ["second", "y"]
 
 
 def test_divergence_is_explained_and_mended():
