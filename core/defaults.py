@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -35,7 +36,7 @@ class Roles:
     def with_levels(self, most: int) -> list[str]:
         return [name for name, count in self.level_counts.items() if 2 <= count <= most]
 
-    @property
+    @cached_property
     def label(self) -> str | None:
         """The text column that best names a row."""
         texts = [name for name in self.kinds if self.sample[name].dtype.kind not in "iufM"]

@@ -1,7 +1,6 @@
 """Predictions for new rows, with intervals and a reason wherever one is missing or doubtful."""
 
 from collections.abc import Callable, Iterator
-from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -10,14 +9,16 @@ from .covariance import Covariance
 from .fitted import Fitted
 from .matrix import DesignMatrix
 from .messages import FitlineError, listed, quoted
+from .row_notes import Remark, joined, remarked
 from .rows import Columns, Rows
-from .solvers.blocks import Array, Block, map_blocks
+from .solvers.blocks import Array, Block, map_blocks, map_slices
 from .terms import Log, column_of
 
 _COLUMNS = ("estimate", "conf_low", "conf_high", "pred_low", "pred_high")
 Ranges = dict[str, tuple[float, float]]
-# Each row's remark as a position in the texts, or -1 for none.
-_Remarks = tuple[Array, list[str]]
+_OUTSIDE = "Extrapolation: {} is outside the fitted range."
+_UNUSUAL = "Extrapolation: this combination of values is far from the fitted rows."
+_NO_ROWS = np.empty(0, np.intp)
 
 
 def fitted_ranges(fitted: Fitted) -> Ranges:
@@ -32,22 +33,24 @@ def predict(
 ) -> pd.DataFrame:
     critical = covariance.critical_value(level)
     columns = _conform(fitted, new)
-    refusals, warnings = list(_refusals(fitted, columns)), list(_extrapolations(ranges, columns))
-    refused = np.logical_or.reduce([codes >= 0 for codes, _ in refusals]) if refusals else None
-    rows = Rows(columns, None if refused is None else np.flatnonzero(~refused))
+    outside = _outside(ranges, columns)
+    refusals = list(_refusals(fitted, columns, outside))
+    rows = Rows(columns, np.delete(np.arange(len(new)), remarked(refusals)) if refusals else None)
     weights = _precision_weights(fitted, columns)
-    table, leverage, unfounded = _evaluate(fitted, covariance, rows, critical, weights)
+    table, unfounded, (far, leverage) = _evaluate(fitted, covariance, rows, critical, weights)
 
-    refusals.append(_remark(unfounded, "No fitted row is like this one, so the model cannot tell."))
-    if not any((codes >= 0).all() for codes, _ in warnings):
-        unusual = _beyond_fitted_leverage(fitted, leverage)
-        unusual &= ~reduce(np.logical_or, (codes >= 0 for codes, _ in warnings), unfounded)
-        warnings.append(
-            _remark(unusual, "Extrapolation: this combination of values is far from the fitted rows.")
-        )
+    refusals.append(Remark(unfounded, ["No fitted row is like this one, so the model cannot tell."]))
+    warnings = [
+        Remark(at[~np.isnan(columns.numbers(name)[at])], [_OUTSIDE.format(quoted(name))])
+        for name, at in outside.items()
+        if len(at)
+    ]
+    if len(far) and (unexplained := ~np.isin(far, remarked(refusals + warnings))).any():
+        warnings.append(Remark(far[unexplained & (leverage > fitted.reach * (1 + 1e-6))], [_UNUSUAL]))
     if weights is not None:
-        warnings.append(_remark(~(weights > 0), "The prediction interval assumes a weight of 1."))
-    note = _join(refusals + warnings, len(new))
+        unweighted = np.flatnonzero(~(weights > 0))
+        warnings.append(Remark(unweighted, ["The prediction interval assumes a weight of 1."]))
+    note = joined(refusals + warnings, len(new))
     return pd.DataFrame(
         {**dict(zip(_COLUMNS, table, strict=True)), "note": note}, index=new.index, copy=False
     )
@@ -62,38 +65,47 @@ def _precision_weights(fitted: Fitted, columns: Columns) -> Array | None:
 
 def _evaluate(
     fitted: Fitted, covariance: Covariance, rows: Rows, critical: float, weights: Array | None
-) -> tuple[Array, Array, Array]:
-    """Per row of the frame: the table's numbers, the leverage, and whether the row is not estimable."""
-    count, null_space = len(rows.columns.frame), fitted.null_space
-    results, unfounded = np.empty((len(_COLUMNS) + 1, count)), np.zeros(count, bool)
+) -> tuple[Array, Array, tuple[Array, Array]]:
+    """The table's numbers, the rows that are not estimable, and those of high leverage, with it."""
+    null_space, floor = fitted.null_space, _ordinary_leverage(fitted)
+    table = np.empty((len(_COLUMNS), len(rows.columns.frame)))
     if rows.positions is not None:
-        results[:] = np.nan
+        table[:] = np.nan
     noise = fitted.dispersion if fitted.family.estimates_dispersion else np.nan
     scale = np.nan if fitted.solution.separated else covariance.scale
     unlink: Callable[[Array], Array] = np.exp if isinstance(fitted.spec.response, Log) else fitted.family.mean
     directions = np.column_stack([fitted.internal, fitted.whitening])
 
-    def work(block: Block) -> None:
+    def work(block: Block) -> tuple[Array, Array, Array]:
         at = block.where if rows.positions is None else rows.positions[block.where]
+        out = table[:, at] if rows.positions is None else np.empty((len(table), len(block.response)))
+        unfounded = _NO_ROWS
         with np.errstate(over="ignore", invalid="ignore"):
             products = block.times(directions)
-            linear, coordinates = products[:, 0] + fitted.design.response_centre, products[:, 1:]
-            results[-1, at] = squares = np.einsum("ij,ij->i", coordinates, coordinates)
+            linear = np.add(products[:, 0], fitted.design.response_centre, out=out[0])
+            coordinates = products[:, 1:]
+            squares = np.einsum("ij,ij->i", coordinates, coordinates)
             plain = covariance.root is None or fitted.solution.separated
             variance = scale**2 * squares if plain else covariance.standard_errors(coordinates) ** 2
             if null_space.size:
                 slack = 1e-5 * (1 + np.sqrt(squares))[:, None] * _null_scale(fitted)
-                unfounded[at] = (np.abs(block.times(null_space)) > slack).any(axis=1)
-                linear[unfounded[at]] = np.nan
-            results[0, at] = unlink(linear)
+                unfounded = np.flatnonzero((np.abs(block.times(null_space)) > slack).any(axis=1))
+                linear[unfounded] = np.nan
             own_noise = noise if weights is None else noise / np.where(weights[at] > 0, weights[at], 1)
-            for row, spread in ((1, variance), (3, variance + own_noise)):
-                margin = critical * np.sqrt(spread)
-                results[row, at], results[row + 1, at] = unlink(linear - margin), unlink(linear + margin)
+            for low, high, spread in ((*out[1:3], variance), (*out[3:], variance + own_noise)):
+                margin = np.multiply(np.sqrt(spread, out=spread), critical, out=spread)
+                np.subtract(linear, margin, out=low)
+                np.add(linear, margin, out=high)
+            if (values := unlink(out)) is not out or rows.positions is not None:
+                table[:, at] = values
+            far = np.flatnonzero(squares > floor)
+        return block.where.start + unfounded, block.where.start + far, squares[far]
 
-    if rows.n:
-        map_blocks(DesignMatrix(fitted.design, rows, with_response=False), work)
-    return results[:-1], results[-1], unfounded
+    found = map_blocks(DesignMatrix(fitted.design, rows, with_response=False), work) if rows.n else []
+    unfounded, far, leverage = map(np.concatenate, zip((_NO_ROWS,) * 3, *found, strict=True))
+    if rows.positions is not None:
+        unfounded, far = rows.positions[unfounded], rows.positions[far]
+    return table, unfounded, (far, leverage)
 
 
 def _null_scale(fitted: Fitted) -> Array:
@@ -102,16 +114,13 @@ def _null_scale(fitted: Fitted) -> Array:
     return np.asarray(np.linalg.norm(fitted.solution.r, axis=0) @ np.abs(fitted.solution.dependence))
 
 
-def _beyond_fitted_leverage(fitted: Fitted, leverage: Array) -> Array:
-    """An unusual combination of values has more leverage than the fitted rows reach."""
+def _ordinary_leverage(fitted: Fitted) -> float:
+    """Up to here no combination of values is unusual, so that the pass for `reach` is mostly spared."""
     if not fitted.has_inference or fitted.solution.separated or len(fitted.spec.predictors) < 2:
-        return np.zeros(len(leverage), bool)
+        return np.inf
     unweighted = fitted.family.estimates_dispersion and fitted.spec.weights is None
-    # The floor keeps every corner of a balanced design ordinary, and usually spares the pass.
-    floor = 3 * fitted.solution.df / fitted.matrix.n if unweighted else 0
-    if not (leverage > floor).any():
-        return np.zeros(len(leverage), bool)
-    return np.asarray(leverage > max(floor, fitted.reach * (1 + 1e-6)))
+    # This also keeps every corner of a balanced design ordinary.
+    return 3 * fitted.solution.df / fitted.matrix.n if unweighted else 0
 
 
 def _conform(fitted: Fitted, new: pd.DataFrame) -> Columns:
@@ -119,11 +128,10 @@ def _conform(fitted: Fitted, new: pd.DataFrame) -> Columns:
     columns, known = Columns(new), fitted.matrix.rows.columns
     if absent := [name for name in fitted.spec.predictors if name not in new.columns]:
         raise FitlineError(f"The new rows lack {listed(map(quoted, absent))}, which the model needs.")
-    parsed = new.copy(deep=False)
+    parsed = new
     for name in {column_of(basis.variable) for term in fitted.design.terms for basis in term.bases}:
-        series = columns.series(name)
-        if not columns.is_numeric(name) and series.dtype.kind != "b":
-            text = series.astype(object)
+        if not columns.is_numeric(name) and columns.series(name).dtype.kind != "b":
+            text, parsed = columns.series(name).astype(object), parsed.copy(deep=False)
             parsed[name] = (
                 pd.to_datetime(text, errors="coerce", format="ISO8601")
                 if known.is_date(name)
@@ -131,45 +139,37 @@ def _conform(fitted: Fitted, new: pd.DataFrame) -> Columns:
             )
         elif columns.is_date(name) and not known.is_date(name):
             raise FitlineError(f"{quoted(name)} holds dates in the new rows, but numbers in the fitted ones.")
-    return Columns(parsed)
+    return columns if parsed is new else Columns(parsed)
 
 
-def _refusals(fitted: Fitted, columns: Columns) -> Iterator[_Remarks]:
+def _outside(ranges: Ranges, columns: Columns) -> dict[str, Array]:
+    """Per predictor, the rows that are not within its range. Every missing or unusable number is there."""
+    bounded = [(columns.numbers(name), *bounds) for name, bounds in ranges.items()]
+
+    def search(where: slice) -> list[Array]:
+        inside = ((values[where] >= low) & (values[where] <= high) for values, low, high in bounded)
+        return [where.start + np.flatnonzero(~each) for each in inside]
+
+    pieces = zip(*map_slices(len(columns.frame), search), strict=True)
+    return dict(zip(ranges, map(np.concatenate, pieces), strict=True))
+
+
+def _refusals(fitted: Fitted, columns: Columns, outside: dict[str, Array]) -> Iterator[Remark]:
     for variable in dict.fromkeys(basis.variable for term in fitted.design.terms for basis in term.bases):
         name = column_of(variable)
-        if not (finite := np.isfinite(columns.numbers(variable))).all():
+        at = outside[name]
+        if len(at) and len(at := at[~np.isfinite(columns.numbers(variable)[at])]):
             texts = [
                 f"{quoted(name)} is missing or not a number.",
                 f"{quoted(name)} is zero or less: no logarithm.",
             ]
-            yield np.where(finite, -1, np.isfinite(columns.numbers(name))), texts
+            yield Remark(at, texts, np.isfinite(columns.numbers(name)[at]))
     for name, known in fitted.design.levels.items():
         codes, levels = columns.categories(name)
-        unseen = np.flatnonzero(~pd.Index(levels, dtype=object).isin(known))
+        seen = set(known)
+        unseen = [at for at, level in enumerate(levels) if level not in seen]
         texts = [f"{quoted(name)} is {quoted(levels[at])}, which the model has not seen." for at in unseen]
         lookup = np.full(len(levels) + 1, -1)
         lookup[[*unseen, -1]] = np.arange(len(unseen) + 1)
-        if ((remarks := lookup[codes]) >= 0).any():
-            yield remarks, [*texts, f"{quoted(name)} is missing."]
-
-
-def _extrapolations(ranges: Ranges, columns: Columns) -> Iterator[_Remarks]:
-    for name, (low, high) in ranges.items():
-        values = columns.numbers(name)
-        if (outside := (values < low) | (values > high)).any():
-            yield _remark(outside, f"Extrapolation: {quoted(name)} is outside the fitted range.")
-
-
-def _remark(applies: Array, text: str) -> _Remarks:
-    return applies.astype(np.int8) - 1, [text]
-
-
-def _join(remarks: list[_Remarks], count: int) -> "pd.api.extensions.ExtensionArray":
-    """Each row's remarks as one text, built once per distinct combination."""
-    combination, texts = np.zeros(count, np.int32), [""]
-    for codes, options in remarks:
-        at = np.flatnonzero(codes >= 0)
-        local, pairs = pd.factorize(combination[at].astype(np.intp) * len(options) + codes[at])
-        combination[at] = len(texts) + local
-        texts += [f"{texts[pair // len(options)]} {options[pair % len(options)]}".lstrip() for pair in pairs]
-    return pd.array(texts, dtype="str").take(combination)
+        if len(at := np.flatnonzero(lookup[codes] >= 0 if unseen else codes < 0)):
+            yield Remark(at, [*texts, f"{quoted(name)} is missing."], lookup[codes[at]])
