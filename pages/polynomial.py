@@ -36,7 +36,7 @@ def render() -> None:
         level, options = pickers.inference_menu()
     highest = fitted(current_data(), Spec(response, (Poly(predictor, HIGHEST),), **options))
     errors = cached(errors_by_degree, highest)
-    best = best_degree(errors)
+    best = cached(_best_degree, highest)
     top, controls, main, side = stage.stage()
     with controls:
         degree = whole_slider("degree", "Degree", 1, HIGHEST, 3, help="The highest power of the predictor.")
@@ -55,6 +55,10 @@ def render() -> None:
         show.chart(_error_chart(errors, degree, best))
     stage.notes(model)
     model_tabs(model, level, lambda: _maths(model, degree), {})
+
+
+def _best_degree(highest: Model) -> int:
+    return best_degree(cached(errors_by_degree, highest))
 
 
 def _diagnosis(errors: pd.DataFrame, degree: int, best: int) -> str:

@@ -42,19 +42,21 @@ def render() -> None:
         places.append(st.container())
         held[name] = effects.hold(model, [name], _ROOM)[name]
     here, *curves = profile(model, names, held, level)
+    estimate = float(here["estimate"].iloc[0])
     _headline(top, model, here.iloc[0], level)
 
     y = Axis(fits.response_title(model), -0.03, 1.03)
     if model.design.event is None:
-        y = models.drawn_rows(model).axis(model.spec.columns[0], here.estimate)
+        y = models.drawn_rows(model).axis(model.spec.columns[0], estimate)
     for name, curve, place in zip(names, curves, places, strict=True):
         chart, at = fits.effect_chart(model, name, curve, height=250 if len(names) <= 4 else 165), held[name]
-        x = chart.x if isinstance(at, str) else axis_over(name, curve.x, [at], date=chart.x.scale == "date")
+        x = chart.x
+        x = x if isinstance(at, str) else axis_over(name, model.ranges[name], at, date=x.scale == "date")
         at = at if not isinstance(at, str) else x.labels.index(at) if at in x.labels else float("nan")
         layers = [
-            level_line(here.estimate.iloc[0]),
+            level_line(estimate),
             *chart.layers,
-            marker(at, here.estimate.iloc[0], palette.GUESS),
+            marker(at, estimate, palette.GUESS),
         ]
         with place:
             show.chart(replace(chart, x=x, y=y, layers=layers))

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from . import live
 from .markup import inert
 from .session import session
 
@@ -67,14 +68,9 @@ def choose(
     if spelling not in by_spelling:
         spelling = spelled(default) if spelled(default) in by_spelling else next(iter(by_spelling))
     if not session().drawn.hidden:
-        st.selectbox(
-            inert(label),
-            list(by_spelling),
-            format_func=lambda each: shown(by_spelling[each]),
-            help=help,
-            width=width,
-            **_binding(name, spelling, also=[SHARED + name] * shared),
-        )
+        words = {each: shown(option) for each, option in by_spelling.items()}
+        also = [SHARED + name] * shared
+        _pick(st.selectbox, name, label, words, spelling, also, help=help, width=width)
     return by_spelling[spelling]
 
 
@@ -91,15 +87,8 @@ def choose_many(
     wanted = listed_choice(stored(name), options, default)
     spellings = [each for each in dict.fromkeys(map(spelled, wanted)) if each in by_spelling]
     if options and not session().drawn.hidden:
-        st.multiselect(
-            inert(label),
-            list(by_spelling),
-            format_func=lambda each: shown(by_spelling[each]),
-            help=help,
-            placeholder="None",
-            wrap=False,
-            **_binding(name, spellings),
-        )
+        words = {each: shown(option) for each, option in by_spelling.items()}
+        _pick(st.multiselect, name, label, words, spellings, help=help, placeholder="None", wrap=False)
     return [by_spelling[each] for each in spellings]
 
 
@@ -114,14 +103,17 @@ def segments(name: str, label: str, options: Sequence[str], *, help: str | None 
     """A choice among a few of Fitline's own words. The first is the default."""
     found = stored(name) or ""
     value = found if found in options else options[0]
-    st.segmented_control(label, options, required=True, help=help, **_binding(name, value))
+    live.control(
+        (name, label, options, value, help),
+        lambda: st.segmented_control(label, options, required=True, help=help, **_binding(name, value)),
+    )
     return value
 
 
 def switch(name: str, label: str, default: bool = False, *, help: str | None = None) -> bool:
     value = {"true": True, "false": False}.get(stored(name) or "", default)
     if not session().drawn.hidden:
-        st.toggle(label, help=help, **_binding(name, value))
+        live.control((name, label, value, help), lambda: st.toggle(label, help=help, **_binding(name, value)))
     return value
 
 
@@ -148,11 +140,30 @@ def close_menu(label: str) -> None:
     st.session_state[key_of(label)] = False
 
 
-def open_tab(labels: Sequence[str], name: str = "tab") -> tuple[str, Any]:
-    """Draws the tabs, and returns the open one's label and container."""
+def open_tab(labels: Sequence[str], name: str = "tab") -> str:
+    """Draws the tabs, empty, and returns the open one's label."""
     found = stored(name) or ""
     label = found if found in labels else labels[0]
-    return label, st.tabs(labels, **_binding(name, label))[labels.index(label)]
+    st.container().tabs(labels, **_binding(name, label))  # or a change beside them would redraw them
+    return label
+
+
+def _pick(
+    widget: Callable[..., object],
+    name: str,
+    label: str,
+    words: dict[str, str],
+    value: object,
+    also: Sequence[str] = (),
+    **looks: object,
+) -> None:
+    """`words` gives each option's spelling, and what the user reads for it."""
+    live.control(
+        (name, label, list(words.items()), value, looks),
+        lambda: widget(
+            inert(label), list(words), format_func=words.__getitem__, **looks, **_binding(name, value, also)
+        ),
+    )
 
 
 def _binding(name: str, value: object, also: Sequence[str] = ()) -> dict[str, Any]:

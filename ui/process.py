@@ -18,5 +18,5 @@ def tune_once() -> None:
                 found.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # BLAS's idle threads spin on the core that the browser needs. Large passes bring threads of their own.
     threadpool_limits(1, "blas")
-    # Streamlit collects garbage after every run. Without this, that walks every imported object.
+    # Garbage is collected after most runs. Without this, that walks every imported object.
     gc.freeze()

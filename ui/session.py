@@ -1,5 +1,6 @@
 """Everything that belongs to one browser tab. Nothing here is shared between users."""
 
+import threading
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
@@ -8,6 +9,7 @@ from typing import Any, TypeVar, TypeVarTuple
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.saving.project import Project, Steps
 from core.spec import Spec
@@ -16,7 +18,9 @@ from .charts.plot import Axis, Chart
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
+Place = tuple[int, ...]
 _MOST_CACHED = 96
+_thread = threading.local()
 
 
 @dataclass(frozen=True)
@@ -63,11 +67,19 @@ class Drawn:
 
 
 @dataclass
-class Live:
-    """What the browser shows in each live region: see live.py."""
+class Region:
+    """What the browser shows at each place in a live region: see live.py."""
 
+    digests: dict[Place, str] = field(default_factory=dict)
+    inputs: dict[Place, object] = field(default_factory=dict)  # what a control was drawn from
+    left_over: set[Place] = field(default_factory=set)  # not yet drawn in this run
+
+
+@dataclass
+class Live:
     driver: str = ""
-    regions: dict[str, dict[tuple[int, ...], str]] = field(default_factory=dict)
+    regions: dict[str, Region] = field(default_factory=dict)
+    current: Region = field(default_factory=Region)
     patching: bool = False
 
 
@@ -118,9 +130,12 @@ class Session:
 
 
 def session() -> Session:
-    found: Session | None = st.session_state.get("fitline")
-    if found is None:
-        found = st.session_state["fitline"] = Session()
+    # A run asks hundreds of times, and st.session_state is slow.
+    if getattr(_thread, "run", False) is not (run := get_script_run_ctx()):
+        if "fitline" not in st.session_state:
+            st.session_state["fitline"] = Session()
+        _thread.run, _thread.session = run, st.session_state["fitline"]
+    found: Session = _thread.session
     return found
 
 

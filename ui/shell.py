@@ -1,5 +1,6 @@
 """The frame around every page: navigation, title, toolbar, and what to say when the data does not suit."""
 
+import gc
 from collections.abc import Mapping, Sequence
 from functools import partial
 
@@ -73,6 +74,8 @@ def _body(page: Page) -> None:
             with tools:
                 toolbar.draw(page)
         scene.publish()
+    if not state.live.patching:
+        gc.collect()
 
 
 def _unsuitable(page: Page, error: FitlineError) -> None:

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import streamlit as st
 
 from core.messages import FitlineError, counted
@@ -76,8 +75,7 @@ def chart(drawn: Chart, *, selectable: bool = False) -> None:
     y = state.axes[*key, "y"] = held_still(drawn.y, state.axes.get((*key, "y")))
     drawn = state.drawn.charts[drawn.title] = replace(drawn, x=x, y=y)
     points = drawn.rows if selectable else None
-    datasets = {name: _arrow_bytes(each) for name, each in vega.tables_of(drawn).items()}
-    spec = vega.spec_of(drawn, points is not None) | {"datasets": datasets}
+    spec = vega.for_screen(drawn, points is not None)
     if points is None:
         st.vega_lite_chart(spec=spec, height=drawn.height, alt=drawn.title)
     else:
@@ -93,9 +91,9 @@ def chart(drawn: Chart, *, selectable: bool = False) -> None:
 
 
 def tabs(panels: Mapping[str, Callable[[], None]], name: str = "tab") -> None:
-    """Only the open tab's panel runs."""
-    label, container = open_tab(list(panels), name)
-    with container, explained():
+    """Only the open tab's panel runs. It sits below the tabs, which any change inside them would redraw."""
+    label = open_tab(list(panels), name)
+    with st.container(key=f"panel-{list(panels).index(label)}"), explained():
         panels[label]()
 
 
@@ -119,13 +117,6 @@ def progress(words: str) -> Callable[[float], None]:
             due = time.monotonic() + 0.1
 
     return report
-
-
-def _arrow_bytes(data: pa.Table) -> bytes:
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, data.schema) as writer:
-        writer.write_table(data)
-    return bytes(sink.getvalue())
 
 
 def _picked(points: Table, selection: Mapping[str, Any]) -> list[int]:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
+from . import live
 from .controls import SHARED, key_of, stored
 from .markup import asset
 from .session import session
@@ -61,13 +62,16 @@ def slider(
     def moved() -> None:
         choices[key] = str(st.session_state[widget]["move"]["value"])
 
-    def mount() -> None:
-        ticket = (st.session_state.get(widget, {}).get("move") or {}).get("ticket")
+    def draw() -> None:
         component = st.components.v2.component(
             "fitline_slider", html=asset("slider.html"), css=asset("slider.css"), js=asset("slider.js")
         )
+        component(key=widget, data=data, on_move_change=moved)
+
+    def mount() -> None:
+        data["ticket"] = (st.session_state.get(widget, {}).get("move") or {}).get("ticket")
         with place:
-            component(key=widget, data=data | {"ticket": ticket}, on_move_change=moved)
+            live.control((widget, data), draw)
 
     state.mounts.append(mount)
     return value

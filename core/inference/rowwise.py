@@ -62,6 +62,5 @@ def leave_one_out(model: Model) -> pd.DataFrame:
     else:
         losses = -np.log(np.maximum(1 - errors, np.finfo(np.float64).eps))
         measures = {"Log loss": losses @ shares, "Brier score": errors**2 @ shares}
-    table = pd.DataFrame(list(measures.values()), columns=["fitted", "left_out", "baseline"])
-    table.insert(0, "measure", list(measures))
-    return table.assign(rows=int(known.sum()))
+    columns = dict(zip(("fitted", "left_out", "baseline"), np.array([*measures.values()]).T, strict=True))
+    return pd.DataFrame({"measure": list(measures), **columns, "rows": int(known.sum())})

@@ -4,6 +4,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from core.data.samples import load_sample
 from tests.app.driver import PAGES
 from tests.app.test_odd_tables import AWKWARD, TABLES
 from tests.reference import reference_file
@@ -55,6 +56,49 @@ def test_a_drag_leaves_the_screen_as_a_fresh_load_would_draw_it(open_app):
     fresh = open_app(user.page.url.rpartition("/")[2])
     assert user.figure("RMSE") == fresh.figure("RMSE")
     assert user.main.inner_text() == fresh.main.inner_text()
+
+
+def test_a_point_names_its_row_under_the_pointer(open_app):
+    user = open_app("multiple")
+    user.slider("bmi").press("End")
+    user.settle()
+    box, tip = user.chart("Prediction").bounding_box(), user.page.locator("#vg-tooltip-element")
+    for down in range(60, 260, 4):
+        user.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + down)
+        if tip.count() and "File row" in tip.inner_text():
+            break
+    row, x, _ = (cell.replace(",", "") for cell in tip.locator("td.value").all_inner_texts())
+    varied = user.field("Vary").get_by_role("combobox").input_value()
+    assert float(x) == pytest.approx(load_sample("diabetes").frame.loc[int(row), varied], rel=1e-5)
+
+
+def test_controls_and_tabs_still_answer_after_a_drag(open_app):
+    user = open_app("multiple")
+    user.slider("bmi").evaluate("range => sweep(range, 0.7)")
+    user.settle()
+    user.choose("Vary", "age")
+    user.tab("Effects")
+    user.slider("s5").evaluate("range => sweep(range, 0.7)")
+    user.settle()
+    user.press("Raw")
+    user.page.wait_for_url("**scale=Raw**")
+    assert user.main.inner_text() == open_app(user.page.url.rpartition("/")[2]).main.inner_text()
+
+
+def test_a_connection_lost_in_a_drag_does_not_leave_a_stale_page(open_app):
+    user = open_app("polynomial")
+    for degree in (4, 5):
+        user.type_value("Degree", degree)
+    user.page.evaluate("""() => {
+        const send = WebSocket.prototype.send;
+        WebSocket.prototype.send = function (data) {
+            WebSocket.prototype.send = send;
+            this.send(data);
+            this.close();
+        };
+    }""")
+    user.type_value("Degree", 7)
+    expect(user.main.locator(".fl-headline")).to_contain_text("x⁷")
 
 
 def test_keyboard_and_typed_values_survive_a_change_of_page(open_app):

@@ -73,7 +73,22 @@ function build(root) {
   };
 
   function update(next, nextReport) {
+    const looks = (each) => JSON.stringify({ ...each, value: 0, ticket: 0 });
+    const restyled = looks(next) !== looks(data);
     [data, report] = [next, nextReport];
+    if (restyled) style();
+
+    const answered = Boolean(inFlight) && data.ticket === inFlight;
+    if (answered) inFlight = null;
+    if (inFlight) return;
+    if (answered && value !== sent) return send();
+    if (dragging || (root.activeElement === box && data.value === value)) return;
+    const moved = data.value !== value;
+    value = sent = data.value;
+    if (moved || restyled) show(moved || !data.log);
+  }
+
+  function style() {
     label.textContent = data.label;
     label.title = data.help || data.label;
     label.classList.toggle("explained", Boolean(data.help));
@@ -84,15 +99,6 @@ function build(root) {
     range.style.setProperty("--accent", data.colour || "var(--st-primary-color)");
     const [min, max, step] = data.log ? [0, STOPS, 2] : [data.low, data.high, data.step];
     Object.assign(range, { min, max, step });
-
-    const answered = Boolean(inFlight) && data.ticket === inFlight;
-    if (answered) inFlight = null;
-    if (inFlight) return;
-    if (answered && value !== sent) return send();
-    if (dragging || (root.activeElement === box && data.value === value)) return;
-    const moved = data.value !== value;
-    value = sent = data.value;
-    show(moved || !data.log);
   }
 
   return { update };

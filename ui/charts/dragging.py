@@ -55,10 +55,11 @@ def made_draggable(spec: dict[str, Any]) -> dict[str, Any]:
     readout["mark"] |= {"text": {"expr": text}, "x": 8, "y": 12, "align": "left", "fontWeight": 600}
     line["transform"] = [{"calculate": "intercept + slope * datum.x", "as": "moved_y"}]
     line["encoding"]["y"]["field"] = "moved_y"
+    points["transform"] = []
     for name in "xy":
         moved = f"held && datum.row == held.row ? to_{name} : datum.{name}"
         points["transform"].append({"calculate": moved, "as": f"moved_{name}"})
         points["encoding"][name]["field"] = f"moved_{name}"
     points["mark"] |= {"cursor": "grab", "stroke": "transparent", "strokeWidth": 10}
-    del points["encoding"]["tooltip"]
+    del points["mark"]["tooltip"]
     return spec | {"layer": [frame, *still, readout, line, points], "params": spec["params"] + params}

@@ -97,10 +97,11 @@ def group_names(curve: pd.DataFrame, by: str | None) -> tuple[str, ...]:
 def effect_chart(
     model: Model, name: str, curve: pd.DataFrame, by: str | None = None, height: int = 240
 ) -> Chart:
-    y = axis_over(response_title(model), curve.estimate, curve.conf_low, curve.conf_high)
+    estimate, low, high = (curve[name].to_numpy() for name in ("estimate", "conf_low", "conf_high"))
+    y = axis_over(response_title(model), estimate, low, high)
     title, groups = f"Effect of {name}", group_names(curve, by)
     if name in model.ranges:
-        x = axis_over(name, curve.x, date=model.matrix.rows.columns.is_date(name), margin=0.02)
+        x = axis_over(name, model.ranges[name], date=model.matrix.rows.columns.is_date(name), margin=0.02)
         return Chart(title, x, y, curve_layers(curve), groups, height)
     at, levels = pd.factorize(curve.x)
     shared: dict[str, Any] = {"x": at}
@@ -108,9 +109,9 @@ def effect_chart(
         group = pd.factorize(curve.group)[0]
         shared = {"x": at + 0.4 * (group - group.mean()) / len(groups), "group": group}
     layers = [
-        Layer("segments", shared | {"y": curve.conf_low, "y2": curve.conf_high}, palette.FIT, size=2.5),
-        *[Layer("line", shared | {"y": curve.estimate}, size=1)] * bool(groups),
-        Layer("points", shared | {"y": curve.estimate}, palette.FIT, size=60, opacity=1),
+        Layer("segments", shared | {"y": low, "y2": high}, palette.FIT, size=2.5),
+        *[Layer("line", shared | {"y": estimate}, size=1)] * bool(groups),
+        Layer("points", shared | {"y": estimate}, palette.FIT, size=60, opacity=1),
     ]
     return Chart(title, category_axis(list(levels), name, downward=False), y, layers, groups, height)
 

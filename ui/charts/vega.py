@@ -70,6 +70,17 @@ def spec_of(chart: Chart, selectable: bool = False) -> dict[str, Any]:
     return _build(x, y, shapes, chart.groups, selectable, chart.draggable)
 
 
+def for_screen(chart: Chart, selectable: bool) -> dict[str, Any]:
+    """Tooltips are made only while the pointer is over the chart: they double the cost of moving points."""
+    spec = spec_of(chart, selectable)
+    on = [{"events": "pointerenter", "update": "true"}, {"events": "pointerleave", "update": "false"}]
+    params = [
+        each | {"value": False, "on": on} if each["name"] == "pointing" else each for each in spec["params"]
+    ]
+    datasets = {name: _arrow_bytes(table) for name, table in tables_of(chart).items()}
+    return spec | {"params": params, "datasets": datasets}
+
+
 def tables_of(chart: Chart) -> dict[str, pa.Table]:
     frame: dict[str, Any] = {
         "x0": [chart.x.low],
@@ -114,6 +125,13 @@ def standalone(chart: Chart, width: int = 640, footer: str = "") -> str:
             "config": look,
         }
     )
+
+
+def _arrow_bytes(table: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    return bytes(sink.getvalue())
 
 
 def _column(field: str, values: Any, groups: Any) -> pa.Array:
@@ -164,6 +182,7 @@ def _build(
             )
         chart = alt.layer(frame.encode(x=_position("x", x), y=_position("y", y)), *layers).add_params(
             alt.param("ranges", expr=f"data('{_FRAME}')[0] || {{x0: 1, x1: 2, y0: 1, y1: 2}}"),
+            alt.param("pointing", True),
             alt.param("x_labels", list(map(literal, x.labels))),
             alt.param("y_labels", list(map(literal, y.labels))),
         )
@@ -251,21 +270,16 @@ def _layer(
         mark["stroke"] = shape.colour
         side = "abs(scale('y', datum.y) - scale('y', datum.y2))"
         encoding["x2"] = {"value": {"expr": f"scale('x', datum.x) + {side}"}}
-    layer = alt.Chart(
+    if "row" in fields:
+        mark["tooltip"] = {"expr": f"pointing ? {_tooltip(fields, x, y)} : null"}
+    return alt.Chart(
         alt.NamedData(f"layer{at}"), encoding=alt.FacetedEncoding(**encoding), mark=alt.MarkDef(**mark)
     )
-    return _with_tooltip(layer, fields, x, y) if "row" in fields else layer
 
 
-def _with_tooltip(layer: alt.Chart, fields: frozenset[str], x: Axis, y: Axis) -> alt.Chart:
-    tips = [
-        alt.Tooltip("row:Q", title="File row"),
-        *[alt.Tooltip("name:N", title="Label")] * ("name" in fields),
-    ]
+def _tooltip(fields: frozenset[str], x: Axis, y: Axis) -> str:
+    tips = {"File row": "'' + datum.row"} | ({"Label": "datum.name"} if "name" in fields else {})
     for name, axis in (("x", x), ("y", y)):
         text = _ISO_DATE.format(f"datum.{name}") if axis.scale == "date" else f"format(datum.{name}, ',.6~r')"
-        layer = layer.transform_calculate(
-            f"{name}_tip", f"{name}_labels[round(datum.{name})]" if axis.labels else text
-        )
-        tips.append(alt.Tooltip(f"{name}_tip:N", title=literal(axis.title.replace('"', "”"))))
-    return layer.encode(tooltip=tips)
+        tips[literal(axis.title)] = f"{name}_labels[round(datum.{name})]" if axis.labels else text
+    return "{" + ", ".join(f"{json.dumps(title)}: {text}" for title, text in tips.items()) + "}"
