@@ -1,4 +1,4 @@
-"""Penalised paths. Every contender gets the same 100 alphas and the same folds, and none standardises."""
+"""Penalised paths. All start from a data frame with the same alphas and folds, and none standardises."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,7 +16,8 @@ from core.path import PenaltyPath
 from .harness import Line, Run, case, in_r, race, versus
 from .tables import MILLION, numbers, predictors
 
-_GLMNET = "suppressMessages(library(glmnet)); y <- frame$y; x <- as.matrix(frame[names(frame) != 'y'])"
+_GLMNET = "suppressMessages(library(glmnet))"
+_FROM_FRAME = "as.matrix(frame[names(frame) != 'y']), frame$y"
 # At their default tolerances the peers stop this far short of the optimum.
 _TOLERANCE = 3e-2
 
@@ -29,9 +30,9 @@ def slopes(path: PenaltyPath) -> Any:
     return path.coefficients.to_numpy()[:, 1:]
 
 
-def glmnet_path(frame: pd.DataFrame, alphas: Any, l1_ratio: float, family: str) -> Run | None:
-    call = f"glmnet(x, y, '{family}', alpha = {l1_ratio}, lambda = alphas, standardize = FALSE)$beta"
-    return in_r(frame, _GLMNET, call, repeats=3, alphas=alphas)
+def glmnet_path(frame: pd.DataFrame, alphas: Any, l1_ratio: float, family: str, more: str = "") -> Run | None:
+    call = f"glmnet({_FROM_FRAME}, '{family}', alpha = {l1_ratio}, lambda = alphas, standardize = FALSE{more})$beta"
+    return in_r(frame, _GLMNET, call, repeats=5, alphas=alphas)
 
 
 def _validated_lasso(job: str, frame: pd.DataFrame, target: float, repeats: int) -> Iterator[Line]:
@@ -44,7 +45,7 @@ def _validated_lasso(job: str, frame: pd.DataFrame, target: float, repeats: int)
 
     ours, peer = race(lambda: fitline(frame).errors["error"], scikit_learn)
     yield versus(job, ours, "LassoCV", peer, target, _TOLERANCE)
-    call = "cv.glmnet(x, y, lambda = alphas, foldid = labels + 1, standardize = FALSE)$cvm"
+    call = f"cv.glmnet({_FROM_FRAME}, lambda = alphas, foldid = labels + 1, standardize = FALSE)$cvm"
     peer_in_r = in_r(frame, _GLMNET, call, repeats, alphas=path.alphas, labels=labels)
     yield versus(job, ours, "cv.glmnet", peer_in_r, target, _TOLERANCE)
     if frame.shape[1] > len(frame):  # where the default stops furthest from the optimum
@@ -72,6 +73,8 @@ def wide_lasso() -> Iterator[Line]:
     ours, peer = race(lambda: slopes(fitline(frame)), scikit_learn)
     yield versus(job, ours, "lasso_path", peer, 1, 0.2)
     yield versus(job, ours, "glmnet", glmnet_path(frame, alphas, 1, "gaussian"), 1, 0.2)
+    converged = glmnet_path(frame, alphas, 1, "gaussian", ", thresh = 1e-12")
+    yield versus(job, ours, "glmnet run to convergence", converged, 1, 1e-3)
 
 
 @case

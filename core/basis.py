@@ -1,9 +1,8 @@
 """Well-conditioned stand-ins for the powers of a variable, and the way back to plain powers."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import product
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -19,8 +18,7 @@ Style = Literal["centred", "anchored", "plain"]
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Basis:
+class Basis(NamedTuple):
     """Coefficients are reported for powers of (variable - origin) / unit."""
 
     variable: Variable
@@ -57,15 +55,18 @@ class Basis:
         return [dict(enumerate(each, start=1)) for each in chebyshev[:-1]]
 
 
-def typical_value(rows: Rows, variable: Variable) -> float:
+def typical_values(rows: Rows, variables: Sequence[Variable]) -> dict[Variable, float]:
     """A sample's median: near enough to the middle, and exact for a constant column."""
-    sample = np.sort(rows.numbers(variable, slice(None, None, rows.n // 256 + 1)))
-    return float(sample[len(sample) // 2])
+    some = slice(None, None, rows.n // 256 + 1)
+    samples = np.array(
+        [rows.take(rows.columns.numbers(each), some) for each in variables], np.float64, ndmin=2
+    )
+    samples.sort()
+    medians = samples[:, samples.shape[1] // 2].tolist() if variables else []
+    return dict(zip(variables, medians, strict=True))
 
 
-def basis_for(rows: Rows, variable: Variable, degree: int, origin: float = 0, unit: float = 1) -> Basis:
-    if degree == 1:
-        return Basis(variable, 1, typical_value(rows, variable), 1.0, origin, unit)
+def curved_basis(rows: Rows, variable: Variable, degree: int, origin: float = 0, unit: float = 1) -> Basis:
     values = rows.numbers(variable)
     low, high = float(values.min()), float(values.max())
     return Basis(variable, degree, (low + high) / 2, (high - low) / 2 or 1.0, origin, unit)

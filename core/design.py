@@ -6,18 +6,19 @@ indicators. Z = X·T, so the user's coefficients are T times the solver's.
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
-from .basis import Basis, Style, basis_for, first_fastest, typical_value
+from .basis import Basis, Style, curved_basis, first_fastest, typical_values
 from .messages import FitlineError, Note, listed, quoted
 from .rows import Rows, level_label
 from .solvers.blocks import Array
 from .spec import Spec
-from .terms import Factor, Poly, Term, Variable, column_of, parts_of, power_name, variable_of
+from .terms import Factor, Part, Poly, Term, Variable, column_of, parts_of, power_name, variable_of
 
 MAX_WIDTH = 2_500
 Units = Mapping[Variable, tuple[float, float]]
@@ -26,8 +27,7 @@ _CONSTANT: _Key = frozenset(), frozenset()
 _ONE = np.longdouble(1)
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     """One of the user's columns: a product of powers and of indicators of (column, level)."""
 
     name: str
@@ -35,8 +35,7 @@ class Column:
     levels: tuple[tuple[str, str], ...] = ()
 
 
-@dataclass(frozen=True)
-class EncodedTerm:
+class EncodedTerm(NamedTuple):
     """A term's columns run through its powers first and then its cells, earlier parts fastest."""
 
     term: Term
@@ -44,15 +43,9 @@ class EncodedTerm:
     factors: tuple[tuple[str, tuple[str, ...]], ...]  # each column with the levels that get an indicator
     style: Style
     span: range
+    variables: frozenset[Variable]
+    cells: int = 1
     shifts: tuple[float, ...] = ()  # taken off plain columns, so that they too are roughly centred
-
-    @cached_property
-    def variables(self) -> frozenset[Variable]:
-        return frozenset(map(variable_of, parts_of(self.term)))
-
-    @cached_property
-    def cells(self) -> int:
-        return math.prod(len(levels) for _, levels in self.factors)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,28 +82,30 @@ class Design:
 
 def build_design(spec: Spec, rows: Rows, units: Units | None = None) -> Design:
     """`units` gives an origin and a unit to report a variable in, as standardised coefficients need."""
-    levels, notes = _levels(spec, rows)
+    layout = _Layout(spec, rows, units or {})
     event, non_event = _classes(spec, rows) if spec.family == "binomial" else (None, None)
     if spec.family == "gaussian":
         _refuse_constant_response(spec, rows)
 
     columns = [Column("Intercept")] if spec.intercept else []
     known = {_CONSTANT: 0} if spec.intercept else {}
-    entries = [(0, 0, _ONE)] if spec.intercept else []
+    entries: list[tuple[int, int, float | np.longdouble]] = [(0, 0, 1.0)] if spec.intercept else []
     margins: set[frozenset[Variable]] = {frozenset()} if spec.intercept else set()
     terms = []
     for term in sorted(dict.fromkeys(spec.terms), key=lambda term: len(parts_of(term))):
-        encoded = _lay_out(term, spec, rows, units or {}, levels, margins, len(columns))
+        encoded = layout.of(term, margins, len(columns))
         own = _columns(encoded)
         if encoded.style == "plain":  # the user's own columns, shifted
-            entries += [(at, at, _ONE) for at in encoded.span]
-            entries += [(0, at, -shift * _ONE) for at, shift in enumerate(encoded.shifts, len(columns))]
+            for at in encoded.span:
+                entries.append((at, at, 1.0))
+            for at, shift in enumerate(encoded.shifts, len(columns)):
+                entries.append((0, at, -shift))
         else:
             keys = (_key(column.powers, column.levels) for column in own)
             places = dict(zip(keys, encoded.span, strict=True))
             pieces = _expand(encoded)
             if not all(key in places or key in known for key, _, _ in pieces):
-                encoded = replace(encoded, style="anchored")
+                encoded = encoded._replace(style="anchored")
                 pieces = _expand(encoded)
             entries += [
                 (places[key] if key in places else known[key], at, value) for key, at, value in pieces
@@ -128,53 +123,68 @@ def build_design(spec: Spec, rows: Rows, units: Units | None = None) -> Design:
         spec,
         tuple(terms),
         tuple(columns),
-        levels,
+        layout.levels,
         (np.array(at_rows), np.array(at_columns), np.array(values, np.longdouble)),
         event,
         non_event,
-        typical_value(rows, spec.response) if centred else 0.0,
-        notes,
+        typical_values(rows, [spec.response])[spec.response] if centred else 0.0,
+        layout.notes,
     )
 
 
-def _lay_out(
-    term: Term,
-    spec: Spec,
-    rows: Rows,
-    units: Units,
-    levels: Mapping[str, tuple[str, ...]],
-    margins: set[frozenset[Variable]],
-    start: int,
-) -> EncodedTerm:
-    variables = frozenset(map(variable_of, parts_of(term)))
-    bases, factors = [], []
-    for part in parts_of(term):
-        variable = variable_of(part)
-        if rows.columns.is_factor(part):
-            # As in R: a factor gives up its baseline when the model holds the term without it.
-            first = 1 if variables - {variable} in margins else 0
-            factors.append((column_of(part), levels[column_of(part)][first:]))
-        else:
-            degree = part.degree if isinstance(part, Poly) else 1
-            bases.append(basis_for(rows, variable, degree, *units.get(variable, ())))
-    width = math.prod(basis.degree for basis in bases) * math.prod(len(coded) for _, coded in factors)
-    if start + width > MAX_WIDTH:
-        raise FitlineError(
-            f"With {quoted(term)} the model would have {start + width:,} coefficients, and the limit is "
-            f"{MAX_WIDTH:,}. Leave out a column with many levels, such as an ID, or an interaction."
+class _Layout:
+    """Which columns each of a spec's terms gets."""
+
+    def __init__(self, spec: Spec, rows: Rows, units: Units) -> None:
+        self.rows, self.units, self.shifted = rows, units, spec.penalised and spec.intercept
+        self.style: Style = "plain" if spec.penalised else "centred"
+        parts = [part for term in spec.terms for part in parts_of(term)]
+        self.factors = dict.fromkeys(filter(rows.columns.is_factor, parts))
+        self.levels, self.notes = _levels(list(self.factors), rows)
+        self.typical = typical_values(rows, [variable_of(part) for part in parts if part not in self.factors])
+
+    def of(self, term: Term, margins: set[frozenset[Variable]], start: int) -> EncodedTerm:
+        if isinstance(term, str) and term not in self.factors and start < MAX_WIDTH:  # thousands may be so
+            basis, span = self._basis(term, 1), range(start, start + 1)
+            return EncodedTerm(
+                term, (basis,), (), self.style, span, frozenset((term,)), 1, (basis.centre,) * self.shifted
+            )
+        variables = frozenset(map(variable_of, parts_of(term)))
+        bases, factors = [], []
+        for part in parts_of(term):
+            variable = variable_of(part)
+            if part in self.factors:
+                # As in R: a factor gives up its baseline when the model holds the term without it.
+                first = 1 if variables - {variable} in margins else 0
+                factors.append((column_of(part), self.levels[column_of(part)][first:]))
+            else:
+                bases.append(self._basis(variable, part.degree if isinstance(part, Poly) else 1))
+        cells = math.prod(len(coded) for _, coded in factors)
+        end = start + cells * math.prod(basis.degree for basis in bases)
+        if end > MAX_WIDTH:
+            raise FitlineError(
+                f"With {quoted(term)} the model would have {end:,} coefficients, and the limit is "
+                f"{MAX_WIDTH:,}. Leave out a column with many levels, such as an ID, or an interaction."
+            )
+        shifts = tuple(
+            math.prod(basis.centre**power for basis, power in zip(bases, powers, strict=True))
+            for powers in first_fastest([range(1, basis.degree + 1) for basis in bases])
+            if self.shifted and not factors
         )
-    span = range(start, start + width)
-    if not spec.penalised:
-        return EncodedTerm(term, tuple(bases), tuple(factors), "centred", span)
-    shifts = tuple(
-        math.prod(basis.centre**power for basis, power in zip(bases, powers, strict=True))
-        for powers in first_fastest([range(1, basis.degree + 1) for basis in bases])
-        if spec.intercept and not factors
-    )
-    return EncodedTerm(term, tuple(bases), tuple(factors), "plain", span, shifts)
+        return EncodedTerm(
+            term, tuple(bases), tuple(factors), self.style, range(start, end), variables, cells, shifts
+        )
+
+    def _basis(self, variable: Variable, degree: int) -> Basis:
+        origin, unit = self.units.get(variable, (0, 1))
+        if degree == 1:
+            return Basis(variable, 1, self.typical[variable], 1.0, origin, unit)
+        return curved_basis(self.rows, variable, degree, origin, unit)
 
 
 def _columns(encoded: EncodedTerm) -> list[Column]:
+    if isinstance(encoded.term, str) and encoded.bases:
+        return [Column(encoded.term, ((encoded.term, 1),))]
     powers = [[(basis.variable, power) for power in range(1, basis.degree + 1)] for basis in encoded.bases]
     order = [variable_of(part) for part in parts_of(encoded.term)]
     columns = []
@@ -205,9 +215,8 @@ def _key(powers: tuple[tuple[Variable, int], ...], levels: tuple[tuple[str, str]
     return frozenset(powers), frozenset(levels)
 
 
-def _levels(spec: Spec, rows: Rows) -> tuple[dict[str, tuple[str, ...]], tuple[Note, ...]]:
+def _levels(parts: list[Part], rows: Rows) -> tuple[dict[str, tuple[str, ...]], tuple[Note, ...]]:
     """Each factor's levels among the rows used, baseline first."""
-    parts = [part for term in spec.terms for part in parts_of(term) if rows.columns.is_factor(part)]
     wanted = {
         part.column: level_label(part.baseline)
         for part in reversed(parts)

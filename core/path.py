@@ -46,7 +46,7 @@ class PenaltyPath:
         design, estimates = self.matrix.design, self._found.copy()
         if design.spec.intercept:  # a penalty's columns are only shifted, which moves nothing else
             rows, columns, values = design.expansion
-            shifted = self._found[:, columns[rows == 0]] @ values[rows == 0]
+            shifted = self._found.take(columns[rows == 0], axis=1) @ values[rows == 0].astype(np.float64)
             estimates[:, 0] = shifted + design.response_centre
         return pd.DataFrame(estimates, pd.Index(self.alphas, name="alpha"), self.scales.index)
 

@@ -83,11 +83,13 @@ class Columns:
         frame = self.frame
         if len(names) < 100 or len(frame) > 5_000 or not frame.columns.is_unique:
             return
-        floats = frame.loc[:, frame.columns.isin(set(names) - set(self._unsettled))].select_dtypes(np.float64)
-        self._numbers.update(
-            zip(floats.columns.tolist(), floats.to_numpy(np.float64, na_value=np.nan).T.copy(), strict=True)
-        )
-        self._numeric.update(dict.fromkeys(floats.columns.tolist(), True))
+        floats, wanted = frame.select_dtypes(np.float64), set(names) - set(self._unsettled)
+        labels = floats.columns.tolist()
+        chosen = [at for at, name in enumerate(labels) if name in wanted]
+        read = [labels[at] for at in chosen]
+        values = floats.take(chosen, axis=1).to_numpy(np.float64, na_value=np.nan)
+        self._numbers.update(zip(read, np.ascontiguousarray(values.T), strict=True))
+        self._numeric.update(dict.fromkeys(read, True))
 
     def _read_numbers(self, name: str) -> Array:
         series = self.series(name)
@@ -169,10 +171,10 @@ def usable_rows(frame: pd.DataFrame, spec: Spec) -> tuple[Rows, tuple[Note, ...]
     parts += [] if spec.cluster is None else [Factor(spec.cluster)]
 
     gaps: dict[tuple[str, str], Array] = {}
-    doubtful = _doubtful(columns, [column_of(part) for part in parts if not columns.is_factor(part)])
-    for part in parts:
-        name = column_of(part)
-        if columns.is_factor(part):
+    kinds = [(column_of(part), columns.is_factor(part)) for part in parts]
+    doubtful = _doubtful(columns, [name for name, is_factor in kinds if not is_factor])
+    for name, is_factor in kinds:
+        if is_factor:
             gaps["missing", name] = columns.categories(name)[0] < 0
         elif name in doubtful:
             values = columns.numbers(name)
@@ -207,7 +209,8 @@ def _doubtful(columns: Columns, names: list[str]) -> set[str]:
     floats = {name: values for name in names if (values := columns.numbers(name)).dtype.kind == "f"}
 
     def squares(where: slice) -> list[float]:
-        return [float(np.vdot(values[where], values[where])) for values in floats.values()]
+        pieces = (values[where] for values in floats.values())
+        return [float(np.vdot(piece, piece)) for piece in pieces]
 
     sums = map(sum, zip(*map_slices(len(columns.frame), squares), strict=True))
     return {name for name, total in zip(floats, sums, strict=True) if not _SMALLEST**2 < total < _LARGEST**2}

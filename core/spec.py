@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from .families import FAMILIES
@@ -69,7 +70,7 @@ class Spec:
         """An alpha of zero is no penalty at all."""
         return self.penalty is not None and self.penalty.alpha > 0
 
-    @property
+    @cached_property
     def predictors(self) -> tuple[str, ...]:
         """The columns that the terms use."""
         return tuple(dict.fromkeys(column_of(part) for term in self.terms for part in parts_of(term)))

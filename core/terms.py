@@ -83,6 +83,8 @@ def variable_of(part: Part) -> Variable:
 
 
 def column_of(part: Part) -> str:
+    if isinstance(part, str):
+        return part
     variable = variable_of(part)
     return variable.column if isinstance(variable, Log) else variable
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from ..basis import Basis, basis_for
+from ..basis import Basis, curved_basis
 from ..covariance import cluster_codes, group_sums
 from ..design import EncodedTerm
 from ..formatting import percent
@@ -87,7 +87,7 @@ def _score_tests(model: Model, terms: list[EncodedTerm]) -> tuple[Array, Array]:
     The tests are robust (Wooldridge), so unequal variance or one wild row does not pass for a bend.
     """
     rows = model.matrix.rows
-    bases: list[Basis] = [basis_for(rows, term.bases[0].variable, len(term.span) + 2) for term in terms]
+    bases: list[Basis] = [curved_basis(rows, term.bases[0].variable, len(term.span) + 2) for term in terms]
     centre = model.linear.mean() if model.summary.centred else 0
     # With one predictor the squared fit is only a higher power in disguise.
     reach = np.ptp(model.linear) if len(model.spec.predictors) > 1 else 0

@@ -18,6 +18,7 @@ _LEAST_PIVOT = 1e-5  # below it, Cholesky has lost too many digits
 _LEAST_CURVATURE = 1e-26  # turns a flat direction into a long step, which ends where a coefficient is zero
 _LEAST_DUAL_RIDGE = 1e-9
 _ROUNDING = 1e-14
+_SINGLE_ROUNDING = float(np.finfo(np.float32).eps)
 _LEAST_TO_UPDATE = 40  # columns; a smaller factor is as quickly made anew
 # Twin columns tie under the lasso. This much extra penalty per position lets the earlier one win.
 _TIE_BREAK = 1e-12
@@ -56,6 +57,7 @@ class Quadratic:
         self._l1 = l1_ratio * self._factors * (1 + _TIE_BREAK * np.arange(len(columns)))
         self._l2 = (1 - l1_ratio) * self._factors**2
         self._gram = columns @ columns.T if len(columns) <= len(root) else None
+        self._rough = None if self._gram is not None or not l1_ratio else columns.astype(np.float32)
         self._last_kernel: tuple[bytes, Array] = b"", np.zeros(0)
 
     def minimise(self, linear: Array, alphas: Array, start: Array) -> Array:
@@ -63,14 +65,14 @@ class Quadratic:
         target, point = self._reduced(linear), start[self._used] * self._norms
         walk = _Walk(point, target - self._times(point), point.nonzero()[0])
         found = np.empty((len(alphas), len(point)))
-        earlier = walk.gradient
+        earlier, largest_pull = walk.gradient, float(np.abs(target).max(initial=0))
         for row, alpha in enumerate(alphas):
             if self.l1_ratio:
                 latest = walk.gradient
                 if row > 1:  # a lasso path is linear between its turns, which foretells who enters
                     onward = (alpha - alphas[row - 1]) / (alphas[row - 1] - alphas[row - 2])
                     walk.gradient = latest + onward * (latest - earlier)
-                self._search(walk, target, alpha)
+                self._search(walk, target, alpha, largest_pull)
                 earlier = latest
             elif len(point):
                 walk.point = self._solve(_Walk(point, target, np.arange(len(point))), alpha, target)
@@ -111,8 +113,8 @@ class Quadratic:
             bottoms.append(depth * pulls.max() / self._factors.max() / self.l1_ratio)
         return float(tops[-1]), float(min(bottoms))
 
-    def _search(self, walk: _Walk, target: Array, alpha: float) -> None:
-        l1, largest_pull = alpha * self._l1, np.abs(target).max(initial=0)
+    def _search(self, walk: _Walk, target: Array, alpha: float, largest_pull: float) -> None:
+        l1 = alpha * self._l1
         if self.l1_ratio < 1:  # only the lasso's factor is the same at every alpha
             walk.r = None
         for attempt in range(100 + 10 * len(target)):
@@ -131,7 +133,7 @@ class Quadratic:
                 self._admit(walk, entering, alpha)
             signs = np.sign(np.concatenate([held, walk.gradient[entering]]))
             self._descend(walk, alpha, signs, target[walk.active] - l1[walk.active] * signs)
-            walk.gradient = target - self._times(walk.point, walk.active)
+            walk.gradient = self._gradient(walk, target, l1)
             if attempt and np.array_equal(walk.active, before):  # only rounding had asked for more
                 return
         raise FitlineError("The penalised fit did not settle. Use a larger alpha or fewer similar columns.")
@@ -196,8 +198,8 @@ class Quadratic:
     def _products(self, some: Array, others: Array) -> Array:
         if self._gram is not None:
             return np.asarray(self._gram.take(some, axis=0).take(others, axis=1))
-        columns = self._columns[some]
-        return np.asarray(columns @ (columns if some is others else self._columns[others]).T)
+        columns = self._columns.take(some, axis=0)
+        return np.asarray(columns @ (columns if some is others else self._columns.take(others, axis=0)).T)
 
     def _prefers_dual(self, ridge: Array) -> bool:
         return len(ridge) > len(self.root) and bool(ridge.min() > _LEAST_DUAL_RIDGE)
@@ -209,10 +211,25 @@ class Quadratic:
             key, kernel = self._last_kernel = active.tobytes(), columns.T @ columns
         return np.asarray(lapack.dpotrf(kernel / alpha + np.eye(len(kernel)))[0])
 
-    def _times(self, point: Array, active: Array | slice = slice(None)) -> Array:
+    def _times(self, point: Array) -> Array:
         if self._gram is not None:
             return np.asarray(self._gram @ point)
-        return np.asarray(self._columns @ (point[active] @ self._columns[active]))
+        return np.asarray(self._columns @ (point @ self._columns))
+
+    def _gradient(self, walk: _Walk, target: Array, l1: Array) -> Array:
+        """Exact wherever it could admit a column. Elsewhere single precision halves the memory to read."""
+        if self._rough is None:
+            return np.asarray(target - self._times(walk.point))
+        fitted = walk.point[walk.active] @ self._columns.take(walk.active, axis=0)
+        size = float(np.sqrt(fitted @ fitted)) or 1.0
+        gradient: Array = target - size * (self._rough @ (fitted / size).astype(np.float32)).astype(
+            np.float64
+        )
+        close = np.abs(gradient) > l1 - (len(fitted) + 2) * _SINGLE_ROUNDING * size
+        close[walk.active] = False
+        if close.any():
+            gradient[close] = target[close] - self._columns[close] @ fitted
+        return gradient
 
     def _reduced(self, linear: Array) -> Array:
         """The linear term for centred columns of unit length."""
