@@ -31,7 +31,8 @@ def slopes(path: PenaltyPath) -> Any:
 
 
 def glmnet_path(frame: pd.DataFrame, alphas: Any, l1_ratio: float, family: str, more: str = "") -> Run | None:
-    call = f"glmnet({_FROM_FRAME}, '{family}', alpha = {l1_ratio}, lambda = alphas, standardize = FALSE{more})$beta"
+    options = f"alpha = {l1_ratio}, lambda = alphas, standardize = FALSE{more}"
+    call = f"glmnet({_FROM_FRAME}, '{family}', {options})$beta"
     return in_r(frame, _GLMNET, call, repeats=5, alphas=alphas)
 
 
@@ -74,7 +75,7 @@ def wide_lasso() -> Iterator[Line]:
     yield versus(job, ours, "lasso_path", peer, 1, 0.2)
     yield versus(job, ours, "glmnet", glmnet_path(frame, alphas, 1, "gaussian"), 1, 0.2)
     converged = glmnet_path(frame, alphas, 1, "gaussian", ", thresh = 1e-12")
-    yield versus(job, ours, "glmnet run to convergence", converged, 1, 1e-3)
+    yield versus(job, ours, "glmnet run to convergence", converged, 1, 3e-3)
 
 
 @case

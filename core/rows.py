@@ -192,7 +192,7 @@ def usable_rows(frame: pd.DataFrame, spec: Spec) -> tuple[Rows, tuple[Note, ...]
 
     rows = Rows(columns, np.flatnonzero(~reduce(np.logical_or, gaps.values())) if gaps else None)
     causes = listed(
-        f"{quoted(name)} is {cause} in {counted(mask.sum(), 'row')}"
+        f"{quoted(name)} is {cause} in {counted(int(np.count_nonzero(mask)), 'row')}"
         for (cause, name), mask in sorted(gaps.items(), key=lambda gap: gap[0][0] != "infinite")
     )
     if not rows.n:

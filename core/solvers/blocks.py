@@ -20,6 +20,7 @@ T = TypeVar("T")
 _CELLS_PER_BLOCK, _CELLS_IN_CACHE = 600_000, 60_000
 _WORKERS = min(os.cpu_count() or 1, 4)
 _LEAST_ROWS, _MOST_ROWS = 2048, 65_536
+_MOST_THIN, _SMALL_PRODUCT = 24, 512
 _MOST_CELLS_TO_STORE = 10_000_000
 
 
@@ -79,7 +80,7 @@ class Block:
         """AᵀWA, where A is [Z, y] or, given a rotation, `self.times(rotation)`."""
         dense = self.dense if rotation is None else self.times(rotation).T
         root = None if weights is None else np.sqrt(weights)
-        corner: Array = dense @ dense.T if root is None else _scaled_products(dense, root)
+        corner = _products(dense) if root is None else _scaled_products(dense, root)
         if self.coded is None or rotation is not None:
             return corner
         coded = self.coded if root is None else sparse.diags_array(root) @ self.coded
@@ -93,12 +94,26 @@ class Block:
         return products
 
 
+def _products(columns: Array) -> Array:
+    """columns @ columns.T. For few columns, a stack of small general products is several times as fast."""
+    count, rows = columns.shape
+    if not 1 < count <= _MOST_THIN or rows < _LEAST_ROWS:
+        return np.asarray(columns @ columns.T)
+    whole = rows - rows % _SMALL_PRODUCT
+    stack, rest = columns[:, :whole].reshape(count, -1, _SMALL_PRODUCT), columns[:, whole:]
+    products = np.empty((count, count))
+    # Without the first column on one side, numpy does not pick its symmetric routine.
+    products[1:] = (stack[1:].transpose(1, 0, 2) @ stack.transpose(1, 2, 0)).sum(axis=0) + rest[1:] @ rest.T
+    products[0, 0], products[0, 1:] = columns[0] @ columns[0], products[1:, 0]
+    return products
+
+
 def _scaled_products(columns: Array, scales: Array) -> Array:
     """In pieces, so that the scaled copy is still in the cache when it is multiplied."""
     products = np.zeros((len(columns),) * 2)
     for where in _runs(len(scales), max(_CELLS_IN_CACHE // len(columns), 1024)):
         piece = columns[:, where] * scales[where]
-        products += piece @ piece.T
+        products += _products(piece)
     return products
 
 

@@ -49,6 +49,19 @@ def kkt_gap(x, y, weights, estimates, penalty, family="gaussian", intercept=True
     return max((gaps / spreads).max(), intercept * abs(residual.sum()))
 
 
+@pytest.mark.parametrize(("seed", "unit"), [(0, 1e-60), (1, 1), (2, 1e60)])
+@pytest.mark.parametrize("l1_ratio", [0.9, 1])
+def test_a_wide_path_is_exact_although_it_screens_in_single_precision(seed, unit, l1_ratio):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(40, 150))
+    x = np.hstack([x, x + 1e-8 * rng.normal(size=x.shape)])  # twins that single precision cannot tell apart
+    y = unit * (x[:, :9].sum(axis=1) + rng.normal(size=40))
+    frame = pd.DataFrame(x).add_prefix("x").assign(target=y)
+    path = penalty_path(frame, "target", predictors(frame), l1_ratio=l1_ratio)
+    for alpha, estimates in zip(path.alphas, path.coefficients.to_numpy(), strict=True):
+        assert kkt_gap(x, y, np.ones(40), estimates, Penalty(alpha, l1_ratio)) < 1e-9 * alpha + 1e-13 * unit
+
+
 def test_the_diabetes_lasso():
     model = fit(DIABETES, "target", predictors(DIABETES), penalty=Penalty(1, 1, standardize=False))
     slopes = model.coefficients.set_index("term").estimate[1:]
