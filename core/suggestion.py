@@ -21,6 +21,9 @@ from .solvers.triangular import column_norms
 from .spec import Spec
 from .validation import Validation, assess
 
+# With this many rows the full model shows what matters, and each step of a likelihood's search is slow.
+_AMPLE_ROWS, _AMPLE_ROWS_EACH = 10_000, 100
+
 
 @dataclass(frozen=True, eq=False)
 class Suggestion:
@@ -47,12 +50,13 @@ def suggest(
     roots = roots_by_label(matrix, split.labels, split.parts)
 
     routes = []
+    from_nothing = spec.family == "gaussian" or matrix.n < max(_AMPLE_ROWS, _AMPLE_ROWS_EACH * matrix.width)
     with one_blas_thread():
         for part, _ in tracked([*split.tested, None], progress):
             parts = range(split.parts) if part is None else split.training_parts(part)
             training = matrix if part is None else matrix.subset(split.training_rows(part))
             search = _search(training, joined([roots[each] for each in parts]))
-            routes.append(search.run())
+            routes.append(search.run(from_nothing))
     *in_folds, route = routes
 
     terms = [term.term for term in matrix.design.terms]

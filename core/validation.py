@@ -14,8 +14,9 @@ from .messages import FitlineError, Note
 from .model import Model
 from .path import PenaltyPath, training_problem
 from .progress import Progress, tracked
-from .solvers.blocks import Array, Block, one_blas_thread, sum_blocks
+from .solvers.blocks import Array, Block, one_blas_thread, stored, sum_blocks
 from .solvers.least_squares import Solution, solve_columns
+from .solvers.newton import climb
 from .solvers.roots import roots_by_label
 from .spec import Spec, Tuning
 from .terms import Log
@@ -52,9 +53,9 @@ def validate_on(model: Model, split: Split, progress: Progress = None) -> Valida
                 _tuned(matrix.subset(split.training_rows(part)), split.folds, penalty.tuned, own)
                 for part, own in parts
             ]
-        elif model.spec.family == "gaussian":
+        elif model.spec.family == "gaussian" or not penalty:
             roots = roots_by_label(matrix, split.labels, split.parts)
-            fits = [_from_roots(matrix, split, roots, part) for part, _ in parts]
+            fits = [_from_roots(model, split, roots, part) for part, _ in parts]
         else:
             fits = [solve_matrix(matrix.subset(split.training_rows(part))) for part, _ in parts]
     return assess(matrix, split, fits, _cautions(model, fits))
@@ -124,12 +125,19 @@ def mean_in_own_units(spec: Spec, linear: Array) -> Array:
         return np.exp(linear) if isinstance(spec.response, Log) else FAMILIES[spec.family].mean(linear)
 
 
-def _from_roots(matrix: DesignMatrix, split: Split, roots: list[Array], part: int) -> Solution:
-    spec = matrix.design.spec
+def _from_roots(model: Model, split: Split, roots: list[Array], part: int) -> Solution:
+    matrix, spec = model.matrix, model.spec
     if spec.penalty and spec.penalised:
         return training_problem(matrix, split, roots, part).solution(spec.penalty.alpha)
     root = split.training_root(roots, part)
-    return solve_columns(root, np.arange(matrix.width), matrix.rounding(np.linalg.norm(root[:, :-1], axis=0)))
+    rounding = matrix.rounding(np.linalg.norm(root[:, :-1], axis=0))
+    solution = solve_columns(root, np.arange(matrix.width), rounding)
+    if spec.family == "gaussian":
+        return solution
+    # A likelihood has one summit, so starting from the whole table's fit saves steps and leaks nothing.
+    near = np.array_equal(solution.kept, model.solution.kept) and not model.solution.separated
+    start = replace(solution, coefficients=model.internal * near)
+    return climb(stored(matrix.subset(split.training_rows(part))), model.family.pointwise, start)
 
 
 def _tuned(training: DesignMatrix, folds: Folds, rule: Tuning, progress: Progress) -> Solution:

@@ -47,17 +47,18 @@ class Search:
         # Zero, which gives the plain BIC, until the candidates outnumber the square root of the rows.
         self._gamma = max(1 - math.log(n) / 2 / math.log(max(len(spans), 2)), 0)
 
-    def run(self) -> list[Step]:
+    def run(self, from_nothing: bool = True) -> list[Step]:
         """From nothing, and from what matters in the full model, to find terms that work only in pairs."""
-        routes = [self._walk(self._fit(frozenset()))]
+        needed, full = frozenset[int](), None
         if len(self._products) - 1 <= self._most_df:
             full = self._fit(frozenset(range(len(self.spans))))
             drops = [] if full.solution.separated else self._forecast_drops(full, full.chosen)
-            needed = {
+            needed = frozenset(
                 each for score, group in drops if score > full.score for each in (group, *self.parents[group])
-            }
-            if not needed <= routes[0][-1].chosen:
-                routes.append(self._walk(self._fit(frozenset(needed))))
+            )
+        routes = [self._walk(self._fit(frozenset()))] if from_nothing or not needed else []
+        if not routes or not needed <= routes[0][-1].chosen:
+            routes.append(self._walk(self._fit(needed, full)))
         return min(routes, key=lambda route: round(route[-1].score, 6))
 
     def _walk(self, start: Step) -> list[Step]:
@@ -127,6 +128,8 @@ class Search:
             start = np.zeros(len(solution.coefficients))
             if near and near.chosen < chosen:
                 start[solution.kept] = near.solution.coefficients[solution.kept]
+            elif near and np.isin(solution.kept, near.solution.kept).all():
+                start[solution.kept] = _nearest(near.solution, solution.kept)
             solution = climb(*self.likelihood, replace(solution, coefficients=start))
         score = math.inf if solution.separated else self._score(solution.deviance, solution.df, len(chosen))
         return Step(chosen, solution, score)
@@ -143,3 +146,13 @@ class Search:
 
     def _columns(self, chosen: Chosen) -> Array:
         return np.array([0, *(column for group in sorted(chosen) for column in self.spans[group])])
+
+
+def _nearest(solution: Solution, columns: Array) -> Array:
+    """The best coefficients on only some of a fit's columns, going by its curvature."""
+    assert solution.r is not None
+    own = solution.r[:, np.searchsorted(solution.kept, columns)]
+    norms = column_norms(own)
+    return np.asarray(
+        np.linalg.lstsq(own / norms, solution.r @ solution.coefficients[solution.kept])[0] / norms
+    )

@@ -241,6 +241,17 @@ def test_the_search_keeps_hierarchy_finds_pairs_and_drops_what_is_superseded():
     assert suggest(curved, Spec("y", ("u", Poly("u", 2)))).spec.terms == (Poly("u", 2),)
 
 
+def test_a_long_logistic_search_starts_from_the_full_model_and_still_finds_one_of_two_twins():
+    rng = np.random.default_rng(2)
+    frame = pd.DataFrame(rng.normal(size=(12_000, 4)), columns=list("uvst"))
+    frame["b"] = (frame.u - frame.s + rng.logistic(size=len(frame)) > 0).astype(int)
+    frame["twin"] = frame.s + 1e-3 * rng.normal(size=len(frame))
+    found = suggest(frame, Spec("b", ("u", "v", "s", "t", "twin"), "binomial"), Folds(3))
+    assert found.steps.terms[0] == "u"
+    assert found.spec.terms in (("u", "s"), ("u", "twin"))
+    assert found.validation.error == approx(cross_validate(found.model, Folds(3)).error, rel=1e-3)
+
+
 def test_the_search_names_a_separating_term():
     found = suggest(DATA.assign(leak=DATA.b + DATA.s / 100), Spec("b", ("u", "leak"), "binomial"))
     assert found.spec.terms == ("u",)
