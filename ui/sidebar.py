@@ -87,8 +87,8 @@ def _simulation_sliders() -> None:
 def _left_out() -> None:
     state = session()
     steps = state.workspace.steps
-    if steps.filters:
-        show.note(f"Only rows where {' and '.join(map(str, steps.filters))}.")
+    for sentence in steps.filtered():
+        show.note(sentence)
         st.button("Remove the filters", type="tertiary", on_click=lambda: state.change_steps(filters=()))
     if steps.excluded:
         show.note(f"Excluded: {named_rows(steps.excluded)}.", "caution")

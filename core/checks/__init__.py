@@ -2,6 +2,6 @@
 
 from .results import Check, CheckPlot, Remedy
 from .running import run_checks
-from .sampling import drawn_positions
+from .sampling import drawn_caption, drawn_positions
 
-__all__ = ["Check", "CheckPlot", "Remedy", "drawn_positions", "run_checks"]
+__all__ = ["Check", "CheckPlot", "Remedy", "drawn_caption", "drawn_positions", "run_checks"]

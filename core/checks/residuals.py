@@ -10,7 +10,7 @@ from ..model import Model
 from ..solvers.blocks import Array
 from ..terms import Variable
 from .results import CheckPlot
-from .sampling import drawn_positions, random_positions
+from .sampling import drawn_caption, drawn_positions, random_positions
 
 # Enough to measure any fault of a size that matters.
 SAMPLE = 50_000
@@ -61,10 +61,9 @@ class Residuals:
         """From values for every used row. The default guide follows the mean of y."""
         rows, at = self.model.matrix.rows, self.drawn
         table = pd.DataFrame({"x": x[at], "y": y[at], "row": rows.subset(at).index})
-        caption = f"{len(at):,} of {rows.n:,} rows are drawn, the most influential among them."
         if guide is None:
             guide = _running_mean(x[self.sample], y[self.sample])
-        return CheckPlot("points", table, x_title, y_title, guide, caption if len(at) < rows.n else "")
+        return CheckPlot("points", table, x_title, y_title, guide, drawn_caption(len(at), rows.n))
 
 
 def quantile_bins(values: Array, count: int) -> Array:

@@ -11,6 +11,12 @@ def random_positions(n: int, most: int) -> Array:
     return np.random.default_rng(0).choice(n, min(n, most), replace=False)
 
 
+def drawn_caption(drawn: int, n: int) -> str:
+    return f"{drawn:,} of {n:,} rows are drawn, the most influential among them. The fit uses all." * (
+        drawn < n
+    )
+
+
 def drawn_positions(model: Model, most: int = 1000) -> Array:
     """Sorted positions among the used rows: the most influential, up to a twentieth, and a seeded sample."""
     n = model.matrix.n

@@ -17,10 +17,14 @@ class Steps:
     excluded: tuple[int, ...] = ()
     models: tuple[tuple[str, Spec], ...] = ()
 
+    def filtered(self) -> list[str]:
+        return [f"Only rows where {' and '.join(map(str, self.filters))}."] if self.filters else []
+
     def left_out(self) -> list[str]:
         """In full, for whatever leaves the app."""
-        filters = [f"Only rows where {' and '.join(map(str, self.filters))}."] if self.filters else []
-        return filters + [f"Excluded file rows: {', '.join(map(str, self.excluded))}."] * bool(self.excluded)
+        return self.filtered() + [f"Excluded file rows: {', '.join(map(str, self.excluded))}."] * bool(
+            self.excluded
+        )
 
 
 @dataclass(frozen=True, eq=False)

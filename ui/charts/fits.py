@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.checks import Check, drawn_positions
+from core.checks import Check, drawn_caption, drawn_positions
 from core.comparison import Comparison
 from core.curves import effect_curve, fitted_response, observed_response, partners, typical_values
 from core.formatting import number, percent
@@ -30,10 +30,7 @@ class Sample:
 
     @property
     def caption(self) -> str:
-        drawn, n = len(self.positions), self.model.matrix.n
-        return f"{drawn:,} of {n:,} rows are drawn, the most influential among them. The fit uses all." * (
-            drawn < n
-        )
+        return drawn_caption(len(self.positions), self.model.matrix.n)
 
     def numbers(self, name: str) -> Array:
         return self.model.matrix.rows.subset(self.positions).numbers(name)
