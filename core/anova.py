@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,92 +11,130 @@ from scipy import special
 from .covariance import Covariance
 from .fitted import Fitted, row_norms
 from .solvers.blocks import Array, one_blas_thread
-from .solvers.least_squares import Solution, reduce_rows, solve_factor
+from .solvers.least_squares import reduce_rows, solve_columns
 from .solvers.newton import climb
-from .solvers.triangular import column_norms, solve, triangulate
+from .solvers.restricted import restricted_deviances
+from .solvers.triangular import column_norms
+
+Dropped = tuple[int, ...]  # columns
 
 
 def type_two_tests(fitted: Fitted, covariance: Covariance) -> pd.DataFrame:
     """F tests; likelihood ratios for a binomial model; Wald tests where errors are robust."""
-    tests = _Tests(fitted, covariance)
     terms = fitted.design.terms
-    containing = [
-        [at for other in terms if term.variables < other.variables for at in other.span] for term in terms
+    crossed = [term for term in terms if len(term.variables) > 1]
+    outer = [
+        tuple(at for other in crossed if term.variables < other.variables for at in other.span)
+        for term in terms
     ]
+    pairs = [((*containing, *term.span), containing) for term, containing in zip(terms, outer, strict=True)]
     with one_blas_thread():
-        results = [tests.of(term.span, outer) for term, outer in zip(terms, containing, strict=True)]
-    df, statistic, sum_sq = np.array(results).reshape(-1, 3).T
+        df, statistic, sum_sq = _Tests(fitted, covariance).of(pairs)
     if fitted.family.estimates_dispersion:
         statistic = statistic / np.maximum(df, 1)
         p_value = special.fdtrc(df, covariance.df, statistic)
     else:
         p_value = special.chdtrc(df, statistic)
-    table = {"df": df.astype(int), "statistic": statistic, "p_value": p_value, "sum_sq": sum_sq}
+    table = {"df": df, "statistic": statistic, "p_value": p_value, "sum_sq": sum_sq}
     return pd.DataFrame({"term": [str(term.term) for term in terms], **table})
 
 
 class _Tests:
     def __init__(self, fitted: Fitted, covariance: Covariance) -> None:
         self.fitted, self.covariance = fitted, covariance
-        self.full_rank = len(fitted.solution.kept) == fitted.design.width
-        self.factor = fitted.solution.factor
-        if self.factor is None and not self.full_rank:
-            self.factor = reduce_rows(fitted.matrix)
+        self._contrasts = cache(self._find_contrasts)
 
-    def of(self, own: range, containing: Sequence[int]) -> tuple[int, float, float]:
-        """Degrees of freedom, the chi-square statistic, and the deviance that the term explains."""
-        fitted, both = self.fitted, [*containing, *own]
-        df = len(own) if self.full_rank else int(self._refit(containing).df - self._refit(both).df)
-        if not df or not fitted.has_inference or fitted.unbounded[both].any():
-            return df, np.nan, np.nan
-        if fitted.family.estimates_dispersion and self.full_rank:
-            explained = self._wald(both, None) - self._wald(containing, None)
-        elif fitted.family.estimates_dispersion:
-            explained = self._refit(both).deviance - self._refit(containing).deviance
-        else:
-            explained = self._deviance(both) - self._deviance(containing)
-        explained, root = max(explained, 0), self.covariance.root
-        statistic = explained if root is None else self._wald(both, root) - self._wald(containing, root)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return df, float(np.float64(statistic) / self.covariance.scale**2), explained
-
-    def _refit(self, without: Sequence[int]) -> Solution:
-        """Least squares without some columns, from the factor alone."""
-        assert self.factor is not None
-        rounding = self.fitted.matrix.rounding(column_norms(self.factor[:, :-1]))
-        return solve_factor(
-            triangulate(np.delete(self.factor, without, axis=1)), np.delete(rounding, without)
+    def of(self, pairs: Sequence[tuple[Dropped, Dropped]]) -> tuple[Array, Array, Array]:
+        """Per pair: df, chi-square, and how much more deviance is lost without the first set of columns."""
+        fitted, root = self.fitted, self.covariance.root
+        df = np.array([len(self._contrasts(more)) - len(self._contrasts(less)) for more, less in pairs], int)
+        statistic, explained = np.full((2, len(pairs)), np.nan)
+        tested = {
+            at: pair
+            for at, pair in enumerate(pairs)
+            if df[at] and fitted.has_inference and not fitted.unbounded[list(pair[0])].any()
+        }
+        losses = {(): 0.0} | self._losses(
+            list({each: None for pair in tested.values() for each in pair if each})
         )
-
-    def _deviance(self, without: Sequence[int]) -> float:
-        fitted = self.fitted
-        if not len(without):
-            return fitted.solution.deviance
-        others = np.delete(np.arange(fitted.design.width), without)
-        kept = others if self.full_rank else others[self._refit(without).kept]
-        start = np.zeros(fitted.design.width)
-        if fitted.solution.r is not None and self.full_rank and not fitted.solution.separated:
-            # The best point under the full fit's curvature saves most of the passes.
-            r = triangulate(
-                np.column_stack([fitted.solution.r[:, kept], fitted.solution.r @ fitted.internal])
+        for at, (more, less) in tested.items():
+            explained[at] = max(losses[more] - losses[less], 0)
+            statistic[at] = (
+                explained[at] if root is None else self._robust(more, root) - self._robust(less, root)
             )
-            start[kept] = solve(r[:-1, :-1], r[:-1, -1])
-        begin = replace(fitted.solution, coefficients=start, kept=kept, separated=False)
-        return climb(fitted.matrix, fitted.family.pointwise, begin).deviance
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return df, statistic / self.covariance.scale**2, explained
 
-    def _wald(self, columns: Sequence[int], root: Array | None) -> float:
-        fitted = self.fitted
-        tested = np.intersect1d(columns, fitted.solution.kept).astype(int)
+    def _find_contrasts(self, dropped: Dropped) -> Array:
+        """Combinations of these coefficients, one a row, that the other columns cannot make up for."""
+        if not (dropped and self.fitted.null_space.size):
+            return np.eye(len(dropped))
+        reach = self._dependencies[list(dropped)]
+        directions, sizes, _ = np.linalg.svd(reach, full_matrices=len(reach) > reach.shape[1])
+        return np.asarray(directions[:, (sizes > 1e-7).sum() :].T * self._norms[list(dropped)])
+
+    def _losses(self, sets: Sequence[Dropped]) -> dict[Dropped, float]:
+        """How much the deviance rises without each set of columns."""
+        fitted, solution = self.fitted, self.fitted.solution
+        barred = [_basis(self._contrasts(each) @ fitted.whitening[list(each)]) for each in sets]
+        if fitted.family.estimates_dispersion:
+            return {
+                each: float(np.square(self._summit @ own).sum())
+                for each, own in zip(sets, barred, strict=True)
+            }
+        deviances = np.full(len(sets), np.nan)
+        if sets and not solution.separated:
+            deviances = restricted_deviances(
+                fitted.matrix, fitted.family.pointwise, solution, fitted.whitening, barred
+            )
+        return {
+            each: (self._refitted_deviance(each) if np.isnan(deviance) else deviance) - solution.deviance
+            for each, deviance in zip(sets, deviances, strict=True)
+        }
+
+    def _refitted_deviance(self, dropped: Dropped) -> float:
+        matrix = self.fitted.matrix
+        others = np.delete(np.arange(matrix.width), dropped)
+        start = solve_columns(self._factor, others, matrix.rounding(column_norms(self._factor[:, :-1])))
+        return climb(
+            matrix, self.fitted.family.pointwise, replace(start, coefficients=np.zeros(matrix.width))
+        ).deviance
+
+    def _robust(self, dropped: Dropped, root: Array) -> float:
+        """Wald's statistic for those of the columns that have a coefficient."""
+        tested = np.intersect1d(dropped, self.fitted.solution.kept).astype(int)
         if not len(tested):
             return 0.0
-        assert fitted.solution.r is not None
-        directions = np.linalg.qr(fitted.whitening[tested].T)[0]
-        effects = directions.T @ (fitted.solution.r @ fitted.internal[fitted.solution.kept])
-        if root is None:
-            return float(effects @ effects)
+        directions = _basis(self.fitted.whitening[tested])
         _, spreads, axes = np.linalg.svd(root @ directions, full_matrices=False)
         undefined = np.isnan(self.covariance.standard_errors(directions.T)).any()
         # Fewer clusters than tested columns leave the covariance singular.
         if undefined or spreads[-1] <= 1e-7 * spreads[0]:
             return np.nan
-        return float(row_norms((axes @ effects / spreads)[None])[0] ** 2)
+        return float(row_norms((axes @ (self._summit @ directions) / spreads)[None])[0] ** 2)
+
+    @cached_property
+    def _summit(self) -> Array:
+        """The fit in whitened coordinates."""
+        return np.asarray(self.fitted.solution.r @ self.fitted.internal[self.fitted.solution.kept])
+
+    @cached_property
+    def _factor(self) -> Array:
+        factor = self.fitted.solution.factor
+        return reduce_rows(self.fitted.matrix) if factor is None else factor
+
+    @cached_property
+    def _norms(self) -> Array:
+        norms = column_norms(self._factor[:, :-1])
+        return np.where(norms > 0, norms, 1)
+
+    @cached_property
+    def _dependencies(self) -> Array:
+        """For columns of unit length, each with 1 as its largest entry."""
+        scaled = self.fitted.null_space * self._norms[:, None]
+        return np.asarray(scaled / np.abs(scaled).max(axis=0))
+
+
+def _basis(rows: Array) -> Array:
+    """Orthonormal columns that span what the rows do."""
+    return np.asarray(np.linalg.qr(rows.T)[0])

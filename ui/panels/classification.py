@@ -61,10 +61,12 @@ def probabilities(model: Model) -> None:
 
 def _least_certain_first(model: Model) -> pd.DataFrame:
     order = np.argsort(np.abs(model.linear), kind="stable")
-    frame = model.matrix.rows.subset(order).frame(model.spec.columns).copy(deep=False)
-    for name, sign in ((model.design.non_event, -1), (model.design.event, 1)):
-        frame.insert(0, f"P({model.spec.columns[0]} = {name})", model.family.mean(sign * model.linear[order]))
-    return frame
+    frame = model.matrix.rows.subset(order).frame(model.spec.columns)
+    chances = {
+        f"P({model.spec.columns[0]} = {name})": model.family.mean(sign * model.linear[order])
+        for name, sign in ((model.design.event, 1), (model.design.non_event, -1))
+    }
+    return pd.concat([pd.DataFrame(chances, frame.index), frame], axis=1)
 
 
 def maths(model: Model, threshold: float) -> None:
