@@ -84,12 +84,9 @@ def fitted_curve(model: Model, level: float, points: int = 60) -> pd.DataFrame:
 
 def partners(model: Model, name: str) -> list[str]:
     """The predictors that share an interaction with this one."""
-    sets = [{column_of(variable) for variable in term.variables} for term in model.design.terms]
-    return [
-        other
-        for other in model.spec.predictors
-        if other != name and any({name, other} <= each for each in sets)
-    ]
+    crossed = (set(map(column_of, term.variables)) for term in model.design.terms if len(term.variables) > 1)
+    sharing = set[str]().union(*(names for names in crossed if name in names))
+    return [other for other in model.spec.predictors if other != name and other in sharing]
 
 
 def profile(model: Model, names: Sequence[str], held: Held, level: float) -> list[pd.DataFrame]:

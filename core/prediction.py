@@ -128,7 +128,9 @@ def _conform(fitted: Fitted, new: pd.DataFrame) -> Columns:
     columns, known = Columns(new), fitted.matrix.rows.columns
     if absent := [name for name in fitted.spec.predictors if name not in new.columns]:
         raise FitlineError(f"The new rows lack {listed(map(quoted, absent))}, which the model needs.")
+    columns.read_together(fitted.spec.predictors)
     parsed = new
+    dated = {name for name, dtype in new.dtypes.items() if dtype.kind == "M"}
     for name in {column_of(basis.variable) for term in fitted.design.terms for basis in term.bases}:
         if not columns.is_numeric(name) and columns.series(name).dtype.kind != "b":
             text, parsed = columns.series(name).astype(object), parsed.copy(deep=False)
@@ -137,7 +139,7 @@ def _conform(fitted: Fitted, new: pd.DataFrame) -> Columns:
                 if known.is_date(name)
                 else pd.to_numeric(text, errors="coerce")
             )
-        elif columns.is_date(name) and not known.is_date(name):
+        elif name in dated and not known.is_date(name):
             raise FitlineError(f"{quoted(name)} holds dates in the new rows, but numbers in the fitted ones.")
     return columns if parsed is new else Columns(parsed)
 

@@ -86,7 +86,8 @@ def build(
 
 
 def _terms(data: Dataset, names: list[str]) -> tuple[Term, ...]:
-    numbers = [name for name in names if name in roles().numbers]
+    numeric = set(roles().numbers)
+    numbers = [name for name in names if name in numeric]
     as_category = choose_many("categories", "Numbers to treat as categories", numbers)
     numbers = [name for name in numbers if name not in as_category]
     logged = choose_many("logs", "Take the log of", numbers)
@@ -105,7 +106,7 @@ def _terms(data: Dataset, names: list[str]) -> tuple[Term, ...]:
     hint = "Lets one predictor's effect depend on another."
     crossed = choose_many("interactions", "Interactions", products, shown=" × ".join, help=hint)
 
-    for name in (name for name in names if name not in numbers):
+    for name in (name for name in names if name not in numeric or name in as_category):
         levels = cached(levels_of, data, name)[:_MOST_BASELINES]
         baseline = choose(f"baseline:{name}", f"Baseline of {name}", levels) if levels else None
         if name in as_category or baseline not in levels[:1]:

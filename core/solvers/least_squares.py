@@ -37,8 +37,15 @@ def row_products(matrix: Blocks, rotation: Array | None = None) -> Array:
     return np.asarray(total)
 
 
+def weighted_rows(matrix: Blocks) -> Array:
+    block = matrix.block(slice(0, matrix.n))
+    return (block.columns() if block.weights is None else block.columns() * np.sqrt(block.weights)).T
+
+
 def reduce_rows(matrix: Blocks) -> Array:
     """The triangular factor of [Z, y], weighted."""
+    if matrix.n <= matrix.width:
+        return triangulate(weighted_rows(matrix))
     return triangular_factor(row_products(matrix), partial(row_products, matrix))
 
 

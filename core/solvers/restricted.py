@@ -25,9 +25,8 @@ def restricted_deviances(
     deviances, last_gains, open_ = np.full(count, np.nan), np.full(count, np.inf), np.arange(count)
 
     def allowed(moves: Array) -> Array:
-        return np.array(
-            [move - barred[at] @ (move @ barred[at]) for at, move in zip(open_, moves, strict=True)]
-        )
+        pairs = zip(open_.tolist(), moves, strict=True)
+        return np.array([move - barred[at] @ (move @ barred[at]) for at, move in pairs])
 
     def work(block: Block) -> tuple[Array, Array]:
         residuals, totals = np.ascontiguousarray(block.times(coefficients).T), np.empty(len(open_))

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from .blocks import Array, Block, Blocks, Matrix, sum_blocks
-from .least_squares import reduce_rows, row_products
+from .least_squares import reduce_rows, row_products, weighted_rows
 from .triangular import column_norms, less_outer, triangular_factor
 
 _MOST_CELLS_AS_ROWS = 100_000
@@ -17,13 +17,13 @@ _CONSTANT = 1e-10  # a column's spread, relative to its size, below which it is 
 
 
 def root_of(matrix: Blocks) -> Array:
-    return _weighted_rows(matrix) if matrix.n <= matrix.width else reduce_rows(matrix)
+    return weighted_rows(matrix) if matrix.n <= matrix.width else reduce_rows(matrix)
 
 
 def roots_by_label(matrix: Matrix, labels: Array, count: int) -> list[Array]:
     """A root for the rows with each label from 0 to count - 1, in one pass where that is accurate."""
     if matrix.n <= max(count * matrix.width, _MOST_CELLS_AS_ROWS // matrix.width):
-        rows = _weighted_rows(matrix)
+        rows = weighted_rows(matrix)
         return [rows.T.compress(labels == label, axis=1).T for label in range(count)]
 
     if (
@@ -79,8 +79,3 @@ def spreads_in_rows(matrix: Blocks) -> tuple[Array, float]:
     means = totals / weight
     spreads = np.sqrt(sum_blocks(matrix, squares)[0] / weight)
     return np.where(spreads > 1e-13 * np.abs(means), spreads, 0), float(weight)
-
-
-def _weighted_rows(matrix: Blocks) -> Array:
-    block = matrix.block(slice(0, matrix.n))
-    return (block.columns() if block.weights is None else block.columns() * np.sqrt(block.weights)).T

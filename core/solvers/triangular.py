@@ -38,6 +38,7 @@ def invert(r: Array) -> Array:
 def triangulate(matrix: Array) -> Array:
     """The square R of a QR decomposition."""
     r = np.zeros((matrix.shape[1],) * 2)
+    matrix = _without_empty_rows(matrix)
     r[: len(matrix)] = np.linalg.qr(matrix, mode="r")
     return r
 
@@ -87,10 +88,12 @@ def independent_columns(r: Array, rounding: Array) -> Array:
     norms = column_norms(r)
     if (np.abs(r.diagonal()) > _SURELY_NEW * norms).all():
         return np.arange(r.shape[1])
-    basis, kept_r = np.zeros((r.shape[1], len(r))), np.zeros((r.shape[1],) * 2)
+    r = _without_empty_rows(r)
+    basis, kept_r = np.zeros((2, len(r), len(r)))
     kept: list[int] = []
     for position, column in enumerate(r.T):
-        rank = len(kept)
+        if (rank := len(kept)) == len(r):
+            break
         along = basis[:rank] @ column
         left = column - along @ basis[:rank]
         left -= (basis[:rank] @ left) @ basis[:rank]  # Gram-Schmidt is accurate when done twice
@@ -104,6 +107,11 @@ def independent_columns(r: Array, rounding: Array) -> Array:
         basis[rank], kept_r[:rank, rank], kept_r[rank, rank] = left / size, along, size
         kept.append(position)
     return np.array(kept, dtype=np.intp)
+
+
+def _without_empty_rows(matrix: Array) -> Array:
+    """The square factor of a table with more columns than rows ends in rows of zeros."""
+    return matrix if matrix[-1:].any() else matrix[matrix.any(axis=1)]
 
 
 def _scale(products: Array) -> Array:
