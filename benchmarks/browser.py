@@ -3,6 +3,7 @@
 import statistics
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -19,7 +20,7 @@ PAGES = (
     "simple multiple polynomial categorical mle gradient_descent bias_variance regularization "
     "logistic predict"
 )
-_PRESSES = 11
+_PRESSES, _ROUNDS = 11, 3
 
 
 def baseline(name: str) -> AbstractContextManager[Server]:
@@ -69,15 +70,23 @@ def faster(job: str, ours: float, plain: float, target: float) -> Line:
 
 @case
 def sliders_on_samples() -> Iterator[Line]:
-    with chromium() as browser, serve() as server:
-        plain, bare = baseline_repaint(browser, "plain"), baseline_repaint(browser, "bare")
-        for address in PAGES.split():
-            with tab(browser, f"{server.url}/{address}") as page:
-                ours = key_to_repaint(page)
-                rate = first_slider(page).evaluate("range => sweep(range, 3)")
-            yield faster(address, ours, plain, 3)
-            yield at_most(f"{address}, in bare sliders", ours / bare, 2, f"{bare:.0f} ms")
-            yield Line(f"{address}, dragged: {rate:.0f} repaints a second, target 15", rate >= 15)
+    """In rounds, so that a busy minute does not fall on one contender alone."""
+    repaints, rates = defaultdict(list), defaultdict(list)
+    with chromium() as browser:
+        for _ in range(_ROUNDS):
+            for name in ("plain", "bare"):
+                repaints[name].append(baseline_repaint(browser, name))
+            with serve() as server:
+                for address in PAGES.split():
+                    with tab(browser, f"{server.url}/{address}") as page:
+                        repaints[address].append(key_to_repaint(page))
+                        rates[address].append(first_slider(page).evaluate("range => sweep(range, 3)"))
+    plain, bare = (statistics.median(repaints[name]) for name in ("plain", "bare"))
+    for address in PAGES.split():
+        ours, rate = statistics.median(repaints[address]), statistics.median(rates[address])
+        yield faster(address, ours, plain, 3)
+        yield at_most(f"{address}, in bare sliders", ours / bare, 2, f"{bare:.0f} ms")
+        yield Line(f"{address}, dragged: {rate:.0f} repaints a second, target 15", rate >= 15)
 
 
 def write_table(path: Path, rows: int, seed: int = 0) -> Path:

@@ -20,7 +20,7 @@ from core.suggestion import suggest
 from ui.report import Report
 
 from .harness import Line, case, race
-from .tables import MILLION
+from .tables import MILLION, numbers, predictors, with_factor
 
 
 def mixed_file(rows: int) -> bytes:
@@ -56,6 +56,22 @@ def jobs(rows: int) -> dict[str, Callable[[], object]]:
         "save": lambda: save(Project(data, source=source)),
         "open": lambda: load(saved),
     }
+
+
+@case
+def many_terms() -> Iterator[Line]:
+    long, wide = numbers(100_000, 30, binary=True), numbers(300, 1500)
+    search = Spec("y", tuple(predictors(long)), "binomial")
+    levels = with_factor(numbers(100_000, 100), "town", 200).assign(y=lambda frame: frame.y > 0)
+    work: dict[str, Callable[[], object]] = {
+        "suggest a logistic model, 100,000 × 30": lambda: suggest(long, search),
+        "logistic fit and term tests, 100,000 × 100 and 200 levels": lambda: (
+            fit(levels, "y", predictors(levels), family="binomial").anova
+        ),
+        "least squares and term tests, 300 × 1,500": lambda: fit(wide, "y", predictors(wide)).anova,
+    }
+    for name, job in work.items():
+        yield Line(f"{name}: {race(job)[0]}")
 
 
 @case
