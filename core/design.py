@@ -144,7 +144,8 @@ class _Layout:
         self.typical = typical_values(rows, [variable_of(part) for part in parts if part not in self.factors])
 
     def of(self, term: Term, margins: set[frozenset[Variable]], start: int) -> EncodedTerm:
-        if isinstance(term, str) and term not in self.factors and start < MAX_WIDTH:  # thousands may be so
+        # A plain number takes the short way, since a model may have thousands.
+        if isinstance(term, str) and term not in self.factors and start < MAX_WIDTH:
             basis, span = self._basis(term, 1), range(start, start + 1)
             return EncodedTerm(
                 term, (basis,), (), self.style, span, frozenset((term,)), 1, (basis.centre,) * self.shifted

@@ -59,6 +59,6 @@ class Hush:
 
 
 def install(session_id: str, live: Live) -> None:
-    if sessions := getattr(runtime.get_instance(), "_session_mgr", None):  # AppTest has none
-        connected = sessions.get_session_info(session_id).session
-        connected._enqueue_forward_msg = Hush(connected._enqueue_forward_msg, live)
+    sessions = getattr(runtime.get_instance(), "_session_mgr", None)  # AppTest has none
+    if found := sessions and sessions.get_session_info(session_id):
+        found.session._enqueue_forward_msg = Hush(found.session._enqueue_forward_msg, live)

@@ -11,6 +11,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from core.model import Model
 from core.saving.project import Project, Steps
 from core.spec import Spec
 
@@ -19,7 +20,9 @@ from .charts.plot import Axis, Chart
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 Place = tuple[int, ...]
+Cache = OrderedDict[tuple[Hashable, tuple[Any, ...]], Any]
 _MOST_CACHED = 96
+_MOST_MODEL_ROWS, _FEWEST_MODELS = 6_000_000, 6
 _thread = threading.local()
 
 
@@ -99,7 +102,7 @@ class Session:
     links: dict[str, Any] = field(default_factory=dict)  # address to st.Page
     mounts: list[Callable[[], None]] = field(default_factory=list)
     axes: dict[tuple[str, ...], Axis] = field(default_factory=dict)
-    cache: OrderedDict[Hashable, Any] = field(default_factory=OrderedDict)
+    cache: Cache = field(default_factory=OrderedDict)
 
     @property
     def workspace(self) -> Workspace:
@@ -152,4 +155,18 @@ def cached(function: Callable[[*Arguments], T], *arguments: *Arguments, **unkeye
     result = cache[key] = function(*arguments, **unkeyed)
     while len(cache) > _MOST_CACHED:
         cache.popitem(last=False)
+    _forget_old_models(cache)
     return result
+
+
+def _forget_old_models(cache: Cache) -> None:
+    """A model holds about 70 bytes a row once its rows are asked for, and a drag makes one at every step."""
+    recent: set[Model] = set()
+    rows = 0
+    for key, result in reversed(list(cache.items())):
+        for model in (each for each in (result, *key[1]) if isinstance(each, Model) and each not in recent):
+            rows += model.matrix.n
+            if rows > _MOST_MODEL_ROWS and len(recent) >= _FEWEST_MODELS:
+                del cache[key]
+                break
+            recent.add(model)

@@ -222,9 +222,8 @@ class Quadratic:
             return np.asarray(target - self._times(walk.point))
         fitted = walk.point[walk.active] @ self._columns.take(walk.active, axis=0)
         size = float(np.sqrt(fitted @ fitted)) or 1.0
-        gradient: Array = target - size * (self._rough @ (fitted / size).astype(np.float32)).astype(
-            np.float64
-        )
+        rough = self._rough @ (fitted / size).astype(np.float32)
+        gradient: Array = target - size * rough.astype(np.float64)
         close = np.abs(gradient) > l1 - (len(fitted) + 2) * _SINGLE_ROUNDING * size
         close[walk.active] = False
         if close.any():
