@@ -36,8 +36,8 @@ def read_delimited(data: Content, options: ReadOptions) -> tuple[Grid, ReadOptio
     try:
         if codecs.lookup(encoding).name not in ("utf-8", "ascii"):
             data = str(data, encoding).encode()
-        if data[:3] == codecs.BOM_UTF8 or data[-1:] == b"\x1a":
-            data = data[:].removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
+        if data[-1:] == b"\x1a":
+            data = data[:-1]
         if data[:64].count(0) > len(data[:64]) / 3:
             raise FitlineError(
                 "The file is binary data, or UTF-16 without its mark. Try the encoding utf-16-le."
@@ -88,7 +88,7 @@ def _sample(data: Content) -> bytes:
 
 
 def _lines(data: Content) -> Iterator[str]:
-    text = io.TextIOWrapper(pa.BufferReader(data), encoding="utf-8", newline="")
+    text = io.TextIOWrapper(pa.BufferReader(data), encoding="utf-8-sig", newline="")
     while line := text.readline(_LONGEST_LINE):
         if len(line) == _LONGEST_LINE:
             raise FitlineError(f"A line is too long for a table within the limit of {MAX_COLUMNS:,} columns.")
@@ -146,7 +146,7 @@ def _separator(lines: list[str]) -> str:
 
 def _grid(data: Content, separator: str, parse_numbers: bool) -> Grid:
     """The first rows, which may be ragged, go through `csv`; the rest through pyarrow if it is regular."""
-    consumed = 0
+    consumed = len(codecs.BOM_UTF8) if data[:3] == codecs.BOM_UTF8 else 0
 
     def lines() -> Iterator[str]:
         nonlocal consumed

@@ -77,6 +77,8 @@ def _filled_rows(columns: list[Column]) -> Positions:
     filled = np.zeros(len(columns[0]), dtype=bool)
     # Parsed numbers are the quickest to check, and leave few rows undecided.
     for column in sorted(columns, key=lambda column: len(column.text)):
+        if filled.all():
+            break
         if column.numbers is not None:
             filled[len(column.text) :] |= _has_content(column.numbers)
         if len(undecided := np.flatnonzero(~filled[: len(column.text)])):
