@@ -28,4 +28,4 @@ def with_factor(frame: pd.DataFrame, name: str, levels: int, dtype: str = "categ
 
 
 def predictors(frame: pd.DataFrame) -> list[str]:
-    return [name for name in frame.columns if name != "y"]
+    return [name for name in frame.columns.tolist() if name != "y"]

@@ -58,9 +58,8 @@ class Basis(NamedTuple):
 def typical_values(rows: Rows, variables: Sequence[Variable]) -> dict[Variable, float]:
     """A sample's median: near enough to the middle, and exact for a constant column."""
     some = slice(None, None, rows.n // 256 + 1)
-    samples = np.array(
-        [rows.take(rows.columns.numbers(each), some) for each in variables], np.float64, ndmin=2
-    )
+    if (samples := rows.together(variables, some)) is None:
+        samples = np.array([rows.numbers(each, some) for each in variables], ndmin=2)
     samples.sort()
     medians = samples[:, samples.shape[1] // 2].tolist() if variables else []
     return dict(zip(variables, medians, strict=True))

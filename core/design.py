@@ -138,7 +138,7 @@ class _Layout:
     def __init__(self, spec: Spec, rows: Rows, units: Units) -> None:
         self.rows, self.units, self.shifted = rows, units, spec.penalised and spec.intercept
         self.style: Style = "plain" if spec.penalised else "centred"
-        parts = [part for term in spec.terms for part in parts_of(term)]
+        parts = spec.parts
         self.factors = dict.fromkeys(filter(rows.columns.is_factor, parts))
         self.levels, self.notes = _levels(list(self.factors), rows)
         self.typical = typical_values(rows, [variable_of(part) for part in parts if part not in self.factors])

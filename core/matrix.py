@@ -72,7 +72,10 @@ class DesignMatrix:
         filled = int(self.design.spec.intercept)
         dense[:filled] = 1
         strips = []
-        for term in self.design.terms:
+        terms = self.design.terms
+        if self._fill_together(where, dense[filled:-1]):
+            terms = ()
+        for term in terms:
             if term.cells > _MOST_DENSE_CELLS:
                 strips.append(self._strip(term, where, dtype))
             elif term.span:
@@ -82,6 +85,18 @@ class DesignMatrix:
         np.subtract(response, self.design.response_centre, out=dense[-1], dtype=dtype)
         coded = sparse.hstack(strips, format="csr") if len(strips) > 1 else next(iter(strips), None)
         return Block(where, dense, dense_at, coded, coded_at, self.weights(where))
+
+    def _fill_together(self, where: slice, out: Array) -> bool:
+        """All in one step, if this is a penalised model of many plain numbers and few rows."""
+        terms = self.design.terms
+        table = (
+            self.rows.together([term.term for term in terms], where) if self.design.spec.penalised else None
+        )
+        if table is not None:
+            np.subtract(
+                table, np.array([sum(term.shifts) for term in terms])[:, None], out=out, dtype=out.dtype
+            )
+        return table is not None
 
     def _fill(self, term: EncodedTerm, where: slice, out: Array) -> None:
         if len(out) == 1 and len(term.bases) == 1 and not term.factors and term.style != "anchored":

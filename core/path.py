@@ -48,7 +48,7 @@ class PenaltyPath:
             rows, columns, values = design.expansion
             shifted = self._found.take(columns[rows == 0], axis=1) @ values[rows == 0].astype(np.float64)
             estimates[:, 0] = shifted + design.response_centre
-        return pd.DataFrame(estimates, pd.Index(self.alphas, name="alpha"), self.scales.index)
+        return pd.DataFrame(estimates, pd.Index(self.alphas, name="alpha"), self.scales.index, copy=False)
 
     @cached_property
     def scales(self) -> "pd.Series[float]":
@@ -125,7 +125,8 @@ def path_of_spec(
     """The path for a spec's mix and standardising. Its alpha plays no part."""
     if spec.penalty is None or not spec.terms:
         raise FitlineError("A penalty path needs a penalty and at least one predictor.")
-    spec = replace(spec, penalty=replace(spec.penalty, alpha=1.0, tuned=None))
+    if (penalty := replace(spec.penalty, alpha=1.0, tuned=None)) != spec.penalty:
+        spec = replace(spec, penalty=penalty)
     rows, notes = usable_rows(frame, spec)
     return PenaltyPath(DesignMatrix(build_design(spec, rows), rows), folds, notes, progress)
 

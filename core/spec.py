@@ -7,7 +7,7 @@ from typing import Literal
 
 from .families import FAMILIES
 from .messages import FitlineError, listed, quoted
-from .terms import Factor, Interaction, Log, Poly, Term, Variable, column_of, parts_of
+from .terms import Factor, Interaction, Log, Part, Poly, Term, Variable, column_of, parts_of
 
 ERRORS = ("classical", "HC1", "HC3")
 Tuning = Literal["best", "one_se"]
@@ -71,9 +71,13 @@ class Spec:
         return self.penalty is not None and self.penalty.alpha > 0
 
     @cached_property
+    def parts(self) -> tuple[Part, ...]:
+        return tuple(part for term in self.terms for part in parts_of(term))
+
+    @cached_property
     def predictors(self) -> tuple[str, ...]:
         """The columns that the terms use."""
-        return tuple(dict.fromkeys(column_of(part) for term in self.terms for part in parts_of(term)))
+        return tuple(dict.fromkeys(map(column_of, self.parts)))
 
     @property
     def columns(self) -> tuple[str, ...]:

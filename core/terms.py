@@ -77,14 +77,14 @@ def parts_of(term: Term) -> tuple[Part, ...]:
 
 
 def variable_of(part: Part) -> Variable:
+    if isinstance(part, str):
+        return part
     if isinstance(part, Poly):
         return part.variable
     return part.column if isinstance(part, Factor) else part
 
 
 def column_of(part: Part) -> str:
-    if isinstance(part, str):
-        return part
     variable = variable_of(part)
     return variable.column if isinstance(variable, Log) else variable
 

@@ -16,7 +16,6 @@ from core.terms import (
     Term,
     Variable,
     column_of,
-    parts_of,
     variable_of,
 )
 
@@ -136,7 +135,7 @@ def page_for(spec: Spec) -> str:
 
 def choices_for(spec: Spec) -> dict[str, object]:
     """The controls of `page_for(spec)` that give this spec."""
-    parts = [part for term in spec.terms for part in parts_of(term)]
+    parts = spec.parts
     degrees = {column_of(part): part.degree for part in parts if isinstance(part, Poly) and part.degree > 1}
     factors = [part for part in parts if isinstance(part, Factor)]
     choices: dict[str, object] = {

@@ -4,6 +4,7 @@ Given the signs, the minimum solves one linear system. Walk towards it, drop a c
 zero on the way, and admit those whose gradient beats the penalty (Osborne, Presnell and Turlach, 2000).
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -79,7 +80,8 @@ class Quadratic:
             found[row] = walk.point
         found /= self._norms
         coefficients = np.zeros((len(alphas), len(start)))
-        coefficients[:, self._used] = found
+        ever = found.any(axis=0)  # few, under a wide lasso
+        coefficients[:, self._used[ever]] = found[:, ever]
         if self.intercept:
             coefficients[:, 0] = linear[0] / self._mass - found @ self._means
         return coefficients
@@ -133,7 +135,8 @@ class Quadratic:
                 self._admit(walk, entering, alpha)
             signs = np.sign(np.concatenate([held, walk.gradient[entering]]))
             self._descend(walk, alpha, signs, target[walk.active] - l1[walk.active] * signs)
-            walk.gradient = self._gradient(walk, target, l1)
+            if not self._may_admit(walk, target, l1):
+                return
             if attempt and np.array_equal(walk.active, before):  # only rounding had asked for more
                 return
         raise FitlineError("The penalised fit did not settle. Use a larger alpha or fewer similar columns.")
@@ -216,19 +219,19 @@ class Quadratic:
             return np.asarray(self._gram @ point)
         return np.asarray(self._columns @ (point @ self._columns))
 
-    def _gradient(self, walk: _Walk, target: Array, l1: Array) -> Array:
-        """Exact wherever it could admit a column. Elsewhere single precision halves the memory to read."""
+    def _may_admit(self, walk: _Walk, target: Array, l1: Array) -> bool:
+        """Renews the gradient: exactly where it is near the penalty, elsewhere in faster single precision."""
         if self._rough is None:
-            return np.asarray(target - self._times(walk.point))
+            walk.gradient = target - self._times(walk.point)
+            return True
         fitted = walk.point[walk.active] @ self._columns.take(walk.active, axis=0)
-        size = float(np.sqrt(fitted @ fitted)) or 1.0
-        rough = self._rough @ (fitted / size).astype(np.float32)
-        gradient: Array = target - size * rough.astype(np.float64)
-        close = np.abs(gradient) > l1 - (len(fitted) + 2) * _SINGLE_ROUNDING * size
-        close[walk.active] = False
-        if close.any():
-            gradient[close] = target[close] - self._columns[close] @ fitted
-        return gradient
+        size = math.sqrt(fitted @ fitted) or 1.0
+        walk.gradient = target - np.float64(size) * (self._rough @ (fitted / size).astype(np.float32))
+        is_near = np.abs(walk.gradient) > l1 - (len(fitted) + 2) * _SINGLE_ROUNDING * size
+        is_near[walk.active] = False
+        if len(near := is_near.nonzero()[0]):
+            walk.gradient[near] = target[near] - self._columns.take(near, axis=0) @ fitted
+        return bool(len(near))
 
     def _reduced(self, linear: Array) -> Array:
         """The linear term for centred columns of unit length."""

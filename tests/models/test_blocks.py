@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from pytest import approx  # noqa: PT013
 
-from core import Log, fit
+from core import FitlineError, Log, Penalty, fit
 
 
 @pytest.mark.parametrize("rows", [2047, 2048, 2049, 70_001])
@@ -34,3 +34,30 @@ def test_predictions_and_notes_stay_with_their_rows_across_blocks():
     for choices in (few.index, few.index[alone.estimate.notna()]):
         picks = rng.choice(choices, 150_000)
         pd.testing.assert_frame_equal(model.predict(few.loc[picks]), alone.loc[picks])
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("flaw", [None, np.nan, np.inf])
+def test_columns_read_together_give_the_fit_of_columns_read_one_by_one(intercept, flaw):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(5, 1, (40, 121))).add_prefix("x")
+    if flaw is not None:
+        frame.loc[[3, 17], "x9"] = flaw
+    names = list(frame.columns[:0:-1])
+    # Repeated labels, even of unused columns, turn the shortcut off.
+    apart = pd.concat([frame, pd.DataFrame(0, frame.index, ["unused"] * 2)], axis=1)
+    for terms in (names, [*names[1:], Log("x120")]):
+        quick, plain = (
+            fit(each, "x0", terms, intercept=intercept, penalty=Penalty(0.05, 1)) for each in (frame, apart)
+        )
+        assert quick.summary.n == plain.summary.n == (40 if flaw is None else 38)
+        assert quick.estimates == approx(plain.estimates, abs=1e-12)
+        assert quick.predict(frame).estimate.tolist() == approx(
+            plain.predict(apart).estimate.tolist(), nan_ok=True
+        )
+
+
+def test_an_extreme_column_among_many_is_refused():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 121))).add_prefix("x")
+    with pytest.raises(FitlineError, match="“x7” reaches"):
+        fit(frame.assign(x7=frame.x7 * 1e200), "x0", frame.columns[1:], penalty=Penalty(0.1, 1))
