@@ -1,8 +1,9 @@
 """Type II tests, as R's car::Anova: each term after all others that do not contain it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -42,21 +43,19 @@ def type_two_tests(fitted: Fitted, covariance: Covariance) -> pd.DataFrame:
 class _Tests:
     def __init__(self, fitted: Fitted, covariance: Covariance) -> None:
         self.fitted, self.covariance = fitted, covariance
-        self._contrasts = cache(self._find_contrasts)
 
     def of(self, pairs: Sequence[tuple[Dropped, Dropped]]) -> tuple[Array, Array, Array]:
         """Per pair: df, chi-square, and how much more deviance is lost without the first set of columns."""
         fitted, root = self.fitted, self.covariance.root
-        df = np.array([len(self._contrasts(more)) - len(self._contrasts(less)) for more, less in pairs], int)
+        contrasts = {each: self._contrasts(each) for each in dict.fromkeys(chain(*pairs))}
+        df = np.array([len(contrasts[more]) - len(contrasts[less]) for more, less in pairs], int)
         statistic, explained = np.full((2, len(pairs)), np.nan)
         tested = {
             at: pair
             for at, pair in enumerate(pairs)
             if df[at] and fitted.has_inference and not fitted.unbounded[list(pair[0])].any()
         }
-        losses = {(): 0.0} | self._losses(
-            list({each: None for pair in tested.values() for each in pair if each})
-        )
+        losses = {(): 0.0} | self._losses({each: contrasts[each] for each in chain(*tested.values()) if each})
         for at, (more, less) in tested.items():
             explained[at] = max(losses[more] - losses[less], 0)
             statistic[at] = (
@@ -65,7 +64,7 @@ class _Tests:
         with np.errstate(divide="ignore", invalid="ignore"):
             return df, statistic / self.covariance.scale**2, explained
 
-    def _find_contrasts(self, dropped: Dropped) -> Array:
+    def _contrasts(self, dropped: Dropped) -> Array:
         """Combinations of these coefficients, one a row, that the other columns cannot make up for."""
         if not (dropped and self.fitted.null_space.size):
             return np.eye(len(dropped))
@@ -73,10 +72,10 @@ class _Tests:
         directions, sizes, _ = np.linalg.svd(reach, full_matrices=len(reach) > reach.shape[1])
         return np.asarray(directions[:, (sizes > 1e-7).sum() :].T * self._norms[list(dropped)])
 
-    def _losses(self, sets: Sequence[Dropped]) -> dict[Dropped, float]:
-        """How much the deviance rises without each set of columns."""
+    def _losses(self, sets: Mapping[Dropped, Array]) -> dict[Dropped, float]:
+        """How much the deviance rises without each set of columns, given its contrasts."""
         fitted, solution = self.fitted, self.fitted.solution
-        barred = [_basis(self._contrasts(each) @ fitted.whitening[list(each)]) for each in sets]
+        barred = [_basis(contrasts @ fitted.whitening[list(each)]) for each, contrasts in sets.items()]
         if fitted.family.estimates_dispersion:
             return {
                 each: float(np.square(self._summit @ own).sum())
