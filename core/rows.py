@@ -95,11 +95,11 @@ class Columns:
         self._numbers.update(zip(read, self._table, strict=True))
         self._numeric.update(dict.fromkeys(read, True))
 
-    def together(self, variables: Sequence[Term]) -> Array | None:
+    def together(self, variables: Sequence[Term], rows: slice | Array = slice(None)) -> Array | None:
         """A copy with one array row each, if they were all read together."""
         if not (self._places and all(map(self._places.__contains__, variables))):
             return None
-        return self._table.take([self._places[each] for each in variables], axis=0)
+        return self._table[:, rows][[self._places[each] for each in variables]]
 
     def _read_numbers(self, name: str) -> Array:
         series = self.series(name)
@@ -158,8 +158,7 @@ class Rows:
         return self.take(self.columns.numbers(variable), where).astype(np.float64, copy=False)
 
     def together(self, variables: Sequence[Term], where: slice) -> Array | None:
-        table = self.columns.together(variables)
-        return None if table is None else table[:, where if self.positions is None else self.positions[where]]
+        return self.columns.together(variables, where if self.positions is None else self.positions[where])
 
     def level_counts(self, name: str) -> dict[str, int]:
         """The levels that occur in these rows."""
