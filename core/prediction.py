@@ -32,7 +32,7 @@ def predict(
     fitted: Fitted, covariance: Covariance, ranges: Ranges, new: pd.DataFrame, level: float
 ) -> pd.DataFrame:
     critical = covariance.critical_value(level)
-    columns = _conform(fitted, new)
+    columns = _conform(fitted, ranges, new)
     outside = _outside(ranges, columns)
     refusals = list(_refusals(fitted, columns, outside))
     rows = Rows(columns, np.delete(np.arange(len(new)), remarked(refusals)) if refusals else None)
@@ -123,7 +123,7 @@ def _ordinary_leverage(fitted: Fitted) -> float:
     return 3 * fitted.solution.df / fitted.matrix.n if unweighted else 0
 
 
-def _conform(fitted: Fitted, new: pd.DataFrame) -> Columns:
+def _conform(fitted: Fitted, ranges: Ranges, new: pd.DataFrame) -> Columns:
     """The new rows, with text in a number or date column parsed, or else missing."""
     columns, known = Columns(new), fitted.matrix.rows.columns
     if absent := [name for name in fitted.spec.predictors if name not in new.columns]:
@@ -131,7 +131,7 @@ def _conform(fitted: Fitted, new: pd.DataFrame) -> Columns:
     columns.read_together(fitted.spec.predictors)
     parsed = new
     dated = {name for name, dtype in new.dtypes.items() if dtype.kind == "M"}
-    for name in {column_of(basis.variable) for term in fitted.design.terms for basis in term.bases}:
+    for name in ranges:
         if not columns.is_numeric(name) and columns.series(name).dtype.kind != "b":
             text, parsed = columns.series(name).astype(object), parsed.copy(deep=False)
             parsed[name] = (

@@ -107,14 +107,13 @@ def standalone(chart: Chart, width: int = 640, footer: str = "") -> str:
         "view": {"stroke": None},
         "axis": {"gridColor": "#e8eaee", "titleFontWeight": 500},
     }
+    lines = [literal(line) for line in textwrap.wrap(footer, width // 6, max_lines=6)]
     size = {
         "width": width,
         "padding": {"left": 18, "right": 10, "top": 6, "bottom": 4},
-        "height": chart.height,
+        "height": chart.height + 14 * len(lines),
         "autosize": {"type": "fit", "contains": "padding"},
     }
-    lines = [literal(line) for line in textwrap.wrap(footer, width // 6, max_lines=6)]
-    size["height"] = chart.height + 14 * len(lines)
     below = {"text": lines, "orient": "bottom", "anchor": "start", "fontSize": 11, "fontWeight": "normal"}
     return json.dumps(
         {
