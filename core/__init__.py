@@ -1,8 +1,8 @@
 """All the statistics of Fitline. This is the public API; docs/api.md describes it."""
 
 from .data.dataset import Dataset
-from .data.options import ReadOptions
-from .data.reading import read_table
+from .data.reading.files import read_table
+from .data.reading.options import ReadOptions
 from .fitting import fit
 from .folds import Folds
 from .messages import FitlineError

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pandas as pd
 
-from .data.cells import tidy
 from .data.dataset import UNSETTLED
-from .data.levels import same_word
-from .data.options import ReadOptions
-from .data.reading import read_table
+from .data.reading.cells import tidy
+from .data.reading.files import read_table
+from .data.reading.levels import same_word
+from .data.reading.options import ReadOptions
 from .model import Model
 from .terms import Log
 

@@ -8,9 +8,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.curves import Held, contributions, mean_columns, profile
-from core.data.cells import named_rows
 from core.data.dataset import Dataset
-from core.data.options import ReadOptions
+from core.data.reading.cells import named_rows
+from core.data.reading.options import ReadOptions
 from core.data.writing import to_csv
 from core.equation import modelled
 from core.formatting import number, percent

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 
 import streamlit as st
 
-from core.data.cells import named_rows
+from core.data.reading.cells import named_rows
 from core.data.samples import SAMPLES
 
 from . import live, markup, show, sources

@@ -1,1 +1,1 @@
-"""Files to tables, samples and simulation."""
+"""Tables: column kinds, filters, samples and simulation."""

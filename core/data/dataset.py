@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ..messages import Note
-from .options import ReadOptions
+from .reading.options import ReadOptions
 
 # `frame.attrs[UNSETTLED]` maps each column that could be read two ways to the question that settles it.
 # It travels with the frame, so `fit` can refuse the column without seeing the Dataset.

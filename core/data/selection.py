@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..messages import FitlineError, Note, counted, listed, quoted
-from .cells import named_rows
 from .dataset import Dataset
+from .reading.cells import named_rows
 
 
 @dataclass(frozen=True)

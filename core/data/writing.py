@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from .cells import Cells, matches
+from .reading.cells import Cells, matches
 
 
 def to_csv(frame: pd.DataFrame, *, index: bool) -> bytes:

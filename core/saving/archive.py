@@ -12,8 +12,8 @@ import pandas as pd
 import pyarrow as pa
 
 from ..data.dataset import UNSETTLED, Dataset
-from ..data.limits import MAX_FILE_BYTES, check_file_size, check_shape, check_unpacked_size
-from ..data.options import ReadOptions
+from ..data.reading.limits import MAX_FILE_BYTES, check_file_size, check_shape, check_unpacked_size
+from ..data.reading.options import ReadOptions
 from ..data.selection import select
 from ..messages import FitlineError, Note
 from .encoding import as_text, steps_from_json, steps_to_json

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from ..data.options import ReadOptions
+from ..data.reading.options import ReadOptions
 from ..data.selection import Between, Contains, DropLevels, Filter, KeepLevels, NotMissing
 from ..rows import level_label
 from ..spec import Penalty, Spec

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 
 from ..data.dataset import Dataset
-from ..data.options import ReadOptions
-from ..data.reading import read_table
+from ..data.reading.files import read_table
+from ..data.reading.options import ReadOptions
 from ..data.selection import Filter, select
 from ..messages import FitlineError, listed, quoted
 from ..spec import Spec

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from core.data.dataset import UNSETTLED
-from core.data.options import ReadOptions
-from core.data.reading import read_table
+from core.data.reading.files import read_table
+from core.data.reading.options import ReadOptions
 from core.messages import FitlineError
 
 NAN = np.nan

@@ -15,8 +15,8 @@ import pytest
 from pyarrow import parquet
 
 from core.data.dataset import UNSETTLED
-from core.data.options import ReadOptions
-from core.data.reading import read_table
+from core.data.reading.files import read_table
+from core.data.reading.options import ReadOptions
 from core.messages import FitlineError
 from tests.reference import reference_file
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from core.data.options import ReadOptions
-from core.data.reading import read_table
+from core.data.reading.files import read_table
+from core.data.reading.options import ReadOptions
 from core.messages import FitlineError
 
 HEADER = "town,rooms,price\n"

@@ -10,12 +10,12 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from core.data.reading import read_table
+from core.data.reading.files import read_table
 from tests.reference import ROOT, require
 
 UNDER_A_CAP = """
 import resource, sys
-from core.data.reading import read_table
+from core.data.reading.files import read_table
 from core.messages import FitlineError
 used = next(int(line.split()[1]) for line in open("/proc/self/status") if line.startswith("VmData")) * 1024
 resource.setrlimit(resource.RLIMIT_DATA, (used + 400 * 2**20,) * 2)

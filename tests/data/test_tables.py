@@ -11,7 +11,7 @@ import pytest
 
 from core.data.columns import column_kinds, column_profile, correlations, distribution
 from core.data.dataset import UNSETTLED
-from core.data.reading import read_table
+from core.data.reading.files import read_table
 from core.data.selection import Between, Contains, DropLevels, KeepLevels, NotMissing, select
 from core.data.writing import to_csv
 from core.messages import FitlineError

@@ -8,7 +8,7 @@ import streamlit as st
 
 from core.data.columns import suspected_missing_codes
 from core.data.dataset import UNSETTLED, Dataset
-from core.data.options import COLUMN_TYPES
+from core.data.reading.options import COLUMN_TYPES
 from core.messages import FitlineError, Note, quoted
 from core.saving.project import import_file
 

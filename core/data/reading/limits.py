@@ -1,6 +1,6 @@
 """The largest input that is read."""
 
-from ..messages import FitlineError
+from ...messages import FitlineError
 
 MAX_FILE_BYTES = 2**30
 MAX_ROWS = 10_000_000

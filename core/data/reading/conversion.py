@@ -10,9 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..messages import Note, counted, listed, quoted
+from ...messages import Note, counted, listed, quoted
+from ..dataset import UNSETTLED
 from .cells import WORKBOOK_NUMBER, Table, blanks_as_null, matches, named_rows, tidy
-from .dataset import UNSETTLED
 from .levels import make_category
 from .options import ReadOptions
 from .parsing import Parsed, distinct_cells, parse_column

@@ -7,7 +7,7 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from ..messages import Note, listed, quoted
+from ...messages import Note, listed, quoted
 from .cells import SPREADSHEET_ERRORS, WORKBOOK_NUMBER, Positions, tidy
 
 _SHORT_WORDS = {"no", "ja", "si", "sí", "ok", "on", "up"}

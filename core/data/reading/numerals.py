@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..messages import listed, quoted
+from ...messages import listed, quoted
 from .cells import Cells, Mask, as_mask, has_byte, matches
 
 _POINT = r"^[+-]?(\d*\.?\d*([eE][+-]?\d+)?|[1-9]\d{0,2}((,\d\d)*(,\d{3})+|([ '’]\d{3})+)(\.\d*)?)$"

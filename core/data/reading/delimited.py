@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from ..messages import FitlineError, quoted
+from ...messages import FitlineError, quoted
 from .cells import Cells, Column, Grid, has_byte, transposed
 from .limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, SPARE_ROWS, check_shape
 from .numerals import are_plain_decimals

@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..messages import FitlineError, Note, listed, quoted
+from ...messages import FitlineError, Note, listed, quoted
 from .cells import Cells, Column, Grid, Table
 from .headers import unique_names
 from .limits import MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES, check_shape, check_unpacked_size

@@ -3,7 +3,7 @@
 import codecs
 from dataclasses import dataclass
 
-from ..messages import FitlineError, quoted
+from ...messages import FitlineError, quoted
 
 COLUMN_TYPES = ("number", "category", "date")
 

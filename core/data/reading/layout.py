@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..messages import FitlineError, Note, counted, listed, quoted
+from ...messages import FitlineError, Note, counted, listed, quoted
 from .cells import Cells, Column, Grid, Mask, Positions, Table, as_mask, matches, named_rows, tidy
 from .headers import EMPTY, WORD, Sketch, header_names, unique_names
 from .options import ReadOptions

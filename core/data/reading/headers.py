@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..messages import Note, listed, quoted
+from ...messages import Note, listed, quoted
 from .cells import MISSING_MARKS, tidy
 
 EMPTY, MISSING, VALUE, WORD = range(4)

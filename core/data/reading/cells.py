@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..messages import Note, listed
+from ...messages import Note, listed
 
 Cells: TypeAlias = Any  # a pyarrow array, chunked or not
 Positions: TypeAlias = NDArray[np.intp]

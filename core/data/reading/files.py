@@ -6,11 +6,11 @@ from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import BinaryIO
 
-from ..messages import FitlineError, Note, listed, quoted
+from ...messages import FitlineError, Note, listed, quoted
+from ..dataset import Dataset
 from .cells import Table
 from .containers import file_kind, read_parquet, read_statistics_file, read_workbook
 from .conversion import convert
-from .dataset import Dataset
 from .delimited import Content, read_delimited
 from .layout import locate_table
 from .limits import MAX_FILE_BYTES, check_file_size, check_shape
