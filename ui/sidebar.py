@@ -9,6 +9,7 @@ from core.data.samples import SAMPLES
 
 from . import live, markup, show, sources
 from .page import Page
+from .panels import importing
 from .session import session
 from .slider import sliders_last
 
@@ -46,8 +47,11 @@ def draw(home: Page, groups: Mapping[str, Sequence[Page]]) -> None:
     if upload := sources.take_upload("Upload a table or saved work", "upload", show_label=False):
         sources.open_bytes(*upload)
         st.rerun()
-    if state.message:
+    if sources.refused_file():
+        importing.refusal()
+    elif state.message:
         show.note(state.message, "problem")
+    _open_questions()
     if sources.simulation():
         live.region(_simulation_sliders)
     _saving()
@@ -77,6 +81,14 @@ def _choice_of_data(at_home: bool) -> None:
     if borrowed and state.chosen is not None:
         label = f"Back to {markup.inert(titles[state.chosen])}"
         st.button(label, width="stretch", type="primary", on_click=state.choose_data, args=[state.chosen])
+
+
+def _open_questions() -> None:
+    state = session()
+    upload = state.workspace.upload
+    if upload and state.page != "data" and not all(each.is_offer for each in upload.table.questions):
+        show.note("A guess about your file can change the results.", "caution")
+        st.page_link(state.links["data"], label="Check it", icon=":material/help:")
 
 
 def _simulation_sliders() -> None:

@@ -1,18 +1,22 @@
 """Where the data on a page comes from: an upload, a sample or a simulation."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.data.dataset import Dataset
+from core.data.questions import LayoutError
+from core.data.reading.options import ReadOptions
 from core.data.samples import SAMPLES, load_sample
 from core.data.selection import select
 from core.data.simulation import SIMULATIONS, Flaws, Simulation, simulate
 from core.defaults import Roles, roles_in
 from core.messages import FitlineError
 from core.saving.archive import is_saved_work, load
-from core.saving.project import Project, carry_over, import_file
+from core.saving.project import Project, Steps, carry_over, import_file
 
 from .controls import hidden
 from .session import Workspace, cached, session
@@ -21,6 +25,18 @@ from .slider import slider, whole_slider
 BUNDLED = {name: sample.title for name, sample in SAMPLES.items()}
 BUNDLED |= {name: f"Simulation: {simulation.title}" for name, simulation in SIMULATIONS.items()}
 _MOST_COEFFICIENT_SLIDERS = 4
+_REFUSED = "refused-file"
+
+
+@dataclass(frozen=True)
+class RefusedFile:
+    """Kept while its message shows, so that it can be read another way without a second upload."""
+
+    data: bytes
+    name: str
+    with_steps: bool
+    options: ReadOptions
+    error: LayoutError
 
 
 def titles() -> dict[str, str]:
@@ -104,19 +120,42 @@ def adopt(project: Project, *, saved: bool = False) -> None:
     state.choose_data(source)
 
 
-def open_bytes(data: bytes, name: str, with_steps: bool = False) -> bool:
+def open_bytes(data: bytes, name: str, with_steps: bool = False, options: ReadOptions | None = None) -> bool:
     """A refusal leaves everything as it was."""
+    forget_refused()
+    steps = session().workspace.steps if with_steps else Steps()
+    steps = replace(steps, options=options or steps.options)
     try:
         if with_steps:
-            adopt(carry_over(session().workspace.steps, data, name))
+            adopt(carry_over(steps, data, name))
         elif is_saved_work(data, name):
             adopt(load(data), saved=True)
         else:
-            adopt(import_file(data, name))
+            adopt(import_file(data, name, steps))
     except FitlineError as error:
         session().message = f"{name}: {error}"
+        if isinstance(error, LayoutError):
+            error.__traceback__ = error.__context__ = None  # they hold all the cells
+            st.session_state[_REFUSED] = RefusedFile(data, name, with_steps, steps.options, error)
         return False
     return True
+
+
+def refused_file() -> RefusedFile | None:
+    if not session().message:  # other data was chosen since
+        forget_refused()
+    refused: RefusedFile | None = st.session_state.get(_REFUSED)
+    return refused
+
+
+def open_refused(changes: Mapping[str, Any]) -> None:
+    if refused := refused_file():
+        open_bytes(refused.data, refused.name, refused.with_steps, replace(refused.options, **changes))
+
+
+def forget_refused() -> None:
+    session().message = ""
+    st.session_state.pop(_REFUSED, None)
 
 
 def take_upload(label: str, key: str, *, show_label: bool = True) -> tuple[bytes, str] | None:

@@ -1,10 +1,12 @@
 """A table, with what the user should know about it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import pandas as pd
 
 from ..messages import Note
+from .questions import Question
 from .reading.options import ReadOptions
 
 # `frame.attrs[UNSETTLED]` maps each column that could be read two ways to the question that settles it.
@@ -21,3 +23,6 @@ class Dataset:
     notes: tuple[Note, ...] = ()
     settled: ReadOptions | None = None  # what a file was read with, the reader's own choices filled in
     sheets: tuple[str, ...] = ()
+    questions: tuple[Question, ...] = ()  # each is about one of the notes
+    labels: Mapping[str, str] = field(default_factory=dict)  # what SPSS or Stata says that a column holds
+    case_weight: str | None = None  # the column that the file declares to count its rows

@@ -178,7 +178,6 @@ def test_value_labels(tmp_path):
     ("source", "cause"),
     [
         (b"", "empty"),
-        ("x,y\n1,2\n".encode("utf-16-le"), "UTF-16"),
         (b"%PDF-1.7 ...", "PDF"),
         (b"\x89PNG\r\n", "image"),
         (b"<!DOCTYPE html><p>Sign in</p>", "web page"),

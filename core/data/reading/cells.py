@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ...messages import Note, listed
+from ..questions import Question
 
 Cells: TypeAlias = Any  # a pyarrow array, chunked or not
 Positions: TypeAlias = NDArray[np.intp]
@@ -82,7 +83,7 @@ class Table:
 
     columns: dict[str, Cells]
     rows: Positions
-    notes: list[Note] = field(default_factory=list)
+    notes: list[Note | Question] = field(default_factory=list)
     value_labels: dict[str, dict[float, str]] = field(default_factory=dict)
 
 

@@ -114,7 +114,7 @@ def _table(names: list[str], columns: list[Cells], labels: dict[str, dict[float,
     height = len(columns[0]) if columns else 0
     check_shape(height, len(columns))
     renamed = {new: labels[old] for old, new in zip(names, unique, strict=True) if old in labels}
-    return Table(dict(zip(unique, columns, strict=True)), np.arange(1, height + 1), notes, renamed)
+    return Table(dict(zip(unique, columns, strict=True)), np.arange(1, height + 1), [*notes], renamed)
 
 
 def _check_archive(data: bytes) -> None:

@@ -11,10 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...messages import Note, counted, listed, quoted
+from ..columns import suspected_missing_codes
 from ..dataset import UNSETTLED
+from ..questions import Answer, Question
 from .cells import WORKBOOK_NUMBER, Table, blanks_as_null, matches, named_rows, tidy
 from .levels import make_category
-from .options import ReadOptions
+from .options import DATE_ORDERS, DECIMALS, ReadOptions
 from .parsing import Parsed, distinct_cells, parse_column
 from .totals import SUMMARY_PATTERN, total_rows
 
@@ -26,15 +28,17 @@ _CONVENTIONS: dict[Any, str] = {
 }
 
 
-def convert(table: Table, options: ReadOptions) -> tuple[pd.DataFrame, list[Note], ReadOptions]:
+def convert(table: Table, options: ReadOptions) -> tuple[pd.DataFrame, list[Note | Question], ReadOptions]:
     parsed = _parse(table, options)
-    notes = []
+    notes: list[Note | Question] = []
     if totals := _find_totals(parsed):
         rows = named_rows(table.rows[totals])
         if options.keep_totals:
-            notes.append(Note("total", f"Kept {rows}, a total of the other rows."))
+            note = Note("total", f"Kept {rows}, a total of the other rows.")
+            notes.append(Question(note, (Answer("Leave the total out", {"keep_totals": False}),), True))
         else:
-            notes.append(Note("total", f"Left out {rows}: a total of the other rows would distort a fit."))
+            note = Note("total", f"Left out {rows}: a total of the other rows would distort a fit.")
+            notes.append(Question(note, (Answer("Bring the total back", {"keep_totals": True}),), True))
             keep = np.ones(len(table.rows), dtype=bool)
             keep[totals] = False
             columns = {name: cells.filter(keep) for name, cells in table.columns.items()}
@@ -52,6 +56,7 @@ def convert(table: Table, options: ReadOptions) -> tuple[pd.DataFrame, list[Note
         frame,
         notes
         + receipt.finish()
+        + _suspected_codes(frame, options)
         + _subtotal_notes(frame, table.rows[totals].tolist() if options.keep_totals else []),
         receipt.options,
     )
@@ -93,6 +98,23 @@ def _shared(parsed: dict[str, Parsed], kind: str, default: Any) -> Any:
     return default if not proven else proven.pop() if len(proven) == 1 else None
 
 
+def _suspected_codes(frame: pd.DataFrame, options: ReadOptions) -> list[Note | Question]:
+    return [
+        Question(
+            Note(
+                "missing",
+                f"{code} recurs far from the other values. If it means missing, it will ruin a fit.",
+            ),
+            (
+                Answer(f"Treat {code} as missing", {"missing_codes": (*options.missing_codes, code)}),
+                Answer("It is a real value", options.confirming(f"value:{code}")),
+            ),
+        )
+        for code in suspected_missing_codes(frame)
+        if f"value:{code}" not in options.confirmed
+    ]
+
+
 def _subtotal_notes(frame: pd.DataFrame, known: list[int]) -> list[Note]:
     """Rows called totals that do not sum all the others stay, but the user should look at them."""
     for name, column in frame.items():
@@ -117,7 +139,7 @@ class _Receipt:
         self.table, self.options = table, options
         self.wanted = dict(options.column_types)
         self.unsettled: dict[str, str] = {}
-        self.notes: list[Note] = []
+        self.notes: list[Note | Question] = []
         self.stories: dict[tuple[str, str], list[str]] = defaultdict(list)
         self.marks = Counter[str]()
         self.marked: list[str] = []
@@ -155,8 +177,8 @@ class _Receipt:
             return self._labelled(name, values)
         return values if values.flags.writeable else values.copy()
 
-    def finish(self) -> list[Note]:
-        notes = [
+    def finish(self) -> list[Note | Question]:
+        notes: list[Note | Question] = [
             Note(kind, f"Read {listed(map(quoted, names), 4)} {how}.", tuple(names))
             for (kind, how), names in self.stories.items()
         ]
@@ -177,7 +199,15 @@ class _Receipt:
 
     def _ask(self, name: str, column: Parsed, control: str, question: str) -> Any:
         self.unsettled[name] = f"{quoted(name)} {question}."
-        self.notes.append(Note(control, self.unsettled[name], (name,)))
+        if control == "type":
+            answers = [
+                Answer(f"It is a {kind}", self.options.for_columns("column_types", [name], kind))
+                for kind in (column.kind, "category")
+            ]
+        else:
+            spellings: dict[Any, str] = DECIMALS if control == "decimal" else DATE_ORDERS
+            answers = [Answer(label, {control: value}) for value, label in spellings.items()]
+        self.notes.append(Question(Note(control, self.unsettled[name], (name,)), tuple(answers)))
         return _as_strings(column)
 
     def _words(self, name: str, column: Parsed) -> Any:

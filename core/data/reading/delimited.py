@@ -6,22 +6,20 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import islice
-from mmap import mmap
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from ...messages import FitlineError, quoted
+from ...messages import FitlineError
+from ..questions import LayoutError
 from .cells import Cells, Column, Grid, has_byte, transposed
+from .decoding import Content
 from .limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, SPARE_ROWS, check_shape
 from .numerals import are_plain_decimals
 from .options import ReadOptions
-
-Content = bytes | mmap
 
 # On a tie the earlier one wins: a comma may be a decimal mark.
 _SEPARATORS = "\t;|,"
@@ -31,60 +29,24 @@ _LONGEST_LINE = 2**24
 _OPEN_QUOTE = 'A quotation mark (") in row {} is never closed. The file is cut short, or the mark is a stray.'
 
 
-def read_delimited(data: Content, options: ReadOptions) -> tuple[Grid, ReadOptions]:
-    encoding = options.encoding or _encoding(data)
+def read_delimited(data: Content, options: ReadOptions) -> Grid:
+    """`data` is UTF-8, and `options` name the separator."""
+    assert options.separator
+    if data[-1:] == b"\x1a":
+        data = data[:-1]
     try:
-        if codecs.lookup(encoding).name not in ("utf-8", "ascii"):
-            data = str(data, encoding).encode()
-        if data[-1:] == b"\x1a":
-            data = data[:-1]
-        if data[:64].count(0) > len(data[:64]) / 3:
-            raise FitlineError(
-                "The file is binary data, or UTF-16 without its mark. Try the encoding utf-16-le."
-            )
-        separator = options.separator or _separator(list(islice(_lines(data), _HEAD_ROWS)))
         # A column that the user makes a category needs its cells as they are written.
-        grid = _grid(data, separator, parse_numbers="category" not in dict(options.column_types).values())
-    except UnicodeError:
-        raise FitlineError(
-            f"The file is not {quoted(encoding)} text throughout. Name its encoding, or save it as CSV UTF-8."
-        ) from None
+        parse_numbers = "category" not in dict(options.column_types).values()
+        return _grid(data, options.separator, parse_numbers)
     except csv.Error:
-        raise FitlineError(
+        raise LayoutError(
             'A cell is longer than 131,072 characters. Look for a quotation mark (") that is never closed.'
         ) from None
-    return grid, replace(options, encoding=encoding, separator=separator)
 
 
-def _encoding(data: Content) -> str:
-    from charset_normalizer import from_bytes
-
-    # Tables are not prose: judged as prose, one full of £ or of Korean names loses to its misreading. But
-    # bytes are hardly ever valid UTF-8 or EUC-KR (the common part of CP949) by chance, so those come first.
-    # A tie between the others, as on a lone °C, goes to the earlier.
-    known = ["utf_8", "euc_kr", "utf_16", "cp1252", "cp949"]
-    ranked = [
-        (min(known.index(name), 2), match.chaos, known.index(name), name)
-        for match in from_bytes(_sample(data), threshold=10, cp_isolation=known)
-        for name in match.could_be_from_charset
-    ]
-    if not ranked:
-        raise FitlineError(
-            "The file is not a table, or is text in an encoding other than UTF-8, UTF-16, Korean or Western. "
-            "Name its encoding, or save it as CSV UTF-8."
-        )
-    return min(ranked)[-1].replace("euc_kr", "cp949").replace("_", "-")
-
-
-def _sample(data: Content) -> bytes:
-    """A bounded part, from the first block that says anything about the encoding."""
-    if len(data) <= 4 * _SAMPLE_BYTES:
-        return data[:]
-    blocks = range(0, len(data), _SAMPLE_BYTES)
-    first = next((at for at in blocks if not data[at : at + _SAMPLE_BYTES].isascii()), 0)
-    sample = data[first : first + 2 * _SAMPLE_BYTES]
-    # Cut after a digit or separator, never inside a character. UTF-16, with its zeros, is cut evenly.
-    return sample if b"\0" in sample else sample.rstrip(bytes(range(0x40, 0x100)))
+def first_lines(data: Content) -> tuple[str, ...]:
+    """To show, so each is cut short."""
+    return tuple(str(line, "utf-8", "replace")[:200] for line in data[:_SAMPLE_BYTES].splitlines()[:8])
 
 
 def _lines(data: Content) -> Iterator[str]:
@@ -109,8 +71,9 @@ def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=separator, skipinitialspace=separator == " ")
 
 
-def _separator(lines: list[str]) -> str:
+def find_separator(data: Content) -> str:
     """The one that splits the most lines alike."""
+    lines = list(islice(_lines(data), _HEAD_ROWS))
     if lines and (declared := re.match(r'"?sep=([\t -!#-~])', lines[0], re.IGNORECASE)):
         return declared[1]
     lines = [line for line in lines if line.strip()]
@@ -186,7 +149,7 @@ def _grid(data: Content, separator: str, parse_numbers: bool) -> Grid:
     if has_quotes and isinstance(last, str) and last.strip('"'):
         opened = b'"' + last.replace('"', '""').encode()
         if data[-len(opened) :] == opened:
-            raise FitlineError(_OPEN_QUOTE.format(height))
+            raise LayoutError(_OPEN_QUOTE.format(height))
     columns = [_joined(batches, position) for position in range(width)]
     if has_quotes:
         _check_swallowed_rows([column.text for column in columns], separator)
@@ -243,4 +206,4 @@ def _check_swallowed_rows(columns: list[Cells], separator: str) -> None:
             has_byte(cells, b"\n")
             and (at := pc.index(pc.match_substring_regex(cells, whole_row), True).as_py()) >= 0
         ):
-            raise FitlineError(_OPEN_QUOTE.format(at + 1))
+            raise LayoutError(_OPEN_QUOTE.format(at + 1))

@@ -8,10 +8,12 @@ from typing import BinaryIO
 
 from ...messages import FitlineError, Note, listed, quoted
 from ..dataset import Dataset
+from ..questions import LayoutError, Question
 from .cells import Table
 from .containers import file_kind, read_parquet, read_statistics_file, read_workbook
 from .conversion import convert
-from .delimited import Content, read_delimited
+from .decoding import Content, decode, undecodable
+from .delimited import find_separator, first_lines, read_delimited
 from .layout import locate_table
 from .limits import MAX_FILE_BYTES, check_file_size, check_shape
 from .options import ReadOptions
@@ -41,7 +43,15 @@ def read_table(
         raise FitlineError(
             "The table does not fit in this computer's memory. Save fewer rows or columns."
         ) from None
-    return Dataset(name, frame, (*table.notes, *notes), settled=settled, sheets=sheets)
+    told = [*table.notes, *notes]
+    return Dataset(
+        name,
+        frame,
+        notes=tuple(each.note if isinstance(each, Question) else each for each in told),
+        settled=settled,
+        sheets=sheets,
+        questions=tuple(each for each in told if isinstance(each, Question)),
+    )
 
 
 def _load(source: Source) -> Content:
@@ -80,17 +90,25 @@ def _open(data: Content, options: ReadOptions) -> tuple[Table, ReadOptions, tupl
             (),
         )
     sheets: tuple[str, ...] = ()
-    if kind == "workbook":
-        grid, sheet, sheets = read_workbook(data[:], options.sheet)
-        options = replace(options, sheet=sheet, separator=None, encoding=None)
-        others = listed(quoted(other) for other in sheets if other != sheet)
-        notes = [Note("sheet", f"Read the sheet {quoted(sheet)}, not {others}.")] if others else []
-    else:
-        grid, options = read_delimited(data, replace(options, sheet=None))
-        separator = _SEPARATOR_NAMES.get(options.separator or "", quoted(options.separator))
-        notes = [
-            Note("encoding", f"Read the text as {str(options.encoding).upper()}."),
-            Note("separator", f"Cells are separated by {separator}."),
-        ]
-    table, options = locate_table(grid, options)
+    text: Content = b""
+    notes: list[Note | Question] = []
+    try:
+        if kind == "workbook":
+            grid, sheet, sheets = read_workbook(data[:], options.sheet)
+            options = replace(options, sheet=sheet, separator=None, encoding=None)
+            if others := listed(quoted(other) for other in sheets if other != sheet):
+                notes.append(Note("sheet", f"Read the sheet {quoted(sheet)}, not {others}."))
+        else:
+            text, encoding, about_encoding = decode(data, options.encoding)
+            options = replace(options, sheet=None, encoding=encoding)
+            options = replace(options, separator=options.separator or find_separator(text))
+            grid = read_delimited(text, options)
+            separator = _SEPARATOR_NAMES.get(options.separator or "", quoted(options.separator))
+            notes += [about_encoding, Note("separator", f"Cells are separated by {separator}.")]
+        table, options = locate_table(grid, options)
+    except UnicodeError:  # UTF-8 is checked only as it is parsed
+        raise undecodable(data, "utf-8") from None
+    except LayoutError as error:
+        error.settled, error.sheets, error.lines = options, sheets, first_lines(text)
+        raise
     return replace(table, notes=notes + table.notes), options, sheets

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...messages import FitlineError, Note, counted, listed, quoted
+from ...messages import Note, counted, listed, quoted
+from ..questions import Answer, LayoutError, Question
 from .cells import Cells, Column, Grid, Mask, Positions, Table, as_mask, matches, named_rows, tidy
 from .headers import EMPTY, WORD, Sketch, header_names, unique_names
 from .options import ReadOptions
@@ -21,22 +22,22 @@ _NOTE = re.compile(r"[*#(※©†`]|.*:|(\S+ ){4}|(source|note|quelle|end of|출
 def locate_table(grid: Grid, options: ReadOptions) -> tuple[Table, ReadOptions]:
     filled = _filled_rows(grid.columns)
     if not len(filled):
-        raise FitlineError(
+        raise LayoutError(
             "The file is empty: it has no cells." if not options.sheet else "The sheet is empty."
         )
     if options.header_row and options.header_row - 1 not in filled:
-        raise FitlineError(f"Row {options.header_row} is empty, so it cannot be the header. Choose another.")
+        raise LayoutError(f"Row {options.header_row} is empty, so it cannot be the header. Choose another.")
     start = int(np.searchsorted(filled, (options.header_row or 1) - 1))
     sketch = _sketch(grid, filled[start:])
     header, extent = _header(sketch, options)
     if header.stop >= len(sketch):
-        raise FitlineError(_NO_ROWS)
+        raise LayoutError(_NO_ROWS)
     header_rows = [sketch.numbers[row] for row in header]
     end = len(sketch) if options.keep_footer else _end_of_data(sketch, range(header.stop, extent.stop), grid)
     first, last = np.searchsorted(filled, [sketch.numbers[header.stop] - 1, sketch.numbers[end - 1]])
     body, above, below = filled[first:last], filled[: first - len(header)], filled[last:]
 
-    notes = [Note("header", _header_sentence(sketch, header))]
+    notes: list[Note | Question] = [Note("header", _header_sentence(sketch, header))]
     if len(above):
         notes.append(Note("header", f"Left out {named_rows(above + 1)}, above the table."))
     if len(below):
@@ -51,7 +52,7 @@ def locate_table(grid: Grid, options: ReadOptions) -> tuple[Table, ReadOptions]:
     if grid.lengths is not None and len(body):
         body, names = _check_lengths(grid, body, header_rows, names, options, notes)
     if not len(body):
-        raise FitlineError(_NO_ROWS)
+        raise LayoutError(_NO_ROWS)
 
     columns = [cells.take(body) for cells in grid.columns]
     kept = [at for at, cells in enumerate(columns) if names[at] or _has_content(cells).any()]
@@ -61,7 +62,7 @@ def locate_table(grid: Grid, options: ReadOptions) -> tuple[Table, ReadOptions]:
     table = Table(
         {name: columns[at] for name, at in zip(unique, kept, strict=True)},
         body + 1,
-        notes + renamed * bool(header),
+        [*notes, *renamed] if header else notes,
     )
     depth = len(header) or None
     return table, replace(options, header_row=header_rows[0] if header else 0, header_depth=depth)
@@ -165,7 +166,7 @@ def _end_of_data(sketch: Sketch, rows: range, grid: Grid) -> int:
 
 
 def _without_interruptions(
-    grid: Grid, body: Positions, header_rows: list[int], notes: list[Note]
+    grid: Grid, body: Positions, header_rows: list[int], notes: list[Note | Question]
 ) -> Positions:
     """Joined files and printed reports repeat their header, and logs put comments between records."""
     dropped = np.zeros(len(grid.columns[0]), dtype=bool)
@@ -193,7 +194,7 @@ def _check_lengths(
     header_rows: list[int],
     names: list[str],
     options: ReadOptions,
-    notes: list[Note],
+    notes: list[Note | Question],
 ) -> tuple[Positions, list[str]]:
     """In a text file, a row of another length than the header may have its cells under the wrong names."""
     assert grid.lengths is not None
@@ -207,12 +208,21 @@ def _check_lengths(
             notes.append(Note("header", "The header is one name short, so the first column holds row names."))
             return body, ["", *names[:-1]]
     if spilled.any():
-        row = body[spilled][0]
-        raise FitlineError(
-            f"Row {row + 1} has {grid.lengths[row]} cells where the table has {width} columns. Put quotation "
-            "marks around any cell that contains the separator, or choose another separator or header row."
+        long = body[spilled]
+        if not options.drop_long_rows:
+            raise LayoutError(
+                f"Row {long[0] + 1} has {grid.lengths[long[0]]} cells where the table has {width} columns. "
+                "Put quotation marks around any cell that contains the separator, or choose another "
+                "separator or header row.",
+                []
+                if spilled.all()
+                else [Answer(f"Leave out {named_rows(long + 1)}", {"drop_long_rows": True})],
+            )
+        notes.append(
+            Note("layout", f"Left out {named_rows(long + 1)}: more cells than the table has columns.")
         )
-    short = body[lengths < min(width, lengths.max())]
+        body, lengths = body[~spilled], lengths[~spilled]
+    short = body[lengths < min(width, lengths.max(initial=0))]
     if grid.open_ended and not options.keep_footer and short.tolist() == [len(grid.lengths) - 1]:
         notes.append(
             Note("footer", f"Left out row {short[0] + 1}, which is incomplete: the file looks cut short.")
