@@ -26,14 +26,14 @@ _ENCODINGS = {
     encoding: name if encoding.startswith("utf") else f"{name}, {encoding.upper()}"
     for encoding, name in ENCODINGS.items()
 }
-_MOST_QUESTIONS, _MOST_BUTTONS = 5, 3
+_MOST_QUESTIONS, _MOST_OFFERS, _MOST_BUTTONS = 5, 8, 3
 
 
 def receipt(data: Dataset) -> None:
     upload = session().workspace.upload
     answerable = data.questions if upload and upload.source else ()
     questions = [each for each in answerable if not each.is_offer][:_MOST_QUESTIONS]
-    offers = [each for each in answerable if each.is_offer]
+    offers = [each for each in answerable if each.is_offer][:_MOST_OFFERS]
     for at, question in enumerate(questions):
         show.note(question.note, "caution")
         _answers(f"question{at}", question.answers, _reread, leading=1)
