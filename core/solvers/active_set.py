@@ -1,10 +1,9 @@
 """The exact minimum of a quadratic plus an elastic-net penalty, by guessing which coefficients are zero.
 
-Given the signs, the minimum solves one linear system. Walk towards it, drop a coefficient that reaches
+Given the signs, the minimum solves one linear system. Move towards it, drop a coefficient that reaches
 zero on the way, and admit those whose gradient beats the penalty (Osborne, Presnell and Turlach, 2000).
 """
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,14 +18,13 @@ _LEAST_PIVOT = 1e-5  # below it, Cholesky has lost too many digits
 _LEAST_CURVATURE = 1e-26  # turns a flat direction into a long step, which ends where a coefficient is zero
 _LEAST_DUAL_RIDGE = 1e-9
 _ROUNDING = 1e-14
-_SINGLE_ROUNDING = float(np.finfo(np.float32).eps)
 _LEAST_TO_UPDATE = 40  # columns; a smaller factor is as quickly made anew
 # Twin columns tie under the lasso. This much extra penalty per position lets the earlier one win.
 _TIE_BREAK = 1e-12
 
 
 @dataclass
-class _Walk:
+class _Search:
     """Where a search stands. `r` is the factor for the active columns in their order, if it is known."""
 
     point: Array
@@ -58,26 +56,25 @@ class Quadratic:
         self._l1 = l1_ratio * self._factors * (1 + _TIE_BREAK * np.arange(len(columns)))
         self._l2 = (1 - l1_ratio) * self._factors**2
         self._gram = columns @ columns.T if len(columns) <= len(root) else None
-        self._rough = None if self._gram is not None or not l1_ratio else columns.astype(np.float32)
         self._last_kernel: tuple[bytes, Array] = b"", np.zeros(0)
 
     def minimise(self, linear: Array, alphas: Array, start: Array) -> Array:
         """A row of coefficients for each of some distinct alphas, each search starting from the last."""
         target, point = self._reduced(linear), start[self._used] * self._norms
-        walk = _Walk(point, target - self._times(point), point.nonzero()[0])
+        search = _Search(point, target - self._times(point), point.nonzero()[0])
         found = np.empty((len(alphas), len(point)))
-        earlier, largest_pull = walk.gradient, float(np.abs(target).max(initial=0))
+        earlier, largest_pull = search.gradient, float(np.abs(target).max(initial=0))
         for row, alpha in enumerate(alphas):
             if self.l1_ratio:
-                latest = walk.gradient
+                latest = search.gradient
                 if row > 1:  # a lasso path is linear between its turns, which foretells who enters
                     onward = (alpha - alphas[row - 1]) / (alphas[row - 1] - alphas[row - 2])
-                    walk.gradient = latest + onward * (latest - earlier)
-                self._search(walk, target, alpha, largest_pull)
+                    search.gradient = latest + onward * (latest - earlier)
+                self._search(search, target, alpha, largest_pull)
                 earlier = latest
             elif len(point):
-                walk.point = self._solve(_Walk(point, target, np.arange(len(point))), alpha, target)
-            found[row] = walk.point
+                search.point = self._solve(_Search(point, target, np.arange(len(point))), alpha, target)
+            found[row] = search.point
         found /= self._norms
         coefficients = np.zeros((len(alphas), len(start)))
         ever = found.any(axis=0)  # few, under a wide lasso
@@ -115,13 +112,13 @@ class Quadratic:
             bottoms.append(depth * pulls.max() / self._factors.max() / self.l1_ratio)
         return float(tops[-1]), float(min(bottoms))
 
-    def _search(self, walk: _Walk, target: Array, alpha: float, largest_pull: float) -> None:
+    def _search(self, search: _Search, target: Array, alpha: float, largest_pull: float) -> None:
         l1 = alpha * self._l1
         if self.l1_ratio < 1:  # only the lasso's factor is the same at every alpha
-            walk.r = None
+            search.r = None
         for attempt in range(100 + 10 * len(target)):
-            before, held = walk.active, walk.point[walk.active]
-            excess = np.abs(walk.gradient) - l1
+            before, held = search.active, search.point[search.active]
+            excess = np.abs(search.gradient) - l1
             excess[before] = 0
             entering = (excess > _ROUNDING * (largest_pull + np.abs(held).sum())).nonzero()[0]
             if attempt and not len(entering):
@@ -132,54 +129,53 @@ class Quadratic:
             if len(entering) > room:
                 entering = entering[np.argsort(-excess[entering], kind="stable")[:room]]
             if len(entering):
-                self._admit(walk, entering, alpha)
-            signs = np.sign(np.concatenate([held, walk.gradient[entering]]))
-            self._descend(walk, alpha, signs, target[walk.active] - l1[walk.active] * signs)
-            if not self._may_admit(walk, target, l1):
-                return
-            if attempt and np.array_equal(walk.active, before):  # only rounding had asked for more
+                self._admit(search, entering, alpha)
+            signs = np.sign(np.concatenate([held, search.gradient[entering]]))
+            self._move_within_signs(search, alpha, signs, target[search.active] - l1[search.active] * signs)
+            search.gradient = target - self._times(search.point)
+            if attempt and np.array_equal(search.active, before):  # only rounding had asked for more
                 return
         raise FitlineError("The penalised fit did not settle. Use a larger alpha or fewer similar columns.")
 
-    def _admit(self, walk: _Walk, entering: Array, alpha: float) -> None:
+    def _admit(self, search: _Search, entering: Array, alpha: float) -> None:
         """Borders the factor with the new columns, where that is quicker than making it anew."""
-        old, count = walk.r, len(walk.active)
-        walk.active, walk.r = np.concatenate([walk.active, entering]), None
+        old, count = search.r, len(search.active)
+        search.active, search.r = np.concatenate([search.active, entering]), None
         if old is None or not _LEAST_TO_UPDATE <= count <= len(self.root):
             return
-        products = self._products(entering, walk.active)
+        products = self._products(entering, search.active)
         side = solve(old, products[:, :count].T, transposed=True)
         corner = _cholesky(products[:, count:] - side.T @ side, alpha * self._l2[entering])
         if corner is not None and np.abs(old.diagonal()).min() >= _LEAST_PIVOT:
-            walk.r = np.zeros((len(walk.active),) * 2, order="F")
-            walk.r[:count, :count], walk.r[:count, count:], walk.r[count:, count:] = old, side, corner
+            search.r = np.zeros((len(search.active),) * 2, order="F")
+            search.r[:count, :count], search.r[:count, count:], search.r[count:, count:] = old, side, corner
 
-    def _descend(self, walk: _Walk, alpha: float, signs: Array, pull: Array) -> None:
+    def _move_within_signs(self, search: _Search, alpha: float, signs: Array, pull: Array) -> None:
         """To the best point whose coefficients have these signs or are zero."""
-        while len(walk.active):
-            goal = self._solve(walk, alpha, pull)
+        while len(search.active):
+            goal = self._solve(search, alpha, pull)
             crossing = (goal * signs <= 0).nonzero()[0]
             if not len(crossing):
-                walk.point[walk.active] = goal
+                search.point[search.active] = goal
                 return
-            here = walk.point[walk.active]
+            here = search.point[search.active]
             sizes = np.abs(here[crossing])
             shares = sizes / (sizes + np.abs(goal[crossing]) + 1e-300)
             share = shares[shares.argmin()]
             leaving, stays = crossing[shares == share], np.ones(len(here), bool)
             stays[leaving] = False
-            walk.point[walk.active] = (here + share * (goal - here)) * stays
-            walk.active, signs, pull = walk.active[stays], signs[stays], pull[stays]
-            worthwhile = len(walk.active) >= _LEAST_TO_UPDATE
-            walk.r = without_columns(walk.r, leaving) if worthwhile and walk.r is not None else None
+            search.point[search.active] = (here + share * (goal - here)) * stays
+            search.active, signs, pull = search.active[stays], signs[stays], pull[stays]
+            worthwhile = len(search.active) >= _LEAST_TO_UPDATE
+            search.r = without_columns(search.r, leaving) if worthwhile and search.r is not None else None
 
-    def _solve(self, walk: _Walk, alpha: float, pull: Array) -> Array:
-        if walk.r is None:
-            ridge = alpha * self._l2[walk.active]
+    def _solve(self, search: _Search, alpha: float, pull: Array) -> Array:
+        if search.r is None:
+            ridge = alpha * self._l2[search.active]
             if self._prefers_dual(ridge):
-                return self._solve_dual(walk.active, alpha, pull)
-            walk.r = self._factor(walk.active, ridge)
-        return solve_products(walk.r, pull)
+                return self._solve_dual(search.active, alpha, pull)
+            search.r = self._factor(search.active, ridge)
+        return solve_products(search.r, pull)
 
     def _solve_dual(self, active: Array, alpha: float, pull: Array) -> Array:
         """Woodbury's identity solves in the space of rows. A second round restores the digits it cancels."""
@@ -217,21 +213,8 @@ class Quadratic:
     def _times(self, point: Array) -> Array:
         if self._gram is not None:
             return np.asarray(self._gram @ point)
-        return np.asarray(self._columns @ (point @ self._columns))
-
-    def _may_admit(self, walk: _Walk, target: Array, l1: Array) -> bool:
-        """Renews the gradient: exactly where it is near the penalty, elsewhere in faster single precision."""
-        if self._rough is None:
-            walk.gradient = target - self._times(walk.point)
-            return True
-        fitted = walk.point[walk.active] @ self._columns.take(walk.active, axis=0)
-        size = math.sqrt(fitted @ fitted) or 1.0
-        walk.gradient = target - np.float64(size) * (self._rough @ (fitted / size).astype(np.float32))
-        is_near = np.abs(walk.gradient) > l1 - (len(fitted) + 2) * _SINGLE_ROUNDING * size
-        is_near[walk.active] = False
-        if len(near := is_near.nonzero()[0]):
-            walk.gradient[near] = target[near] - self._columns.take(near, axis=0) @ fitted
-        return bool(len(near))
+        used = point.nonzero()[0]  # few, under a wide lasso
+        return np.asarray(self._columns @ (point[used] @ self._columns.take(used, axis=0)))
 
     def _reduced(self, linear: Array) -> Array:
         """The linear term for centred columns of unit length."""
