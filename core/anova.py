@@ -7,13 +7,12 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from .covariance import Covariance
-from .fitted import Fitted, row_norms
+from .fitted import Fitted
 from .solvers.blocks import Array, one_blas_thread
 from .solvers.least_squares import reduce_rows, solve_columns
-from .solvers.newton import climb
+from .solvers.newton import newton_from
 from .solvers.restricted import restricted_deviances
 from .solvers.triangular import column_norms
 
@@ -31,11 +30,9 @@ def type_two_tests(fitted: Fitted, covariance: Covariance) -> pd.DataFrame:
     pairs = [((*containing, *term.span), containing) for term, containing in zip(terms, outer, strict=True)]
     with one_blas_thread():
         df, statistic, sum_sq = _Tests(fitted, covariance).of(pairs)
+    p_value = covariance.joint_p_value(statistic, df)
     if fitted.family.estimates_dispersion:
         statistic = statistic / np.maximum(df, 1)
-        p_value = special.fdtrc(df, covariance.df, statistic)
-    else:
-        p_value = special.chdtrc(df, statistic)
     table = {"df": df, "statistic": statistic, "p_value": p_value, "sum_sq": sum_sq}
     return pd.DataFrame({"term": [str(term.term) for term in terms], **table})
 
@@ -58,11 +55,10 @@ class _Tests:
         losses = {(): 0.0} | self._losses({each: contrasts[each] for each in chain(*tested.values()) if each})
         for at, (more, less) in tested.items():
             explained[at] = max(losses[more] - losses[less], 0)
-            statistic[at] = (
-                explained[at] if root is None else self._robust(more, root) - self._robust(less, root)
-            )
+            if root is not None:
+                statistic[at] = self._wald(more) - self._wald(less)
         with np.errstate(divide="ignore", invalid="ignore"):
-            return df, statistic / self.covariance.scale**2, explained
+            return df, explained / self.covariance.scale**2 if root is None else statistic, explained
 
     def _contrasts(self, dropped: Dropped) -> Array:
         """Combinations of these coefficients, one a row, that the other columns cannot make up for."""
@@ -78,7 +74,7 @@ class _Tests:
         barred = [_basis(contrasts @ fitted.whitening[list(each)]) for each, contrasts in sets.items()]
         if fitted.family.estimates_dispersion:
             return {
-                each: float(np.square(self._summit @ own).sum())
+                each: float(np.square(fitted.whitened_coefficients @ own).sum())
                 for each, own in zip(sets, barred, strict=True)
             }
         deviances = np.full(len(sets), np.nan)
@@ -95,27 +91,17 @@ class _Tests:
         matrix = self.fitted.matrix
         others = np.delete(np.arange(matrix.width), dropped)
         start = solve_columns(self._factor, others, matrix.rounding(column_norms(self._factor[:, :-1])))
-        return climb(
+        return newton_from(
             matrix, self.fitted.family.pointwise, replace(start, coefficients=np.zeros(matrix.width))
         ).deviance
 
-    def _robust(self, dropped: Dropped, root: Array) -> float:
-        """Wald's statistic for those of the columns that have a coefficient."""
-        tested = np.intersect1d(dropped, self.fitted.solution.kept).astype(int)
+    def _wald(self, dropped: Dropped) -> float:
+        """For those of the columns that have a coefficient."""
+        fitted = self.fitted
+        tested = np.intersect1d(dropped, fitted.solution.kept).astype(int)
         if not len(tested):
             return 0.0
-        directions = _basis(self.fitted.whitening[tested])
-        _, spreads, axes = np.linalg.svd(root @ directions, full_matrices=False)
-        undefined = np.isnan(self.covariance.standard_errors(directions.T)).any()
-        # Fewer clusters than tested columns leave the covariance singular.
-        if undefined or spreads[-1] <= 1e-7 * spreads[0]:
-            return np.nan
-        return float(row_norms((axes @ (self._summit @ directions) / spreads)[None])[0] ** 2)
-
-    @cached_property
-    def _summit(self) -> Array:
-        """The fit in whitened coordinates."""
-        return np.asarray(self.fitted.solution.r @ self.fitted.internal[self.fitted.solution.kept])
+        return self.covariance.wald(fitted.whitened_coefficients, _basis(fitted.whitening[tested]))
 
     @cached_property
     def _factor(self) -> Array:

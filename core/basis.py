@@ -1,13 +1,16 @@
 """Well-conditioned stand-ins for the powers of a variable, and the way back to plain powers."""
 
+import operator
 from collections.abc import Iterable, Sequence
-from itertools import product
-from typing import Any, Literal, NamedTuple, TypeVar
+from decimal import Decimal
+from itertools import accumulate, product
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
 from .rows import Rows
 from .solvers.blocks import Array
+from .solvers.doubled import Doubled
 from .terms import Variable
 
 # "centred": x - centre, or Chebyshev polynomials T₁..T_d. These mix in a constant, so the model must
@@ -16,6 +19,7 @@ from .terms import Variable
 # "plain": x..x^d themselves, for a penalty, which acts on exactly those columns.
 Style = Literal["centred", "anchored", "plain"]
 T = TypeVar("T")
+Numbers = TypeVar("Numbers", Array, Doubled)
 
 
 class Basis(NamedTuple):
@@ -28,28 +32,34 @@ class Basis(NamedTuple):
     origin: float = 0.0
     unit: float = 1.0
 
-    def values(self, x: Array, style: Style) -> list[Array]:
-        plain = x if (self.origin, self.unit) == (0, 1) else (x - self.origin) / self.unit
+    def values(self, x: Numbers, style: Style) -> list[Numbers]:
+        plain: Numbers = x if (self.origin, self.unit) == (0, 1) else (x - self.origin) / self.unit
         if style == "plain":
-            return [plain**power for power in range(1, self.degree + 1)]
+            return list(accumulate([plain] * self.degree, operator.mul))
         if self.degree == 1:
             return [x - self.centre if style == "centred" else plain]
         u = (x - self.centre) / self.half_range
-        chebyshev = [np.ones_like(u), u]
-        while len(chebyshev) <= self.degree:
-            chebyshev.append(2 * u * chebyshev[-1] - chebyshev[-2])
-        return chebyshev[1:] if style == "centred" else [plain * each for each in chebyshev[:-1]]
+        twice = u + u
+        chebyshev: list[Numbers] = [u, twice * u - 1.0]
+        while len(chebyshev) < self.degree:
+            chebyshev.append(twice * chebyshev[-1] - chebyshev[-2])
+        if style == "centred":
+            return chebyshev
+        anchored: list[Numbers] = [plain * each for each in chebyshev[:-1]]
+        return [plain, *anchored]
 
-    def expansions(self, style: Style) -> list[dict[int, np.longdouble]]:
-        """Each of `values` as {power: multiplier}, in extended precision because the sums cancel."""
+    def expansions(self, style: Style) -> list[dict[int, Decimal]]:
+        """Each of `values` as {power: multiplier}, in decimals of many digits because the sums cancel."""
+        zero, one, half_range = Decimal(0), Decimal(1), Decimal(self.half_range)
         if style == "anchored" and self.degree == 1:
-            return [{1: np.longdouble(1)}]
-        shift = (np.longdouble(self.origin) - self.centre) / self.half_range
-        stretch = np.longdouble(self.unit) / self.half_range
-        chebyshev: list[list[Any]] = [[np.longdouble(1)], [shift, stretch]]
+            return [{1: one}]
+        shift = (Decimal(self.origin) - Decimal(self.centre)) / half_range
+        stretch = Decimal(self.unit) / half_range
+        chebyshev = [[one], [shift, stretch]]
         while len(chebyshev) <= self.degree:
-            steps = zip([*chebyshev[-1], 0], [0, *chebyshev[-1]], [*chebyshev[-2], 0, 0], strict=True)
-            chebyshev.append([2 * (shift * same + stretch * lower) - older for same, lower, older in steps])
+            last, older = chebyshev[-1], chebyshev[-2]
+            steps = zip([*last, zero], [zero, *last], [*older, zero, zero], strict=True)
+            chebyshev.append([2 * (shift * same + stretch * lower) - back for same, lower, back in steps])
         if style == "centred":
             return [dict(enumerate(each)) for each in chebyshev[1:]]
         return [dict(enumerate(each, start=1)) for each in chebyshev[:-1]]
@@ -58,8 +68,7 @@ class Basis(NamedTuple):
 def typical_values(rows: Rows, variables: Sequence[Variable]) -> dict[Variable, float]:
     """A sample's median: near enough to the middle, and exact for a constant column."""
     some = slice(None, None, rows.n // 256 + 1)
-    if (samples := rows.together(variables, some)) is None:
-        samples = np.array([rows.numbers(each, some) for each in variables], ndmin=2)
+    samples = np.array([rows.numbers(each, some) for each in variables], ndmin=2)
     samples.sort()
     medians = samples[:, samples.shape[1] // 2].tolist() if variables else []
     return dict(zip(variables, medians, strict=True))

@@ -7,6 +7,7 @@ indicators. Z = X·T, so the user's coefficients are T times the solver's.
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from decimal import Context, Decimal, localcontext
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .basis import Basis, Style, curved_basis, first_fastest, typical_values
+from .magnitudes import Magnitudes
 from .messages import FitlineError, Note, listed, quoted
 from .rows import Rows, level_label
 from .solvers.blocks import Array
@@ -24,7 +26,7 @@ MAX_WIDTH = 2_500
 Units = Mapping[Variable, tuple[float, float]]
 _Key = tuple[frozenset[tuple[Variable, int]], frozenset[tuple[str, str]]]
 _CONSTANT: _Key = frozenset(), frozenset()
-_ONE = np.longdouble(1)
+_MANY_DIGITS = Context(prec=40)
 
 
 class Column(NamedTuple):
@@ -47,6 +49,14 @@ class EncodedTerm(NamedTuple):
     cells: int = 1
     shifts: tuple[float, ...] = ()  # taken off plain columns, so that they too are roughly centred
 
+    @property
+    def degree(self) -> int:
+        return sum(basis.degree for basis in self.bases)
+
+    @property
+    def is_one_number(self) -> bool:
+        return len(self.span) == len(self.bases) == 1 and not self.factors
+
 
 @dataclass(frozen=True, eq=False)
 class Design:
@@ -54,7 +64,7 @@ class Design:
     terms: tuple[EncodedTerm, ...]
     columns: tuple[Column, ...]
     levels: Mapping[str, tuple[str, ...]]  # of each factor, baseline first
-    expansion: tuple[Array, Array, Array]  # T's entries: rows, columns, values
+    entries: tuple[tuple[int, int, float | Decimal], ...]  # of T: row, column, unrounded value
     event: str | None
     non_event: str | None
     response_centre: float
@@ -65,31 +75,43 @@ class Design:
         return len(self.columns)
 
     @cached_property
+    def expansion(self) -> tuple[Array, Array, Array]:
+        """T's entries as arrays: rows, columns, values."""
+        rows, columns, values = zip(*self.entries, strict=True)
+        return np.array(rows), np.array(columns), np.array(values, np.float64)
+
+    @cached_property
     def to_user(self) -> Array:
         """T as a matrix."""
         matrix = np.zeros((self.width, self.width))
-        with np.errstate(over="ignore"):
-            matrix[self.expansion[:2]] = self.expansion[2]
+        matrix[self.expansion[:2]] = self.expansion[2]
         return matrix
 
-    def user_coefficients(self, coefficients: Array) -> Array:
-        rows, columns, values = self.expansion
-        mapped = np.zeros(self.width, np.longdouble)
-        mapped[0] = self.response_centre
-        np.add.at(mapped, rows, values * coefficients[columns])
-        return mapped.astype(np.float64)
+    def user_coefficients(self, coefficients: Array, remainders: Array | None = None) -> Array:
+        """T times the solver's coefficients. Given their further digits, the sums keep those too."""
+        if remainders is None:
+            rows, columns, values = self.expansion
+            mapped = np.bincount(rows, values * coefficients[columns], self.width)
+            mapped[0] += self.response_centre
+            return mapped
+        with localcontext(_MANY_DIGITS):
+            parts = zip(coefficients.tolist(), remainders.tolist(), strict=True)
+            whole = [Decimal(high) + Decimal(low) for high, low in parts]
+            sums = [Decimal(self.response_centre)] + [Decimal(0)] * (self.width - 1)
+            for row, column, value in self.entries:
+                sums[row] += Decimal(value) * whole[column]
+        return np.array(sums, np.float64)
 
 
 def build_design(spec: Spec, rows: Rows, units: Units | None = None) -> Design:
     """`units` gives an origin and a unit to report a variable in, as standardised coefficients need."""
     layout = _Layout(spec, rows, units or {})
     event, non_event = _classes(spec, rows) if spec.family == "binomial" else (None, None)
-    if spec.family == "gaussian":
-        _refuse_constant_response(spec, rows)
+    magnitudes = Magnitudes(rows, spec.weights, _response_range(spec, rows) if event is None else 1.0)
 
     columns = [Column("Intercept")] if spec.intercept else []
     known = {_CONSTANT: 0} if spec.intercept else {}
-    entries: list[tuple[int, int, float | np.longdouble]] = [(0, 0, 1.0)] if spec.intercept else []
+    entries: list[tuple[int, int, float | Decimal]] = [(0, 0, 1.0)] if spec.intercept else []
     margins: set[frozenset[Variable]] = {frozenset()} if spec.intercept else set()
     terms = []
     for term in sorted(dict.fromkeys(spec.terms), key=lambda term: len(parts_of(term))):
@@ -111,20 +133,20 @@ def build_design(spec: Spec, rows: Rows, units: Units | None = None) -> Design:
                 (places[key] if key in places else known[key], at, value) for key, at, value in pieces
             ]
             known |= {key: at for key, at in places.items() if key not in known}
+        magnitudes.check(term, encoded.bases, encoded.style)
         margins.add(encoded.variables)
         if encoded.factors and not encoded.bases:
             margins.add(frozenset())  # a full set of indicators holds the constant
         columns += own
         terms.append(encoded)
 
-    at_rows, at_columns, values = zip(*entries, strict=True)
     centred = spec.intercept and spec.family == "gaussian"
     return Design(
         spec,
         tuple(terms),
         tuple(columns),
         layout.levels,
-        (np.array(at_rows), np.array(at_columns), np.array(values, np.longdouble)),
+        tuple(entries),
         event,
         non_event,
         typical_values(rows, [spec.response])[spec.response] if centred else 0.0,
@@ -168,7 +190,7 @@ class _Layout:
                 f"{MAX_WIDTH:,}. Leave out a column with many levels, such as an ID, or an interaction."
             )
         shifts = tuple(
-            math.prod(basis.centre**power for basis, power in zip(bases, powers, strict=True))
+            math.prod(basis.centre for basis, power in zip(bases, powers, strict=True) for _ in range(power))
             for powers in first_fastest([range(1, basis.degree + 1) for basis in bases])
             if self.shifted and not factors
         )
@@ -196,15 +218,17 @@ def _columns(encoded: EncodedTerm) -> list[Column]:
     return columns
 
 
-def _expand(encoded: EncodedTerm) -> list[tuple[_Key, int, np.longdouble]]:
+def _expand(encoded: EncodedTerm) -> list[tuple[_Key, int, Decimal]]:
     """(user's column, solver's column, multiplier) for each of the term's entries in T."""
-    expansions = first_fastest([basis.expansions(encoded.style) for basis in encoded.bases])
     pieces = []
-    for at, (cell, chosen) in zip(encoded.span, product(_cells(encoded), expansions), strict=True):
-        for picks in product(*(expansion.items() for expansion in chosen)):
-            pairs = zip(encoded.bases, picks, strict=True)
-            powers = tuple((basis.variable, power) for basis, (power, _) in pairs if power)
-            pieces.append((_key(powers, cell), at, math.prod((value for _, value in picks), start=_ONE)))
+    with localcontext(_MANY_DIGITS):
+        expansions = first_fastest([basis.expansions(encoded.style) for basis in encoded.bases])
+        for at, (cell, chosen) in zip(encoded.span, product(_cells(encoded), expansions), strict=True):
+            for picks in product(*(expansion.items() for expansion in chosen)):
+                pairs = zip(encoded.bases, picks, strict=True)
+                powers = tuple((basis.variable, power) for basis, (power, _) in pairs if power)
+                multiplier = math.prod((value for _, value in picks), start=Decimal(1))
+                pieces.append((_key(powers, cell), at, multiplier))
     return pieces
 
 
@@ -261,8 +285,9 @@ def _classes(spec: Spec, rows: Rows) -> tuple[str, str]:
     return event, present[0] if len(present) == 1 else f"not {event}"
 
 
-def _refuse_constant_response(spec: Spec, rows: Rows) -> None:
+def _response_range(spec: Spec, rows: Rows) -> float:
     values = rows.numbers(spec.response)
-    if values.max() - values.min() <= 2 * np.spacing(abs(values[0])):
+    if (extent := float(values.max() - values.min())) <= 2 * np.spacing(abs(values[0])):
         scope = "has only one row" if rows.n == 1 else "is constant in the rows used"
         raise FitlineError(f"The response {quoted(spec.response)} {scope}, so there is nothing to explain.")
+    return extent

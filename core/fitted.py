@@ -55,10 +55,10 @@ class Fitted:
             return 1.0
         return self.solution.deviance / self.df_residual if self.df_residual > 0 else np.nan
 
-    @cached_property
+    @property
     def internal(self) -> Array:
         """The coefficients of the solver's columns."""
-        return self.solution.coefficients.astype(np.float64)
+        return self.solution.coefficients
 
     @cached_property
     def whitening(self) -> Array:
@@ -68,6 +68,11 @@ class Fitted:
         whitening = np.zeros((self.design.width, len(self.solution.kept)))
         whitening[self.solution.kept] = invert(self.solution.r)
         return whitening
+
+    @cached_property
+    def whitened_coefficients(self) -> Array:
+        """The fit in those orthonormal coordinates."""
+        return np.asarray(self.solution.r @ self.internal[self.solution.kept])
 
     @cached_property
     def null_space(self) -> Array:
@@ -99,7 +104,7 @@ class Fitted:
     @cached_property
     def estimates(self) -> Array:
         """The user's coefficients; NaN where redundant or unbounded."""
-        estimates = self.design.user_coefficients(self.solution.coefficients)
+        estimates = self.design.user_coefficients(self.internal, self.solution.remainders)
         if len(self.solution.kept) < len(estimates):
             estimates += (self.to_user - self.design.to_user) @ self.internal
             estimates[self.solution.redundant] = np.nan

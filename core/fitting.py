@@ -9,6 +9,7 @@ from .families import FAMILIES
 from .matrix import DesignMatrix
 from .messages import Note
 from .model import Model
+from .refinement import refined
 from .rows import Rows, usable_rows
 from .solvers.least_squares import Solution, least_squares
 from .solvers.newton import newton
@@ -55,7 +56,7 @@ def solve_matrix(matrix: DesignMatrix) -> Solution:
     if spec.penalty and spec.penalised:
         return penalised_problem(matrix).solution(spec.penalty.alpha)
     if spec.family == "gaussian":
-        return least_squares(matrix)
+        return refined(matrix, least_squares(matrix))
     return newton(matrix, FAMILIES[spec.family].pointwise)
 
 

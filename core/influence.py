@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from .fitted import Fitted
+from .high_leverage import NEAR_ONE, high_leverage
 
 
 def row_table(fitted: Fitted) -> pd.DataFrame:
@@ -12,7 +13,11 @@ def row_table(fitted: Fitted) -> pd.DataFrame:
     leverage = fitted.leverage
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         free = np.where(leverage < 1, 1 - leverage, np.nan)
-        weighting = 1 if weights is None else weights
+        weighting = np.broadcast_to(1.0 if weights is None else weights, len(free))
+        if len(near := np.flatnonzero((leverage > NEAR_ONE) & (leverage < 1))):
+            high = high_leverage(fitted, near)
+            free[near] = np.where(high.accurate, high.free, np.nan)
+            residual[near] = high.weighted_residual / weighting[near]
         pearson = weighting * residual**2 / variance / free
         # What the deviance would fall by without the row: exact for least squares.
         drop = weighting * deviance + leverage * pearson

@@ -9,7 +9,6 @@ from scipy import sparse
 
 from .basis import first_fastest
 from .design import Design, EncodedTerm
-from .messages import FitlineError, quoted
 from .rows import Rows
 from .solvers.blocks import Array, Block
 from .terms import column_of
@@ -65,74 +64,59 @@ class DesignMatrix:
                 rounding[at] = float(precision) * np.hypot(norms[at], offset)
         return rounding
 
-    def block(self, where: slice, dtype: type = np.float64) -> Block:
+    def block(self, where: slice) -> Block:
         dense_at, coded_at = self._places
         size = where.stop - where.start
-        dense: Array = np.empty((len(dense_at), size), dtype)
-        filled = int(self.design.spec.intercept)
+        dense: Array = np.empty((len(dense_at), size))
+        filled = 1 if self.design.spec.intercept else 0
         dense[:filled] = 1
         strips = []
-        terms = self.design.terms
-        if self._fill_together(where, dense[filled:-1]):
-            terms = ()
-        for term in terms:
+        for term in self.design.terms:
             if term.cells > _MOST_DENSE_CELLS:
-                strips.append(self._strip(term, where, dtype))
+                strips.append(self._strip(term, where))
             elif term.span:
                 self._fill(term, where, dense[filled : filled + len(term.span)])
                 filled += len(term.span)
         response = self.observed(where) if self.with_response else self.design.response_centre
-        np.subtract(response, self.design.response_centre, out=dense[-1], dtype=dtype)
+        np.subtract(response, self.design.response_centre, out=dense[-1])
         coded = sparse.hstack(strips, format="csr") if len(strips) > 1 else next(iter(strips), None)
         return Block(where, dense, dense_at, coded, coded_at, self.weights(where))
 
-    def _fill_together(self, where: slice, out: Array) -> bool:
-        """All in one step, if this is a penalised model of many plain numbers and few rows."""
-        terms = self.design.terms
-        table = (
-            self.rows.together([term.term for term in terms], where) if self.design.spec.penalised else None
-        )
-        if table is not None:
-            np.subtract(
-                table, np.array([sum(term.shifts) for term in terms])[:, None], out=out, dtype=out.dtype
-            )
-        return table is not None
-
     def _fill(self, term: EncodedTerm, where: slice, out: Array) -> None:
-        if len(out) == 1 and len(term.bases) == 1 and not term.factors and term.style != "anchored":
+        if term.is_one_number and term.style != "anchored":
             # The commonest term by far, in one step from the stored column.
             values = self.rows.take(self.rows.columns.numbers(term.bases[0].variable), where)
             shift = term.bases[0].centre if term.style == "centred" else sum(term.shifts)
-            np.subtract(values, shift, out=out[0], dtype=out.dtype)
+            np.subtract(values, shift, out=out[0], dtype=np.float64)
             return
-        products = self._products(term, where, out.dtype.type)
+        products = self._products(term, where)
         if term.factors:
-            indicators = self._cell_codes(term, where) == np.arange(term.cells)[:, None]
+            indicators = self.indicators(term, where)
             np.multiply(indicators[:, None], products, out=out.reshape(term.cells, *products.shape))
         else:
             np.subtract(products, np.array(term.shifts or [0])[:, None], out=out)
 
-    def _strip(self, term: EncodedTerm, where: slice, dtype: type) -> Any:
-        cells, products = self._cell_codes(term, where), self._products(term, where, dtype)
+    def indicators(self, term: EncodedTerm, where: slice) -> Array:
+        """Whether each row is in each of the term's cells, one array row per cell."""
+        return np.asarray(self._cell_codes(term, where) == np.arange(term.cells)[:, None])
+
+    def _strip(self, term: EncodedTerm, where: slice) -> Any:
+        cells, products = self._cell_codes(term, where), self._products(term, where)
         count = len(products)
         places = np.maximum(cells, 0)[:, None] * count + np.arange(count, dtype=np.int32)
         starts = np.arange(0, products.size + 1, count, dtype=np.int32)
         values = (products * (cells >= 0)).T.ravel()
         return sparse.csr_array((values, places.ravel(), starts), shape=(len(cells), len(term.span)))
 
-    def _products(self, term: EncodedTerm, where: slice, dtype: type) -> Array:
+    def _products(self, term: EncodedTerm, where: slice) -> Array:
         """The products of the term's numeric parts, one array row each."""
         if not term.bases:
-            return np.ones((1, where.stop - where.start), dtype)
+            return np.ones((1, where.stop - where.start))
         with np.errstate(over="ignore", invalid="ignore"):
             parts = [
-                basis.values(self.rows.numbers(basis.variable, where).astype(dtype, copy=False), term.style)
-                for basis in term.bases
+                basis.values(self.rows.numbers(basis.variable, where), term.style) for basis in term.bases
             ]
-            products = np.array([reduce(np.multiply, picks) for picks in first_fastest(parts)])
-            if self.with_response and not np.vdot(products, products) < 1e300:
-                raise FitlineError(f"{quoted(term.term)} is too large to fit. Use smaller units or powers.")
-        return products
+            return np.array([reduce(np.multiply, picks) for picks in first_fastest(parts)])
 
     def _cell_codes(self, term: EncodedTerm, where: slice) -> Array:
         """Which of the term's cells each row is in; negative for a baseline."""

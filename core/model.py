@@ -38,7 +38,7 @@ class Model(Fitted):
 
     @cached_property
     def summary(self) -> Summary:
-        return summarise(self)
+        return summarise(self, self.covariance)
 
     @cached_property
     def rows(self) -> pd.DataFrame:

@@ -5,10 +5,10 @@ from itertools import permutations
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
+from .covariance import wald_beyond
 from .model import Model
-from .solvers.blocks import Array, Block, map_blocks, sum_blocks
+from .solvers.blocks import map_blocks
 from .solvers.least_squares import share_outside
 from .solvers.triangular import column_norms
 
@@ -47,38 +47,24 @@ def _is_nested(small: Model, large: Model) -> bool:
 def _test(small: Model, large: Model) -> tuple[str, int, float, float, float]:
     df, covariance = round(large.solution.df - small.solution.df), large.covariance
     gaussian, robust = large.family.estimates_dispersion, covariance.root is not None
-    explained = _wald(small, large) if robust else max(small.solution.deviance - large.solution.deviance, 0)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        statistic = np.nan if large.solution.separated else np.float64(explained) / covariance.scale**2
+    if large.solution.separated:
+        statistic = np.nan
+    elif robust:
+        statistic = _wald(small, large)
+    else:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            statistic = np.maximum(small.solution.deviance - large.solution.deviance, 0) / covariance.scale**2
+    p_value = float(covariance.joint_p_value(statistic, df))
     if gaussian:
-        p_value = float(special.fdtrc(df, covariance.df, statistic / df))
         return "robust F" if robust else "F", df, covariance.df, statistic / df, p_value
-    return (
-        "robust Wald" if robust else "likelihood ratio",
-        df,
-        np.nan,
-        statistic,
-        float(special.chdtrc(df, statistic)),
-    )
+    return "robust Wald" if robust else "likelihood ratio", df, np.nan, statistic, p_value
 
 
 def _wald(small: Model, large: Model) -> float:
-    """Under the larger model's robust covariance, as R's lmtest::waldtest."""
-    root, r = large.covariance.root, large.solution.r
-    assert root is not None
-    assert r is not None
-
-    def work(block: Block) -> tuple[Array]:
-        variance = large.family.pointwise(block.response, block.times(large.internal))[1]
-        inner = small.matrix.block(block.where).times(small.whitening)
-        return (block.weighted(block.times(large.whitening).T * variance) @ inner,)
-
-    (shared,) = sum_blocks(large.matrix, work)
-    added = np.linalg.qr(shared, mode="complete")[0][:, shared.shape[1] :]
-    # Without an intercept of its own, the smaller model does not absorb the response's centre.
-    centred = large.internal.copy()
-    centred[0] += large.design.response_centre * (not small.spec.intercept)
-    _, spreads, axes = np.linalg.svd(root @ added, full_matrices=False)
-    if spreads[-1] <= 1e-7 * spreads[0] or np.isnan(large.covariance.standard_errors(added.T)).any():
-        return np.nan
-    return float(np.square(axes @ added.T @ r @ centred[large.solution.kept] / spreads).sum())
+    assert large.solution.r is not None
+    fit = large.whitened_coefficients
+    if not small.spec.intercept:  # then nothing in it absorbs the response's centre
+        fit = fit + large.solution.r[:, 0] * large.design.response_centre
+    return wald_beyond(
+        large, large.covariance, lambda block: small.matrix.block(block.where).times(small.whitening), fit
+    )

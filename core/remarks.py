@@ -4,15 +4,31 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 import numpy as np
+import pandas as pd
 
 from .covariance import Covariance
 from .design import EncodedTerm
 from .fitted import Fitted
 from .messages import Note, listed, quoted
 from .summary import Summary
-from .terms import column_of, parts_of
+from .terms import Variable, column_of, parts_of
 
 _MOST_NAMED = 8
+_LONE_ROW = "Row {labels} has leverage 1, so HC3 errors are undefined for what rests on that alone."
+_LONE_ROWS = "Rows {labels} have leverage 1, so HC3 errors are undefined for what rests on that alone."
+_NO_RESIDUALS = (
+    "No standard error or p-value is shown for {names}: the rows behind the estimate are fitted exactly, "
+    "so its robust variance is zero by construction. Classical errors use the other rows too."
+)
+_CANCELS_IN_CLUSTERS = (
+    "No standard error or p-value is shown for {names}: the model fits each cluster of {cluster} "
+    "separately, so the clustered variance is zero by construction. Each group that is compared needs "
+    "several clusters."
+)
+_CLUSTER_AS_PREDICTOR = (
+    "{cluster} is both a predictor and the cluster, so the standard errors of its levels and of the "
+    "intercept are too small. Do not use their p-values."
+)
 
 
 def remarks_on(fitted: Fitted, summary: Summary, covariance: Covariance) -> Iterator[Note]:
@@ -35,19 +51,38 @@ def remarks_on(fitted: Fitted, summary: Summary, covariance: Covariance) -> Iter
             "Without an intercept R² is uncentred: it compares the fit with zero, not with the mean, "
             "and cannot be ranked against an ordinary R².",
         )
+    if covariance.root is not None:
+        yield from _undefined_errors(fitted, covariance)
+
+
+def _undefined_errors(fitted: Fitted, covariance: Covariance) -> Iterator[Note]:
     if covariance.lone_rows:
         labels = listed(fitted.matrix.rows.index[list(covariance.lone_rows)])
-        subject = f"Row {labels} has" if len(covariance.lone_rows) == 1 else f"Rows {labels} have"
-        yield Note(
-            "leverage", f"{subject} leverage 1, so HC3 errors are undefined for what rests on that alone."
-        )
+        text = _LONE_ROW if len(covariance.lone_rows) == 1 else _LONE_ROWS
+        yield Note("leverage", text.format(labels=labels))
+    combinations, cluster = fitted.to_user @ fitted.whitening, fitted.spec.cluster
+    blank = np.isnan(covariance.standard_errors(combinations)) & ~np.isnan(fitted.estimates)
+    if len(cancelled := np.flatnonzero(blank & ~covariance.rests_on_lone_rows(combinations))):
+        names = listed(quoted(fitted.design.columns[at].name) for at in cancelled)
+        text = _NO_RESIDUALS if cluster is None else _CANCELS_IN_CLUSTERS
+        yield Note("zero_variance", text.format(names=names, cluster=quoted(cluster)))
+    elif cluster in fitted.design.levels:
+        yield Note("cluster_as_predictor", _CLUSTER_AS_PREDICTOR.format(cluster=quoted(cluster)))
 
 
 def _redundancies(fitted: Fitted) -> Iterator[Note]:
     design, redundant = fitted.design, fitted.solution.redundant
     if not len(redundant) or fitted.solution.r is None:
         return
-    explained = set()
+    explained: set[int] = set()
+    for variable, (count, degree) in _supported_degrees(fitted).items():
+        if lost := {at for at in redundant if dict(design.columns[at].powers).get(variable, 0) > degree}:
+            explained |= lost
+            text = (
+                f"{quoted(variable)} has {count:,} distinct values, which support degree {degree} at most. "
+                "Higher powers cannot be estimated."
+            )
+            yield Note("redundant", text, (column_of(variable),))
     for term in design.terms:
         if set(term.span) & set(redundant) and (note := _empty_cells(fitted, term)):
             explained |= set(term.span)
@@ -65,6 +100,20 @@ def _redundancies(fitted: Fitted) -> Iterator[Note]:
         yield Note(
             "redundant", f"{len(others) - _MOST_NAMED:,} more coefficients cannot be estimated either."
         )
+
+
+def _supported_degrees(fitted: Fitted) -> dict[Variable, tuple[int, int]]:
+    """For each curved variable that varies: its number of distinct values, and the degree they determine."""
+    supported: dict[Variable, tuple[int, int]] = {}
+    for term in fitted.design.terms:
+        for basis in term.bases:
+            if basis.degree > 1 and basis.variable not in supported:
+                values = pd.unique(fitted.matrix.rows.numbers(basis.variable))
+                # A curve without a constant passes through zero, so a value there tells nothing.
+                degree = len(values) - 1 if term.style == "centred" else int(np.count_nonzero(values))
+                if len(values) > 1:
+                    supported[basis.variable] = len(values), degree
+    return supported
 
 
 def _empty_cells(fitted: Fitted, term: EncodedTerm) -> Note | None:
@@ -92,7 +141,9 @@ def _separation(fitted: Fitted) -> Note:
     complete = fitted.solution.deviance < 1e-4
     alone = [term for term in terms if _separates_alone(fitted, term, complete)]
     culprits = alone or terms
-    who = listed(quoted(term.term) for term in culprits) + " together" * (not alone and len(terms) > 1)
+    who = listed(quoted(term.term) for term in culprits)
+    if not alone and len(terms) > 1:
+        who = f"{who} together"
     return Note(
         "separation",
         f"Separation: {who} can predict {'every row' if complete else 'some rows'} without error, so no "

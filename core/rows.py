@@ -1,7 +1,6 @@
 """A frame's columns as arrays, and the rows of it that a model can use."""
 
 import difflib
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any
@@ -14,10 +13,10 @@ from .data.dataset import UNSETTLED
 from .messages import FitlineError, Note, counted, listed, quoted
 from .solvers.blocks import Array, map_slices
 from .spec import Spec
-from .terms import Factor, Log, Part, Poly, Term, Variable, column_of, variable_of
+from .terms import Factor, Log, Part, Poly, Variable, column_of, variable_of
 
 # Squares of numbers beyond these, summed, leave the range of float64.
-_LARGEST, _SMALLEST = 1e120, 1e-120
+LARGEST, _SMALLEST = 1e120, 1e-120
 _NUMBER_OBJECTS = {"floating", "integer", "mixed-integer-float", "decimal"}
 
 
@@ -40,8 +39,6 @@ class Columns:
         self._series: dict[str, pd.Series[Any]] = {}
         self._numeric: dict[str, bool] = {}
         self._numbers: dict[Variable, Array] = {}
-        self._places: dict[Term, int] = {}
-        self._table = np.empty((0, 0))
         self._categories: dict[str, tuple[Array, tuple[str, ...]]] = {}
 
     def series(self, name: str) -> "pd.Series[Any]":
@@ -90,16 +87,8 @@ class Columns:
         labels = floats.columns.tolist()
         chosen = [at for at, name in enumerate(labels) if name in wanted]
         read = [labels[at] for at in chosen]
-        self._table = floats.to_numpy(np.float64, na_value=np.nan).T[chosen]
-        self._places = dict(zip(read, range(len(read)), strict=True))
-        self._numbers.update(zip(read, self._table, strict=True))
+        self._numbers.update(zip(read, floats.to_numpy(np.float64, na_value=np.nan).T[chosen], strict=True))
         self._numeric.update(dict.fromkeys(read, True))
-
-    def together(self, variables: Sequence[Term], rows: slice | Array = slice(None)) -> Array | None:
-        """A copy with one array row each, if they were all read together."""
-        if not (self._places and all(map(self._places.__contains__, variables))):
-            return None
-        return self._table[:, rows][[self._places[each] for each in variables]]
 
     def _read_numbers(self, name: str) -> Array:
         series = self.series(name)
@@ -156,9 +145,6 @@ class Rows:
 
     def numbers(self, variable: Variable, where: slice = slice(None)) -> Array:
         return self.take(self.columns.numbers(variable), where).astype(np.float64, copy=False)
-
-    def together(self, variables: Sequence[Term], where: slice) -> Array | None:
-        return self.columns.together(variables, where if self.positions is None else self.positions[where])
 
     def level_counts(self, name: str) -> dict[str, int]:
         """The levels that occur in these rows."""
@@ -219,9 +205,6 @@ def usable_rows(frame: pd.DataFrame, spec: Spec) -> tuple[Rows, tuple[Note, ...]
 
 def _doubtful(columns: Columns, names: list[str]) -> set[str]:
     """A sum of squares, at memory speed, clears most columns of NaN, infinity and extreme sizes."""
-    if (table := columns.together(names)) is not None:
-        totals = np.einsum("ij,ij->i", table, table)
-        return {names[at] for at in np.flatnonzero(~_are_ordinary(totals)).tolist()}
     floats = {name: values for name in names if (values := columns.numbers(name)).dtype.kind == "f"}
 
     def squares(where: slice) -> list[float]:
@@ -229,20 +212,16 @@ def _doubtful(columns: Columns, names: list[str]) -> set[str]:
         return [float(np.vdot(piece, piece)) for piece in pieces]
 
     sums = map(sum, zip(*map_slices(len(columns.frame), squares), strict=True))
-    return {name for name, total in zip(floats, sums, strict=True) if not _are_ordinary(total)}
-
-
-def _are_ordinary(squares: Any) -> Any:
-    return (squares > _SMALLEST**2) & (squares < _LARGEST**2)
+    return {name for name, total in zip(floats, sums, strict=True) if not _SMALLEST**2 < total < LARGEST**2}
 
 
 def _refuse_extremes(name: str, values: Array) -> None:
     largest = max(float(np.fmax.reduce(values, initial=0)), -float(np.fmin.reduce(values, initial=0)))
     if largest == np.inf:
         largest = float(np.abs(values[np.isfinite(values)]).max(initial=0))
-    if largest > _LARGEST or 0 < largest < _SMALLEST:
+    if largest > LARGEST or 0 < largest < _SMALLEST:
         raise FitlineError(
-            f"{quoted(name)} reaches {largest:.3g}. Sizes from {_SMALLEST:g} to {_LARGEST:g} can be fitted: "
+            f"{quoted(name)} reaches {largest:.3g}. Sizes from {_SMALLEST:g} to {LARGEST:g} can be fitted: "
             "change the column's units, or leave out the extreme rows."
         )
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+from .covariance import Covariance, wald_beyond
 from .fitted import Fitted
 from .solvers.least_squares import share_outside
 
@@ -27,7 +28,7 @@ class Summary:
     log_likelihood: float
     aic: float
     bic: float
-    p_value: float  # of all terms together: the classical F, or the likelihood ratio
+    p_value: float  # of all terms together: F or the likelihood ratio; Wald where errors are robust
     rss: float = math.nan
     tss: float = math.nan
     sigma: float = math.nan
@@ -37,7 +38,7 @@ class Summary:
     nagelkerke: float = math.nan
 
 
-def summarise(fitted: Fitted) -> Summary:
+def summarise(fitted: Fitted, covariance: Covariance) -> Summary:
     matrix, gaussian = fitted.matrix, fitted.family.estimates_dispersion
     n, df, df_residual = matrix.n, fitted.solution.df, fitted.df_residual
     observed, weights = matrix.observed() - fitted.design.response_centre, matrix.weights()
@@ -54,17 +55,21 @@ def summarise(fitted: Fitted) -> Summary:
     explained = max(null - deviance, 0)
 
     with np.errstate(divide="ignore", invalid="ignore"):
+        if not testable:
+            chi_square = np.nan
+        elif covariance.root is None:
+            chi_square = explained / fitted.dispersion
+        else:
+            chi_square = _overall_wald(fitted, covariance, centred)
         if gaussian:
             log_weights = 0 if weights is None else np.log(weights).sum()
             log_likelihood = (log_weights - n * (np.log(2 * np.pi * deviance / n) + 1)) / 2
-            f_statistic = explained / df_model / fitted.dispersion if testable else np.nan
             own = {
                 "rss": deviance,
                 "tss": null,
                 "rmse": np.sqrt(deviance / total_weight),
                 "sigma": np.sqrt(fitted.dispersion),
-                "f_statistic": f_statistic,
-                "p_value": special.fdtrc(df_model, df_residual, f_statistic),
+                "f_statistic": np.divide(chi_square, df_model),
                 "adj_r_squared": 1 - fitted.dispersion / (null / (n - centred)),
             }
         else:
@@ -76,11 +81,11 @@ def summarise(fitted: Fitted) -> Summary:
                 "log_loss": deviance / 2 / total_weight,
                 "cox_snell": cox_snell,
                 "nagelkerke": cox_snell / -np.expm1(-null / total_weight),
-                "p_value": special.chdtrc(df_model, explained) if testable else np.nan,
                 "adj_r_squared": 1 - (deviance + 2 * df_model) / null,
             }
     parameters = df + gaussian
     own |= {
+        "p_value": covariance.joint_p_value(chi_square, df_model),
         "deviance": deviance,
         "null_deviance": null,
         "r_squared": explained / null if fitted.has_inference else 1 - deviance / null,
@@ -90,6 +95,14 @@ def summarise(fitted: Fitted) -> Summary:
     }
     figures = {name: float(value) for name, value in own.items()}
     return Summary(n, len(matrix.rows.columns.frame), df_model, df_residual, centred, **figures)
+
+
+def _overall_wald(fitted: Fitted, covariance: Covariance, centred: bool) -> float:
+    fit = fitted.whitened_coefficients
+    if centred and not fitted.spec.intercept:
+        return wald_beyond(fitted, covariance, lambda block: np.ones((len(block.response), 1)), fit)
+    # The factor is triangular, so an intercept takes the first coordinate alone.
+    return covariance.wald(fit, np.eye(len(fit))[:, int(centred) :])
 
 
 def _holds_a_constant(fitted: Fitted) -> bool:

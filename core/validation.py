@@ -16,7 +16,7 @@ from .path import PenaltyPath, training_problem
 from .progress import Progress, tracked
 from .solvers.blocks import Array, Block, one_blas_thread, stored, sum_blocks
 from .solvers.least_squares import Solution, solve_columns
-from .solvers.newton import climb
+from .solvers.newton import newton_from
 from .solvers.roots import roots_by_label
 from .spec import Spec, Tuning
 from .terms import Log
@@ -134,10 +134,10 @@ def _from_roots(model: Model, split: Split, roots: list[Array], part: int) -> So
     solution = solve_columns(root, np.arange(matrix.width), rounding)
     if spec.family == "gaussian":
         return solution
-    # A likelihood has one summit, so starting from the whole table's fit saves steps and leaks nothing.
+    # A likelihood has one maximum, so starting from the whole table's fit saves steps and leaks nothing.
     near = np.array_equal(solution.kept, model.solution.kept) and not model.solution.separated
     start = replace(solution, coefficients=model.internal * near)
-    return climb(stored(matrix.subset(split.training_rows(part))), model.family.pointwise, start)
+    return newton_from(stored(matrix.subset(split.training_rows(part))), model.family.pointwise, start)
 
 
 def _tuned(training: DesignMatrix, folds: Folds, rule: Tuning, progress: Progress) -> Solution:

@@ -70,7 +70,7 @@ class Block:
 
     def transposed_times(self, values: Array) -> Array:
         """Zᵀ @ values."""
-        product = np.empty((len(self.dense_at) + len(self.coded_at) - 1, *values.shape[1:]), self.dense.dtype)
+        product = np.empty((len(self.dense_at) + len(self.coded_at) - 1, *values.shape[1:]))
         product[self.dense_at[:-1]] = self.dense[:-1] @ values
         if self.coded is not None:
             product[self.coded_at] = self.coded.T @ values
@@ -137,7 +137,6 @@ class Matrix(Blocks, Protocol):
     def rounding(self, norms: Array) -> Array:
         """The norm of the rounding error that each column had before it reached us."""
 
-    def block(self, where: slice, dtype: type = np.float64) -> Block: ...
     def subset(self, positions: Array) -> "Matrix": ...
 
 

@@ -8,8 +8,6 @@ import numpy as np
 from .blocks import Array, Block, Blocks, Matrix, sum_blocks
 from .triangular import column_norms, independent_columns, solve, triangular_factor, triangulate
 
-_MOST_CELLS_TO_POLISH = 50_000
-
 
 @dataclass(frozen=True)
 class Solution:
@@ -23,6 +21,7 @@ class Solution:
     r: Array | None  # RᵀR = ZᵀWZ over the kept columns; None where a penalty rules out inference
     factor: Array | None = None  # R of all of [Z, y], which answers for any subset of the columns
     separated: bool = False
+    remainders: Array | None = None  # the coefficients' digits beyond float64, where they were refined
 
     @property
     def redundant(self) -> Array:
@@ -90,17 +89,4 @@ def share_outside(matrix: Matrix, solution: Solution, values: Array) -> float:
 
 def least_squares(matrix: Matrix) -> Solution:
     factor = reduce_rows(matrix)
-    solution = solve_factor(factor, matrix.rounding(column_norms(factor[:, :-1])))
-    return _polish(matrix, solution) if matrix.n * matrix.width <= _MOST_CELLS_TO_POLISH else solution
-
-
-def _polish(matrix: Matrix, solution: Solution) -> Solution:
-    """One step of iterative refinement in extended precision, which is nearly free on a small table."""
-    assert solution.r is not None
-    block = matrix.block(slice(0, matrix.n), np.longdouble)
-    coefficients = solution.coefficients.astype(np.longdouble)
-    gradient = block.transposed_times(block.weighted(block.response - block.times(coefficients)))
-    half = solve(solution.r, gradient[solution.kept].astype(np.float64), transposed=True)
-    coefficients[solution.kept] += solve(solution.r, half)
-    residual = block.response - block.times(coefficients)
-    return replace(solution, coefficients=coefficients, deviance=float(block.weighted(residual) @ residual))
+    return solve_factor(factor, matrix.rounding(column_norms(factor[:, :-1])))

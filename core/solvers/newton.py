@@ -7,8 +7,9 @@ from functools import cache, partial
 import numpy as np
 
 from ..messages import FitlineError
-from .blocks import Array, Block, Blocks, Matrix, sum_blocks
+from .blocks import Array, Block, Blocks, Matrix, map_blocks, sum_blocks
 from .least_squares import Solution, least_squares, reduce_rows
+from .separation import is_separated
 from .triangular import solve, solve_products, triangular_factor, triangulate
 
 # (response, linear predictor) -> each row's residual, variance and deviance
@@ -21,6 +22,7 @@ _SETTLED = 4e-4
 # weights under which the signed rows sum to zero, which proves that a maximum exists (Stiemke's lemma).
 _PROVES_A_MAXIMUM = 0.5
 _NO_GAIN = 1e-12  # of the deviance
+_STILL_MISSED = 1e4  # a row's deviance in a stalled fit, in units of no gain
 _LEAST_DAMPING, _DAMPING_STEP = 1e-18, 30
 LEAST_VARIANCE = 1e-30
 _SUBSAMPLE, _RUN = 16, 32
@@ -57,15 +59,15 @@ def evaluate(
 
 
 def newton(matrix: Matrix, pointwise: Pointwise) -> Solution:
-    return climb(matrix, pointwise, _starting_point(matrix, pointwise))
+    return newton_from(matrix, pointwise, _starting_point(matrix, pointwise))
 
 
-def climb(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Solution:
+def newton_from(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Solution:
     """Newton's method from `start`, moving only its kept columns."""
     kept, coefficients = start.kept, start.coefficients
     step = np.zeros_like(coefficients)
     here = evaluate(matrix, pointwise, coefficients, step)
-    exists, stalls, moved = False, 0, np.inf
+    exists, stalls, most_stalls, moved = False, 0, 8, np.inf
     least, weight = here.deviance, _weight_scale(matrix)
     plain_root, damping = cache(lambda: reduce_rows(matrix)[:, kept]), _LEAST_DAMPING
     for _ in range(_MOST_STEPS):
@@ -89,12 +91,30 @@ def climb(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Solution:
         no_gain = _NO_GAIN * (here.deviance + weight)
         stalls = stalls + 1 if least - there.deviance < no_gain else 0
         least = min(least, there.deviance)  # rounding can make the deviance wander
-        if stalls > (8 if exists else 2):
-            return replace(
-                start, coefficients=coefficients, deviance=here.deviance, r=r, separated=not exists
-            )
+        if stalls > 2 and not exists:
+            if _is_separated(matrix, pointwise, kept, coefficients, step, no_gain):
+                return replace(start, coefficients=coefficients, deviance=here.deviance, r=r, separated=True)
+            # The maximum is too far out for the deviance to show progress, but the steps still lead there.
+            exists, most_stalls = True, _MOST_STEPS // 4
+        if stalls > most_stalls:
+            return replace(start, coefficients=coefficients, deviance=here.deviance, r=r, separated=False)
         coefficients, here = coefficients + step, there
     raise FitlineError("The fit did not settle. Remove a predictor with extreme values, or add a penalty.")
+
+
+def _is_separated(
+    matrix: Blocks, pointwise: Pointwise, kept: Array, coefficients: Array, step: Array, no_gain: float
+) -> bool:
+    def work(block: Block) -> tuple[Array, Array, bool]:
+        linear = block.times(coefficients)
+        residual, _, deviance = pointwise(block.response, linear)
+        signs = np.sign(residual)
+        return signs, block.weighted(deviance) > _STILL_MISSED * no_gain, (signs * linear).min() > 1
+
+    signs, missed, all_right = zip(*map_blocks(matrix, work, narrow=True), strict=True)
+    return all(all_right) or is_separated(
+        matrix, kept, np.concatenate(signs), np.concatenate(missed), (step, coefficients)
+    )
 
 
 def _is_sound(here: Evaluation, there: Evaluation) -> bool:

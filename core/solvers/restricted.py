@@ -21,7 +21,7 @@ def restricted_deviances(
     NaN where the maximum is too far from the full fit for that to work.
     """
     assert full.r is not None
-    count, summit = len(barred), full.r @ full.coefficients[full.kept]
+    count, maximum = len(barred), full.r @ full.coefficients[full.kept]
     deviances, last_gains, open_ = np.full(count, np.nan), np.full(count, np.inf), np.arange(count)
 
     def allowed(moves: Array) -> Array:
@@ -35,7 +35,7 @@ def restricted_deviances(
             residuals[at], totals[at] = block.weighted(residual), block.weighted(deviance).sum()
         return totals, block.transposed_times(residuals.T)
 
-    points = allowed(np.tile(summit, (count, 1)))
+    points = allowed(np.tile(maximum, (count, 1)))
     while len(open_):
         coefficients = whitening @ points.T
         reached, gradients = sum_blocks(matrix, work)

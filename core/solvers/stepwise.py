@@ -8,7 +8,7 @@ import numpy as np
 
 from .blocks import Array, Blocks
 from .least_squares import Solution, solve_columns
-from .newton import Pointwise, climb, evaluate
+from .newton import Pointwise, evaluate, newton_from
 from .triangular import column_norms, invert, solve
 
 Chosen = frozenset[int]
@@ -130,7 +130,7 @@ class Search:
                 start[solution.kept] = near.solution.coefficients[solution.kept]
             elif near and np.isin(solution.kept, near.solution.kept).all():
                 start[solution.kept] = _nearest(near.solution, solution.kept)
-            solution = climb(*self.likelihood, replace(solution, coefficients=start))
+            solution = newton_from(*self.likelihood, replace(solution, coefficients=start))
         score = math.inf if solution.separated else self._score(solution.deviance, solution.df, len(chosen))
         return Step(chosen, solution, score)
 

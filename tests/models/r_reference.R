@@ -8,6 +8,12 @@ ames <- read.delim(file.path(folder, "AmesHousing.txt"), na.strings = "")
 ames <- ames[!ames$Neighborhood %in% c("Landmrk", "GrnHill"), ]  # a level's only row has no HC3 error
 ames$Neighborhood <- factor(ames$Neighborhood, sort(unique(ames$Neighborhood), method = "radix"))
 auto$origin <- factor(auto$origin)
+bundled <- function(name) read.csv(file.path("core/data/bundled", paste0(name, ".csv")), stringsAsFactors = TRUE,
+                                   na.strings = c("", "NA"))
+carseats <- bundled("carseats")
+diabetes <- bundled("diabetes")
+cancer <- bundled("breast_cancer")
+penguins <- na.omit(bundled("penguins"))
 tight <- glm.control(epsilon = 1e-14, maxit = 100)
 # glm reports the curvature of its last step but one, so it is restarted from its own answer.
 settled <- function(model) update(model, start = coef(model))
@@ -27,10 +33,18 @@ models <- list(
   logistic_weighted = settled(glm(origin == 1 ~ mpg + weight, binomial, auto, weights = cylinders,
                                   control = tight)),
   logistic_wide = settled(glm(Mo.Sold > 6 ~ Gr.Liv.Area + factor(Overall.Cond > 5) + factor(TotRms.AbvGrd %% 2) +
-                                factor(Order %% 15), binomial, ames, control = tight))
+                                factor(Order %% 15), binomial, ames, control = tight)),
+  carseats = lm(Sales ~ Price + Advertising + ShelveLoc + US + Price:ShelveLoc, carseats),
+  carseats_weighted = lm(Sales ~ poly(Price, 3, raw = TRUE) + log(Income) + Urban, carseats, weights = Population),
+  carseats_logistic = settled(glm(US ~ Advertising + Price * ShelveLoc, binomial, carseats, control = tight)),
+  diabetes = lm(progression ~ ., diabetes),
+  diabetes_no_intercept = lm(progression ~ 0 + bmi + bp, diabetes),
+  penguins = lm(log(body_mass_g) ~ flipper_length_mm + species * sex, penguins),
+  cancer = settled(glm(diagnosis ~ mean.radius + mean.texture + mean.smoothness, binomial, cancer, control = tight))
 )
 clusters <- list(`200` = seq_len(200) %/% 7, `392` = auto$year, `2927` = ames$Order %/% 100,
                  `10000` = seq_len(10000) %/% 250)
+for (n in sapply(list(carseats, diabetes, cancer, penguins), nrow)) clusters[[as.character(n)]] <- seq_len(n) %/% 7
 
 describe <- function(model) {
   logistic <- inherits(model, "glm")
@@ -43,6 +57,10 @@ describe <- function(model) {
   wald <- function(v) tryCatch(
     suppressMessages(if (logistic) Anova(model, vcov. = v, test.statistic = "Wald") else Anova(model, vcov. = v))[terms, 2],
     error = function(singular) NA)
+  slopes <- setdiff(names(coef(model)), "(Intercept)")
+  overall <- function(v) tryCatch(
+    linearHypothesis(model, diag(length(coef(model)))[names(coef(model)) %in% slopes, ], vcov. = v, test = "Chisq")$Chisq[2],
+    error = function(singular) NA)
   s <- summary(model)
   out <- list(
     coefficients = unname(coef(s)),
@@ -51,6 +69,7 @@ describe <- function(model) {
     anova = list(df = tests$Df, statistic = tests[[if (logistic) 1 else 3]], p_value = tests[[ncol(tests)]]),
     errors = lapply(covariances, function(v) unname(sqrt(diag(v)))),
     wald = lapply(covariances, wald),
+    overall = lapply(covariances, overall),
     vif = unname(as.matrix(suppressMessages(suppressWarnings(vif(model))))[, 1]),
     positions = some - 1,
     rows = lapply(list(fitted = fitted(model), leverage = hatvalues(model), studentized = rstudent(model),

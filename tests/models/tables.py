@@ -1,4 +1,4 @@
-"""The textbook tables, and small models of every awkward kind."""
+"""The textbook and bundled tables, and small models of every awkward kind."""
 
 from functools import cache
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core import Factor, Interaction, Log, Penalty, Poly, fit
-from tests.reference import reference_file
+from tests.reference import ROOT, reference_file
 
 
 @cache
@@ -15,6 +15,11 @@ def textbook(name):
         path = reference_file("textbook/AmesHousing.txt")
         return pd.read_csv(path, sep="\t", keep_default_na=False, na_values=[""])
     return pd.read_csv(reference_file(f"textbook/{name}.csv"), na_values="?").dropna()
+
+
+@cache
+def bundled(name):
+    return pd.read_csv(ROOT / "core" / "data" / "bundled" / f"{name}.csv").dropna()
 
 
 def mixed_table(n=240, seed=0):

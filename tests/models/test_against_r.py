@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import stats
 
 from core import Factor, Interaction, Log, Poly, fit
 from core.inference import (
@@ -16,10 +17,11 @@ from core.inference import (
     variance_inflation,
     variance_shares,
 )
-from tests.models.tables import textbook
+from tests.models.tables import bundled, textbook
 
 R = json.loads(Path(__file__).with_name("r_reference.json").read_text())
 ORIGIN, AREA, LOGISTIC = Factor("origin"), "Gr Liv Area", {"family": "binomial"}
+SHELF_PRICE = Interaction("Price", "ShelveLoc")
 MODELS = {
     "plain": ("Advertising", "Sales", ["TV", "Radio", "Newspaper"], {}),
     "interaction": (
@@ -53,19 +55,42 @@ MODELS = {
         LOGISTIC | {"event": 1, "weights": "cylinders"},
     ),
     "logistic_wide": ("Ames", "late", [AREA, "kept up", Factor("odd"), Factor("batch")], LOGISTIC),
+    # These are on the bundled samples, and need no outside file.
+    "carseats": ("carseats", "Sales", ["Price", "Advertising", "ShelveLoc", "US", SHELF_PRICE], {}),
+    "carseats_weighted": (
+        "carseats",
+        "Sales",
+        [Poly("Price", 3), Log("Income"), "Urban"],
+        {"weights": "Population"},
+    ),
+    "carseats_logistic": ("carseats", "US", ["Advertising", "Price", "ShelveLoc", SHELF_PRICE], LOGISTIC),
+    "diabetes": (
+        "diabetes",
+        "progression",
+        ["age", "sex", "bmi", "bp", *(f"s{at}" for at in range(1, 7))],
+        {},
+    ),
+    "diabetes_no_intercept": ("diabetes", "progression", ["bmi", "bp"], {"intercept": False}),
+    "penguins": (
+        "penguins",
+        Log("body_mass_g"),
+        ["flipper_length_mm", "species", "sex", Interaction("species", "sex")],
+        {},
+    ),
+    "cancer": ("breast_cancer", "diagnosis", ["mean radius", "mean texture", "mean smoothness"], LOGISTIC),
 }
 each_model = pytest.mark.parametrize("name", MODELS)
 
 
 def table(name):
-    frame = textbook(name)
+    frame = bundled(name) if name.islower() else textbook(name)
     if name == "Ames":
         frame = frame[~frame.Neighborhood.isin(["Landmrk", "GrnHill"])]
         frame = frame.assign(
             late=frame["Mo Sold"] > 6, odd=frame["TotRms AbvGrd"] % 2, batch=frame.Order % 15
         )
         return frame.assign(**{"kept up": frame["Overall Cond"] > 5, "cluster": frame.Order // 100})
-    size = {"Advertising": 7, "Default": 250}.get(name)
+    size = {"Auto": None, "Default": 250}.get(name, 7)
     return frame.assign(cluster=np.arange(1, len(frame) + 1) // size if size else frame.year)
 
 
@@ -116,6 +141,15 @@ def test_robust_errors(name, errors):
         assert np.isnan(model.anova.statistic[1])
     else:
         agree(model.anova.statistic, r["wald"][errors])
+        if name != "cell_means":  # R tests its means against zero
+            count, df = model.summary.df_model, model.covariance.df
+            chi_square = r["overall"][errors]
+            expected = (
+                stats.chi2.sf(chi_square, count)
+                if np.isinf(df)
+                else stats.f.sf(chi_square / count, count, df)
+            )
+            agree_p(model.summary.p_value, expected)
 
 
 @each_model

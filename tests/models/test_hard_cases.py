@@ -196,3 +196,12 @@ def test_too_wide_a_design_is_refused_before_it_takes_memory():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 30e6
+
+
+@pytest.mark.parametrize(("intercept", "degree"), [(True, 4), (False, 5)])
+def test_few_distinct_values_get_one_note_for_all_lost_powers(intercept, degree):
+    frame = pd.DataFrame({"x": [3, 4, 5, 6, 8] * 6, "y": np.sin(np.arange(30))})
+    model = fit(frame, "y", [Poly("x", 15)], intercept=intercept)
+    assert model.coefficients.estimate.notna().sum() == 5
+    (note,) = model.notes
+    assert f"“x” has 5 distinct values, which support degree {degree} at most." in note.text

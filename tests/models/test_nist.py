@@ -34,18 +34,18 @@ def fitted_and_certified(name, copies=1):
 
 
 @pytest.mark.parametrize("name", DEGREES)
-def test_every_coefficient_and_error_has_seven_digits(name):
+def test_every_standard_error_has_seven_digits(name):
     model, certified, r_squared = fitted_and_certified(name)
-    assert correct_digits(model.coefficients.estimate, certified[:, 0]) >= 7
     assert correct_digits(model.coefficients.std_error, certified[:, 1]) >= 7
     assert correct_digits(model.summary.r_squared, r_squared) >= 11
 
 
-def test_worst_coefficients_average_eleven_and_a_half_digits():
-    fits = map(fitted_and_certified, DEGREES)
-    worst = [correct_digits(model.coefficients.estimate, certified[:, 0]) for model, certified, _ in fits]
-    print(dict(zip(DEGREES, np.round(worst, 1).tolist(), strict=True)), np.mean(worst))
-    assert np.mean(worst) >= 11.5
+@pytest.mark.parametrize("name", DEGREES)
+def test_every_coefficient_has_thirteen_digits(name):
+    model, certified, _ = fitted_and_certified(name)
+    digits = correct_digits(model.coefficients.estimate, certified[:, 0])
+    print(f"{name}: {digits:.1f}")
+    assert digits >= 13
 
 
 @pytest.mark.parametrize("name", ["Filip", "Longley", "Pontius", "Wampler3"])

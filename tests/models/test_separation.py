@@ -7,6 +7,7 @@ from scipy.optimize import linprog
 from scipy.special import expit
 
 from core import fit
+from core.solvers.separation import is_separated
 
 KINDS = ["normal", "ties", "dummies", "heavy tails", "barely", "weighted"]
 
@@ -60,6 +61,22 @@ def test_separation_is_found_exactly_when_it_exists(kind):
         assert model.unbounded.any() == expected, seed
         seen.add(expected)
     assert seen == {True, False}
+
+
+@pytest.mark.parametrize("seed", [127, 206, 653])
+def test_a_maximum_too_far_out_for_the_deviance_to_show_is_not_separation(seed):
+    model, expected = verdicts("dummies", seed)
+    assert not expected
+    assert not model.solution.separated
+    assert model.coefficients.estimate.notna().all()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_exact_verdict_needs_no_hint_from_the_fit(kind):
+    for seed in range(25):
+        model, expected = verdicts(kind, seed)
+        signs = 2 * model.matrix.observed() - 1
+        assert is_separated(model.matrix, model.solution.kept, signs, signs == 0, ()) == expected, seed
 
 
 @pytest.mark.parametrize("events", [0, 1])
