@@ -1,13 +1,22 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
+LOWEST := .venv/lowest
 
-.PHONY: run test lint bench
+.PHONY: run test test-lowest lint bench
 
 run: .venv/requirements.installed
 	$(BIN)/streamlit run dashboard.py
 
 test: .venv/requirements-dev.installed
 	$(BIN)/pytest -n 2
+
+# The reader and the solvers, on the lowest version of each package that requirements.txt allows.
+# Those are pinned first, so that the tests' own packages stay recent and move none of them.
+test-lowest: .venv/requirements-dev.installed
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct requirements.txt > $(LOWEST)/pins.txt
+	$(BIN)/uv pip install --quiet --python $(LOWEST) -r $(LOWEST)/pins.txt -r requirements-dev.txt
+	$(LOWEST)/bin/pytest -n 2 tests/data tests/models
 
 lint: .venv/requirements-dev.installed
 	$(BIN)/ruff check .
