@@ -10,12 +10,18 @@ class Estimator(NamedTuple):
     name: str
     arguments: dict[str, float | bool | str]
 
+    @property
+    def needs_version_1_8(self) -> bool:
+        """Earlier versions fit ridge instead, unless they are also given penalty="elasticnet"."""
+        return self.name == "LogisticRegression" and bool(self.arguments.get("l1_ratio"))
+
     def __str__(self) -> str:
         shown = (
             f"{key}={value:.6g}" if isinstance(value, float) else f"{key}={value!r}"
             for key, value in self.arguments.items()
         )
-        return f"{self.name}({', '.join(shown)})"
+        call = f"{self.name}({', '.join(shown)})"
+        return f"{call} in version 1.8 or later" if self.needs_version_1_8 else call
 
 
 def sklearn_equivalent(model: Model) -> Estimator:

@@ -11,11 +11,11 @@ from core.saving.archive import SUFFIX, save
 from core.saving.project import Project
 from ui import markup, models, pickers, show, sources
 from ui.charts.plot import Chart
+from ui.downloads import download
 from ui.page import Page
 from ui.panels import effects
 from ui.report import Report
 from ui.session import cached, session
-from ui.toolbar import download
 
 
 def render() -> None:
@@ -41,15 +41,15 @@ def render() -> None:
             "The report opens offline and prints well. The workbook predicts from inputs that you type."
         )
         with st.container(horizontal=True):
-            download("Python script", lambda: python_script(model, notes), "model.py")
-            download("R script", lambda: r_script(model, notes), "model.R")
+            download("Python script", lambda: python_script(model, notes, level), "model.py")
+            download("R script", lambda: r_script(model, notes, level), "model.R")
             download("The scripts' data.csv", lambda: script_data(model), "data.csv")
         show.caption("Either script, with data.csv in its folder, reproduces the numbers on screen.")
     show.tabs(
         {
             "The report": lambda: _preview(report),
-            "Python": lambda: _code(python_script(model, notes), "python"),
-            "R": lambda: _code(r_script(model, notes), "r"),
+            "Python": lambda: _code(python_script(model, notes, level), "python"),
+            "R": lambda: _code(r_script(model, notes, level), "r"),
             "Next month's file": _carry_over,
         }
     )
@@ -62,14 +62,16 @@ def _saving() -> None:
     project = Project(table, with_latest, upload.source if upload else None)
 
     def mark_saved() -> None:
-        workspace.steps = workspace.saved = with_latest
+        if workspace.steps == steps:  # the user may have gone on while the file was made
+            workspace.steps = with_latest
+        workspace.saved = with_latest
 
     show.heading("Save your work")
     show.text(
         "One file holds the data, import choices, filters, exclusions and models. Upload it to carry on."
     )
     download(
-        "Save", lambda: save(project), PurePath(table.name).stem + SUFFIX, primary=True, on_click=mark_saved
+        "Save", lambda: save(project), PurePath(table.name).stem + SUFFIX, primary=True, on_saved=mark_saved
     )
 
 

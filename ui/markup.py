@@ -74,8 +74,7 @@ def verdict(tone: str, subject: str) -> str:
 
 
 def check_heading(check: Check) -> str:
-    passed = f"No sign of {check.title[0].lower()}{check.title[1:]}"
-    return verdict(check.verdict, passed if check.verdict == "ok" else check.title)
+    return verdict(check.verdict, check.heading)
 
 
 def figures(items: Iterable[Figure]) -> str:

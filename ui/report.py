@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from html import escape
 
+from core.characters import xml_safe
 from core.checks import run_checks
 from core.comparison import compare
 from core.data.dataset import Dataset
@@ -18,7 +19,7 @@ from core.spec import Spec
 from core.wording import explain_coefficients, explain_fit
 
 from . import markup, tables
-from .charts import fits
+from .charts import fits, images
 from .charts.plot import Chart
 
 _MOST_EFFECTS = 8
@@ -69,8 +70,10 @@ class Report:
         yield "<h2>Checks</h2>"
         for check in checks:
             yield markup.check_heading(check)
-            yield markup.paragraph(check.finding + f" {check.consequence}" * (check.verdict != "ok"))
-        yield from map(fits.check_chart, checks)
+            yield markup.paragraph(
+                check.finding if check.verdict == "ok" else f"{check.finding} {check.consequence}"
+            )
+        yield from (replace(fits.check_chart(check), title=check.heading) for check in checks)
 
     def _comparison(self) -> Iterator[str | Chart]:
         if len(self.rivals) < 2:
@@ -88,10 +91,12 @@ class Report:
 
     def html(self) -> str:
         """It holds no script and loads nothing."""
-        from .charts.images import svg  # its renderer is slow to load
+        parts = list(self.parts())
+        charts = [part for part in parts if isinstance(part, Chart)]
+        drawn = dict(zip(charts, images.pictures(charts, "svg", 440), strict=True))
 
         def picture(chart: Chart) -> str:
-            source = base64.b64encode(svg(chart, 440).encode()).decode()
+            source = base64.b64encode(drawn[chart]).decode()
             words = markup.paragraph(f"{chart.title}. {chart.caption}", "quiet")
             return (
                 f'<figure><img alt="{escape(chart.title)}" '
@@ -99,9 +104,9 @@ class Report:
             )
 
         title = f"{self.name}: {self.model.spec.response}"
-        body = "\n".join(part if isinstance(part, str) else picture(part) for part in self.parts())
+        body = "\n".join(part if isinstance(part, str) else picture(part) for part in parts)
         style = markup.asset("content.css") + markup.asset("report.css")
-        return (
+        return xml_safe(
             '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
             f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
             f"<title>{escape(title)}</title><style>{style}</style></head>\n"

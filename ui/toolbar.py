@@ -1,8 +1,5 @@
 """The buttons beside every page's title."""
 
-import re
-from collections.abc import Callable
-
 import pandas as pd
 import streamlit as st
 
@@ -10,7 +7,9 @@ from core.data.writing import to_csv
 from core.spec import Spec
 
 from . import scene, show
+from .charts import images
 from .controls import close_menu, menu
+from .downloads import deliver, download
 from .models import unused_name
 from .page import Page, Prompt
 from .session import session
@@ -31,20 +30,7 @@ def draw(page: Page) -> None:
         if is_open:
             _downloads()
     st.button("Reset", icon=":material/restart_alt:", on_click=scene.reset)
-
-
-def download(
-    label: str,
-    make: Callable[[], bytes | str],
-    name: str,
-    primary: bool = False,
-    on_click: Callable[[], None] | None = None,
-) -> None:
-    """The file is made on the click, in a thread that cannot see the session."""
-    file_name = re.sub(r"[^\w.-]+", "_", name)
-    st.download_button(
-        label, make, file_name, on_click=on_click or "ignore", type="primary" if primary else "secondary"
-    )
+    deliver()
 
 
 def keep(name: str, spec: Spec) -> None:
@@ -83,15 +69,13 @@ def _csv(frame: pd.DataFrame, left_out: str) -> bytes:
 
 
 def _downloads() -> None:
-    from .charts import images  # its renderer is slow to load
-
     drawn, left_out = session().drawn, " ".join(session().workspace.steps.left_out())
     if drawn.charts:
         chart = drawn.charts[st.selectbox("A chart on this page", list(drawn.charts))]
         footer = f"{chart.caption} {left_out}"
         with st.container(horizontal=True):
             download("PNG", lambda: images.png(chart, footer), f"{chart.title}.png")
-            download("SVG", lambda: images.svg(chart, footer=footer), f"{chart.title}.svg")
+            download("SVG", lambda: images.svg(chart, footer), f"{chart.title}.svg")
     if drawn.tables:
         title = st.selectbox("A table on this page", list(drawn.tables))
         frame = drawn.tables[title]

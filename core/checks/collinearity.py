@@ -38,7 +38,7 @@ def collinearity(model: Model) -> Check | None:
     finding = (
         f"The predictors overlap little: the largest variance inflation is {number(inflation[worst], 2)}."
     )
-    remedies = []
+    remedies, caveat = [], ""
     if verdict != "ok":
         name = quoted(table["term"][worst])
         finding = (
@@ -52,7 +52,7 @@ def collinearity(model: Model) -> Check | None:
         if model.has_inference:
             remedies = [*dropping(spec, *variables[:2]), ridge(spec)]
         else:
-            verdict = "ok"
+            verdict, caveat = "ok", "Collinearity, steadied by the penalty"
             finding = (
                 f"{name} overlaps with other predictors. The penalty steadies the predictions, "
                 "but which predictor gets the credit remains uncertain."
@@ -65,6 +65,7 @@ def collinearity(model: Model) -> Check | None:
     return Check(
         "collinearity",
         "Collinearity",
+        "No sign of collinearity",
         verdict,
         finding,
         "Overlapping predictors can predict well together, but their separate coefficients are unstable.",
@@ -72,4 +73,5 @@ def collinearity(model: Model) -> Check | None:
         tuple(remedies),
         "multiple",
         tuple(dict.fromkeys(map(column_of, variables))),
+        caveat,
     )

@@ -52,6 +52,7 @@ def curvature(residuals: Residuals) -> Check | None:
     return Check(
         "curvature",
         "Curvature",
+        "No sign of curvature",
         verdict,
         finding,
         "A missed bend makes predictions too high in some ranges and too low in others.",

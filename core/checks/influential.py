@@ -54,6 +54,7 @@ def influential_rows(residuals: Residuals) -> Check:
     return Check(
         "influence",
         "Influential rows",
+        "No sign of influential rows",
         verdict,
         finding,
         "A result that hangs on a few rows may not hold for others; leave a row out only if it is an error "
@@ -61,6 +62,7 @@ def influential_rows(residuals: Residuals) -> Check:
         residuals.plot(model.leverage, residuals.standardized, "Leverage", "Standardised residual", 0.0),
         tuple(remedies),
         "simple",
+        caveat="Some rows decide their own level's estimate" if len(lone) else "",
     )
 
 

@@ -48,6 +48,7 @@ def leakage(model: Model) -> Check | None:
     return Check(
         "leakage",
         "A copy of the response",
+        "No sign of a copy of the response",
         verdict,
         finding,
         "A predictor made from the response flatters the fit, and is not known when a prediction is needed.",

@@ -29,6 +29,7 @@ def normality(residuals: Residuals) -> Check:
     return Check(
         "normality",
         "Non-normal residuals",
+        "No sign of non-normal residuals",
         verdict,
         finding,
         "With this many rows the tests hardly depend on a bell shape, but prediction intervals do."

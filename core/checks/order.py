@@ -19,6 +19,8 @@ from .size import FEWEST_CLUSTERS
 
 _ALPHA = 0.01
 _CAUTION, _PROBLEM = 0.1, 0.4
+_NEARLY_ALL = 0.85
+_SMOOTHER = 0.5
 
 
 def row_order(residuals: Residuals) -> Check:
@@ -32,15 +34,17 @@ def row_order(residuals: Residuals) -> Check:
     verdict = graded(abs(correlation), _CAUTION, _PROBLEM, clear=clear)
 
     finding, remedies = "Neighbouring rows' residuals show no clear, sizeable likeness.", []
+    caveat = ""
     if _sorted_by_response(model):
-        verdict, finding = "ok", "The rows are sorted by the response, so their order can show nothing."
+        verdict, caveat = "ok", "Row order cannot be judged"
+        finding = "The rows are sorted by the response, or nearly so. Their order can show nothing else."
     elif verdict != "ok":
         finding = (
             f"Neighbouring rows' residuals {'are alike' if correlation > 0 else 'alternate'} "
             f"(correlation {number(np.clip(correlation, -1, 1), 2)})."
         )
         if (clusters := cluster_codes(model)) is not None and _keeps_neighbours(clusters):
-            verdict = "ok"
+            verdict, caveat = "ok", "Correlation in row order, allowed for by the clustered errors"
             finding += " They mostly share a cluster, so the clustered errors allow for that."
         elif name := max(_runs(model, values[:SAMPLE]), default=(0, None), key=lambda run: run[0])[1]:
             spec = replace(model.spec, cluster=name, errors="classical")
@@ -50,6 +54,7 @@ def row_order(residuals: Residuals) -> Check:
     return Check(
         "order",
         "Correlation in row order",
+        "No sign of correlation in row order",
         verdict,
         finding,
         "Rows that resemble their neighbours hold less information than they seem to, so intervals mislead.",
@@ -58,6 +63,7 @@ def row_order(residuals: Residuals) -> Check:
         ),
         tuple(remedies),
         "mle",
+        caveat=caveat,
     )
 
 
@@ -79,12 +85,32 @@ def _correlation_from_fitting(model: Model) -> float:
 
 
 def _sorted_by_response(model: Model) -> bool:
-    steps = np.diff(model.matrix.observed())
-    if (steps < 0).any() and (steps > 0).any():
+    observed = model.matrix.observed()
+    steps = np.diff(observed)
+    if (
+        (steps < 0).any()
+        and (steps > 0).any()
+        and not _nearly_sorted(observed, model.rows["fitted"].to_numpy())
+    ):
         return False
     # A total that grows over time is in order too, and there the order does matter.
     rows = model.matrix.rows
     return not any((np.diff(rows.numbers(name)) > 0).all() for name in model.ranges)
+
+
+def _nearly_sorted(observed: Array, fitted: Array) -> bool:
+    """Sorted but for some rows, within groups, or by something close to the response."""
+    steps = np.diff(observed[:SAMPLE])
+    # Errors, however correlated, add to the fit's own steps. Only sorting makes the response step less.
+    if np.median(np.abs(steps)) >= _SMOOTHER * np.abs(np.diff(fitted[:SAMPLE])).mean():
+        return False
+    rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    if max(rises, falls) > _NEARLY_ALL * (rises + falls) and min(rises, falls) + 1 < max(rises, falls):
+        return True
+    ranks = pd.Series(observed[:: -(-len(observed) // SAMPLE)]).rank().to_numpy()
+    ranks = ranks - ranks.mean()
+    ordered = np.sort(ranks)
+    return bool(max(ranks @ ordered, ranks @ ordered[::-1]) > _NEARLY_ALL * (ranks @ ranks))
 
 
 def _keeps_neighbours(codes: Array) -> bool:

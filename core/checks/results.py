@@ -37,10 +37,15 @@ class Remedy:
 
 @dataclass(frozen=True, eq=False)
 class Check:
-    """`lesson` is the address of the page that teaches the matter, and `columns` the predictors concerned."""
+    """`lesson` is the address of the page that teaches the matter, and `columns` the predictors concerned.
+
+    `title` names the fault and `all_clear` its absence. A `caveat` replaces `all_clear` where the check
+    passes although the fault is there, or could not be looked for.
+    """
 
     key: str
     title: str
+    all_clear: str
     verdict: Verdict
     finding: str
     consequence: str
@@ -48,6 +53,11 @@ class Check:
     remedies: tuple[Remedy, ...]
     lesson: str
     columns: tuple[str, ...] = ()
+    caveat: str = ""
+
+    @property
+    def heading(self) -> str:
+        return (self.caveat or self.all_clear) if self.verdict == "ok" else self.title
 
 
 def graded(size: float, caution: float, problem: float, *, clear: bool = True) -> Verdict:

@@ -55,6 +55,7 @@ def sample_size(model: Model) -> Check:
     return Check(
         "size",
         "Too few rows" if design.event is None else "Too few events",
+        "Enough rows" if design.event is None else "Enough events",
         verdict,
         finding,
         "With too little data for its terms, a model fits chance, and does worse on new rows.",

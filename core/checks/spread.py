@@ -35,12 +35,13 @@ def unequal_variance(residuals: Residuals) -> Check | None:
     worst = max(spreads, key=lambda spread: (spread.clear, spread.variation))
     verdict = graded(worst.variation, _CAUTION, _PROBLEM, clear=worst.clear)
     finding, remedies = "The scatter shows no change that is both clear and large enough to matter.", []
+    caveat = ""
     if verdict != "ok":
         along = "the fitted value" if worst.along is None else quoted(worst.along)
         times = number(worst.ratio, 2) if worst.ratio < 100 else "over 100"
         finding = f"The scatter changes with {along}: it is {times} times as wide in some rows as in others."
         if spec.errors != "classical" or spec.cluster is not None:
-            verdict = "ok"
+            verdict, caveat = "ok", "Unequal variance, allowed for by the robust errors"
             finding += " The robust errors allow for that, but prediction intervals still assume one width."
         else:
             errors = "HC3" if model.leverage.max() < 1 else "HC1"
@@ -50,6 +51,7 @@ def unequal_variance(residuals: Residuals) -> Check | None:
     return Check(
         "variance",
         "Unequal variance",
+        "No sign of unequal variance",
         verdict,
         finding,
         "Unequal scatter leaves the estimates sound, but makes ordinary p-values and intervals wrong.",
@@ -57,6 +59,7 @@ def unequal_variance(residuals: Residuals) -> Check | None:
         tuple(remedies),
         "mle",
         (column_of(worst.along),) if worst.along is not None else (),
+        caveat,
     )
 
 

@@ -17,7 +17,7 @@ _SYNTAX = Syntax(
 )
 
 
-def python_script(model: Model, notes: Sequence[str] = ()) -> str:
+def python_script(model: Model, notes: Sequence[str] = (), level: float = 0.95) -> str:
     recipe = Recipe(model, _SYNTAX)
     if recipe.penalised:
         needs, fitting = "scikit-learn", _penalised(model)
@@ -25,7 +25,7 @@ def python_script(model: Model, notes: Sequence[str] = ()) -> str:
         if model.spec.penalty and model.spec.penalty.standardize:
             imports.append("from sklearn.preprocessing import StandardScaler")
     else:
-        needs, fitting = "statsmodels", _unpenalised(recipe)
+        needs, fitting = "statsmodels", _unpenalised(recipe, level)
         imports = [
             "import statsmodels.api as sm",
             f"from scipy import {'special, ' * bool(recipe.rescalings)}stats",
@@ -58,8 +58,9 @@ def _reading(recipe: Recipe) -> Iterator[str]:
     fields = fields_of(recipe.model)
     types = (f"{literal(field.name)}: {'float' if field.kind == 'number' else 'str'}" for field in fields)
     yield f"types = {{{joined(types)}}}"
+    yield 'folder = Path(__file__).parent if "__file__" in globals() else Path.cwd()  # as in a notebook'
     yield "data = pd.read_csv("
-    yield '    Path(__file__).with_name("data.csv"), header=0, names=[0, *types], index_col=0,'
+    yield '    folder / "data.csv", header=0, names=[0, *types], index_col=0,'
     yield "    dtype=types, keep_default_na=False,"
     yield ")"
     for field in fields:
@@ -68,7 +69,7 @@ def _reading(recipe: Recipe) -> Iterator[str]:
             yield f'{days} = (pd.to_datetime({days}) - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1)'
 
 
-def _unpenalised(recipe: Recipe) -> Iterator[str]:
+def _unpenalised(recipe: Recipe, level: float) -> Iterator[str]:
     model = recipe.model
     weighted = model.spec.weights is not None
     if model.design.event is None:
@@ -96,8 +97,10 @@ def _unpenalised(recipe: Recipe) -> Iterator[str]:
     yield f"distribution = stats.{f't({df:.0f})' if df < float('inf') else 'norm()'}"
     yield 'table["statistic"] = table.estimate / table.std_error'
     yield 'table["p_value"] = 2 * distribution.sf(table.statistic.abs())'
-    yield 'table["conf_low"] = table.estimate - distribution.ppf(0.975) * table.std_error'
-    yield 'table["conf_high"] = table.estimate + distribution.ppf(0.975) * table.std_error'
+    yield f"confidence = {float(level)!r}"
+    yield "margin = distribution.ppf((1 + confidence) / 2) * table.std_error"
+    yield 'table["conf_low"] = table.estimate - margin'
+    yield 'table["conf_high"] = table.estimate + margin'
     yield "print(pd.Series(figures).to_string())"
 
 
@@ -145,6 +148,9 @@ def _penalised(model: Model) -> Iterator[str]:
         f"scale = StandardScaler().fit(slopes{weighting}).scale_" if spec.penalty.standardize else "scale = 1"
     )
     yield f"fit = {estimator.name}({joined(settings)})".replace("'", '"')
+    if estimator.needs_version_1_8:
+        yield 'if fit.get_params().get("penalty") == "l2":  # scikit-learn before 1.8 would fit ridge'
+        yield '    fit.set_params(penalty="elasticnet")'
     yield f"fit.fit((slopes - centre) / scale, y{weighting})"
     yield "estimate = np.ravel(fit.coef_) / scale"
     if spec.intercept:

@@ -13,10 +13,11 @@ _SYNTAX = Syntax(
     assign="{} <- {}",
     column="columns[[{}]] <- {}",
     loop='for (level in c({}))\n  columns[[paste0({}, level, "]")]] <- {} == level',
+    ascii_levels=True,
 )
 
 
-def r_script(model: Model, notes: Sequence[str] = ()) -> str:
+def r_script(model: Model, notes: Sequence[str] = (), level: float = 0.95) -> str:
     recipe, spec = Recipe(model, _SYNTAX), model.spec
     robust = (spec.errors != "classical" or spec.cluster is not None) and model.covariance.df > 0
     package = " with glmnet" if recipe.penalised else " with sandwich" * robust
@@ -33,7 +34,7 @@ def r_script(model: Model, notes: Sequence[str] = ()) -> str:
         else f"y <- {recipe.response}",
         f"w <- {'rep(1, nrow(data))' if spec.weights is None else recipe.field(spec.weights)}",
         "",
-        *(_penalised(model) if recipe.penalised else _unpenalised(recipe, robust)),
+        *(_penalised(model) if recipe.penalised else _unpenalised(recipe, robust, level)),
         "rownames(table) <- names(columns)",
         "print(table)",
     ]
@@ -46,7 +47,7 @@ def _reading(recipe: Recipe) -> Iterator[str]:
     yield 'script <- gsub("~+~", " ", grep("^--file=", commandArgs(), value = TRUE), fixed = TRUE)'
     yield 'paths <- file.path(c(dirname(sub("--file=", "", script)), "."), "data.csv")'
     yield 'data <- read.csv(Find(file.exists, paths, nomatch = "data.csv"), encoding = "UTF-8",'
-    yield f"    na.strings = character(), colClasses = c({joined(classes)}))[-1]"
+    yield f"    check.names = FALSE, na.strings = character(), colClasses = c({joined(classes)}))[-1]"
     yield f"names(data) <- c({joined(literal(field.name) for field in fields)})"
     for field in fields:
         if field.kind == "date":
@@ -54,7 +55,7 @@ def _reading(recipe: Recipe) -> Iterator[str]:
             yield f'{days} <- as.numeric(as.POSIXct({days}, tz = "UTC")) / 86400  # days from 1970'
 
 
-def _unpenalised(recipe: Recipe, robust: bool) -> Iterator[str]:
+def _unpenalised(recipe: Recipe, robust: bool, level: float) -> Iterator[str]:
     model = recipe.model
     formula = f"y ~ {('x' if len(recipe.columns) > 1 else '1') if model.spec.intercept else '0 + x'}"
     if model.design.event is None:
@@ -62,7 +63,9 @@ def _unpenalised(recipe: Recipe, robust: bool) -> Iterator[str]:
         yield f"r_squared <- 1 - deviance(fit) / deviance(lm(y ~ {int(model.summary.centred)}, weights = w))"
         yield 'figures <- c("R-squared" = r_squared, sigma = sigma(fit), AIC = AIC(fit))'
     else:
-        yield f"fit <- glm({formula}, binomial, weights = w, epsilon = 1e-12, maxit = 100)"
+        yield "# With large weights, glm's own start lies so near 0 and 1 that it diverges."
+        yield f"fit <- glm({formula}, binomial, weights = w, mustart = (y + 0.5) / 2,"
+        yield "    epsilon = 1e-12, maxit = 100)"
         yield "fit <- update(fit, start = coef(fit))  # glm's errors are those of its last step but one"
         yield "figures <- c(deviance = deviance(fit), AIC = deviance(fit) + 2 * fit$rank)"
     yield f"covariance <- {_robust(recipe) if robust else 'vcov(fit)'}"
@@ -81,7 +84,8 @@ def _unpenalised(recipe: Recipe, robust: bool) -> Iterator[str]:
             yield f"{column}[c({joined(at + 1 for at in undefined)})] <- NA  # undefined: see the notes above"
     yield f"df <- {f'{model.covariance.df:.0f}' if model.covariance.df < float('inf') else 'Inf'}"
     yield "statistic <- estimate / std_error"
-    yield "margin <- qt(0.975, df) * std_error"
+    yield f"confidence <- {float(level)!r}"
+    yield "margin <- qt((1 + confidence) / 2, df) * std_error"
     yield "table <- data.frame(estimate, std_error, statistic, p_value = 2 * pt(-abs(statistic), df),"
     yield "    conf_low = estimate - margin, conf_high = estimate + margin)"
     yield "print(figures)"

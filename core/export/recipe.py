@@ -21,10 +21,18 @@ _MOST_SPELLED_LEVELS = 6
 _MOST_CANCELLATION, _MOST_MAGNITUDE = 4, 7
 
 
-def literal(text: str) -> str:
-    """A string that Python and R read alike."""
-    escapes = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t", "\0": "\ufffd"}
-    return '"' + "".join(escapes.get(c) or (c if c.isprintable() else f"\\U{ord(c):08x}") for c in text) + '"'
+def literal(text: str, *, ascii_only: bool = False) -> str:
+    """A string that Python and R read alike. R cannot mix escapes with other characters in every locale."""
+    escapes = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t", "\0": "\\ufffd"}
+    readable = text.isprintable() and not ascii_only
+
+    def spelled(character: str) -> str:
+        if readable or " " <= character <= "~":
+            return character
+        code = ord(character)
+        return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
+
+    return '"' + "".join(escapes.get(character) or spelled(character) for character in text) + '"'
 
 
 def comment(text: str) -> list[str]:
@@ -52,6 +60,8 @@ class Syntax:
     assign: str
     column: str
     loop: str
+    # Outside a UTF-8 locale, R matches a script's text with the data's only if it is spelled in escapes.
+    ascii_levels: bool = False
 
 
 @dataclass(frozen=True)
@@ -90,6 +100,9 @@ class Recipe:
     def field(self, column: str, *, category: bool = False) -> str:
         return self.syntax.field.format(literal(self._names[column, category]))
 
+    def _level(self, text: str) -> str:
+        return literal(text, ascii_only=self.syntax.ascii_levels)
+
     def value(self, variable: Variable) -> str:
         field = self.field(column_of(variable))
         return self.syntax.log.format(field) if isinstance(variable, Log) else field
@@ -100,7 +113,7 @@ class Recipe:
         if event is None:
             return self.value(response)
         name = column_of(response)
-        return f"{self.field(name, category=True)} == {literal(written_levels(self.model, name)[event])}"
+        return f"{self.field(name, category=True)} == {self._level(written_levels(self.model, name)[event])}"
 
     def undefined(self, column: str) -> list[int]:
         """Where the coefficient table has a blank, as positions among `columns`."""
@@ -133,8 +146,8 @@ class Recipe:
         for column, name in named:
             if column in loops:
                 factor = column.levels[0][0]
-                levels = joined(literal(each.levels[0][1]) for each in loops[column])
-                yield syntax.loop.format(levels, literal(f"{factor}["), self.field(factor, category=True))
+                levels = joined(self._level(each.levels[0][1]) for each in loops[column])
+                yield syntax.loop.format(levels, self._level(f"{factor}["), self.field(factor, category=True))
             elif column not in looped:
                 yield syntax.column.format(literal(name), self._product(column))
 
@@ -155,7 +168,7 @@ class Recipe:
             value = self.rescalings[variable].name if variable in self.rescalings else self.value(variable)
             parts.append(self.syntax.power.format(value, power) if power > 1 else value)
         for name, level in column.levels:
-            test = f"{self.field(name, category=True)} == {literal(self._written[name][level])}"
+            test = f"{self.field(name, category=True)} == {self._level(self._written[name][level])}"
             parts.append(f"({test})" if len(column.powers) + len(column.levels) > 1 else test)
         return " * ".join(parts) or "1"
 

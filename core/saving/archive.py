@@ -6,7 +6,7 @@ import lzma
 import zipfile
 import zlib
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 import pandas as pd
 import pyarrow as pa
@@ -16,8 +16,9 @@ from ..data.reading.limits import MAX_FILE_BYTES, check_file_size, check_shape, 
 from ..data.reading.options import ReadOptions
 from ..data.selection import select
 from ..messages import FitlineError, Note
-from .encoding import as_text, steps_from_json, steps_to_json
+from .encoding import steps_from_json, steps_to_json
 from .project import Project
+from .typed import typed
 
 FORMAT = 1
 SUFFIX = ".fitline"
@@ -26,6 +27,21 @@ _MANIFEST, _TABLE, _SOURCE = "fitline.json", "table.parquet", "source"
 _LARGEST_SOURCE = 32 * 2**20
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, pa.ArrowException, EOFError, OSError, RuntimeError)
 _NONSENSE = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
+
+
+class _Column(TypedDict):
+    name: str
+    levels: NotRequired[list[str]]
+    text: NotRequired[bool]
+
+
+class _Table(TypedDict):
+    name: str
+    columns: list[_Column]
+    notes: tuple[Note, ...]
+    unsettled: dict[str, str]
+    read_with: dict[str, Any] | None
+    sheets: tuple[str, ...]
 
 
 def is_saved_work(data: bytes, name: str) -> bool:
@@ -72,14 +88,10 @@ def load(data: bytes) -> Project:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             check_unpacked_size(sum(member.file_size for member in archive.infolist()))
-            manifest = json.loads(archive.read(_MANIFEST))
-            if manifest["format"] > FORMAT:
-                raise FitlineError(
-                    f"This file is in format {manifest['format']}, from a newer Fitline. This one reads "
-                    f"format {FORMAT}: upgrade Fitline to open it."
-                )
+            manifest = _manifest(archive.read(_MANIFEST))
             source = archive.read(_SOURCE) if _SOURCE in archive.namelist() else None
-            project = Project(_table(manifest, archive.read(_TABLE)), steps_from_json(manifest), source)
+            table = _table(typed(manifest, _Table), archive.read(_TABLE))
+            project = Project(table, steps_from_json(manifest), source)
         select(project.table, project.steps.filters, project.steps.excluded)
     except FitlineError:
         raise
@@ -90,7 +102,20 @@ def load(data: bytes) -> Project:
     return project
 
 
-def _table(manifest: dict[str, Any], packed: bytes) -> Dataset:
+def _manifest(content: bytes) -> dict[str, Any]:
+    manifest: dict[str, Any] = json.loads(content)
+    json.dumps(manifest, ensure_ascii=False).encode()  # JSON can spell half a character, which no page can
+    if (version := typed(manifest["format"], int)) > FORMAT:
+        raise FitlineError(
+            f"This file is in format {version}, from a newer Fitline. This one reads format {FORMAT}: "
+            "upgrade Fitline to open it."
+        )
+    if version < 1:
+        raise ValueError("formats count from 1")
+    return manifest
+
+
+def _table(manifest: _Table, packed: bytes) -> Dataset:
     from pyarrow import parquet
 
     file = parquet.ParquetFile(pa.BufferReader(packed))
@@ -99,24 +124,18 @@ def _table(manifest: dict[str, Any], packed: bytes) -> Dataset:
         raise TypeError("only fixed-width columns have a known size")
     rows, *arrays = (column.to_numpy() for column in file.read().columns)
     described = zip(manifest["columns"], arrays, strict=True)
-    columns = {as_text(about["name"]): _column(about, values) for about, values in described}
+    columns = {about["name"]: _column(about, values) for about, values in described}
+    if len(columns) < len(arrays):
+        raise ValueError("two columns share a name")
     frame = pd.DataFrame(columns, pd.Index(rows, name="row"), copy=False)
-    if unsettled := {name: as_text(question) for name, question in manifest["unsettled"].items()}:
-        frame.attrs[UNSETTLED] = unsettled
-    return Dataset(
-        as_text(manifest["name"]),
-        frame,
-        tuple(
-            Note(as_text(note["kind"]), as_text(note["text"]), tuple(note["columns"]))
-            for note in manifest["notes"]
-        ),
-        manifest["read_with"] and ReadOptions(**manifest["read_with"]),
-        tuple(map(as_text, manifest["sheets"])),
-    )
+    if manifest["unsettled"]:
+        frame.attrs[UNSETTLED] = manifest["unsettled"]
+    options = None if manifest["read_with"] is None else typed(manifest["read_with"], ReadOptions)
+    return Dataset(manifest["name"], frame, manifest["notes"], options, manifest["sheets"])
 
 
-def _column(about: dict[str, Any], values: Any) -> Any:
+def _column(about: _Column, values: Any) -> Any:
     if "levels" not in about:
         return values
-    category = pd.Categorical.from_codes(values, pd.Index(list(map(as_text, about["levels"])), dtype="str"))
+    category = pd.Categorical.from_codes(values, pd.Index(about["levels"], dtype="str"))
     return pd.Series(category).astype("str").array if about["text"] else category

@@ -1,7 +1,7 @@
 """Steps as JSON values. The tags and keys are the file format: they outlast any renaming."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import Any, TypedDict
 
 from ..data.reading.options import ReadOptions
 from ..data.selection import Between, Contains, DropLevels, Filter, KeepLevels, NotMissing
@@ -9,6 +9,7 @@ from ..rows import level_label
 from ..spec import Penalty, Spec
 from ..terms import Factor, Interaction, Log, Poly, Term
 from .project import Steps
+from .typed import typed
 
 _FILTERS: dict[str, type[Filter]] = {
     "keep": KeepLevels,
@@ -17,6 +18,15 @@ _FILTERS: dict[str, type[Filter]] = {
     "contains": Contains,
     "present": NotMissing,
 }
+
+
+class _Settings(TypedDict):
+    family: str
+    intercept: bool
+    event: str | None
+    weights: str | None
+    errors: str
+    cluster: str | None
 
 
 def steps_to_json(steps: Steps) -> dict[str, Any]:
@@ -30,14 +40,13 @@ def steps_to_json(steps: Steps) -> dict[str, Any]:
 
 def steps_from_json(value: dict[str, Any]) -> Steps:
     """Raises KeyError, TypeError or ValueError on anything that steps_to_json could not have written."""
-    steps = Steps(
-        ReadOptions(**value["options"]),
-        tuple(map(filter_from_json, value["filters"])),
-        tuple(map(int, value["excluded"])),
-        tuple((as_text(model["name"]), _spec_from_json(model)) for model in value["models"]),
+    models = typed(value["models"], list[dict[str, Any]])
+    return Steps(
+        typed(value["options"], ReadOptions),
+        tuple(map(filter_from_json, typed(value["filters"], list[dict[str, Any]]))),
+        typed(value["excluded"], tuple[int, ...]),
+        tuple((typed(model["name"], str), _spec_from_json(model)) for model in models),
     )
-    hash(steps)  # refuses a list or an object where a plain value belongs
-    return steps
 
 
 def filter_to_json(condition: Filter) -> dict[str, Any]:
@@ -48,18 +57,9 @@ def filter_to_json(condition: Filter) -> dict[str, Any]:
 
 
 def filter_from_json(value: dict[str, Any]) -> Filter:
-    fields: dict[str, Any] = dict(value, column=as_text(value["column"]))
-    if "text" in fields:
-        as_text(fields["text"])
-    condition = _FILTERS[fields.pop("kind")](**fields)
-    hash((condition, str(condition)))
-    return condition
-
-
-def as_text(value: object) -> str:
-    if not isinstance(value, str):
-        raise TypeError("text was expected")
-    return value
+    fields = dict(value)
+    kind = _FILTERS[fields.pop("kind")]
+    return typed(fields, kind)
 
 
 def _spec_to_json(spec: Spec) -> dict[str, Any]:
@@ -79,9 +79,9 @@ def _spec_to_json(spec: Spec) -> dict[str, Any]:
 def _spec_from_json(value: dict[str, Any]) -> Spec:
     return Spec(
         _term_from_json(value["response"]),
-        tuple(map(_term_from_json, value["terms"])),
-        **{key: value[key] for key in ("family", "intercept", "event", "weights", "errors", "cluster")},
-        penalty=None if value["penalty"] is None else Penalty(**value["penalty"]),
+        tuple(map(_term_from_json, typed(value["terms"], list[Any]))),
+        **typed(value, _Settings),
+        penalty=None if value["penalty"] is None else typed(value["penalty"], Penalty),
     )
 
 
@@ -101,14 +101,14 @@ def _term_to_json(term: Term) -> Any:
 def _term_from_json(value: Any) -> Any:
     match value:
         case {"log": column}:
-            return Log(as_text(column))
+            return Log(typed(column, str))
         case {"poly": variable, "degree": degree}:
-            return Poly(_term_from_json(variable), degree)
+            return Poly(_term_from_json(variable), typed(degree, int))
         case {"factor": column, "baseline": baseline}:
-            return Factor(as_text(column), baseline)
+            return Factor(typed(column, str), None if baseline is None else typed(baseline, str))
         case {"interaction": [*parts]}:
             return Interaction(*map(_term_from_json, parts))
-    return as_text(value)
+    return typed(value, str)
 
 
 def _level(value: object) -> str | None:

@@ -20,6 +20,8 @@ LEVELS = [
     "A*",
     " 007",
     "c\\",
+    "Köln\uffff\x01",
+    "😀a",
 ]
 NOTES = ["Filter: g is not\nprint('out of the comment')", "=1+1"]
 
@@ -40,6 +42,12 @@ def awkward(kind):
         return fit(frame, NAMES[0], terms, weights=NAMES[5], cluster=NAMES[7])
     if kind == "event":
         return fit(d.assign(b=d.b.replace("yes", "=yes")), "b", ["x"], family="binomial", event="=yes")
+    if kind == "large weights":
+        return fit(d.assign(w=300 + d.w.round()), "b", ["x", "z"], family="binomial", weights="w")
+    if kind == "accents":
+        towns = np.resize(["Bonn", "Köln", "Zürich", "서울", "Łódź", "Évry", "Århus", "Nîmes"], len(d))
+        frame = d.assign(Städte=towns, b=d.b.replace("yes", "sí"), h=d.h.replace("v", "ü"))
+        return fit(frame, "b", ["Städte", "h"], family="binomial", event="sí")
     if kind == "curves by group":
         return fit(d, "y", [Poly("year", 6), "h", Interaction(Poly("year", 6), "h"), Poly(Log("z"), 2)])
     if kind == "units":
@@ -54,7 +62,17 @@ def awkward(kind):
     return fit(frame, "y", ["g", "h", Interaction("g", "h"), Factor("decade"), Interaction("decade", "x")])
 
 
-CASES = [*KINDS, "names", "event", "curves by group", "units", "times", "empty cell"]
+CASES = [
+    *KINDS,
+    "names",
+    "event",
+    "large weights",
+    "accents",
+    "curves by group",
+    "units",
+    "times",
+    "empty cell",
+]
 
 
 def case(kind):

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import runpy
 import shutil
 import subprocess
@@ -17,6 +18,7 @@ from core.export import python_script, r_script, script_data
 from tests.export.cases import CASES, NOTES, case
 from tests.reference import require
 
+LEVEL = 0.99
 FIGURES = {"R-squared": "r_squared", "sigma": "sigma", "AIC": "aic", "deviance": "deviance"}
 # One R process runs them all, since starting it takes longer than any script.
 RUN_ALL = """
@@ -37,13 +39,15 @@ def folder(tmp_path_factory):
         model = case(kind)
         (root / kind).mkdir()
         (root / kind / "data.csv").write_bytes(script_data(model))
-        (root / kind / "model.py").write_text(python_script(model, NOTES), "utf-8")
-        (root / kind / "model.R").write_text(r_script(model, NOTES), "utf-8")
+        (root / kind / "model.py").write_text(python_script(model, NOTES, LEVEL), "utf-8")
+        (root / kind / "model.R").write_text(r_script(model, NOTES, LEVEL), "utf-8")
     return root
 
 
-def run(*command, cwd):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", check=False)
+def run(*command, cwd, **variables):
+    done = subprocess.run(
+        command, cwd=cwd, env=os.environ | variables, capture_output=True, encoding="utf-8", check=False
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -56,12 +60,14 @@ def folder_after_r(folder):
 
 
 def compare(model, table, figures):
-    expected = model.coefficients.iloc[model.solution.kept]
+    expected = model.coefficients_at(LEVEL).iloc[model.solution.kept]
     assert [name.removesuffix(" (2)") for name in table.index] == expected.term.tolist()
     for column in expected.columns[1:] if model.has_inference else ["estimate"]:
+        # An interval's end can lie near zero, so it is judged as a distance from the estimate.
+        ends = column.startswith("conf_")
         assert_allclose(
-            table[column].astype(float),
-            expected[column],
+            table[column].astype(float) - (table.estimate.astype(float) if ends else 0),
+            expected[column] - (expected.estimate if ends else 0),
             rtol=1e-5 if column == "p_value" else 1e-6,
             atol=1e-100,
         )
@@ -95,6 +101,23 @@ def test_a_script_finds_its_data_from_another_folder(program, script, folder, tm
     assert "out of the comment" not in printed
 
 
+@pytest.mark.parametrize("kind", ["accents", "names"])
+def test_r_in_a_locale_without_unicode(kind, folder, tmp_path):
+    require(shutil.which("Rscript"), "R is not installed")
+    script = (folder / kind / "model.R").read_text("utf-8") + 'write(table$estimate, "estimates", 1)\n'
+    (tmp_path / "model.R").write_text(script, "utf-8")
+    shutil.copy(folder / kind / "data.csv", tmp_path)
+    run("Rscript", "model.R", cwd=tmp_path, LC_ALL="C")
+    assert_allclose(np.loadtxt(tmp_path / "estimates"), case(kind).estimates, rtol=1e-6)
+
+
+def test_python_pasted_into_a_notebook(folder, monkeypatch):
+    monkeypatch.chdir(folder / "event")
+    found = {}
+    exec((folder / "event" / "model.py").read_text("utf-8"), found)
+    compare(case("event"), found["table"], found["figures"])
+
+
 def test_the_data_keeps_row_numbers_and_no_formula():
     model = case("times")
     assert pd.read_csv(io.BytesIO(script_data(model))).row.tolist() == model.rows.index.tolist()
@@ -104,4 +127,4 @@ def test_the_data_keeps_row_numbers_and_no_formula():
 
 def test_many_levels_keep_a_script_short():
     model = case("weighted")
-    assert max(script(model).count("\n") for script in (python_script, r_script)) < 45
+    assert max(script(model).count("\n") for script in (python_script, r_script)) < 50

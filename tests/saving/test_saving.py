@@ -63,6 +63,52 @@ def test_a_newer_file_says_so():
         load(rewritten(lambda _, content: content.replace(b'"format": 1', b'"format": 2')))
 
 
+def places(node, path=()):
+    yield path, node
+    if isinstance(node, dict | list):
+        for key in node if isinstance(node, dict) else range(len(node)):
+            yield from places(node[key], (*path, key))
+
+
+def with_value(path, value):
+    def change(name, content):
+        if name != "fitline.json":
+            return content
+        manifest = node = json.loads(content)
+        for key in path[:-1]:
+            node = node[key]
+        node[path[-1]] = value
+        return json.dumps(manifest)
+
+    return rewritten(change)
+
+
+def test_every_field_refuses_a_value_of_another_type():
+    manifest = json.loads(zipfile.ZipFile(io.BytesIO(FORMAT_1)).read("fitline.json"))
+    wrong = {bool: [7, 1, "true"], int: [True, "1"], float: [True, "1"], str: [True, ["x"], "\ud83d"]}
+    wrong |= {list: ["", {}], dict: [[], 0], type(None): [[], {"a": 1}]}
+    for path, value in list(places(manifest))[1:]:
+        for other in wrong[type(value)]:
+            with pytest.raises(FitlineError):
+                load(with_value(path, other))
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        (("models", 0, "intercept"), None),
+        (("models", 0, "weights"), 7),
+        (("excluded", 0), 7.5),
+        (("columns", 1, "name"), "day"),
+        (("options", "shet"), "Sheet 2"),
+        (("format",), 0),
+    ],
+)
+def test_a_manifest_that_fitline_could_not_have_written(path, value):
+    with pytest.raises(FitlineError, match="damaged"):
+        load(with_value(path, value))
+
+
 def test_damaged_bytes_open_the_same_or_are_refused():
     random, refused = np.random.default_rng(0), 0
     for trial in range(400):

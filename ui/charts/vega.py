@@ -11,11 +11,14 @@ import numpy as np
 import pyarrow as pa
 from altair.utils.schemapi import debug_mode
 
+from core.characters import shortened, xml_safe
+
 from . import dragging, palette
 from .plot import Axis, Chart, Kind
 
 BRUSH, CLICK = "brush", "click"
 _FRAME = "frame"
+_TICK_LETTERS, _LEGEND_LETTERS, _TITLE_LETTERS = 24, 30, 56
 _ISO_DATE = "utcFormat({} * 864e5, '%Y-%m-%d')"
 _NUMBER_LABEL = (
     "abs(datum.value) >= 1e10 || (datum.value != 0 && abs(datum.value) < 1e-5) ? format(datum.value, '.4~e')"
@@ -48,7 +51,7 @@ class _LayerShape(NamedTuple):
 
 def literal(text: str) -> str:
     """Vega parses titles as code: a line break, a backslash or the word `constructor` blanks a chart."""
-    return " ".join(text.split()).replace("\\", "∖") + "\u200b"
+    return xml_safe(" ".join(text.split())).replace("\\", "∖") + "\u200b"
 
 
 def spec_of(chart: Chart, selectable: bool = False) -> dict[str, Any]:
@@ -137,7 +140,7 @@ def _column(field: str, values: Any, groups: Any) -> pa.Array:
     if field == "group":
         return pa.array(groups[np.asarray(values, int)], pa.string())
     if field in ("text", "name"):
-        return pa.array(list(map(str, values)), pa.string())
+        return pa.array([xml_safe(str(value)) for value in values], pa.string())
     numbers = np.asarray(values, np.float64)
     return pa.array(numbers, mask=~np.isfinite(numbers))
 
@@ -159,7 +162,8 @@ def _build(
         | {
             "columns": _legend_columns(list(legend)),
             "columnPadding": 10,
-            "labelLimit": 170,
+            "labelLimit": 0,
+            "labelExpr": "legend_labels[indexof(legend_values, datum.value)]",
             "labelFontSize": 12,
             "padding": 0,
         }
@@ -184,6 +188,10 @@ def _build(
             alt.param("pointing", True),
             alt.param("x_labels", list(map(literal, x.labels))),
             alt.param("y_labels", list(map(literal, y.labels))),
+            alt.param("x_ticks", [_cut(label, _TICK_LETTERS) for label in x.labels]),
+            alt.param("y_ticks", [_cut(label, _TICK_LETTERS) for label in y.labels]),
+            alt.param("legend_values", list(legend)),
+            alt.param("legend_labels", [_cut(label, _LEGEND_LETTERS) for label in legend]),
         )
         spec = chart.to_dict(validate=False, context={"top_level": False})
     spec["padding"] = {"left": 2, "right": 6, "top": 4, "bottom": 2}
@@ -191,11 +199,16 @@ def _build(
     return dragging.made_draggable(spec) if draggable else spec
 
 
+def _cut(text: str, letters: int) -> str:
+    """In place of Vega's own limits, which cut an emoji in half. The renderer fails on the half."""
+    return literal(shortened(literal(text), letters))
+
+
 def _legend_columns(labels: list[str]) -> int:
     """As many as fit a narrow chart, since Vega does not wrap a legend."""
 
     def pixels(columns: int) -> int:
-        return sum(24 + 6 * min(max(map(len, labels[at::columns])), 28) for at in range(columns))
+        return sum(24 + 6 * min(max(map(len, labels[at::columns])), _LEGEND_LETTERS) for at in range(columns))
 
     return next((columns for columns in range(len(labels), 1, -1) if pixels(columns) <= 300), 1)
 
@@ -209,10 +222,10 @@ def _position(name: str, axis: Axis) -> Any:
     }
     scale |= {} if axis.scale == "log" else {"zero": False}
     guide: dict[str, Any] = {
-        "title": literal(axis.title) if axis.title else None,
+        "title": _cut(axis.title, _TITLE_LETTERS) if axis.title else None,
         "titlePadding": 6,
         "labelPadding": 4,
-        "titleLimit": 320,
+        "titleLimit": 0,
     }
     guide |= {"labelExpr": _ISO_DATE.format("datum.value") if axis.scale == "date" else _NUMBER_LABEL}
     guide |= {
@@ -223,8 +236,8 @@ def _position(name: str, axis: Axis) -> Any:
     guide |= {"minExtent": 30, "grid": axis.scale != "log"} if name == "y" else {"grid": False}
     guide |= {"tickMinStep": 1} if axis.scale == "whole" else {}
     if axis.labels:
-        guide |= {"values": list(range(len(axis.labels))), "labelExpr": f"{name}_labels[datum.value]"}
-        guide |= {"tickCount": len(axis.labels), "labelOverlap": False, "labelLimit": 130, "grid": False}
+        guide |= {"values": list(range(len(axis.labels))), "labelExpr": f"{name}_ticks[datum.value]"}
+        guide |= {"tickCount": len(axis.labels), "labelOverlap": False, "labelLimit": 0, "grid": False}
         guide |= (
             {"labelAngle": -40} if name == "x" and len(axis.labels) * max(map(len, axis.labels)) > 24 else {}
         )

@@ -43,7 +43,9 @@ def assumptions(model: Model) -> None:
         raise FitlineError("There are too few rows to judge the assumptions.")
     for key, name, flaw, label in in_grid(_ASSUMPTIONS, 2):
         check = found.get(key)
-        st.html(markup.heading(name) if check is None else markup.verdict(check.verdict, name))
+        st.html(
+            markup.heading(name) if check is None else markup.verdict(check.verdict, check.caveat or name)
+        )
         if simulation():
             flaw_slider(flaw, label)
         if check is None:

@@ -1,0 +1,95 @@
+"""Any text reaches a chart, a report and a workbook, and a renderer that dies takes nothing with it."""
+
+import base64
+import io
+import re
+import sys
+from xml.etree import ElementTree
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from core import FitlineError, fit
+from core.characters import shortened, xml_safe
+from core.data.dataset import Dataset
+from core.export import workbook
+from ui.charts import images
+from ui.charts.plot import Axis, Chart, Layer, category_axis
+from ui.report import Report
+
+# Emoji at both odd and even offsets, so that any limit on length falls inside one.
+TEXTS = [
+    "end\uffff",
+    "\ufffe",
+    "a\x01",
+    "a\x02",
+    "nul\0",
+    "Very satisfied 😀😀😀",
+    "😀" * 70,
+    "a" + "😀" * 70,
+]
+
+
+def chart_of(text):
+    table = {"x": [0], "y": [0], "group": [0], "row": [1], "name": [text]}
+    layers = [Layer("points", table), Layer("text", {"x": [0], "y": [0], "text": [text]}, label=text + "!")]
+    return Chart(text, category_axis([text], text), Axis(text, -1, 1), layers, groups=(text,))
+
+
+def words_of(svg):
+    return [
+        node.text.rstrip("\u200b") for node in ElementTree.fromstring(svg).findall(".//{*}text") if node.text
+    ]
+
+
+def test_any_text_in_every_place_of_a_chart():
+    texts = [*TEXTS, "half \ud83d"]
+    drawn = images.pictures(list(map(chart_of, texts)), "svg", footer=" ".join(texts))
+    for text, svg in zip(texts, drawn, strict=True):
+        # The legend twice, the tick, both titles, and the mark.
+        assert sum(word.startswith(xml_safe(text)[:6]) for word in words_of(svg)) >= 6
+    assert images.png(chart_of(" ".join(texts))).startswith(b"\x89PNG")
+
+
+def test_a_long_label_is_cut_between_characters():
+    assert [shortened(text, 6) for text in ("abcdef", "abcdefg", "😀😀😀", "a😀😀😀")] == [
+        "abcdef",
+        "abcde…",
+        "😀😀😀",
+        "a😀😀…",
+    ]
+
+
+@pytest.fixture(scope="module")
+def report():
+    x, noise = np.random.default_rng(0).normal(size=(2, 160))
+    frame = pd.DataFrame({"y\uffff": x + noise, "x\x01": x, TEXTS[-1]: np.resize(TEXTS, 160)})
+    return Report("Model", Dataset("table", frame), fit(frame, "y\uffff", list(frame.columns[1:])), 0.99)
+
+
+def test_the_report(report):
+    page = report.html()
+    assert page == xml_safe(page)
+    assert "99%" in page
+    assert "95%" not in page
+    pictures = re.findall(r"base64,([^\"]+)", page)
+    assert any("Very satisfied 😀😀😀" in words_of(base64.b64decode(each)) for each in pictures)
+    captions = re.findall(r'<p class="fl-quiet">([^.<]*)\.[^<]*</p></figure>', page)
+    assert {"No sign of collinearity", "Enough rows"} <= set(captions)
+    assert not {"Collinearity", "Too few rows"} & set(captions)
+
+
+def test_the_workbook(report):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(report.model, TEXTS)))
+    levels = [cell.value for cell in book["Levels"]["A"][1:]]
+    assert len(set(levels)) == len(TEXTS)
+    assert "Very satisfied 😀😀😀" in levels
+
+
+def test_a_renderer_that_is_killed_names_the_chart(monkeypatch):
+    dying = "import os; print('AAAA'); print('AA', end='', flush=True); os._exit(134)"
+    monkeypatch.setattr(images, "_RENDERER", (sys.executable, "-c", dying))
+    with pytest.raises(FitlineError, match="stopped at the chart “second”"):
+        images.pictures([chart_of("first"), chart_of("second")], "svg")
