@@ -3,8 +3,7 @@
 import streamlit as st
 
 from core.data.writing import to_csv
-from ui import show
-from ui.downloads import download
+from ui import show, toolbar
 from ui.markup import Figure
 from ui.page import Page
 from ui.panels import columns, filters, importing, stage
@@ -19,7 +18,7 @@ def render() -> None:
     figures.append(Figure("Missing cells", f"{cached(columns.missing_cells, data):,}"))
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         stage.announce(st.container(), data.name, figures)
-        download("Download as CSV", lambda: to_csv(frame, index=True), "cleaned.csv")
+        toolbar.download("Download as CSV", lambda: to_csv(frame, index=True), "cleaned.csv")
         st.page_link(session().links["multiple"], label="**Fit a model**", icon=":material/arrow_forward:")
 
     receipt, preview = st.columns([2, 3])

@@ -20,7 +20,7 @@ from . import markup
 
 Make = Callable[[], bytes | str]
 _PART_BYTES = 16 * 2**20  # well below Streamlit's limit on one message
-_WAIT_SECONDS = 0.3
+_WAIT_SECONDS = 0.1  # enough for most files, and too short to hold up the page
 _LONGEST_STEM = 60  # file systems allow 255 bytes, and a character takes up to four
 _COMPONENT = "download-delivery"
 
@@ -54,8 +54,8 @@ def download(
             worker.shutdown(wait=False)
 
     with st.container(width="content"):
-        kind = "primary" if primary else "secondary"
-        st.button(label, key, on_click=start, type=kind, icon="spinner" if key in downloads.pending else None)
+        icon = "spinner" if key in downloads.pending else None
+        st.button(label, key, on_click=start, type="primary" if primary else "secondary", icon=icon)
         if failure := downloads.failures.pop(key, None):
             st.html(markup.note(failure, "problem"), width=260)
 
@@ -68,19 +68,19 @@ def deliver() -> None:
     if not downloads.pending:
         return
     key, file = next(iter(downloads.pending.items()))
-    receipt = st.session_state.get(_COMPONENT, {}).get("receipt") or {}
-    if receipt.get("id") != file.id:
-        receipt = {"received": 0, "saved": False, "answers": 0}
     try:
         content = file.content.result(_WAIT_SECONDS)
     except TimeoutError:
-        _send(file, None, receipt["received"], receipt["answers"])
+        _rerun_when_made(file)
         return
     except FitlineError as error:
         downloads.failures[key] = f"{file.name} could not be made. {error}"
     else:
+        receipt = st.session_state.get(_COMPONENT, {}).get("receipt") or {}
+        if receipt.get("id") != file.id:
+            receipt = {"received": 0, "saved": False}
         if not receipt["saved"]:
-            _send(file, content, receipt["received"], receipt["answers"])
+            _send(file, content, receipt["received"])
             return
         if file.on_saved:
             file.on_saved()
@@ -111,15 +111,20 @@ def _content(make: Make) -> bytes:
         raise FitlineError(f"Fitline met an error: {error!r:.200}") from None
 
 
-def _send(file: _File, content: bytes | None, start: int, answers: int) -> None:
-    """A line of JSON, then the next part. `answers` makes each message new, so that the browser replies."""
-    size = None if content is None else len(content)
-    header = json.dumps({"id": file.id, "name": file.name, "size": size, "start": start, "answers": answers})
+@st.fragment(run_every=0.25)
+def _rerun_when_made(file: _File) -> None:
+    if file.content.done():
+        st.rerun()
+
+
+def _send(file: _File, content: bytes, start: int) -> None:
+    """A line of JSON, then the next part."""
+    header = json.dumps({"id": file.id, "name": file.name, "size": len(content), "start": start})
     component = st.components.v2.component(
         "fitline_download",
         js=markup.asset("download.js"),
         css=f".st-key-{_COMPONENT} {{ display: none; }}",
         isolate_styles=False,
     )
-    part = (content or b"")[start : start + _PART_BYTES]
+    part = content[start : start + _PART_BYTES]
     component(key=_COMPONENT, data=f"{header}\n".encode() + part, on_receipt_change=lambda: None)

@@ -14,6 +14,8 @@ from .models import unused_name
 from .page import Page, Prompt
 from .session import session
 
+__all__ = ["download", "draw", "keep"]
+
 
 def draw(page: Page) -> None:
     drawn = session().drawn
