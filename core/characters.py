@@ -13,13 +13,20 @@ def xml_safe(text: str) -> str:
 
 
 def shortened(text: str, letters: int) -> str:
-    """About as wide as so many Latin letters at most, and cut only between characters."""
-    width, end = 0, 0
+    """About as wide as so many small Latin letters at most, and cut only between characters."""
+    width, end = 0.0, 0
     for at, character in enumerate(text):
-        if unicodedata.category(character) not in ("Mn", "Me", "Cf"):
-            width += 2 if unicodedata.east_asian_width(character) in "WF" else 1
+        width += _width(character)
         if width > letters:
             return f"{text[:end].rstrip()}…"
-        if width < letters:
+        if width <= letters - 1:
             end = at + 1
     return text
+
+
+def _width(character: str) -> float:
+    if unicodedata.category(character) in ("Mn", "Me", "Cf"):  # accents and joiners
+        return 0
+    if unicodedata.east_asian_width(character) in ("W", "F"):
+        return 2
+    return 1.3 if character.isupper() else 1

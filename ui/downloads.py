@@ -54,7 +54,7 @@ def download(
             worker.shutdown(wait=False)
 
     with st.container(width="content"):
-        icon = "spinner" if key in downloads.pending else None
+        icon = ":material/hourglass_top:" if key in downloads.pending else None
         st.button(label, key, on_click=start, type="primary" if primary else "secondary", icon=icon)
         if failure := downloads.failures.pop(key, None):
             st.html(markup.note(failure, "problem"), width=260)

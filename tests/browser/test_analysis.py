@@ -174,6 +174,6 @@ def test_a_download_follows_its_user_to_another_page(open_app):
     user = open_app("report")
     with user.page.expect_download() as started:
         user.page.get_by_role("button", name="Report (HTML)").click()
-        user.main.get_by_test_id("stSpinnerIcon").wait_for()
+        user.main.get_by_text("hourglass_top").wait_for()
         user.visit("simple")
     assert "</html>" in started.value.path().read_text("utf-8")

@@ -18,7 +18,7 @@ from .plot import Axis, Chart, Kind
 
 BRUSH, CLICK = "brush", "click"
 _FRAME = "frame"
-_TICK_LETTERS, _LEGEND_LETTERS, _TITLE_LETTERS = 24, 30, 56
+_TICK_LETTERS, _LEGEND_LETTERS, _TITLE_LETTERS = 22, 28, 54
 _ISO_DATE = "utcFormat({} * 864e5, '%Y-%m-%d')"
 _NUMBER_LABEL = (
     "abs(datum.value) >= 1e10 || (datum.value != 0 && abs(datum.value) < 1e-5) ? format(datum.value, '.4~e')"
