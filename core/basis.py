@@ -45,8 +45,9 @@ class Basis(NamedTuple):
             chebyshev.append(twice * chebyshev[-1] - chebyshev[-2])
         if style == "centred":
             return chebyshev
-        anchored: list[Numbers] = [plain * each for each in chebyshev[:-1]]
-        return [plain, *anchored]
+        anchored: list[Numbers] = [plain]
+        anchored.extend(plain * each for each in chebyshev[:-1])
+        return anchored
 
     def expansions(self, style: Style) -> list[dict[int, Decimal]]:
         """Each of `values` as {power: multiplier}, in decimals of many digits because the sums cancel."""
