@@ -7,10 +7,16 @@ from contextlib import contextmanager
 
 import streamlit as st
 
+from core.data.typed import Box
+from core.messages import FitlineError
+
 from . import live
 from .controls import SHARED, key_of, stored
 from .markup import asset
 from .session import session
+
+# How far a typed value may pass an open-ended slider: the years 1000 to 2999, and a number that can be cubed.
+_ALL_DATES, _ALL_NUMBERS = (-354_285, 376_200), (-1e100, 1e100)
 
 
 def slider(
@@ -23,23 +29,30 @@ def slider(
     step: float | None = None,
     log: bool = False,
     date: bool = False,
+    open_ended: bool = False,
     playable: bool = False,
     colour: str | None = None,
     help: str | None = None,
 ) -> float:
-    """Without a step, the range is widened to round numbers. A whole step allows only whole values."""
-    whole = isinstance(step, int) or date
+    """Without a step, the range is widened to round numbers. A whole step allows only whole values.
+
+    With `open_ended`, a typed value may lie beyond the ends.
+    """
+    whole = isinstance(step, int)
     if step is None and not log:
-        step = _round_step((high - low or abs(low) or 1) / 200, whole)
+        step = _round_step((high - low or abs(low) or 1) / 200, date)
         low, high = (float(f"{end * step:.15g}") for end in (math.floor(low / step), math.ceil(high / step)))
     high = max(high, low + (step or 0))
     try:
         value = float(stored(name) or "nan")
     except ValueError:
         value = math.nan
-    value = min(max(value if math.isfinite(value) else default, low), high)
-    value = round(value) if whole else value
     state = session()
+    least, most = (_ALL_DATES if date else _ALL_NUMBERS) if open_ended else (low, high)
+    box = Box(min(least, low), max(most, high), whole, date, file_day_first() if date else None)
+    if not math.isfinite(value):
+        value = round(default) if date else default
+    value = box.nearest(value)
     if state.drawn.hidden:
         return value
 
@@ -53,14 +66,22 @@ def slider(
     data |= {
         "step": step,
         "digits": min(digits, 17),
-        "whole": whole,
         "log": log,
         "date": date,
         "playable": playable,
     }
 
     def moved() -> None:
-        choices[key] = str(st.session_state[widget]["move"]["value"])
+        move = st.session_state[widget]["move"]
+        if "typed" not in move:
+            choices[key] = str(move["value"])
+            return
+        try:
+            typed, message = box.read(str(move["typed"]))
+            choices[key] = str(typed)
+        except FitlineError as error:
+            message = str(error)
+        st.session_state[f"{widget}-message"] = message
 
     def draw() -> None:
         component = st.components.v2.component(
@@ -69,7 +90,9 @@ def slider(
         component(key=widget, data=data, on_move_change=moved)
 
     def mount() -> None:
-        data["ticket"] = (st.session_state.get(widget, {}).get("move") or {}).get("ticket")
+        move = st.session_state.get(widget, {}).get("move") or {}
+        data["ticket"] = move.get("ticket")
+        data["message"] = st.session_state.get(f"{widget}-message", "") if "typed" in move else ""
         with place:
             live.control((widget, data), draw)
 
@@ -79,6 +102,12 @@ def slider(
 
 def whole_slider(name: str, label: str, low: int, high: int, default: int, *, help: str | None = None) -> int:
     return int(slider(name, label, low, high, default, step=1, help=help))
+
+
+def file_day_first() -> bool | None:
+    """Whether the user's file writes the day before the month, if that is known."""
+    upload = session().workspace.upload
+    return upload.table.settled.day_first if upload and upload.table.settled else None
 
 
 @contextmanager

@@ -6,9 +6,11 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from ..formatting import exact
 from ..messages import FitlineError, Note, counted, listed, quoted
 from .dataset import Dataset
 from .reading.cells import named_rows
+from .typed import typed_dates, typed_number
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,8 @@ class KeepLevels(_Levels):
         return self._has_level(values)
 
     def __str__(self) -> str:
-        return (
-            f"{quoted(self.column)} is {'one of ' * (len(self.levels) > 1)}{listed(map(quoted, self.levels))}"
-        )
+        column, levels = quoted(self.column), listed(map(quoted, self.levels))
+        return f"{column} is one of {levels}" if len(self.levels) > 1 else f"{column} is {levels}"
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,8 @@ class DropLevels(_Levels):
         return ~self._has_level(values)
 
     def __str__(self) -> str:
-        word = "none of" if len(self.levels) > 1 else "not"
-        return f"{quoted(self.column)} is {word} {listed(map(quoted, self.levels))}"
+        column, levels = quoted(self.column), listed(map(quoted, self.levels))
+        return f"{column} is none of {levels}" if len(self.levels) > 1 else f"{column} is not {levels}"
 
 
 @dataclass(frozen=True)
@@ -72,14 +73,36 @@ class Between:
         return keep
 
     def __str__(self) -> str:
-        low, high = (
-            bound if isinstance(bound, str | None) else f"{bound:.12g}" for bound in (self.low, self.high)
-        )
+        column = quoted(self.column)
+        low, high = (each if isinstance(each, str | None) else exact(each) for each in (self.low, self.high))
         if low is None:
-            return f"{quoted(self.column)} is {'not missing' if high is None else f'at most {high}'}"
-        return (
-            f"{quoted(self.column)} is {f'at least {low}' if high is None else f'between {low} and {high}'}"
+            return f"{column} is not missing" if high is None else f"{column} is at most {high}"
+        return f"{column} is at least {low}" if high is None else f"{column} is between {low} and {high}"
+
+
+def typed_between(
+    column: str, low: str, high: str, *, dates: bool, day_first: bool | None = None
+) -> tuple[Between | None, list[str]]:
+    """The filter for two boxes, either of which may be blank, and what to say about how they were read."""
+    texts = {end: text for end, text in (("low", low), ("high", high)) if text.strip()}
+    if not texts:
+        return None, []
+    bounds: dict[str, float | str]
+    if dates:
+        spans = dict(zip(texts, typed_dates(list(texts.values()), day_first), strict=True))
+        bounds = {end: span.first if end == "low" else span.last for end, span in spans.items()}
+        messages = [span.message for span in spans.values()]
+        backward = (
+            len(spans) > 1 and pd.Timestamp(spans["low"].first) > pd.Period(spans["high"].last).end_time
         )
+    else:
+        numbers = {end: typed_number(text) for end, text in texts.items()}
+        bounds = {end: typed.value for end, typed in numbers.items()}
+        messages = [typed.message for typed in numbers.values()]
+        backward = len(numbers) > 1 and numbers["low"].value > numbers["high"].value
+    if backward:
+        raise FitlineError(f"The range ends at {quoted(high)}, before it starts at {quoted(low)}. Swap them.")
+    return Between(column, **bounds), list(filter(None, messages))
 
 
 @dataclass(frozen=True)
@@ -96,9 +119,8 @@ class Contains:
         return found if self.wanted else ~found
 
     def __str__(self) -> str:
-        return (
-            f"{quoted(self.column)} {'contains' if self.wanted else 'does not contain'} {quoted(self.text)}"
-        )
+        column, text = quoted(self.column), quoted(self.text)
+        return f"{column} contains {text}" if self.wanted else f"{column} does not contain {text}"
 
 
 @dataclass(frozen=True)

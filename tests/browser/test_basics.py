@@ -105,6 +105,7 @@ def test_keyboard_and_typed_values_survive_a_change_of_page(open_app):
     user = open_app("polynomial", color_scheme="dark")
     user.type_value("Degree", 99)
     expect(user.slider("Degree")).to_have_value("15")
+    user.sees("99 is too high. The highest value, 15, is used.")
     user.type_value("Degree", 1)
     user.slider("Degree").press("ArrowRight")
     user.settle()

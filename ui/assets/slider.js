@@ -1,9 +1,10 @@
 // Reports while it is dragged. One value is in flight at a time, and Python acknowledges it only after
-// the charts: sending every event would starve the page.
+// the charts: sending every event would starve the page. Typed text is read in Python, never here.
 const STOPS = 400;
 const GIVE_UP_MS = 8000;
 const FRAME_MS = 45;
 const DAY_MS = 864e5;
+const SHORT_DIGITS = 9;
 
 export default function ({ parentElement: root, data, setStateValue }) {
   const slider = (root.slider ??= build(root));
@@ -13,34 +14,51 @@ export default function ({ parentElement: root, data, setStateValue }) {
 function build(root) {
   const [label, box, range, player] = ["label", ".typed", ".range", ".player"].map((s) => root.querySelector(s));
   const play = player.querySelector(".play");
+  const message = root.querySelector(".message");
   let data, report, value, sent, inFlight, timer, dragging, playing;
+  let unsentText, textInFlight, typedValue, editing;
 
   const clamp = (x) => Math.min(Math.max(x, data.low), data.high);
   const tidy = (x, digits) => Number(x.toPrecision(digits));
   const share = (x) =>
     data.log ? Math.log(x / data.low) / Math.log(data.high / data.low) : (x - data.low) / (data.high - data.low);
-  const text = (x) =>
-    data.date ? new Date(x * DAY_MS).toISOString().slice(0, 10) : String(tidy(x, data.log ? 4 : data.digits));
+
+  function text(x) {
+    if (data.date) {
+      const moment = new Date(Math.round((x * DAY_MS) / 1000) * 1000);
+      return moment.toISOString().slice(0, 19).replace("T", " ").replace(" 00:00:00", "");
+    }
+    // Only a calculated value is rounded, and never in its whole part.
+    if (x === typedValue || x === tidy(x, SHORT_DIGITS)) return String(x);
+    const wholeDigits = Math.min(Math.ceil(Math.log10(Math.abs(x))), 15);
+    return String(tidy(x, Math.max(data.digits, wholeDigits)));
+  }
 
   function show(moveThumb) {
     if (moveThumb) range.value = data.log ? share(value) * STOPS : value;
-    if (root.activeElement !== box || moveThumb) box.value = text(value);
+    if (!editing) box.value = text(value);
+    box.style.width = `calc(${box.value.length}ch + 16px)`;
     range.setAttribute("aria-valuetext", text(value));
-    range.style.setProperty("--filled", `${100 * share(value)}%`);
+    range.style.setProperty("--filled", `${100 * share(clamp(value))}%`);
     play.textContent = playing ? "Pause" : "Play";
   }
 
   function send() {
-    if (inFlight || value === sent) return;
+    if (inFlight || (value === sent && unsentText === undefined)) return;
     sent = value;
     inFlight = Math.random();
-    report({ value, ticket: inFlight });
+    textInFlight = unsentText !== undefined;
+    report(textInFlight ? { typed: unsentText, ticket: inFlight } : { value, ticket: inFlight });
+    unsentText = undefined;
     clearTimeout(timer);
     timer = setTimeout(() => ((inFlight = null), send()), GIVE_UP_MS);
   }
 
   function set(next, moveThumb = true) {
-    if (Number.isFinite(next)) value = clamp(next);
+    value = clamp(next);
+    unsentText = undefined;
+    editing = false;
+    message.textContent = "";
     show(moveThumb);
     send();
   }
@@ -60,9 +78,12 @@ function build(root) {
   };
   range.onpointerdown = () => (dragging = true);
   range.onpointerup = range.onpointercancel = range.onblur = () => (dragging = false);
+  box.oninput = () => (editing = true);
+  box.onblur = () => (editing = false);
   box.onchange = () => {
-    const typed = data.date ? box.valueAsNumber / DAY_MS : Number(box.value.replace(",", ".").trim() || NaN);
-    set(data.whole ? Math.round(typed) : typed);
+    playing = editing = false;
+    unsentText = box.value;
+    send();
   };
   player.querySelector(".back").onclick = () => ((playing = false), set(value - data.step));
   player.querySelector(".forward").onclick = () => ((playing = false), set(value + data.step));
@@ -73,7 +94,7 @@ function build(root) {
   };
 
   function update(next, nextReport) {
-    const looks = (each) => JSON.stringify({ ...each, value: 0, ticket: 0 });
+    const looks = (each) => JSON.stringify({ ...each, value: 0, ticket: 0, message: 0 });
     const restyled = looks(next) !== looks(data);
     [data, report] = [next, nextReport];
     if (restyled) style();
@@ -81,11 +102,14 @@ function build(root) {
     const answered = Boolean(inFlight) && data.ticket === inFlight;
     if (answered) inFlight = null;
     if (inFlight) return;
-    if (answered && value !== sent) return send();
-    if (dragging || (root.activeElement === box && data.value === value)) return;
+    if (answered && (value !== sent || unsentText !== undefined)) return send();
+    if (dragging) return;
+    const read = answered && textInFlight;
     const moved = data.value !== value;
     value = sent = data.value;
-    if (moved || restyled) show(moved || !data.log);
+    if (read) typedValue = value;
+    if (read || moved) message.textContent = read ? data.message : "";
+    if (read || moved || restyled) show(read || moved || !data.log);
   }
 
   function style() {
@@ -94,7 +118,6 @@ function build(root) {
     label.classList.toggle("explained", Boolean(data.help));
     range.setAttribute("aria-label", data.label);
     box.setAttribute("aria-label", `${data.label}, typed`);
-    box.type = data.date ? "date" : "text";
     player.hidden = !data.playable;
     range.style.setProperty("--accent", data.colour || "var(--st-primary-color)");
     const [min, max, step] = data.log ? [0, STOPS, 2] : [data.low, data.high, data.step];
