@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .matrix import DesignMatrix
+from .messages import FitlineError
 from .model import Model
 from .rows import Columns, Rows
 from .solvers.blocks import Array, sum_blocks
@@ -91,7 +92,7 @@ def partners(model: Model, name: str) -> list[str]:
 
 def profile(model: Model, names: Sequence[str], held: Held, level: float) -> list[pd.DataFrame]:
     """The prediction at `held`, then a curve for each name, all from one call to predict."""
-    sweeps = [sweep(model, name, 30) for name in names]
+    sweeps = [_sweep_to(model, name, held[name]) for name in names]
     ends = np.cumsum([1, *map(len, sweeps)])
     varied = {}
     for name, xs, start in zip(names, sweeps, ends, strict=False):
@@ -102,6 +103,14 @@ def profile(model: Model, names: Sequence[str], held: Held, level: float) -> lis
         predicted[start : start + len(xs)].assign(x=xs) for xs, start in zip(sweeps, ends, strict=False)
     ]
     return [predicted[:1], *curves]
+
+
+def _sweep_to(model: Model, name: str, value: float | str) -> Array:
+    """Over the fitted range, and on to a value that lies outside it."""
+    xs = sweep(model, name, 30)
+    if isinstance(value, str) or xs[0] <= value <= xs[-1]:
+        return xs
+    return np.union1d(xs, np.linspace(np.clip(value, xs[0], xs[-1]), value, 15))
 
 
 def adjusted_points(model: Model, name: str, held: Held, positions: Array) -> Array:
@@ -122,6 +131,10 @@ def mean_columns(model: Model) -> Array:
 
 def contributions(model: Model, held: Held, means: Array) -> tuple[float, pd.DataFrame]:
     """The average linear predictor, and how far each term moves this one from it. They sum to it."""
+    if model.solution.separated:
+        raise FitlineError("Some coefficients have no finite estimate, so neither have the contributions.")
+    if np.isnan(model.predict(held_frame(held, 1, {})).estimate.iloc[0]):
+        raise FitlineError("These values cannot be predicted, so there are no contributions to show.")
     rows = Rows(Columns(held_frame(held, 1, {})))
     block = DesignMatrix(model.design, rows, with_response=False).block(slice(0, 1))
     moves = (block.transposed_times(np.ones(1)) - means) * model.internal

@@ -13,10 +13,10 @@ from core.data.reading.cells import named_rows
 from core.data.reading.options import ReadOptions
 from core.data.writing import to_csv
 from core.equation import modelled
-from core.formatting import number, percent
-from core.messages import FitlineError, counted, quoted
+from core.formatting import digits_to_tell_apart, number, percent
+from core.messages import FitlineError, counted
 from core.model import Model
-from core.scoring import beside_predictions, read_new_rows
+from core.scoring import Scored, score_blanks, score_file
 from core.terms import Log
 from ui import markup, models, pickers, show, sources, toolbar
 from ui.charts import categories, fits, palette
@@ -37,13 +37,16 @@ def render() -> None:
         _, model = models.pick(data)
         level = pickers.confidence_level(130)
         names = effects.some_predictors(model)
-    top, held, places = st.container(), dict(effects.hold(model, [])), []
+    top, held, places = st.container(), effects.hold(model, [], _ROOM), []
     for name in effects.in_grid(names, min(max(len(names), 2), 4)):
         places.append(st.container())
-        held[name] = effects.hold(model, [name], _ROOM)[name]
+        held[name] = effects.hold_one(model, name, _ROOM)
     here, *curves = profile(model, names, held, level)
     estimate = float(here["estimate"].iloc[0])
     _headline(top, model, here.iloc[0], level)
+    if unseen := effects.hidden_values(model, held, names):
+        with top:
+            show.caption(unseen)
 
     y = Axis(fits.response_title(model), -0.03, 1.03)
     if model.design.event is None:
@@ -65,32 +68,42 @@ def render() -> None:
             "Contributions": lambda: _contributions(model, held),
             "A file of new rows": lambda: _new_rows(model, level),
             "Rows without a response": lambda: _blank_rows(model, data, level),
+            "Values used": lambda: _values(model, held),
         }
     )
 
 
 def _headline(place: DeltaGenerator, model: Model, here: "pd.Series[Any]", level: float) -> None:
+    response = fits.response_title(model)
+    if pd.isna(here.estimate):
+        stage.announce(place, f"{response} cannot be predicted for these values", [])
+        place.html(markup.note(here.note, "caution"))
+        return
+    digits = digits_to_tell_apart(here[["estimate", "conf_low", "conf_high"]])
+    intervals = {
+        "Confidence interval": (here.conf_low, here.conf_high),
+        "Prediction interval": (here.pred_low, here.pred_high),
+    }
     figures = [
-        Figure(f"{kind} interval", f"{number(here[f'{end}_low'])} to {number(here[f'{end}_high'])}")
-        for kind, end in (("Confidence", "conf"), ("Prediction", "pred"))
-        if pd.notna(here[f"{end}_low"])
+        Figure(label, f"{number(low, digits)} to {number(high, digits)}")
+        for label, (low, high) in intervals.items()
+        if pd.notna(low)
     ]
-    figures = (
-        [*figures, Figure("Level", percent(level))]
-        if figures
-        else [Figure("Intervals", "none for this model")]
-    )
-    median = isinstance(model.spec.response, Log)
-    stage.announce(
-        place, f"{'Median ' * median}{fits.response_title(model)} = {number(here.estimate)}", figures
-    )
-    remark = "The response was logged, so the estimate is a median: half of such rows lie above it." * median
-    with place:
-        st.html(
-            markup.note(here.note, "caution")
-            if here.note
-            else markup.note(f"These values lie within the data. {remark}", "ok")
+    figures.append(Figure("Level", percent(level)) if figures else Figure("Intervals", "none for this model"))
+    estimate, sentences = number(here.estimate, digits), [here.note or "These values lie within the data."]
+    if isinstance(model.spec.response, Log):
+        stage.announce(place, f"Median {response} = {estimate}", figures)
+        sentences.append(
+            "The response was logged, so the estimate is a median: half of such rows lie above it."
         )
+    else:
+        stage.announce(place, f"{response} = {estimate}", figures)
+    place.html(markup.note(" ".join(sentences), "caution" if here.note else "ok"))
+
+
+def _values(model: Model, held: Held) -> None:
+    values = [effects.held_text(model, name, value) for name, value in held.items()]
+    show.table("Values used", pd.DataFrame({"Predictor": list(held), "Value": values}))
 
 
 def _contributions(model: Model, held: Held) -> None:
@@ -133,48 +146,31 @@ def _new_rows(model: Model, level: float) -> None:
     options = ReadOptions(
         decimal=decimal, day_first=day_first, missing_codes=workspace.steps.options.missing_codes
     )
-    _scored(cached(_score_file, model, workspace.new_rows, options, level), workspace.new_rows[1])
-
-
-def _score_file(model: Model, file: tuple[bytes, str], options: ReadOptions, level: float) -> pd.DataFrame:
-    return beside_predictions(model, read_new_rows(model, *file, options), level)
+    source, name = workspace.new_rows
+    _scored(cached(score_file, model, source, name, options, level), name)
 
 
 def _blank_rows(model: Model, data: Dataset, level: float) -> None:
-    _scored(cached(_score_blanks, model, data, level), data.name)
+    upload = session().workspace.upload
+    whole, source = (upload.table, upload.source) if upload else (data, None)
+    _scored(cached(score_blanks, model, data, whole, source, level), data.name)
 
 
-def _score_blanks(model: Model, data: Dataset, level: float) -> pd.DataFrame:
-    response = model.spec.columns[0]
-    blank = data.frame[data.frame[response].isna()]
-    if blank.empty:
-        raise FitlineError(f"No row of this table has a blank {quoted(response)}.")
-    return beside_predictions(model, blank, level)
-
-
-def _scored(scored: pd.DataFrame, name: str) -> None:
-    notes = scored.iloc[:, -1]
-    counts = notes[notes != ""].value_counts().head(8)
+def _scored(scored: Scored, name: str) -> None:
+    notes = scored.notes
     with st.container(horizontal=True, vertical_alignment="center"):
-        show.text(f"{counted(len(scored), 'row')} of {name}, with the predictions beside them.")
+        show.text(f"{counted(len(notes), 'row')} of {name}, with the predictions beside them.")
         toolbar.download(
-            "Download the predictions", lambda: to_csv(scored, index=True), "predictions.csv", primary=True
+            "Download the predictions",
+            lambda: to_csv(scored.table, index=True),
+            "predictions.csv",
+            primary=True,
         )
-    if len(counts):
-        st.html(
-            "".join(
-                markup.note(
-                    f"{named_rows(scored.index[notes == text].to_numpy()).capitalize()}: {text}", "caution"
-                )
-                for text in counts.index
-            )
-        )
-    first = next(
-        at
-        for at, column in reversed(list(enumerate(scored.columns)))
-        if column.startswith(("predicted ", "probability that "))
-    )
-    show.rows("Predictions", scored.iloc[:, [*range(first, scored.shape[1]), *range(first)]])
+    commonest = notes[notes != ""].value_counts().head(8).index
+    rows = {text: named_rows(notes.index[notes == text].to_numpy()).capitalize() for text in commonest}
+    if rows:
+        st.html("".join(markup.note(f"{where}: {text}", "caution") for text, where in rows.items()))
+    show.rows("Predictions", scored.answers_first)
 
 
 PAGE: Page = Page(

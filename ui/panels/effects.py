@@ -6,23 +6,24 @@ from typing import TypeVar
 import numpy as np
 import streamlit as st
 
-from core.curves import common_levels, typical_values
-from core.formatting import number
+from core.curves import Held, common_levels, typical_values
+from core.formatting import day, exact, number
 from core.inference import added_variable
-from core.messages import FitlineError
+from core.messages import FitlineError, listed
 from core.model import Model
 
 from .. import show
 from ..charts import palette
 from ..charts.fits import typical_effects
 from ..charts.plot import Chart, Layer, axis_over
-from ..controls import choose, choose_many
+from ..controls import choose, choose_many, hidden, stored
 from ..models import drawn_rows
 from ..session import cached
 from ..slider import slider
 
 T = TypeVar("T")
 MOST_AT_ONCE = 12
+_MOST_PICKED, _MOST_STATED = 24, 30
 _MOST_LEVELS_TO_PICK = 500
 
 
@@ -39,27 +40,57 @@ def some_predictors(model: Model) -> list[str]:
     names = list(model.spec.predictors)
     if len(names) <= MOST_AT_ONCE:
         return names
-    return choose_many("shown", f"Predictors to show, of {len(names):,}", names, names[:8])[
-        : 2 * MOST_AT_ONCE
-    ]
+    picked = choose_many("shown", f"Predictors to show, of {len(names):,}", names, names[:8])
+    if len(picked) > _MOST_PICKED:
+        show.caption(f"Only the first {_MOST_PICKED} are shown.")
+    return picked[:_MOST_PICKED]
 
 
 def hold(model: Model, names: Iterable[str], room: float = 0) -> dict[str, float | str]:
-    """A control for each of these predictors; the others stay typical. `room` reaches past the data."""
+    """A control for each of these predictors. Each other one stays where it was set, or else typical."""
     held = dict(cached(typical_values, model))
-    for name in names:
-        usual = held[name]
-        if isinstance(usual, str):
-            held[name] = choose(
-                f"at:{name}", name, cached(common_levels, model, name, _MOST_LEVELS_TO_PICK), usual
-            )
-        else:
-            low, high = model.ranges[name]
-            lowest = low - room * (high - low)
-            lowest = max(lowest, low / 2) if low >= 0 else lowest
-            is_date = model.matrix.rows.columns.is_date(name)
-            held[name] = slider(f"at:{name}", name, lowest, high + room * (high - low), usual, date=is_date)
-    return held
+    with hidden():
+        held |= {name: hold_one(model, name, room) for name in held if _is_set(name)}
+    return held | {name: hold_one(model, name, room) for name in names}
+
+
+def hold_one(model: Model, name: str, room: float = 0) -> float | str:
+    """With `room`, a slider reaches that share past the data, and its box takes any value."""
+    usual = cached(typical_values, model)[name]
+    if isinstance(usual, str):
+        return choose(f"at:{name}", name, cached(common_levels, model, name, _MOST_LEVELS_TO_PICK), usual)
+    low, high = model.ranges[name]
+    lowest, highest = low - room * (high - low), high + room * (high - low)
+    lowest = max(lowest, low / 2) if low >= 0 else lowest
+    return slider(f"at:{name}", name, lowest, highest, usual, date=_is_date(model, name), open_ended=room > 0)
+
+
+def held_text(model: Model, name: str, value: float | str) -> str:
+    if isinstance(value, str):
+        return value
+    return day(value) if _is_date(model, name) else exact(value, 15 if _is_set(name) else 6)
+
+
+def hidden_values(model: Model, held: Held, shown: Sequence[str]) -> str:
+    """States the predictors that have no control on screen."""
+
+    def values(names: list[str]) -> str:
+        return listed((f"{name} = {held_text(model, name, held[name])}" for name in names), _MOST_STATED)
+
+    rest, sentences = [name for name in held if name not in shown], []
+    if own := [name for name in rest if _is_set(name)]:
+        sentences.append(f"Not shown, and still as you set them: {values(own)}.")
+    if typical := [name for name in rest if not _is_set(name)]:
+        sentences.append(f"Not shown, and at their median or commonest value: {values(typical)}.")
+    return " ".join(sentences)
+
+
+def _is_set(name: str) -> bool:
+    return stored(f"at:{name}") is not None
+
+
+def _is_date(model: Model, name: str) -> bool:
+    return model.matrix.rows.columns.is_date(name)
 
 
 def effects(model: Model, level: float) -> None:
