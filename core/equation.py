@@ -23,5 +23,5 @@ def equation(fitted: Fitted, most: int = 12) -> str:
             pieces.append(f"{sign} {number(abs(estimate))}{'' if constant else f' × {column.name}'}")
     if len(pieces) > most:
         pieces[most - 1 :] = [f"+ {len(pieces) - most + 1:,} more terms"]
-    right = " ".join(pieces) or "+ 0"
-    return f"{modelled(fitted)} = {'−' * right.startswith('−')}{right[2:]}"
+    sign, _, right = (" ".join(pieces) or "+ 0").partition(" ")
+    return f"{modelled(fitted)} = {sign.removeprefix('+')}{right}"

@@ -19,7 +19,7 @@ from ui.charts.plot import Chart, Layer, category_axis, upright_line
 from ui.controls import choose, hidden, segments, stored, switch
 from ui.models import drawn_rows, fitted
 from ui.page import Page, Prompt
-from ui.panels import effects, maths, matrices, stage
+from ui.panels import effects, inference, maths, matrices, stage
 from ui.panels.depth import model_tabs
 from ui.session import cached
 from ui.sources import current_data, roles
@@ -136,7 +136,7 @@ def _lines(coded: Coded, dummy: Model) -> Layer:
 
 
 def _coefficients(coded: Coded, level: float) -> None:
-    show.table("Coefficients", cached(tables.coefficient_table, coded.model, level))
+    inference.estimates("Coefficients", cached(tables.coefficient_table, coded.model, level))
     show.heading("In plain words")
     show.bullets(cached(read_out, coded))
 

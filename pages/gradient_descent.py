@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.formatting import number
-from core.lessons.descent import STEPS, Landscape, landscape
+from core.lessons.descent import DIGITS, STEPS, Landscape, Outcome, landscape
 from core.lessons.line import round_to
 from core.solvers.blocks import Array
 from core.spec import Spec
@@ -21,6 +21,11 @@ from ui.slider import slider, whole_slider
 from ui.sources import current_data, roles
 
 METHODS = ("Batch", "Mini-batch", "Stochastic")
+_FAILURES = {
+    "diverges": "Diverging. Each step overshoots the valley by more than it corrects.",
+    "steep_rows": "Diverging. A few rows curve more steeply than all of them together, "
+    "so they need a smaller rate.",
+}
 
 
 def render() -> None:
@@ -53,7 +58,7 @@ def render() -> None:
             )
         path = cached(Landscape.path, land, rate, batch)
         losses, at = land.loss(path), min(at, len(path) - 1)
-        _verdict(land, losses, rate, batch)
+        _verdict(land, land.outcome(path, rate, batch), at, standardised)
 
     figures = (
         Figure(f"Loss at step {at}", number(losses[at]), palette.GUESS),
@@ -75,32 +80,39 @@ def render() -> None:
     model_tabs(model, 0.95, lambda: _maths(land, path[at], rate, batch), own)
 
 
-def _verdict(land: Landscape, losses: Array, rate: float, batch: int | None) -> None:
-    if losses[-1] > 1.001 * losses[0]:
-        cause = "Each step overshoots the valley by more than it corrects."
-        if rate < land.stable_rate:
-            cause = "A few rows curve more steeply than all of them together, so they need a smaller rate."
-        show.note(f"Diverging. {cause}", "problem")
-        safe = min(rate, land.stable_rate) / (4 if batch else 2)
-        st.button("Use a stable rate", width="stretch", on_click=lambda: store(rate=safe))
-    elif losses[-1] - land.least <= 1e-6 * (losses[0] - land.least) and batch is None:
-        show.caption("It arrives: the same answer as the formula gives.")
-    elif batch:
-        show.caption(
-            "Each step sees other rows, so it jitters. A smaller rate jitters less but arrives later."
-        )
+def _verdict(land: Landscape, outcome: Outcome, at: int, standardised: bool) -> None:
+    if outcome.kind in _FAILURES:
+        show.note(_FAILURES[outcome.kind], "problem")
+        remedy = "Use a stable rate"
     else:
-        ratio = number(land.narrowness, 2)
-        show.caption(
-            f"Slow: the valley is {ratio} times as curved across as along, "
-            f"and the rate must suit the steep way."
-        )
+        show.caption(_progress(land, outcome, at, standardised))
+        remedy = "Use a better rate"
+    if outcome.better_rate is not None:
+        st.button(remedy, width="stretch", on_click=lambda: store(rate=outcome.better_rate))
+
+
+def _progress(land: Landscape, outcome: Outcome, at: int, standardised: bool) -> str:
+    if outcome.kind == "arrives":
+        if at < outcome.step:
+            return f"Still on its way. It arrives at step {outcome.step}."
+        return f"Arrived at step {outcome.step}: the formula's answer, to {DIGITS} digits."
+    if outcome.kind == "jitters":
+        return "Each step sees other rows, so it jitters. A smaller rate jitters less but moves more slowly."
+    if outcome.kind == "small_rate":
+        return f"Slow: the rate is too small to arrive in {STEPS} steps."
+    if outcome.kind == "large_rate":
+        return f"Slow: at this rate it swings from side to side, and does not settle in {STEPS} steps."
+    cause = (
+        f"Slow: the valley is {number(land.narrowness, 2)} times as curved across as along, "
+        f"so no rate arrives in {STEPS} steps."
+    )
+    return cause if standardised else f"{cause} Try Standardise."
 
 
 def _coefficients(land: Landscape, weights: Array, at: int) -> None:
     table = land.model.coefficients[["term", "estimate"]].set_axis(["Term", "By the formula"], axis=1)
     table.insert(1, f"At step {at}", land.in_user_units(weights))
-    show.table("Coefficients", table, 6)
+    show.table("Coefficients", table, DIGITS)
 
 
 def _maths(land: Landscape, weights: Array, rate: float, batch: int | None) -> None:

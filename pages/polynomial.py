@@ -39,9 +39,16 @@ def render() -> None:
     best = cached(_best_degree, highest)
     top, controls, main, side = stage.stage()
     with controls:
-        degree = whole_slider("degree", "Degree", 1, HIGHEST, 3, help="The highest power of the predictor.")
-        st.button(f"Take the best: {best}", width="stretch", on_click=lambda: store(degree=best))
-        show.text(_diagnosis(errors, degree, best))
+        most, degree = len(errors), 1
+        if most > 1:
+            degree = whole_slider("degree", "Degree", 1, most, 3, help="The highest power of the predictor.")
+            st.button(f"Take the best: {best}", width="stretch", on_click=lambda: store(degree=best))
+            show.text(_diagnosis(errors, degree, best))
+        if most < HIGHEST:
+            show.caption(
+                f"The degree stops at {most}: {quoted(predictor)} has too few clearly different values "
+                "to determine a curve with more bends."
+            )
     model = cached(of_degree, highest, degree)
     stage.headline(top, model, Figure("Held-out RMSE", number(errors.held_out[degree - 1])))
 
@@ -82,7 +89,7 @@ def _error_chart(errors: pd.DataFrame, degree: int, best: int) -> Chart:
     y = replace(axis_over("RMSE", [0], np.minimum(held_out, ceiling), margin=0.12), low=0)
     return Chart(
         "Error by degree",
-        Axis("Degree", 0.5, HIGHEST + 0.5, "whole"),
+        Axis("Degree", 0.5, len(errors) + 0.5, "whole"),
         y,
         layers,
         caption="By 10-fold cross-validation. The best is the lowest degree within 2% of the least.",

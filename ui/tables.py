@@ -7,15 +7,34 @@ import pandas as pd
 
 from core.comparison import Comparison
 from core.equivalent import sklearn_equivalent
-from core.formatting import number, p_value, percent
+from core.formatting import MOST_DIGITS, digits_to_tell_apart, number, p_value, percent, rounded
 from core.messages import quoted
 from core.model import Model
 
+from . import markup
 from .markup import Figure
+
+_ESTIMATE = ("estimate", "conf_low", "conf_high")
+# In a table's attrs: the headings of each estimate and its limits, and any value that they are read against.
+_READ_TOGETHER = "fitline_read_together"
 
 
 def headed(table: pd.DataFrame, headings: Mapping[str, str]) -> pd.DataFrame:
-    return pd.DataFrame({heading: table[name].array for name, heading in headings.items()})
+    shown = pd.DataFrame({heading: table[name].array for name, heading in headings.items()})
+    shown.attrs[_READ_TOGETHER] = [([headings[name] for name in _ESTIMATE if name in headings], [])]
+    return shown
+
+
+def estimates_html(table: pd.DataFrame, most: int = markup.MOST_TABLE_ROWS) -> str:
+    """A `headed` table, in which each estimate and its limits have the digits that tell them apart."""
+    columns = {str(name): column.tolist() for name, column in table.items()}
+    digits = {name: [4] * len(table) for name in list(columns)[1:] if name != "p"}
+    for names, against in table.attrs[_READ_TOGETHER]:
+        rows = zip(*(columns[name] for name in names), strict=True)
+        needed = [digits_to_tell_apart([*row, *against]) for row in rows]
+        digits |= dict.fromkeys(names, needed)
+    columns |= {name: list(map(rounded, columns[name], counts)) for name, counts in digits.items()}
+    return markup.table(pd.DataFrame(columns), MOST_DIGITS, most)
 
 
 def estimate_headings(model: Model, level: float) -> dict[str, str]:
@@ -37,6 +56,7 @@ def coefficient_table(model: Model, level: float) -> pd.DataFrame:
         odds = {"estimate": "Odds ratio", "conf_low": "OR low", "conf_high": "OR high"}
         with np.errstate(over="ignore"):
             shown = shown.assign(**{odds[name]: np.exp(table[name]) for name in odds if name in headings})
+        shown.attrs[_READ_TOGETHER].append(([odds[name] for name in odds if name in headings], [1]))
     return shown
 
 
@@ -53,9 +73,9 @@ def key_figures(model: Model) -> list[Figure]:
 
 def rows_used(model: Model) -> Figure:
     summary = model.summary
-    return Figure(
-        "Rows used", f"{summary.n:,}" + f" of {summary.n_offered:,}" * (summary.n < summary.n_offered)
-    )
+    if summary.n < summary.n_offered:
+        return Figure("Rows used", f"{summary.n:,} of {summary.n_offered:,}")
+    return Figure("Rows used", f"{summary.n:,}")
 
 
 def further_figures(model: Model) -> list[Figure]:

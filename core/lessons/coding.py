@@ -14,6 +14,7 @@ from ..terms import Interaction, Term, column_of
 
 CODINGS = ("Dummy", "One-hot", "Integer", "Binary")
 MOST_LEVELS = 50
+_REDUNDANT = "adds nothing that the other columns do not already say, so it has no estimate."
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,36 +69,61 @@ def read_out(coded: Coded) -> list[str]:
     """What each coefficient means under this coding."""
     model, levels = coded.model, list(coded.codes.index)
     response, numeric = quoted(column_of(model.spec.response)), quoted(coded.numeric)
-    separate = any(isinstance(term, Interaction) for term in model.spec.terms)
     trapped = coded.coding == "One-hot" and model.spec.intercept
     # In the trap the last column is dropped, which makes its level the baseline.
     base = quoted(levels[-1] if trapped else levels[0])
-    at_zero = f" when {numeric} is 0" if coded.numeric else ""
-    at_same = f" at the same {numeric}" if coded.numeric and not separate else at_zero
-
     sentences = []
     for column, estimate in zip(model.design.columns, model.estimates, strict=True):
         names = [str(variable) for variable, _ in column.powers] + [f"{a}[{b}]" for a, b in column.levels]
         code = next((name for name in names if name in coded.codes), None)
-        sloped, size = coded.numeric in names, number(abs(estimate))
-        direction = "higher" if estimate >= 0 else "lower"
-        members = "" if code is None else listed(map(quoted, coded.codes.index[coded.codes[code] == 1]), 3)
-        contrast = f"for {members} than for {base}"
-        if coded.coding == "Integer":
-            contrast = f"at each step along {' → '.join(levels[:6])}{' → …' * (len(levels) > 6)}"
-        if np.isnan(estimate):
-            text = "adds nothing that the other columns do not already say, so it has no estimate."
-        elif code is None and not sloped:
-            text = f"{response} averages {number(estimate)} for {base}{at_zero}."
-        elif code is None:
-            scope = f"for {base}" if separate else "in every group"
-            text = f"{response} is {size} {direction} per unit of {numeric}, {scope}."
-        elif not model.spec.intercept:
-            quantity = f"the slope in {numeric} is" if sloped else f"{response} averages"
-            text = f"{quantity} {number(estimate)} for {members}{'' if sloped else at_zero}."
-        elif sloped:
-            text = f"the slope in {numeric} is {size} {direction} {contrast}."
-        else:
-            text = f"{response} is {size} {direction} {contrast}{at_same}."
+        members = base if code is None else listed(map(quoted, coded.codes.index[coded.codes[code] == 1]), 3)
+        meaning = _meaning(coded, has_code=code is not None, sloped=coded.numeric in names)
+        text = (_REDUNDANT if np.isnan(estimate) else meaning).format(
+            response=response,
+            numeric=numeric,
+            base=base,
+            members=members,
+            steps=" → ".join(levels if len(levels) <= 6 else [*levels[:6], "…"]),
+            value=number(estimate),
+            size=number(abs(estimate)),
+            direction="higher" if estimate >= 0 else "lower",
+        )
         sentences.append(f"{column.name}: {text}")
     return sentences
+
+
+def _meaning(coded: Coded, *, has_code: bool, sloped: bool) -> str:
+    """The template for the coefficient of a column made of a code, the number, both or neither."""
+    spec = coded.model.spec
+    separate = any(isinstance(term, Interaction) for term in spec.terms)
+    stepped = coded.coding == "Integer" and len(coded.codes) > 2
+    is_gap = has_code and spec.intercept
+    if sloped:
+        if is_gap and stepped:
+            return "the slope in {numeric} is {size} {direction} at each step along {steps}."
+        if is_gap:
+            return "the slope in {numeric} is {size} {direction} for {members} than for {base}."
+        if separate:
+            return "the slope in {numeric} is {value} for {members}."
+        return "the fitted {response} is {size} {direction} per unit of {numeric}, in every group."
+    if not is_gap:
+        if coded.numeric is not None:
+            return "the fitted {response} is {value} for {members} when {numeric} is 0."
+        if stepped:
+            return "the fitted {response} is {value} for {members}. Equal steps can miss a group's own mean."
+        return "{response} averages {value} for {members}."
+    if stepped:
+        if coded.numeric is None:
+            return "the fitted {response} is {size} {direction} at each step along {steps}."
+        if separate:
+            return (
+                "the fitted {response} is {size} {direction} at each step along {steps} when {numeric} is 0."
+            )
+        return "the fitted {response} is {size} {direction} at each step along {steps} at the same {numeric}."
+    if coded.numeric is None:
+        return "{response} averages {size} {direction} for {members} than for {base}."
+    if separate:
+        return (
+            "the fitted {response} is {size} {direction} for {members} than for {base} when {numeric} is 0."
+        )
+    return "the fitted {response} is {size} {direction} for {members} than for {base} at the same {numeric}."

@@ -19,12 +19,17 @@ from ..terms import Poly
 _LARGE = 50_000
 
 
+def most_determined(highest: Model) -> int:
+    """The highest degree whose curve the rows determine. Past it a curve has values only at the data's x."""
+    return max(int(min(highest.solution.redundant, default=highest.design.width)) - 1, 1)
+
+
 def errors_by_degree(highest: Model) -> pd.DataFrame:
     """Each lower degree is the first few columns of the highest, so one factor per fold serves them all."""
     matrix = highest.matrix
     split = split_rows(matrix, TEN_FOLDS)
     roots = roots_by_label(matrix, split.labels, split.parts)
-    degrees = range(1, matrix.width)
+    degrees = range(1, most_determined(highest) + 1)
 
     def squared_errors(training: Array, tested: Array) -> list[float]:
         fits = (_leading(training, degree).coefficients for degree in degrees)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,16 @@ from .routes import MOST_COLUMNS, plain_factor
 from .surfaces import Table, ellipses
 
 STEPS = 300
+DIGITS = 4  # a path has arrived once every coefficient agrees with the formula's to this many
+_EXPLODED = 100  # times the first loss, which a batch's jitter does not reach
+
+
+class Outcome(NamedTuple):
+    """How a whole path ends, and why."""
+
+    kind: Literal["arrives", "diverges", "steep_rows", "jitters", "small_rate", "large_rate", "narrow_valley"]
+    step: int = STEPS  # from which it has arrived
+    better_rate: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +66,51 @@ class Landscape:
     def in_user_units(self, weights: Array) -> Array:
         slopes = weights[..., 1:] / self.units
         return np.concatenate([(weights[..., 0] - slopes @ self.origins)[..., None], slopes], axis=-1)
+
+    def agrees(self, weights: Array) -> Array:
+        """Whether every coefficient prints as the formula's does. One that is 0 need only be negligible."""
+        answer = self.in_user_units(self.best)
+        gaps = np.abs(self.in_user_units(weights) - answer)
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            last_digit = 10.0 ** (np.floor(np.log10(np.abs(answer))) - DIGITS + 1)
+            last_digit = np.where(np.abs(answer) < 1e12, np.minimum(last_digit, 1), last_digit)
+            alike = np.round(self.in_user_units(weights) / last_digit) == np.round(answer / last_digit)
+        spreads = np.concatenate([[1], column_norms(self.root[1:, 1:]) * self.units])
+        negligible = gaps * spreads <= 1e-12 * np.sqrt(self.loss(np.zeros(len(answer))))
+        return np.asarray((alike | negligible).all(axis=-1))
+
+    def last_step(self, rates: Array) -> Array:
+        """Where full-batch descent ends at each of these stable rates."""
+        directions = np.linalg.svd(self.root)[2]
+        left = (1 - np.multiply.outer(rates, self.curvatures)) ** STEPS
+        return np.asarray(self.best - (left * (directions @ self.best)) @ directions)
+
+    @cached_property
+    def arriving_rate(self) -> float | None:
+        """A rate at which full-batch descent arrives in time, if there is one."""
+        rates = self.stable_rate * np.linspace(0.5, 0.99, 50)
+        arriving = rates[self.agrees(self.last_step(rates))]
+        return float(arriving[len(arriving) // 2]) if len(arriving) else None
+
+    def outcome(self, path: Array, rate: float, batch: int | None) -> Outcome:
+        losses, agreeing = self.loss(path), self.agrees(path)
+        if agreeing[-1]:
+            return Outcome("arrives", int(np.flatnonzero(~agreeing).max(initial=-1)) + 1)
+        safe = min(rate, self.stable_rate) / (4 if batch else 2)
+        if rate > self.stable_rate:
+            return Outcome("diverges", better_rate=safe)
+        if batch:
+            if len(path) <= STEPS or losses[-1] > _EXPLODED * losses[0]:
+                return Outcome("steep_rows", better_rate=safe)
+            without_jitter = self.loss(self.last_step(np.array([rate]))[0]) - self.least
+            if 2 * without_jitter < losses[-STEPS // 10 :].mean() - self.least:
+                return Outcome("jitters")
+        if self.arriving_rate is None:
+            return Outcome("narrow_valley")
+        kind: Literal["small_rate", "large_rate"] = (
+            "small_rate" if rate < self.arriving_rate else "large_rate"
+        )
+        return Outcome(kind, better_rate=None if batch else self.arriving_rate)
 
     def contours(self) -> Table:
         """Over (slope, intercept), for one predictor."""

@@ -10,13 +10,13 @@ import numpy as np
 
 from ..covariance import check_level
 from ..design import EncodedTerm
-from ..formatting import number, percent
+from ..formatting import percent
 from ..inference.contrasts import design_row, estimate_contrasts
 from ..messages import counted, listed, quoted
 from ..model import Model
 from ..solvers.blocks import Array
 from ..terms import Log, Variable, column_of
-from .phrases import Phrases, factor
+from .phrases import Phrases, factor, figure
 
 _MOST_PER_TERM, _MOST_TERMS = 6, 30
 
@@ -138,7 +138,7 @@ class _Teller:
         estimate = self._estimate(contrast)
         return (
             f"{quoted(column.name)} is in the model without all of its parts: see the effect plots. "
-            f"Its coefficient is {number(estimate.value, 3)}{self._interval(estimate, number)}."
+            f"Its coefficient is {figure(*estimate)}{self._interval(estimate, figure)}."
         )
 
     def _is_curve(self, name: str) -> bool:
@@ -164,22 +164,22 @@ class _Teller:
         if math.isnan(estimate.value):
             return _sentence(where, f"{move} goes with a difference that the data cannot determine")
         if self.model.design.event is None:
-            outcome = f"{say.response} being {say.difference(estimate.value)}{self._range(estimate)}"
+            outcome = f"{say.response} being {say.difference(*estimate)}{self._range(estimate)}"
         elif estimate.value > math.log(2):
-            outcome = f"{factor(estimate.value)} times the odds that {say.response}"
+            outcome = f"{factor(*estimate)} times the odds that {say.response}"
             outcome += self._interval(estimate, factor)
         else:
-            outcome = f"{say.difference(estimate.value)} odds that {say.response}{self._range(estimate)}"
+            outcome = f"{say.difference(*estimate)} odds that {say.response}{self._range(estimate)}"
         return _sentence(where, f"{move} goes with {outcome}{self._doubt(estimate)}")
 
     def _interaction(self, where: str, first: str, second: str, estimate: _Estimate) -> str:
         say = self.say
         if say.multiplies:
             measure = f"ratio in {say.response}" if self.model.design.event is None else "odds ratio"
-            outcome = f"{factor(estimate.value)} times as large{self._interval(estimate, factor)}"
+            outcome = f"{factor(*estimate)} times as large{self._interval(estimate, factor)}"
         else:
             measure = f"difference in {say.response}"
-            outcome = say.difference(estimate.value) + self._range(estimate)
+            outcome = say.difference(*estimate) + self._range(estimate)
         return _sentence(
             where, f"with {second}", f"the {measure} for {first} is {outcome}{self._doubt(estimate)}"
         )
@@ -189,19 +189,23 @@ class _Teller:
         estimate = _Estimate(*(each + design.response_centre for each in self._estimate(design.to_user[at])))
         if math.isnan(estimate.value):
             return _sentence(where, "the data cannot determine a prediction")
-        what = "chance that" if design.event is not None else "typical" if say.multiplies else "average"
-        figure = say.prediction(estimate.value) + self._interval(estimate, say.prediction)
-        return _sentence(where, f"the {what} {say.response} is {figure}")
+        told = say.prediction(*estimate) + self._interval(estimate, say.prediction)
+        if design.event is not None:
+            return _sentence(where, f"the predicted chance that {say.response} is {told}")
+        if say.multiplies:
+            return _sentence(where, f"the predicted median of {say.response} is {told}")
+        return _sentence(where, f"the predicted {say.response} is {told}")
 
     def _estimate(self, contrast: Array) -> _Estimate:
         (value,), (error,) = estimate_contrasts(self.model, contrast[None])
         margin = self.model.covariance.critical_value(self.level) * error
         return _Estimate(float(value), float(value - margin), float(value + margin))
 
-    def _interval(self, estimate: _Estimate, shown: Callable[[float], str]) -> str:
+    def _interval(self, estimate: _Estimate, shown: Callable[..., str]) -> str:
         if math.isnan(estimate.low):
             return ""
-        return f" ({percent(self.level, 4)} interval {shown(estimate.low)} to {shown(estimate.high)})"
+        low, high = shown(estimate.low, *estimate), shown(estimate.high, *estimate)
+        return f" ({percent(self.level, 4)} interval {low} to {high})"
 
     def _range(self, estimate: _Estimate) -> str:
         """The interval after a difference whose direction has been said."""

@@ -1,4 +1,7 @@
-"""Values, steps and differences, worded in the columns' own units."""
+"""Values, steps and differences, worded in the columns' own units.
+
+A figure has enough digits to tell it from those `beside` it: the rest of an estimate and its limits.
+"""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -6,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..formatting import cell_value, number, percent
+from ..formatting import cell_value, day, digits_to_tell_apart, number, percent
 from ..messages import listed, quoted
 from ..model import Model
 from ..terms import Log, Variable, column_of
@@ -18,9 +21,14 @@ def _exp(value: float) -> float:
     return math.inf if value > 700 else math.exp(value)
 
 
-def factor(logarithm: float) -> str:
-    """With enough digits to tell it from 1."""
-    return number(_exp(logarithm), 3 if abs(logarithm) > 0.1 else 4 if abs(logarithm) > 0.01 else 5)
+def factor(logarithm: float, *beside: float) -> str:
+    """With enough digits to tell it from 1, and from the factors whose logarithms are `beside` it."""
+    usual = 3 if abs(logarithm) > 0.1 else 4 if abs(logarithm) > 0.01 else 5
+    return number(_exp(logarithm), digits_to_tell_apart(map(_exp, (0, logarithm, *beside)), usual))
+
+
+def figure(value: float, *beside: float) -> str:
+    return number(value, digits_to_tell_apart((value, *beside), 3))
 
 
 @dataclass(frozen=True)
@@ -41,22 +49,25 @@ class Phrases:
     def unit(self) -> str:
         return " days" if self._is_date(column_of(self.model.spec.response)) else ""
 
-    def size(self, linear: float) -> str:
+    def size(self, linear: float, *beside: float) -> str:
         """How large a difference on the model's scale is, whichever way it goes."""
-        return percent(abs(_exp(linear) - 1)) if self.multiplies else number(abs(linear), 3) + self.unit
+        if self.multiplies:
+            changes = [_exp(each) - 1 for each in (linear, *beside)]
+            return percent(abs(changes[0]), digits_to_tell_apart(changes, 3))
+        return figure(abs(linear), *(each if linear >= 0 else -each for each in beside)) + self.unit
 
-    def difference(self, linear: float) -> str:
-        return f"{self.size(linear)} {'higher' if linear >= 0 else 'lower'}"
+    def difference(self, linear: float, *beside: float) -> str:
+        return f"{self.size(linear, *beside)} {'higher' if linear >= 0 else 'lower'}"
 
-    def prediction(self, linear: float) -> str:
+    def prediction(self, linear: float, *beside: float) -> str:
         if self.model.design.event is not None:
-            return percent(float(self.model.family.mean(np.array(linear))))
-        return self.value(column_of(self.model.spec.response), _exp(linear) if self.multiplies else linear)
+            chances = self.model.family.mean(np.array([linear, *beside])).tolist()
+            return percent(chances[0], digits_to_tell_apart(chances, 3))
+        values = [_exp(each) if self.multiplies else each for each in (linear, *beside)]
+        return self.value(column_of(self.model.spec.response), values[0], digits_to_tell_apart(values))
 
-    def value(self, name: str, value: float) -> str:
-        if self._is_date(name) and abs(value) < 1e6:
-            return str(np.datetime64(round(value * 86_400), "s")).replace("T", " ").removesuffix(" 00:00:00")
-        return cell_value(value)
+    def value(self, name: str, value: float, digits: int = 4) -> str:
+        return day(value) if self._is_date(name) else cell_value(value, digits)
 
     def step(self, variable: Variable) -> tuple[str, float]:
         """A round step that is not tiny, or huge, beside the column's spread."""

@@ -169,7 +169,8 @@ def test_moving_alpha_or_the_threshold_repeats_no_cross_validation(monkeypatch):
     for module in ("core.path", "core.validation"):
         monkeypatch.setattr(f"{module}.split_rows", lambda *_: pytest.fail("cross-validated again"))
     assert "Exactly zero 8 of 10" in lasso.set(alpha=30).text
-    assert logistic.tables["Training and held-out figures"] is not logistic.set(threshold=0.2).tables
+    before = logistic.tables["Training and held-out figures"]
+    assert not before.equals(logistic.set(threshold=0.2).tables["Training and held-out figures"])
 
 
 def test_a_remedy_shows_before_and_after_and_can_be_undone():

@@ -41,7 +41,7 @@ def coefficients(model: Model, level: float) -> None:
 def _coefficients(model: Model, level: float) -> tuple[pd.DataFrame, str]:
     table = tables.coefficient_table(model, level)
     parts = [
-        markup.table(table),
+        tables.estimates_html(table),
         f'<div class="fl-quiet">{markup.figures(tables.further_figures(model))}</div>',
         markup.heading("In plain words"),
         markup.bullets([explain_fit(model), *explain_coefficients(model, level), *tables.method(model)]),

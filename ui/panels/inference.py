@@ -1,5 +1,6 @@
 """Tests of whole terms, overlap, differences between levels, and the bootstrap."""
 
+import pandas as pd
 import streamlit as st
 
 from core.formatting import percent
@@ -17,7 +18,7 @@ from core.model import Model
 from .. import show, tables
 from ..charts import categories
 from ..controls import choose, segments
-from ..session import cached
+from ..session import cached, session
 from ..slider import whole_slider
 
 DRAWS = 1000
@@ -33,6 +34,11 @@ def tests(model: Model, level: float) -> None:
     if model.design.event is not None:
         del views["Shares of R²"]
     views[segments("test", "Show", list(views))](model, level)
+
+
+def estimates(title: str, table: pd.DataFrame) -> None:
+    session().drawn.tables[title] = table
+    st.html(tables.estimates_html(table))
 
 
 def _terms(model: Model, level: float) -> None:
@@ -68,7 +74,7 @@ def _shares(model: Model, level: float) -> None:
 def _levels(model: Model, level: float) -> None:
     name = choose("pairs", "Differences between the levels of", list(model.design.levels), width=300)
     pairs = cached(pairwise, model, name, level)
-    show.table("Differences between levels", tables.headed(pairs, tables.estimate_headings(model, level)))
+    estimates("Differences between levels", tables.headed(pairs, tables.estimate_headings(model, level)))
     show.caption(
         f"The p-values and intervals allow for all {pairs.attrs['pairs']:,} comparisons, by Tukey's method."
     )
@@ -76,7 +82,7 @@ def _levels(model: Model, level: float) -> None:
 
 def _standardised(model: Model, level: float) -> None:
     table = tables.headed(cached(standardized, model, level), tables.estimate_headings(model, level))
-    show.table("Standardised coefficients", table)
+    estimates("Standardised coefficients", table)
     show.caption(STANDARDIZED_CONVENTION)
 
 
@@ -88,5 +94,5 @@ def _bootstrap(model: Model, level: float) -> None:
     table = tables.headed(
         found.intervals, {"term": "Term", "estimate": "Estimate", "std_error": "Bootstrap SE", **ends}
     )
-    show.table("Bootstrap intervals", table.assign(**{"SE by formula": model.coefficients.std_error}))
+    estimates("Bootstrap intervals", table.assign(**{"SE by formula": model.coefficients.std_error}))
     show.caption(found.method)
