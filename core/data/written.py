@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from .dataset import Dataset
 from .reading.cells import WORKBOOK_NUMBER, Cells, Grid, blanks_as_null, matches, tidy
 from .reading.containers import file_kind, read_parquet, read_statistics_file, read_workbook
+from .reading.decoding import decode
 from .reading.delimited import read_delimited
 from .reading.headers import unique_names
 from .reading.options import ReadOptions
@@ -20,8 +21,9 @@ def written_cells(source: bytes, table: Dataset) -> pd.DataFrame:
     """Every row below the header under its row number, also those that `table`, read from `source`, lacks."""
     options, kind = table.settled or ReadOptions(), file_kind(source[:1024])
     if kind == "text":
+        text = decode(source, options.encoding)[0]
         # Given any category, the reader parses no number early.
-        grid = read_delimited(source, replace(options, column_types=(("", "category"),)))[0]
+        grid = read_delimited(text, replace(options, column_types=(("", "category"),)))
         return _below_header(_texts(grid), table, options)
     if kind == "workbook":
         texts = _texts(read_workbook(source, options.sheet)[0])

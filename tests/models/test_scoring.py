@@ -44,6 +44,12 @@ def test_every_row_and_cell_comes_back(repeats):
     assert "total" in scored.notes.iloc[-3]
 
 
+def test_cells_come_back_from_another_encoding_and_separator():
+    scored = score("x;Größe\n1,50;Köln\n2,25;Düsseldorf\n".encode("utf-16"))
+    assert downloaded(scored)[1][:3] == ["2", "1,50", "Köln"]
+    assert scored.predictions["predicted y"].tolist() == pytest.approx([4, 5.5])
+
+
 def test_row_names_stay_under_their_own_heading():
     cells = score(b'"x","z"\n"a",1,07\n"b",2,08\n"c",4,09\n').cells
     assert cells[["x", "z"]].to_numpy().tolist() == [["1", "07"], ["2", "08"], ["4", "09"]]
