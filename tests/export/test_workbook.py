@@ -9,6 +9,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from openpyxl.utils.escape import unescape
 
 from core.export import workbook
 from core.export.data import fields_of
@@ -105,6 +106,7 @@ def test_text_stays_text():
     book = opened(case("names"))
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
     texts = {cell.value.replace("_x000D_", "\r") for cell in cells if cell.data_type == "s"}
-    assert texts >= {*NAMES[1:5], *LEVELS, *NOTES}
+    # A workbook spells what XML forbids as _xFFFF_, and openpyxl leaves that as it is.
+    assert set(map(unescape, map(str, texts))) >= {*NAMES[1:5], *LEVELS, *NOTES}
     assert not any("1+1" in cell.value for cell in cells if cell.data_type == "f")
     assert len(book["Predict"].data_validations.dataValidation) == 2
