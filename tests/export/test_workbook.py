@@ -105,8 +105,7 @@ def test_a_bad_input_gets_a_reason_and_no_number(name, recalculated):
 def test_text_stays_text():
     book = opened(case("names"))
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
-    texts = {cell.value.replace("_x000D_", "\r") for cell in cells if cell.data_type == "s"}
-    # A workbook spells what XML forbids as _xFFFF_, and openpyxl leaves that as it is.
-    assert set(map(unescape, map(str, texts))) >= {*NAMES[1:5], *LEVELS, *NOTES}
+    texts = {unescape(cell.value) for cell in cells if cell.data_type == "s"}
+    assert texts >= {*NAMES[1:5], *LEVELS, *NOTES}
     assert not any("1+1" in cell.value for cell in cells if cell.data_type == "f")
     assert len(book["Predict"].data_validations.dataValidation) == 2
