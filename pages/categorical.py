@@ -125,9 +125,8 @@ def _predictions(dummy: Model, here: pd.DataFrame) -> Chart:
     chart = categories.intervals("Predictions by group", list(here.group), here, "", False, 340)
     x = replace(drawn_rows(dummy).axis(response), title=f"Predicted {response}")
     values = {"x": here.estimate, "y": at - min(len(at) / 16, 0.45), "text": here.estimate.map(number)}
-    return replace(
-        chart, x=x, layers=[*chart.layers, *[Layer("text", values, palette.FIT, size=14)] * (len(at) <= 9)]
-    )
+    labels = [Layer("text", values, palette.FIT, size=14)] if len(at) <= 9 else []
+    return replace(chart, x=x, layers=[*chart.layers, *labels])
 
 
 def _lines(coded: Coded, dummy: Model) -> Layer:
@@ -155,9 +154,9 @@ def _maths(coded: Coded) -> None:
         "Design matrix tab shows. From there it is ordinary least squares. "
         "Separate slopes add each c times x.",
         r"\hat y = "
-        + r"\beta_0 + " * coded.model.spec.intercept
+        + (r"\beta_0 + " if coded.model.spec.intercept else "")
         + r"\sum_k \gamma_k c_k"
-        + r" + \beta x" * bool(coded.numeric),
+        + (r" + \beta x" if coded.numeric else ""),
     )
     maths.least_squares(coded.model)
 

@@ -123,8 +123,9 @@ def _maths(land: Landscape, weights: Array, rate: float, batch: int | None) -> N
         r"\leftarrow w - \eta \nabla J",
     )
     step(
-        "From this step, the last predictor's weight moves like this."
-        + " A batch's gradient is that on average." * bool(batch),
+        "From this step, the last predictor's weight moves like this on average. Each batch differs."
+        if batch
+        else "From this step, the last predictor's weight moves like this.",
         rf"{tex(weights[-1])} - {tex(rate)} \times {tex(gradient)} = {tex(weights[-1] - rate * gradient)}",
     )
     step(

@@ -98,7 +98,7 @@ def _error_chart(errors: pd.DataFrame, degree: int, best: int) -> Chart:
 
 def _maths(model: Model, degree: int) -> None:
     powers = sorted({*range(1, min(degree, 3) + 1), degree})
-    gap = r"\dots,\ " * (degree > 4)
+    gap = r"\dots,\ " if degree > 4 else ""
     names = [rf"z_{{{power}}} = x^{{{power}}}" for power in powers]
     maths.step(
         f"Give each power of x = {quoted(model.spec.predictors[0])} a column of its own. The curve is then "

@@ -121,7 +121,9 @@ def method(model: Model) -> list[str]:
 
 def in_scikit_learn(model: Model) -> str:
     scaled = model.spec.penalty is not None and model.spec.penalty.standardize
-    return f"In scikit-learn: {sklearn_equivalent(model)}{', after a StandardScaler' * scaled}."
+    if scaled:
+        return f"In scikit-learn: {sklearn_equivalent(model)}, after a StandardScaler."
+    return f"In scikit-learn: {sklearn_equivalent(model)}."
 
 
 def term_tests(model: Model) -> pd.DataFrame:

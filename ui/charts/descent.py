@@ -21,7 +21,9 @@ def path_on_contours(land: Landscape, path: Array, at: int) -> Chart:
     reach = np.abs(land.best) + 0.25 * np.linalg.norm(land.target) / np.linalg.norm(land.root, axis=0)
     reach = np.full(2, reach.max()) if standardised else reach
     x = axis_over(
-        "Slope" + ", per SD" * standardised, [slope - 1.5 * reach[1], slope + 1.5 * reach[1]], margin=0
+        "Slope, per SD" if standardised else "Slope",
+        [slope - 1.5 * reach[1], slope + 1.5 * reach[1]],
+        margin=0,
     )
     y = axis_over(
         "Height at the mean" if standardised else "Intercept", [intercept - reach[0], intercept + reach[0]]

@@ -76,7 +76,9 @@ def curve_layers(curve: pd.DataFrame, level: float | None = None, prediction: bo
     shared = {"x": curve.x.to_numpy()}
     if "group" in curve:
         shared["group"] = pd.factorize(curve.group)[0]
-    fit = None if level is None or "group" in curve else f"Fit, with {percent(level)} band{'s' * prediction}"
+    fit = None
+    if level is not None and "group" not in curve:
+        fit = f"Fit, with {percent(level)} bands" if prediction else f"Fit, with {percent(level)} band"
 
     def band(kind: str, opacity: float) -> Layer:
         ends = {"y": curve[f"{kind}_low"].to_numpy(), "y2": curve[f"{kind}_high"].to_numpy()}
@@ -107,7 +109,7 @@ def effect_chart(
         shared = {"x": at + 0.4 * (group - group.mean()) / len(groups), "group": group}
     layers = [
         Layer("segments", shared | {"y": low, "y2": high}, palette.FIT, size=2.5),
-        *[Layer("line", shared | {"y": estimate}, size=1)] * bool(groups),
+        *([Layer("line", shared | {"y": estimate}, size=1)] if groups else []),
         Layer("points", shared | {"y": estimate}, palette.FIT, size=60, opacity=1),
     ]
     return Chart(title, category_axis(list(levels), name, downward=False), y, layers, groups, height)
@@ -141,7 +143,9 @@ def coefficient_plot(table: pd.DataFrame, x_title: str, height: int = 0) -> Char
         table if len(table) <= most else table.loc[table.estimate.abs().nlargest(most).index.sort_values()]
     )
     chart = categories.intervals("Coefficients", list(shown.term), shown, x_title, height=height)
-    return replace(chart, caption=f"The {len(shown)} largest of {len(table):,}. " * (len(shown) < len(table)))
+    if len(shown) < len(table):
+        return replace(chart, caption=f"The {len(shown)} largest of {len(table):,}. ")
+    return replace(chart, caption="")
 
 
 def actual_against_predicted(sample: Sample) -> Chart:
