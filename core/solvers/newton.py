@@ -18,9 +18,9 @@ Pointwise = Callable[[Array, Array], tuple[Array, Array, Array]]
 _MOST_STEPS = 500
 # Convergence is quadratic: after a step that moves no row further than this, the next moves 1e-7.
 _SETTLED = 4e-4
-# A full Newton step that moves every linear predictor by less than 1 turns the residuals into positive
-# weights under which the signed rows sum to zero, which proves that a maximum exists (Stiemke's lemma).
-_PROVES_A_MAXIMUM = 0.5
+_SHORT_STEP = 0.5
+# Steps without gain: before testing for separation, and before stopping when they are short or long.
+_STALLS_TO_TEST, _MOST_SHORT_STALLS, _MOST_STALLS = 3, 8, 125
 _NO_GAIN = 1e-12  # of the deviance
 _STILL_MISSED = 1e4  # a row's deviance in a stalled fit, in units of no gain
 _LEAST_DAMPING, _DAMPING_STEP = 1e-18, 30
@@ -67,7 +67,7 @@ def newton_from(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Soluti
     kept, coefficients = start.kept, start.coefficients
     step = np.zeros_like(coefficients)
     here = evaluate(matrix, pointwise, coefficients, step)
-    exists, stalls, most_stalls, moved = False, 0, 8, np.inf
+    stalls, moved = 0, np.inf
     least, weight = here.deviance, _weight_scale(matrix)
     plain_root, damping = cache(lambda: reduce_rows(matrix)[:, kept]), _LEAST_DAMPING
     for _ in range(_MOST_STEPS):
@@ -79,7 +79,6 @@ def newton_from(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Soluti
             return replace(start, coefficients=coefficients + step, deviance=here.deviance - gain, r=r)
         there = evaluate(matrix, pointwise, coefficients + step, step)
         moved = there.largest_move
-        exists = exists or moved < _PROVES_A_MAXIMUM
         # Rows that are fitted almost perfectly have no curvature, so a step can fling them to the wrong
         # side. Shortening it would crawl; lending every row some curvature turns it instead (Levenberg).
         damping = max(damping / _DAMPING_STEP**2, _LEAST_DAMPING)
@@ -91,13 +90,12 @@ def newton_from(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Soluti
         no_gain = _NO_GAIN * (here.deviance + weight)
         stalls = stalls + 1 if least - there.deviance < no_gain else 0
         least = min(least, there.deviance)  # rounding can make the deviance wander
-        if stalls > 2 and not exists:
-            if _is_separated(matrix, pointwise, kept, coefficients, step, no_gain):
-                return replace(start, coefficients=coefficients, deviance=here.deviance, r=r, separated=True)
-            # The maximum is too far out for the deviance to show progress, but the steps still lead there.
-            exists, most_stalls = True, _MOST_STEPS // 4
-        if stalls > most_stalls:
-            return replace(start, coefficients=coefficients, deviance=here.deviance, r=r, separated=False)
+        separated = stalls == _STALLS_TO_TEST and _is_separated(
+            matrix, pointwise, kept, coefficients, step, no_gain
+        )
+        # A maximum can be too far out for the deviance to show progress, while long steps still lead there.
+        if separated or stalls > (_MOST_SHORT_STALLS if moved < _SHORT_STEP else _MOST_STALLS):
+            return replace(start, coefficients=coefficients, deviance=here.deviance, r=r, separated=separated)
         coefficients, here = coefficients + step, there
     raise FitlineError("The fit did not settle. Remove a predictor with extreme values, or add a penalty.")
 
@@ -119,7 +117,7 @@ def _is_separated(
 
 def _is_sound(here: Evaluation, there: Evaluation) -> bool:
     """A short step always gains. A sudden leap is rounding error divided by almost no curvature."""
-    if there.largest_move < _PROVES_A_MAXIMUM:
+    if there.largest_move < _SHORT_STEP:
         return True
     sudden = there.largest_move > 1e6 * max(here.largest_move, 1)
     return not sudden and there.deviance <= here.deviance * (1 + 1e-14)

@@ -79,6 +79,19 @@ def test_the_exact_verdict_needs_no_hint_from_the_fit(kind):
         assert is_separated(model.matrix, model.solution.kept, signs, signs == 0, ()) == expected, seed
 
 
+@pytest.mark.parametrize("seed", [447, 871])
+def test_a_step_that_rounding_shortens_does_not_hide_separation(seed):
+    rng = np.random.default_rng([99, seed])
+    n = rng.choice([20, 60, 200])
+    x, z = rng.normal(size=n).round(rng.choice([0, 1, 6])), rng.normal(size=n)
+    marked = rng.integers(0, rng.choice([3, 16]), n) == 0
+    y = rng.random(n) < expit(rng.choice([1, 5, 25]) * (x + 0.3 * z))
+    x = (x * 1024).round() / 1024  # so that the nearly equal column below is exact
+    frame = pd.DataFrame({"x": x, "near": x + marked / 1024 + 1000, "z": z, "y": y})
+    assert separable(np.column_stack([np.ones(n), x, marked, z]), y)
+    assert fit(frame, "y", ["x", "near", "z"], family="binomial").solution.separated
+
+
 @pytest.mark.parametrize("events", [0, 1])
 def test_one_rare_level_among_many_rows(events):
     rng = np.random.default_rng(0)
