@@ -16,7 +16,7 @@ from pages import (
     report,
     simple,
 )
-from ui import shell
+from ui.shell import frame
 
 GROUPS = {
     "Fit": (
@@ -34,7 +34,7 @@ GROUPS = {
 
 
 def main() -> None:
-    shell.run(home.PAGE, GROUPS)
+    frame.run(home.PAGE, GROUPS)
 
 
 if __name__ == "__main__":

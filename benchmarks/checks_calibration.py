@@ -11,9 +11,9 @@ import pandas as pd
 from scipy import signal
 
 from core import Interaction, Model, Poly, fit
+from core.arrays import Array
 from core.checks import run_checks
-from core.solvers.blocks import Array
-from core.terms import Term
+from core.specs.terms import Term
 
 KEYS = ("curvature", "variance", "normality", "order", "influence", "collinearity", "size", "leakage")
 Maker = Callable[[pd.DataFrame], Model]

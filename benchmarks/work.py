@@ -9,15 +9,15 @@ from core import Interaction, Log, fit, read_table
 from core.checks import run_checks
 from core.comparison import compare
 from core.data.columns import column_profile, correlations
+from core.data.roles import roles_in
 from core.data.selection import Between, select
 from core.data.writing import to_csv
-from core.defaults import roles_in
 from core.export import workbook
-from core.saving.archive import load, save
-from core.saving.project import Project
-from core.spec import Penalty, Spec
+from core.specs.spec import Penalty, Spec
 from core.suggestion import suggest
-from ui.report import Report
+from core.work.archive import load, save
+from core.work.project import Project
+from ui.render.report import Report
 
 from .harness import Line, case, race
 from .tables import MILLION, numbers, predictors, with_factor

@@ -3,13 +3,13 @@
 from .data.dataset import Dataset
 from .data.reading.files import read_table
 from .data.reading.options import ReadOptions
-from .fitting import fit
 from .folds import Folds
 from .messages import FitlineError
-from .model import Model
+from .model.fitting import fit
+from .model.model import Model
 from .path import penalty_path
-from .spec import Penalty
-from .terms import Factor, Interaction, Log, Poly
+from .specs.spec import Penalty
+from .specs.terms import Factor, Interaction, Log, Poly
 from .validation import cross_validate
 
 __all__ = [

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from .fitting import fit_rows
+from .design.rows import Rows, usable_rows
 from .folds import TEN_FOLDS, Folds, split_rows
 from .messages import FitlineError, Note, listed, quoted
-from .model import Model
-from .nesting import nested_tests
+from .model.fitting import fit_rows
+from .model.model import Model
+from .model.nesting import nested_tests
 from .progress import Progress, tracked
-from .rows import Rows, usable_rows
-from .spec import Spec
-from .terms import Log, column_of
+from .specs.spec import Spec
+from .specs.terms import Log, column_of
 from .validation import Validation, difference, mean_in_own_units, own_units, validate_on
 
 BASELINE = "Mean only"

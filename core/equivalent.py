@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from .model import Model
+from .model.model import Model
 
 
 class Estimator(NamedTuple):

@@ -8,9 +8,9 @@ from numbers import Integral
 import numpy as np
 import pandas as pd
 
-from .matrix import DesignMatrix
+from .arrays import Array
+from .design.matrix import DesignMatrix
 from .messages import FitlineError, counted, listed, quoted
-from .solvers.blocks import Array
 from .solvers.roots import joined
 
 SCHEMES = ("random", "group", "time")

@@ -8,20 +8,21 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from .design import build_design
-from .families import FAMILIES
-from .fitting import as_terms, fit_rows, penalised_problem, shape_of
+from .arrays import Array
+from .design.layout import build_design
+from .design.matrix import DesignMatrix
+from .design.rows import usable_rows
 from .folds import TEN_FOLDS, Folds, Split, split_rows
-from .matrix import DesignMatrix
 from .messages import FitlineError, Note
-from .model import Model
+from .model.fitting import as_terms, fit_rows, penalised_problem, shape_of
+from .model.model import Model
 from .progress import Progress, tracked
-from .rows import usable_rows
-from .solvers.blocks import Array, Block, in_parallel, one_blas_thread, sum_blocks
+from .solvers.blocks import Block, in_parallel, one_blas_thread, sum_blocks
 from .solvers.penalised import SquaresProblem, squared_errors
 from .solvers.roots import roots_by_label
-from .spec import Penalty, Spec, Tuning
-from .terms import Term, Variable
+from .specs.families import FAMILIES
+from .specs.spec import Penalty, Spec, Tuning
+from .specs.terms import Term, Variable
 
 ALPHAS = 100
 

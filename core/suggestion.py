@@ -5,20 +5,21 @@ from itertools import pairwise
 
 import pandas as pd
 
-from .design import Design, build_design
-from .families import FAMILIES
-from .fitting import fit_rows
+from .arrays import Array
+from .design.layout import Design, build_design
+from .design.matrix import DesignMatrix
+from .design.rows import usable_rows
 from .folds import TEN_FOLDS, Folds, split_rows
-from .matrix import DesignMatrix
 from .messages import FitlineError, Note, listed, quoted
-from .model import Model
+from .model.fitting import fit_rows
+from .model.model import Model
 from .progress import Progress, tracked
-from .rows import usable_rows
-from .solvers.blocks import Array, one_blas_thread, stored
+from .solvers.blocks import one_blas_thread, stored
 from .solvers.roots import joined, roots_by_label
 from .solvers.stepwise import Chosen, Search, Step
 from .solvers.triangular import column_norms
-from .spec import Spec
+from .specs.families import FAMILIES
+from .specs.spec import Spec
 from .validation import Validation, assess
 
 # With this many rows the full model shows what matters, and each step of a likelihood's search is slow.

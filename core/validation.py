@@ -6,20 +6,21 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from .families import FAMILIES
-from .fitting import solve_matrix
+from .arrays import Array
+from .design.matrix import DesignMatrix
 from .folds import TEN_FOLDS, Folds, Split, split_rows
-from .matrix import DesignMatrix
 from .messages import FitlineError, Note
-from .model import Model
+from .model.fitting import solve_matrix
+from .model.model import Model
 from .path import PenaltyPath, training_problem
 from .progress import Progress, tracked
-from .solvers.blocks import Array, Block, one_blas_thread, stored, sum_blocks
+from .solvers.blocks import Block, one_blas_thread, stored, sum_blocks
 from .solvers.least_squares import Solution, solve_columns
 from .solvers.newton import newton_from
 from .solvers.roots import roots_by_label
-from .spec import Spec, Tuning
-from .terms import Log
+from .specs.families import FAMILIES
+from .specs.spec import Spec, Tuning
+from .specs.terms import Log
 
 _MOST_INNER_FOLDS = 5
 

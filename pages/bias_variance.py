@@ -1,9 +1,9 @@
 """What a fit would have been on other samples."""
 
-from ui import pickers
-from ui.page import Page, Prompt
-from ui.panels import bootstrapping, resampling
-from ui.sources import simulation
+from ui.panels.lessons import bootstrapping, resampling
+from ui.shell.page import Page, Prompt
+from ui.state.sources import simulation
+from ui.widgets import pickers
 
 
 def render() -> None:

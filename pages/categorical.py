@@ -6,23 +6,24 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from core.curves import fitted_curve, sweep
 from core.formatting import number
 from core.lessons.coding import CODINGS, MOST_LEVELS, Coded, read_out, recode
 from core.messages import FitlineError, counted, quoted
-from core.model import Model
-from core.spec import Spec
-from core.terms import Factor, Interaction, Term
-from ui import builder, pickers, show, tables
+from core.model.curves import fitted_curve, sweep
+from core.model.model import Model
+from core.specs.spec import Spec
+from core.specs.terms import Factor, Interaction, Term
 from ui.charts import categories, fits, palette
 from ui.charts.plot import Chart, Layer, category_axis, upright_line
-from ui.controls import choose, hidden, segments, stored, switch
-from ui.models import drawn_rows, fitted
-from ui.page import Page, Prompt
-from ui.panels import effects, inference, maths, matrices, stage
-from ui.panels.depth import model_tabs
-from ui.session import cached
-from ui.sources import current_data, roles
+from ui.panels.model import effects, inference, maths, matrices, stage
+from ui.panels.model.tabs import model_tabs
+from ui.render import show, tables
+from ui.shell.page import Page, Prompt
+from ui.state.models import drawn_rows, fitted
+from ui.state.session import cached
+from ui.state.sources import current_data, roles
+from ui.widgets import builder, pickers
+from ui.widgets.controls import choose, hidden, segments, stored, switch
 
 _LESSONS = {
     "Dummy": "One 0/1 column for each level but the baseline. Each coefficient is a gap from the baseline.",

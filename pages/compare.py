@@ -6,20 +6,23 @@ import streamlit as st
 
 from core.comparison import Comparison, compare
 from core.data.dataset import Dataset
-from core.equation import equation
 from core.folds import Folds
 from core.formatting import number
 from core.messages import FitlineError, quoted
-from core.spec import Spec
+from core.specs.spec import Spec
 from core.suggestion import Suggestion, suggest
-from ui import builder, markup, models, pickers, scene, show, tables, toolbar
+from core.wording.equation import equation
 from ui.charts.fits import comparison_chart
-from ui.controls import choose, choose_many, menu
-from ui.markup import Figure
-from ui.page import Page
-from ui.panels import stage
-from ui.session import cached, session
-from ui.sources import current_data, roles
+from ui.panels.model import stage
+from ui.render import markup, show, tables
+from ui.render.markup import Figure
+from ui.shell import toolbar
+from ui.shell.page import Page
+from ui.state import models, scene
+from ui.state.session import cached, session
+from ui.state.sources import current_data, roles
+from ui.widgets import builder, pickers
+from ui.widgets.controls import choose, choose_many, menu
 
 _SCHEMES = {"random": "At random", "group": "By group", "time": "In time order"}
 _FILE_ORDER = "(the rows' own order)"

@@ -3,12 +3,14 @@
 import streamlit as st
 
 from core.data.writing import to_csv
-from ui import show, toolbar
-from ui.markup import Figure
-from ui.page import Page
-from ui.panels import columns, filters, importing, stage
-from ui.session import cached, session
-from ui.sources import current_data, whole_table
+from ui.panels.data import columns, filters, importing
+from ui.panels.model import stage
+from ui.render import show
+from ui.render.markup import Figure
+from ui.shell import toolbar
+from ui.shell.page import Page
+from ui.state.session import cached, session
+from ui.state.sources import current_data, whole_table
 
 
 def render() -> None:

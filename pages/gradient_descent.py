@@ -2,23 +2,24 @@
 
 import streamlit as st
 
+from core.arrays import Array
 from core.formatting import number
 from core.lessons.descent import DIGITS, STEPS, Landscape, Outcome, landscape
 from core.lessons.line import round_to
-from core.solvers.blocks import Array
-from core.spec import Spec
-from ui import pickers, show
+from core.specs.spec import Spec
 from ui.charts import descent, palette
-from ui.controls import choose_many, segments, store, switch, tie
-from ui.markup import Figure
-from ui.models import drawn_rows, fitted
-from ui.page import Page, Prompt
-from ui.panels import stage
-from ui.panels.depth import model_tabs
-from ui.panels.maths import step, tex
-from ui.session import cached
-from ui.slider import slider, whole_slider
-from ui.sources import current_data, roles
+from ui.panels.model import stage
+from ui.panels.model.maths import step, tex
+from ui.panels.model.tabs import model_tabs
+from ui.render import show
+from ui.render.markup import Figure
+from ui.shell.page import Page, Prompt
+from ui.state.models import drawn_rows, fitted
+from ui.state.session import cached
+from ui.state.sources import current_data, roles
+from ui.widgets import pickers
+from ui.widgets.controls import choose_many, segments, store, switch, tie
+from ui.widgets.slider import slider, whole_slider
 
 METHODS = ("Batch", "Mini-batch", "Stochastic")
 _FAILURES = {

@@ -4,17 +4,19 @@ from dataclasses import replace
 
 import streamlit as st
 
-from core.curves import fitted_curve
 from core.data.simulation import SIMULATIONS, simulate
-from core.equation import equation
-from core.fitting import fit
-from ui import markup, scene, shell, show, sources, tables
+from core.model.curves import fitted_curve
+from core.model.fitting import fit
+from core.wording.equation import equation
 from ui.charts.fits import curve_layers, sample_of
 from ui.charts.plot import Axis, Chart
-from ui.page import Page
-from ui.panels import effects, stage
-from ui.session import session
-from ui.slider import slider
+from ui.panels.model import effects, stage
+from ui.render import markup, show, tables
+from ui.shell import frame
+from ui.shell.page import Page
+from ui.state import scene, sources
+from ui.state.session import session
+from ui.widgets.slider import slider
 
 # A page, and which of its prompts.
 _LECTURE = (
@@ -32,7 +34,7 @@ _LECTURE = (
 
 def render() -> None:
     links = session().links
-    pages = {page.address: page for group in shell.GROUPS.values() for page in group}
+    pages = {page.address: page for group in frame.GROUPS.values() for page in group}
     analyse, learn, taste = st.columns([3.1, 3, 3.9], border=True)
     with analyse:
         show.heading("Analyse your own data")

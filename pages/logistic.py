@@ -5,28 +5,30 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from core.classification import Ranking
 from core.data.dataset import Dataset
+from core.design.rows import usable_rows
 from core.formatting import number, percent
 from core.lessons.boundary import Sigmoid, sigmoid_of
 from core.lessons.line import Line
 from core.messages import FitlineError
-from core.model import Model
-from core.rows import usable_rows
-from core.spec import Penalty, Spec
-from core.terms import Interaction, Poly
-from ui import builder, pickers, show, tables
+from core.model.classification import Ranking
+from core.model.model import Model
+from core.specs.spec import Penalty, Spec
+from core.specs.terms import Interaction, Poly
 from ui.charts import classes, palette
 from ui.charts.plot import Chart, Layer
-from ui.controls import ALL, segments, store, stored, switch, tie
-from ui.markup import Figure
-from ui.models import drawn_rows, fitted
-from ui.page import Page, Prompt
-from ui.panels import classification, effects, guess, stage
-from ui.panels.depth import model_tabs
-from ui.session import cached
-from ui.slider import slider
-from ui.sources import current_data, roles
+from ui.panels.lessons import guess
+from ui.panels.model import classification, effects, stage
+from ui.panels.model.tabs import model_tabs
+from ui.render import show, tables
+from ui.render.markup import Figure
+from ui.shell.page import Page, Prompt
+from ui.state.models import drawn_rows, fitted
+from ui.state.session import cached
+from ui.state.sources import current_data, roles
+from ui.widgets import builder, pickers
+from ui.widgets.controls import ALL, segments, store, stored, switch, tie
+from ui.widgets.slider import slider
 
 
 def render() -> None:

@@ -5,18 +5,21 @@ import numpy as np
 from core.formatting import number
 from core.lessons import likelihood
 from core.lessons.line import line_sums, round_to
-from core.spec import Spec
-from ui import pickers, show
+from core.specs.spec import Spec
 from ui.charts import palette
 from ui.charts.plot import Chart, Layer
-from ui.controls import tie
-from ui.markup import Figure
-from ui.models import drawn_rows, fitted
-from ui.page import Page, Prompt
-from ui.panels import assumptions, guess, likelihood_lessons, stage
-from ui.panels.depth import model_tabs
-from ui.slider import slider
-from ui.sources import current_data, simulation
+from ui.panels.lessons import assumptions, guess
+from ui.panels.lessons import likelihood as likelihood_lessons
+from ui.panels.model import stage
+from ui.panels.model.tabs import model_tabs
+from ui.render import show
+from ui.render.markup import Figure
+from ui.shell.page import Page, Prompt
+from ui.state.models import drawn_rows, fitted
+from ui.state.sources import current_data, simulation
+from ui.widgets import pickers
+from ui.widgets.controls import tie
+from ui.widgets.slider import slider
 
 
 def render() -> None:

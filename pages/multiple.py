@@ -5,24 +5,25 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from core.curves import Held, adjusted_points, effect_curve, held_frame, partners
 from core.formatting import number
 from core.inference import standardized
 from core.messages import FitlineError
-from core.model import Model
-from core.spec import Penalty, Spec
-from ui import builder, pickers, show
+from core.model.curves import Held, adjusted_points, effect_curve, held_frame, partners
+from core.model.model import Model
+from core.specs.spec import Penalty, Spec
 from ui.charts import fits, palette
 from ui.charts.plot import Chart, marker
-from ui.controls import choose, segments, store, stored, switch
-from ui.markup import Figure
-from ui.models import drawn_rows, fitted, promising
-from ui.page import Page, Prompt
-from ui.panels import effects, maths, matrices, overlap, stage
-from ui.panels.depth import model_tabs
-from ui.session import cached
-from ui.slider import slider
-from ui.sources import current_data, simulation
+from ui.panels.model import effects, maths, matrices, overlap, stage
+from ui.panels.model.tabs import model_tabs
+from ui.render import show
+from ui.render.markup import Figure
+from ui.shell.page import Page, Prompt
+from ui.state.models import drawn_rows, fitted, promising
+from ui.state.session import cached
+from ui.state.sources import current_data, simulation
+from ui.widgets import builder, pickers
+from ui.widgets.controls import choose, segments, store, stored, switch
+from ui.widgets.slider import slider
 
 
 def render() -> None:

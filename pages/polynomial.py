@@ -6,26 +6,27 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from core.curves import fitted_curve
 from core.formatting import number
 from core.lessons.degrees import best_degree, errors_by_degree, of_degree
 from core.messages import quoted
-from core.model import Model
-from core.spec import Spec
-from core.terms import Poly
-from ui import pickers, show
+from core.model.curves import fitted_curve
+from core.model.model import Model
+from core.specs.spec import Spec
+from core.specs.terms import Poly
 from ui.charts import palette
 from ui.charts.fits import curve_layers
 from ui.charts.plot import Axis, Chart, Layer, axis_over, marker, upright_line
-from ui.controls import store
-from ui.markup import Figure
-from ui.models import drawn_rows, fitted
-from ui.page import Page, Prompt
-from ui.panels import maths, matrices, stage
-from ui.panels.depth import model_tabs
-from ui.session import cached
-from ui.slider import whole_slider
-from ui.sources import current_data, simulation
+from ui.panels.model import maths, matrices, stage
+from ui.panels.model.tabs import model_tabs
+from ui.render import show
+from ui.render.markup import Figure
+from ui.shell.page import Page, Prompt
+from ui.state.models import drawn_rows, fitted
+from ui.state.session import cached
+from ui.state.sources import current_data, simulation
+from ui.widgets import pickers
+from ui.widgets.controls import store
+from ui.widgets.slider import whole_slider
 
 HIGHEST = 15
 

@@ -7,25 +7,29 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.curves import Held, contributions, mean_columns, profile
 from core.data.dataset import Dataset
 from core.data.reading.cells import named_rows
 from core.data.reading.options import ReadOptions
 from core.data.writing import to_csv
-from core.equation import modelled
 from core.formatting import digits_to_tell_apart, number, percent
 from core.messages import FitlineError, counted
-from core.model import Model
-from core.scoring import Scored, score_blanks, score_file
-from core.terms import Log
-from ui import markup, models, pickers, show, sources, toolbar
+from core.model.curves import Held, contributions, mean_columns, profile
+from core.model.model import Model
+from core.model.scoring import Scored, score_blanks, score_file
+from core.specs.terms import Log
+from core.wording.equation import modelled
 from ui.charts import categories, fits, palette
 from ui.charts.plot import Axis, axis_over, level_line, marker
-from ui.controls import choose
-from ui.markup import Figure
-from ui.page import Page
-from ui.panels import effects, importing, stage
-from ui.session import cached, session
+from ui.panels.data import importing
+from ui.panels.model import effects, stage
+from ui.render import markup, show
+from ui.render.markup import Figure
+from ui.shell import toolbar
+from ui.shell.page import Page
+from ui.state import models, sources
+from ui.state.session import cached, session
+from ui.widgets import pickers
+from ui.widgets.controls import choose
 
 # How far past the data a slider reaches, so that extrapolation can be tried.
 _ROOM = 0.15

@@ -7,21 +7,23 @@ import streamlit as st
 from core.data.dataset import Dataset
 from core.formatting import number
 from core.messages import FitlineError
-from core.model import Model
+from core.model.model import Model
 from core.path import PenaltyPath, path_of_spec
-from core.spec import Penalty, Spec, Tuning
-from ui import builder, pickers, show, tables
+from core.specs.spec import Penalty, Spec, Tuning
 from ui.charts import penalties
-from ui.controls import choose, store, stored, switch, tie
-from ui.markup import Figure
-from ui.models import fitted, promising
-from ui.page import Page, Prompt
-from ui.panels import geometry, stage
-from ui.panels.depth import model_tabs
-from ui.panels.maths import step, tex
-from ui.session import cached
-from ui.slider import slider
-from ui.sources import current_data, roles
+from ui.panels.lessons import geometry
+from ui.panels.model import stage
+from ui.panels.model.maths import step, tex
+from ui.panels.model.tabs import model_tabs
+from ui.render import show, tables
+from ui.render.markup import Figure
+from ui.shell.page import Page, Prompt
+from ui.state.models import fitted, promising
+from ui.state.session import cached
+from ui.state.sources import current_data, roles
+from ui.widgets import builder, pickers
+from ui.widgets.controls import choose, store, stored, switch, tie
+from ui.widgets.slider import slider
 
 _MOST_BY_DEFAULT = 40
 

@@ -7,15 +7,17 @@ from pathlib import PurePath
 import streamlit as st
 
 from core.export import python_script, r_script, script_data, workbook
-from core.saving.archive import SUFFIX, save
-from core.saving.project import Project
-from ui import markup, models, pickers, show, sources
+from core.work.archive import SUFFIX, save
+from core.work.project import Project
 from ui.charts.plot import Chart
-from ui.downloads import download
-from ui.page import Page
-from ui.panels import effects
-from ui.report import Report
-from ui.session import cached, session
+from ui.panels.model import effects
+from ui.render import markup, show
+from ui.render.report import Report
+from ui.shell.page import Page
+from ui.state import models, sources
+from ui.state.session import cached, session
+from ui.widgets import pickers
+from ui.widgets.downloads import download
 
 
 def render() -> None:

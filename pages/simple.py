@@ -2,22 +2,25 @@
 
 import numpy as np
 
-from core.curves import fitted_curve
 from core.formatting import number
 from core.lessons.line import line_sums
-from core.spec import Spec
-from ui import pickers, show
+from core.model.curves import fitted_curve
+from core.specs.spec import Spec
 from ui.charts import lines, palette
 from ui.charts.fits import curve_layers
 from ui.charts.plot import Chart, Layer
-from ui.controls import segments, switch, tie
-from ui.markup import Figure
-from ui.models import drawn_rows, fitted
-from ui.page import Page, Prompt
-from ui.panels import guess, line_lessons, stage
-from ui.panels.depth import model_tabs
-from ui.session import cached
-from ui.sources import current_data, simulation
+from ui.panels.lessons import guess
+from ui.panels.lessons import line as line_lessons
+from ui.panels.model import stage
+from ui.panels.model.tabs import model_tabs
+from ui.render import show
+from ui.render.markup import Figure
+from ui.shell.page import Page, Prompt
+from ui.state.models import drawn_rows, fitted
+from ui.state.session import cached
+from ui.state.sources import current_data, simulation
+from ui.widgets import pickers
+from ui.widgets.controls import segments, switch, tie
 
 
 def render() -> None:

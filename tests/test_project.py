@@ -32,8 +32,8 @@ FORBIDDEN = {
     "": PEERS,
     "core": ("streamlit", "altair", "ui", "pages", "dashboard"),
     "ui": ("pages", "dashboard"),
-    "ui.charts": ("streamlit", "ui.session"),
-    "ui.report": ("streamlit", "ui.session"),
+    "ui.charts": ("streamlit", "ui.state"),
+    "ui.render.report": ("streamlit", "ui.state"),
     "pages": ("pages", "scipy"),
 }
 
@@ -65,7 +65,7 @@ def test_imports_run_one_way():
         if within(module, "core.solvers"):
             assert {
                 name for name in imported if within(name, "core") and not within(name, "core.solvers")
-            } <= {"core.messages"}
+            } <= {"core.arrays", "core.messages"}
     graphlib.TopologicalSorter(graph).prepare()  # raises on a cycle
 
 

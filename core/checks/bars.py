@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from ..solvers.blocks import Array
+from ..arrays import Array
 from .results import CheckPlot
 
 _MOST_BARS = 15

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..fitting import fit_rows
 from ..formatting import number
 from ..inference.inflation import main_effect_inflation
 from ..messages import listed, quoted
-from ..model import Model
-from ..terms import column_of
+from ..model.fitting import fit_rows
+from ..model.model import Model
+from ..specs.terms import column_of
 from .bars import largest_bars
 from .remedies import dropping, ridge
 from .results import Check, graded

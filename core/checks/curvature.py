@@ -5,14 +5,15 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from ..basis import Basis, curved_basis
-from ..covariance import cluster_codes, group_sums
-from ..design import EncodedTerm
+from ..arrays import Array
+from ..design.basis import Basis, curved_basis
+from ..design.layout import EncodedTerm
 from ..formatting import percent
 from ..messages import quoted
-from ..model import Model
-from ..solvers.blocks import Array, Block, sum_blocks
-from ..terms import MAX_DEGREE, Poly, column_of
+from ..model.covariance import cluster_codes, group_sums
+from ..model.model import Model
+from ..solvers.blocks import Block, sum_blocks
+from ..specs.terms import MAX_DEGREE, Poly, column_of
 from .remedies import log_response
 from .residuals import Residuals
 from .results import Check, Remedy, graded

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import special
 
+from ..arrays import Array
 from ..formatting import number
 from ..messages import listed
-from ..model import Model
-from ..solvers.blocks import Array
+from ..model.model import Model
 from .residuals import Residuals
 from .results import Check, Remedy, graded
 

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from ..arrays import Array
 from ..messages import listed, quoted
-from ..model import Model
-from ..solvers.blocks import Array
-from ..terms import Variable, column_of
+from ..model.model import Model
+from ..specs.terms import Variable, column_of
 from .bars import largest_bars
 from .remedies import dropping, is_exact
 from .results import Check, Verdict

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ..solvers.blocks import Array
+from ..arrays import Array
 from .remedies import log_response
 from .residuals import Residuals
 from .results import Check, graded

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ..covariance import cluster_codes
+from ..arrays import Array
 from ..formatting import number
 from ..messages import FitlineError, quoted
-from ..model import Model
-from ..solvers.blocks import Array, Block, sum_blocks
+from ..model.covariance import cluster_codes
+from ..model.model import Model
+from ..solvers.blocks import Block, sum_blocks
 from .residuals import SAMPLE, Residuals
 from .results import Check, Remedy, graded
 from .size import FEWEST_CLUSTERS

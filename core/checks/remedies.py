@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..covariance import cluster_codes
-from ..fitting import fit_rows, fit_spec
 from ..messages import FitlineError, quoted
-from ..model import Model
-from ..spec import Penalty, Spec
-from ..terms import Log, Variable, parts_of, variable_of
+from ..model.covariance import cluster_codes
+from ..model.fitting import fit_rows, fit_spec
+from ..model.model import Model
+from ..specs.spec import Penalty, Spec
+from ..specs.terms import Log, Variable, parts_of, variable_of
 from .residuals import SAMPLE, Residuals
 from .results import Remedy
 

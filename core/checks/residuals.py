@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..model import Model
-from ..solvers.blocks import Array
-from ..terms import Variable
+from ..arrays import Array
+from ..model.model import Model
+from ..specs.terms import Variable
 from .results import CheckPlot
 from .sampling import drawn_caption, drawn_positions, random_positions
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
-from ..spec import Spec
+from ..specs.spec import Spec
 
 Verdict = Literal["ok", "caution", "problem"]
 

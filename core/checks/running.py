@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ..fitting import fit_rows
-from ..model import Model
+from ..model.fitting import fit_rows
+from ..model.model import Model
 from ..solvers.blocks import one_blas_thread
 from .collinearity import collinearity
 from .curvature import curvature

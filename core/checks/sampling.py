@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..model import Model
-from ..solvers.blocks import Array
+from ..arrays import Array
+from ..model.model import Model
 
 
 def random_positions(n: int, most: int) -> Array:

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..covariance import cluster_codes
 from ..formatting import number
 from ..messages import counted, quoted
-from ..model import Model
+from ..model.covariance import cluster_codes
+from ..model.model import Model
 from .remedies import dropping, ridge
 from .results import Check, CheckPlot, Remedy, graded
 

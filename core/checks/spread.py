@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from ..arrays import Array
 from ..formatting import number
 from ..messages import quoted
-from ..solvers.blocks import Array
-from ..terms import Variable, column_of
+from ..specs.terms import Variable, column_of
 from .remedies import log_response
 from .residuals import Residuals, quantile_bins
 from .results import Check, Remedy, graded

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, special
 
-from ..solvers.blocks import Array
-from ..terms import Poly, Term
+from ..arrays import Array
+from ..specs.terms import Poly, Term
 from .dataset import Dataset
 
 # Rows are drawn in batches of this many, so that a larger sample extends a smaller one.

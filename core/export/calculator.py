@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Array
 from ..formatting import percent
-from ..model import Model
-from ..solvers.blocks import Array
+from ..model.model import Model
 from ..solvers.triangular import column_norms
-from ..terms import Log
+from ..specs.terms import Log
 from .cells import put
 from .inputs import EPOCH, Inputs, date_format
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from ..data.writing import to_csv
-from ..model import Model
-from ..terms import column_of
+from ..model.model import Model
+from ..specs.terms import column_of
 
 Kind = Literal["number", "date", "category"]
 

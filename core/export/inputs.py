@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ..basis import Basis, Style, first_fastest
+from ..arrays import Array
+from ..design.basis import Basis, Style, first_fastest
 from ..inference.contrasts import design_row
-from ..model import Model
-from ..solvers.blocks import Array
-from ..terms import Log, Variable, column_of
+from ..model.model import Model
+from ..specs.terms import Log, Variable, column_of
 from .cells import put, put_row
 from .data import Field, fields_of
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ..equivalent import sklearn_equivalent
-from ..model import Model
+from ..model.model import Model
 from .data import fields_of
 from .recipe import Recipe, Syntax, joined, literal
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..model import Model
+from ..model.model import Model
 from .data import fields_of
 from .recipe import Recipe, Syntax, joined, literal
 

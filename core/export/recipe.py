@@ -10,9 +10,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..design import Column
-from ..model import Model
-from ..terms import Log, Variable, column_of
+from ..design.layout import Column
+from ..model.model import Model
+from ..specs.terms import Log, Variable, column_of
 from .data import distinct, fields_of, written_levels
 
 _WIDTH = 100

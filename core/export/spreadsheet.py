@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from ..formatting import percent
-from ..model import Model
+from ..model.model import Model
 from ..wording import explain_coefficients, explain_fit
 from .calculator import Calculator
 from .cells import put, put_table

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from ..arrays import Array
 from ..messages import FitlineError, quoted
-from ..model import Model
-from ..solvers.blocks import Array, one_blas_thread
+from ..model.model import Model
+from ..solvers.blocks import one_blas_thread
 from .contrasts import design_row, estimate_contrasts
 from .requirements import require_unpenalised
 from .tukey import adjusted_p

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..basis import first_fastest
-from ..design import Design
-from ..model import Model
-from ..solvers.blocks import Array
-from ..terms import Variable
+from ..arrays import Array
+from ..design.basis import first_fastest
+from ..design.layout import Design
+from ..model.model import Model
+from ..specs.terms import Variable
 
 
 def design_row(

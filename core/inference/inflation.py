@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..design import EncodedTerm, build_design
-from ..fitted import Fitted, row_norms
-from ..matrix import DesignMatrix
-from ..solvers.blocks import Array, one_blas_thread
+from ..arrays import Array
+from ..design.layout import EncodedTerm, build_design
+from ..design.matrix import DesignMatrix
+from ..model.solved import Fitted, row_norms
+from ..solvers.blocks import one_blas_thread
 from ..solvers.least_squares import least_squares
 from ..solvers.triangular import invert, solve, triangulate
 

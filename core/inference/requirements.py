@@ -1,7 +1,7 @@
 """Refusals shared by the methods that some models cannot support."""
 
-from ..fitted import Fitted
 from ..messages import FitlineError
+from ..model.solved import Fitted
 
 
 def require_unpenalised(fitted: Fitted, what: str) -> None:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..covariance import check_level, cluster_codes, group_sums
-from ..fitted import row_norms
+from ..arrays import Array
 from ..messages import FitlineError
-from ..model import Model
+from ..model.covariance import check_level, cluster_codes, group_sums
+from ..model.model import Model
+from ..model.solved import row_norms
 from ..progress import Progress
-from ..solvers.blocks import Array, Block, one_blas_thread
+from ..solvers.blocks import Block, one_blas_thread
 from .requirements import require_regular
 
 MOST_DRAWS = 20_000

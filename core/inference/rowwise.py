@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..fitted import row_norms
+from ..arrays import Array
 from ..messages import FitlineError, quoted
-from ..model import Model
-from ..solvers.blocks import Array, Block, map_blocks
+from ..model.model import Model
+from ..model.solved import row_norms
+from ..solvers.blocks import Block, map_blocks
 from .requirements import require_regular
 
 

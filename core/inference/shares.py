@@ -8,10 +8,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..fitting import fit_rows
+from ..arrays import Array
 from ..messages import FitlineError
-from ..model import Model
-from ..solvers.blocks import Array, one_blas_thread
+from ..model.fitting import fit_rows
+from ..model.model import Model
+from ..solvers.blocks import one_blas_thread
 from ..solvers.triangular import column_norms, independent_columns, triangulate
 from .requirements import require_unpenalised
 

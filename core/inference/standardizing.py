@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..design import Design, Units, build_design
-from ..fitting import fit_rows
-from ..model import Model
-from ..solvers.blocks import Array, one_blas_thread
+from ..arrays import Array
+from ..design.layout import Design, Units, build_design
+from ..model.fitting import fit_rows
+from ..model.model import Model
+from ..solvers.blocks import one_blas_thread
 from ..solvers.triangular import solve
 
 STANDARDIZED_CONVENTION = (

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special
 
-from ..solvers.blocks import Array
+from ..arrays import Array
 
 _WIDEST = 50.0  # a range beyond this has a chance below 1e-260
 

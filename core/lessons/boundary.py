@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ..model import Model
-from ..solvers.blocks import Array
+from ..arrays import Array
+from ..model.model import Model
 from .line import Line, anchor_for
 from .surfaces import Table, contours
 

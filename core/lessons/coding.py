@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ..fitting import fit_spec
+from ..arrays import Array
 from ..formatting import number
 from ..messages import listed, quoted
-from ..model import Model
-from ..solvers.blocks import Array
-from ..terms import Interaction, Term, column_of
+from ..model.fitting import fit_spec
+from ..model.model import Model
+from ..specs.terms import Interaction, Term, column_of
 
 CODINGS = ("Dummy", "One-hot", "Integer", "Binary")
 MOST_LEVELS = 50

@@ -5,16 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..design import build_design
-from ..fitting import fit_rows
+from ..arrays import Array
+from ..design.layout import build_design
+from ..design.matrix import DesignMatrix
 from ..folds import TEN_FOLDS, split_rows
-from ..matrix import DesignMatrix
-from ..model import Model
-from ..solvers.blocks import Array
+from ..model.fitting import fit_rows
+from ..model.model import Model
 from ..solvers.least_squares import Solution, solve_factor
 from ..solvers.roots import joined, roots_by_label
 from ..solvers.triangular import column_norms, triangulate
-from ..terms import Poly
+from ..specs.terms import Poly
 
 _LARGE = 50_000
 

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ..arrays import Array
 from ..messages import FitlineError
-from ..model import Model
-from ..solvers.blocks import Array
+from ..model.model import Model
 from ..solvers.descent import descend
 from ..solvers.triangular import column_norms, solve
 from .routes import MOST_COLUMNS, plain_factor

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from ..arrays import Array
 from ..messages import FitlineError
-from ..solvers.blocks import Array
 from .line import Line, LineSums
 from .surfaces import Table, paths
 

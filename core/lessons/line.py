@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..arrays import Array
 from ..messages import FitlineError, quoted
-from ..model import Model
-from ..solvers.blocks import Array
+from ..model.model import Model
 from .surfaces import Table, ellipses
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..arrays import Array
 from ..messages import FitlineError
-from ..model import Model
-from ..solvers.blocks import Array
+from ..model.model import Model
 from .surfaces import CIRCLE, Table, contours, paths
 
 MOST_LOGISTIC_ROWS = 1000

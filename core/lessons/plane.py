@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..curves import observed_response
-from ..model import Model
-from ..solvers.blocks import Array
+from ..arrays import Array
+from ..model.curves import observed_response
+from ..model.model import Model
 from .surfaces import Table, paths
 
 _TILT = np.radians(20)

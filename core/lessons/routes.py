@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ..fitting import fit_spec
+from ..arrays import Array
 from ..messages import FitlineError
-from ..model import Model
-from ..solvers.blocks import Array
+from ..model.fitting import fit_spec
+from ..model.model import Model
 from ..solvers.least_squares import reduce_rows
 from ..solvers.triangular import triangulate
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from ..arrays import Array
 from ..data.simulation import Simulation
 from ..messages import FitlineError
-from ..solvers.blocks import Array
 from ..solvers.triangular import column_norms, invert, solve, triangulate
 from .surfaces import Table
 

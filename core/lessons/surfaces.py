@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from contourpy import LineType, contour_generator
 
-from ..solvers.blocks import Array
+from ..arrays import Array
 
 Table = dict[str, Array]
 _TURN = np.linspace(0, 2 * np.pi, 97)

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
+from ..arrays import Array
 from ..messages import FitlineError
-from .blocks import Array
 from .triangular import column_norms, invert, less_outer, solve, solve_products, triangulate, without_columns
 
 # Columns have unit length in here, so these are relative.

@@ -10,11 +10,11 @@ from functools import cache, reduce
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
-Array = NDArray[Any]
+from ..arrays import Array
+
 T = TypeVar("T")
 
 _CELLS_PER_BLOCK, _CELLS_IN_CACHE = 600_000, 60_000

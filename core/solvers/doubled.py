@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .blocks import Array
+from ..arrays import Array
 
 _HALVING = 2.0**27 + 1
 

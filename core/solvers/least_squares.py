@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from .blocks import Array, Block, Blocks, Matrix, sum_blocks
+from ..arrays import Array
+from .blocks import Block, Blocks, Matrix, sum_blocks
 from .triangular import column_norms, independent_columns, solve, triangular_factor, triangulate
 
 

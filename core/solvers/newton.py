@@ -6,8 +6,9 @@ from functools import cache, partial
 
 import numpy as np
 
+from ..arrays import Array
 from ..messages import FitlineError
-from .blocks import Array, Block, Blocks, Matrix, map_blocks, sum_blocks
+from .blocks import Block, Blocks, Matrix, map_blocks, sum_blocks
 from .least_squares import Solution, least_squares, reduce_rows
 from .separation import is_separated
 from .triangular import solve, solve_products, triangular_factor, triangulate

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..arrays import Array
 from ..messages import FitlineError
 from .active_set import Quadratic
-from .blocks import Array, Block, Matrix, View, one_blas_thread, stored, sum_blocks
+from .blocks import Block, Matrix, View, one_blas_thread, stored, sum_blocks
 from .least_squares import Solution
 from .newton import LEAST_VARIANCE, Pointwise
 from .roots import root_of, spreads_in_root, spreads_in_rows

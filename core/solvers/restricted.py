@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .blocks import Array, Block, Blocks, sum_blocks
+from ..arrays import Array
+from .blocks import Block, Blocks, sum_blocks
 from .least_squares import Solution
 from .newton import Pointwise
 

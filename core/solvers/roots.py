@@ -8,7 +8,8 @@ from functools import partial
 
 import numpy as np
 
-from .blocks import Array, Block, Blocks, Matrix, sum_blocks
+from ..arrays import Array
+from .blocks import Block, Blocks, Matrix, sum_blocks
 from .least_squares import reduce_rows, row_products, weighted_rows
 from .triangular import column_norms, less_outer, triangular_factor
 

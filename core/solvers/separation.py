@@ -9,7 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from .blocks import Array, Block, Blocks, View, map_blocks, sum_blocks
+from ..arrays import Array
+from .blocks import Block, Blocks, View, map_blocks, sum_blocks
 from .least_squares import reduce_rows, solve_columns
 from .triangular import column_norms, invert
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .blocks import Array, Blocks
+from ..arrays import Array
+from .blocks import Blocks
 from .least_squares import Solution, solve_columns
 from .newton import Pointwise, evaluate, newton_from
 from .triangular import column_norms, invert, solve

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.linalg import blas, lapack, qr_delete
 
-from .blocks import Array
+from ..arrays import Array
 
 # Cross-products lose about log10 of the summed variance inflation in digits.
 _MOST_INFLATION = 1e6

@@ -1,6 +1,6 @@
 """A model's results in plain words, by rule. They speak of association, and never of "no effect"."""
 
+from .accuracy import explain_fit
 from .coefficients import explain_coefficients
-from .fit import explain_fit
 
 __all__ = ["explain_coefficients", "explain_fit"]

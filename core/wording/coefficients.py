@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..covariance import check_level
-from ..design import EncodedTerm
+from ..arrays import Array
+from ..design.layout import EncodedTerm
 from ..formatting import percent
 from ..inference.contrasts import design_row, estimate_contrasts
 from ..messages import counted, listed, quoted
-from ..model import Model
-from ..solvers.blocks import Array
-from ..terms import Log, Variable, column_of
+from ..model.covariance import check_level
+from ..model.model import Model
+from ..specs.terms import Log, Variable, column_of
 from .phrases import Phrases, factor, figure
 
 _MOST_PER_TERM, _MOST_TERMS = 6, 30

@@ -11,8 +11,8 @@ import numpy as np
 
 from ..formatting import cell_value, day, digits_to_tell_apart, number, percent
 from ..messages import listed, quoted
-from ..model import Model
-from ..terms import Log, Variable, column_of
+from ..model.model import Model
+from ..specs.terms import Log, Variable, column_of
 
 _MOST_CONDITIONS = 4
 

@@ -7,10 +7,10 @@ import numpy as np
 from streamlit.testing.v1 import AppTest
 
 import dashboard
-from core.saving.project import import_file
+from core.work.project import import_file
 from tests.reference import ROOT
-from ui.controls import spelled
-from ui.session import Session, Workspace
+from ui.state.session import Session, Workspace
+from ui.widgets.controls import spelled
 
 PAGES = {page.address: page for group in dashboard.GROUPS.values() for page in group}
 

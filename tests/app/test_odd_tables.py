@@ -5,8 +5,8 @@ import os
 import numpy as np
 import pandas as pd
 import pytest
+import ui.widgets.slider
 
-import ui.slider
 from tests.app.driver import PAGES, App
 
 AWKWARD = ["=1+1", "<b>x</b>", 'a"b', "면적 (m²)", "two\nlines", "constructor", "x1*x2*x3", "row", "a__b\\"]
@@ -54,8 +54,8 @@ def assert_sound(app):
 @pytest.fixture
 def sliders(monkeypatch):
     """The names of the sliders that the latest run drew."""
-    seen, key_of = set(), ui.slider.key_of
-    monkeypatch.setattr(ui.slider, "key_of", lambda name: seen.add(name) or key_of(name))
+    seen, key_of = set(), ui.widgets.slider.key_of
+    monkeypatch.setattr(ui.widgets.slider, "key_of", lambda name: seen.add(name) or key_of(name))
     return seen
 
 

@@ -10,8 +10,8 @@ import pytest
 
 from tests.app.driver import PAGES, App
 from tests.reference import reference_file
-from ui import markup
 from ui.charts import vega
+from ui.render import markup
 
 MODEL_PAGES = [address for address, page in PAGES.items() if page.prompts]
 PROMPTS = [(address, str(at + 1)) for address in MODEL_PAGES for at in range(len(PAGES[address].prompts))]

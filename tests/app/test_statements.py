@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.fitting import fit_spec
 from core.formatting import digits_to_tell_apart, number
 from core.lessons.coding import CODINGS, read_out, recode
 from core.lessons.descent import landscape
-from core.spec import Spec
-from core.terms import Factor
+from core.model.fitting import fit_spec
+from core.specs.spec import Spec
+from core.specs.terms import Factor
 from core.wording import explain_coefficients
 from tests.app.driver import App
-from ui import tables
+from ui.render import tables
 
 RANDOM = np.random.default_rng
 

@@ -15,7 +15,7 @@ sys.path.insert(0, {str(ROOT)!r})
 import streamlit as st
 from core import FitlineError
 from ui import markup
-from ui.downloads import deliver, download
+from ui.widgets.downloads import deliver, download
 
 calls = st.session_state.setdefault("calls", [])
 

@@ -9,7 +9,7 @@ from core import Factor, Interaction, Log, Penalty, Poly, fit
 from core.checks import drawn_positions, run_checks
 from core.checks.normality import _misfit, _p_value
 from core.checks.residuals import Residuals
-from core.fitting import fit_spec
+from core.model.fitting import fit_spec
 from tests.models.tables import KINDS, model_of, textbook
 
 D = table(500, 0)

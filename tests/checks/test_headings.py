@@ -8,7 +8,7 @@ import pytest
 from benchmarks.checks_calibration import drifting, linear, table
 from core import Penalty, fit
 from core.checks import run_checks
-from core.fitting import fit_spec
+from core.model.fitting import fit_spec
 
 D = table(500, 0).eval("y = x + noise")
 

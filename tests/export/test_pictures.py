@@ -17,7 +17,7 @@ from core.data.dataset import Dataset
 from core.export import workbook
 from ui.charts import images
 from ui.charts.plot import Axis, Chart, Layer, category_axis
-from ui.report import Report
+from ui.render.report import Report
 
 # Emoji at both odd and even offsets, so that any limit on length falls inside one.
 TEXTS = [

@@ -9,8 +9,6 @@ from scipy import stats
 from sklearn import datasets, linear_model, metrics, pipeline, preprocessing
 
 from core import Interaction, Log, Penalty, Poly, cross_validate, fit
-from core.classification import rank
-from core.curves import adjusted_points, contributions, mean_columns
 from core.data.samples import load_sample
 from core.data.simulation import SIMULATIONS, Flaws, simulate
 from core.lessons import likelihood
@@ -22,6 +20,8 @@ from core.lessons.line import Line, line_sums
 from core.lessons.penalty_geometry import budget_outline, loss_grid
 from core.lessons.routes import three_routes, with_near_copy
 from core.lessons.sampling import error_parts, resample
+from core.model.classification import rank
+from core.model.curves import adjusted_points, contributions, mean_columns
 
 approx = pytest.approx
 AUTO, HOUSES, CANCER = (load_sample(name).frame for name in ("auto", "houses", "breast_cancer"))

@@ -10,9 +10,9 @@ from pytest import approx  # noqa: PT013
 
 from core import Factor, FitlineError, Interaction, Log, Penalty, Poly, fit, penalty_path
 from core.comparison import compare
-from core.fitting import fit_spec
 from core.folds import Folds, split_rows
-from core.spec import Spec
+from core.model.fitting import fit_spec
+from core.specs.spec import Spec
 from core.suggestion import suggest
 from core.validation import cross_validate
 

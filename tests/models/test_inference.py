@@ -10,7 +10,6 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from core import FitlineError, Interaction, Log, Poly, fit
-from core.fitting import fit_rows
 from core.inference import (
     added_variable,
     bootstrap,
@@ -23,6 +22,7 @@ from core.inference import (
     variance_shares,
 )
 from core.inference.tukey import adjusted_p
+from core.model.fitting import fit_rows
 from tests.models.tables import KINDS, mixed_table, model_of
 
 DATA = mixed_table()

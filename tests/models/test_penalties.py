@@ -12,9 +12,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from core import FitlineError, Interaction, Penalty, Poly, fit, penalty_path
+from core.design.matrix import DesignMatrix
 from core.equivalent import sklearn_equivalent
 from core.folds import Folds, split_rows
-from core.matrix import DesignMatrix
 
 DIABETES = load_diabetes(as_frame=True).frame
 CANCER = load_breast_cancer(as_frame=True).frame

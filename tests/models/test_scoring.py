@@ -9,9 +9,9 @@ import pytest
 from core import read_table
 from core.data.reading.options import ReadOptions
 from core.data.writing import to_csv
-from core.fitting import fit_spec
-from core.scoring import score_blanks, score_file
-from core.spec import Spec
+from core.model.fitting import fit_spec
+from core.model.scoring import score_blanks, score_file
+from core.specs.spec import Spec
 
 LINE = fit_spec(pd.DataFrame({"x": [0.0, 1, 2, 5000], "y": [1.0, 3, 5, 10_001]}), Spec("y", ("x",)))
 

@@ -5,8 +5,8 @@ import pandas as pd
 
 from core import Factor, Interaction, Log, Penalty, Poly, ReadOptions
 from core.data.selection import Between, Contains, DropLevels, KeepLevels, NotMissing
-from core.saving.project import Steps, import_file
-from core.spec import Spec
+from core.specs.spec import Spec
+from core.work.project import Steps, import_file
 
 AREA = "면적 (m²)"
 STEPS = Steps(

@@ -10,9 +10,9 @@ import pytest
 from core import FitlineError, fit
 from core.data.samples import load_sample
 from core.data.selection import select
-from core.fitting import fit_spec
-from core.saving.archive import load, save
-from core.saving.project import Project, carry_over
+from core.model.fitting import fit_spec
+from core.work.archive import load, save
+from core.work.project import Project, carry_over
 from tests.saving import example
 
 # Written once, by save(example.project()). It must open unchanged in every later release.

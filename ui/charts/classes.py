@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from core.classification import Confusion, Ranking
+from core.arrays import Array
 from core.lessons.boundary import Field, Sigmoid, log_odds, probability_field
 from core.lessons.line import Line
-from core.solvers.blocks import Array
+from core.model.classification import Confusion, Ranking
 
 from . import palette
 from .fits import Sample, jitter, response_title

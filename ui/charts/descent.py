@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.arrays import Array
 from core.lessons.descent import STEPS, Landscape
-from core.solvers.blocks import Array
 
 from . import palette
 from .fits import Sample

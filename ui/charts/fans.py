@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from core.arrays import Array
 from core.lessons.surfaces import paths
-from core.solvers.blocks import Array
 
 from . import categories, palette
 from .plot import Axis, Chart, Layer

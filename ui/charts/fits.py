@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.arrays import Array
 from core.checks import Check, drawn_caption, drawn_positions
 from core.comparison import Comparison
-from core.curves import effect_curve, fitted_response, observed_response, partners, typical_values
+from core.design.rows import level_label
 from core.formatting import number, percent
-from core.model import Model
-from core.rows import level_label
-from core.solvers.blocks import Array
+from core.model.curves import effect_curve, fitted_response, observed_response, partners, typical_values
+from core.model.model import Model
 
 from . import categories, palette
 from .plot import Axis, Chart, Layer, axis_over, category_axis, level_line, point_size, upright_line

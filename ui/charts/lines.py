@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.arrays import Array
 from core.lessons.line import LineSums
-from core.solvers.blocks import Array
 
 from . import palette
 from .fits import Sample

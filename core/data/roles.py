@@ -1,0 +1,138 @@
+"""Sensible first choices for a table that Fitline has never seen."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from .columns import column_kinds
+
+_LIKE_A_RESPONSE = re.compile(
+    r"(?i)^y$|target|outcome|response|price|sales|revenue|score|mpg|yield|가격|매출"
+)
+_LIKE_AN_OUTCOME = re.compile(r"(?i)^y$|target|outcome|default|churn|surviv|class|label|diagnos|pass")
+_SAMPLE_ROWS = 4000
+_FEW_LEVELS = 12
+# Beyond this a predictor is likelier to be the response in disguise than a finding.
+_TOO_GOOD = 0.9995
+
+
+@dataclass(frozen=True, eq=False)
+class Roles:
+    """Which columns can play which part, each list in the table's order."""
+
+    kinds: Mapping[str, str]
+    numbers: list[str]  # with dates, and with columns whose reading is still to be settled
+    level_counts: Mapping[str, int]  # of categories, and of numbers with few values
+    sample: pd.DataFrame
+
+    @property
+    def predictors(self) -> list[str]:
+        return [name for name, kind in self.kinds.items() if kind != "empty"]
+
+    def with_levels(self, most: int) -> list[str]:
+        return [name for name, count in self.level_counts.items() if 2 <= count <= most]
+
+    @cached_property
+    def label(self) -> str | None:
+        """The text column that best names a row."""
+        texts = [name for name in self.kinds if self.sample[name].dtype.kind not in "iufM"]
+        naming = (name for name in texts if self.level_counts.get(name, np.inf) > len(self.sample) / 2)
+        ids = (name for name, kind in self.kinds.items() if kind == "id" and not name.startswith("Column "))
+        return next((name for name in naming if self.kinds[name] in ("id", "category")), next(ids, None))
+
+    def default_response(self) -> str | None:
+        plain = [name for name in self.numbers if self.kinds[name] == "number"] or self.numbers
+        measured = [name for name in plain if self.level_counts.get(name) != 2] or plain
+        return _named_or_last(measured, _LIKE_A_RESPONSE)
+
+    def default_outcome(self) -> str | None:
+        """A response for a logistic model."""
+        pairs = self.with_levels(2)
+        natural = [
+            name
+            for name in pairs
+            if self.kinds[name] == "category" or set(self.sample[name].dropna()) == {0, 1}
+        ]
+        few = [name for name in self.with_levels(_FEW_LEVELS) if self.kinds[name] == "category"]
+        return _named_or_last(natural or pairs or few[:1] or self.with_levels(_FEW_LEVELS), _LIKE_AN_OUTCOME)
+
+    def ranked(self, response: str) -> list[str]:
+        """Predictors worth a default, the most related first: no IDs, constants, copies or gappy ones."""
+        target = _as_numbers(self.sample[response], last_level=True)
+        complete = target.notna()
+        scores = {}
+        for name, kind in self.kinds.items():
+            column = self.sample[name]
+            usable = kind in ("number", "date") or (
+                kind == "category" and self.level_counts[name] <= _FEW_LEVELS
+            )
+            if name != response and usable and (filled := column[complete].notna().mean()) > 0.5:
+                stand_in = (
+                    target.groupby(column).transform("mean") if kind == "category" else _as_numbers(column)
+                )
+                strength = _strength(stand_in, target)
+                if 0 <= strength < _TOO_GOOD or len(self.kinds) == 2:
+                    scores[name] = strength * filled**4 * (0.8 if kind == "category" else 1)
+        return sorted(scores, key=lambda name: -scores[name])
+
+    def complete(self, names: list[str], response: str) -> list[str]:
+        """Those with next to no gaps, or all of them where every one has some."""
+        gaps = self.sample.loc[self.sample[response].notna(), names].isna().mean()
+        return [name for name in names if gaps[name] < 0.005] or names
+
+    def first_model(self, response: str, most: int = 4) -> list[str]:
+        """The strongest few that do not merely repeat one another."""
+        chosen: list[str] = []
+        for name in self.ranked(response)[:30]:
+            if len(chosen) < min(most, max(len(self.sample) // 8, 1)) and not any(
+                _strength(_as_numbers(self.sample[name]), _as_numbers(self.sample[other])) > 0.85
+                for other in chosen
+            ):
+                chosen.append(name)
+        return chosen
+
+
+def roles_in(frame: pd.DataFrame) -> Roles:
+    kinds = column_kinds(frame)
+    sample = frame
+    if len(frame) > _SAMPLE_ROWS:
+        sample = frame.iloc[np.sort(np.random.default_rng(0).choice(len(frame), _SAMPLE_ROWS, replace=False))]
+    counts = {name: sample[name].nunique() for name, kind in kinds.items() if kind in ("category", "number")}
+    return Roles(
+        kinds,
+        [
+            name
+            for name, kind in kinds.items()
+            if kind == "unsettled" or (kind != "empty" and frame[name].dtype.kind in "iufM")
+        ],
+        {
+            name: max(count, 2)
+            for name, count in counts.items()
+            if kinds[name] == "category" or count <= _FEW_LEVELS
+        },
+        sample,
+    )
+
+
+def _named_or_last(names: list[str], pattern: re.Pattern[str]) -> str | None:
+    return next(reversed([name for name in names if pattern.search(name)] or names), None)
+
+
+def _as_numbers(column: "pd.Series[float]", last_level: bool = False) -> "pd.Series[float]":
+    if column.dtype.kind in "iuf":
+        return column.astype(float)
+    codes = pd.Series(column.factorize(sort=True)[0], column.index, float).where(column.notna())
+    return (codes == codes.max()).astype(float).where(column.notna()) if last_level else codes
+
+
+def _strength(first: "pd.Series[float]", second: "pd.Series[float]") -> float:
+    """The size of the correlation, or -1 where there is none to compute."""
+    pairs = np.array([first, second], float)
+    pairs = pairs[:, np.isfinite(pairs).all(axis=0)]
+    with np.errstate(all="ignore"):
+        strength = abs(np.corrcoef(pairs)[0, 1]) if pairs.shape[1] > 1 else np.nan
+    return float(strength) if np.isfinite(strength) else -1.0

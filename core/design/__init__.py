@@ -1,0 +1,1 @@
+"""Rows and terms to blocks of numbers."""

@@ -1,0 +1,152 @@
+"""A design applied to some rows: the matrix that the solvers walk, one block at a time."""
+
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..arrays import Array
+from ..solvers.blocks import Block
+from ..specs.terms import column_of
+from .basis import first_fastest
+from .layout import Design, EncodedTerm
+from .rows import Rows
+
+# A term with more cells than this stays as codes, one stored number a row.
+_MOST_DENSE_CELLS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class DesignMatrix:
+    """Without `with_response`, as for new rows, a block's response is zero and it has no weights."""
+
+    design: Design
+    rows: Rows
+    with_response: bool = True
+
+    @property
+    def n(self) -> int:
+        return self.rows.n
+
+    @property
+    def width(self) -> int:
+        return self.design.width
+
+    @cached_property
+    def stored_width(self) -> int:
+        return len(self._places[0]) + sum(4 * len(term.span) // term.cells for term in self._coded_terms)
+
+    def subset(self, positions: Array) -> "DesignMatrix":
+        return DesignMatrix(self.design, self.rows.subset(positions), self.with_response)
+
+    def observed(self, where: slice = slice(None)) -> Array:
+        """The response on the model's scale: its logarithm if logged, 1 for the event and 0 otherwise."""
+        response = self.design.spec.response
+        if self.design.event is None:
+            return self.rows.numbers(response, where)
+        codes, levels = self.rows.columns.categories(column_of(response))
+        return np.asarray(self.rows.take(codes, where) == levels.index(self.design.event), np.float64)
+
+    def weights(self, where: slice = slice(None)) -> Array | None:
+        name = self.design.spec.weights
+        return None if name is None or not self.with_response else self.rows.numbers(name, where)
+
+    def rounding(self, norms: Array) -> Array:
+        """Stored numbers are rounded relative to their size before centring, and to their own type."""
+        rounding = np.finfo(np.float64).eps * norms
+        for term in self.design.terms:
+            if len(term.bases) == 1 and not term.factors:
+                basis, at = term.bases[0], term.span[0]
+                stored = self.rows.columns.numbers(basis.variable).dtype
+                offset = norms[0] * basis.centre / basis.half_range if self.design.spec.intercept else 0
+                precision = np.finfo(stored if stored.kind == "f" else np.float64).eps
+                rounding[at] = float(precision) * np.hypot(norms[at], offset)
+        return rounding
+
+    def block(self, where: slice) -> Block:
+        dense_at, coded_at = self._places
+        size = where.stop - where.start
+        dense: Array = np.empty((len(dense_at), size))
+        filled = 1 if self.design.spec.intercept else 0
+        dense[:filled] = 1
+        strips = []
+        for term in self.design.terms:
+            if term.cells > _MOST_DENSE_CELLS:
+                strips.append(self._strip(term, where))
+            elif term.span:
+                self._fill(term, where, dense[filled : filled + len(term.span)])
+                filled += len(term.span)
+        response = self.observed(where) if self.with_response else self.design.response_centre
+        np.subtract(response, self.design.response_centre, out=dense[-1])
+        coded = sparse.hstack(strips, format="csr") if len(strips) > 1 else next(iter(strips), None)
+        return Block(where, dense, dense_at, coded, coded_at, self.weights(where))
+
+    def _fill(self, term: EncodedTerm, where: slice, out: Array) -> None:
+        if term.is_one_number and term.style != "anchored":
+            # The commonest term by far, in one step from the stored column.
+            values = self.rows.take(self.rows.columns.numbers(term.bases[0].variable), where)
+            shift = term.bases[0].centre if term.style == "centred" else sum(term.shifts)
+            np.subtract(values, shift, out=out[0], dtype=np.float64)
+            return
+        products = self._products(term, where)
+        if term.factors:
+            indicators = self.indicators(term, where)
+            np.multiply(indicators[:, None], products, out=out.reshape(term.cells, *products.shape))
+        else:
+            np.subtract(products, np.array(term.shifts or [0])[:, None], out=out)
+
+    def indicators(self, term: EncodedTerm, where: slice) -> Array:
+        """Whether each row is in each of the term's cells, one array row per cell."""
+        return np.asarray(self._cell_codes(term, where) == np.arange(term.cells)[:, None])
+
+    def _strip(self, term: EncodedTerm, where: slice) -> Any:
+        cells, products = self._cell_codes(term, where), self._products(term, where)
+        count = len(products)
+        places = np.maximum(cells, 0)[:, None] * count + np.arange(count, dtype=np.int32)
+        starts = np.arange(0, products.size + 1, count, dtype=np.int32)
+        values = (products * (cells >= 0)).T.ravel()
+        return sparse.csr_array((values, places.ravel(), starts), shape=(len(cells), len(term.span)))
+
+    def _products(self, term: EncodedTerm, where: slice) -> Array:
+        """The products of the term's numeric parts, one array row each."""
+        if not term.bases:
+            return np.ones((1, where.stop - where.start))
+        with np.errstate(over="ignore", invalid="ignore"):
+            parts = [
+                basis.values(self.rows.numbers(basis.variable, where), term.style) for basis in term.bases
+            ]
+            return np.array([reduce(np.multiply, picks) for picks in first_fastest(parts)])
+
+    def _cell_codes(self, term: EncodedTerm, where: slice) -> Array:
+        """Which of the term's cells each row is in; negative for a baseline."""
+        return reduce(
+            np.add,
+            (lookup.take(self.rows.take(codes, where)) for codes, lookup in self._lookups[term.span.start]),
+        )
+
+    @cached_property
+    def _lookups(self) -> dict[int, list[tuple[Array, Array]]]:
+        """Per term and factor: the frame's codes, and what each code adds to the cell's number."""
+        lookups: dict[int, list[tuple[Array, Array]]] = {}
+        for term in filter(lambda term: term.span, self.design.terms):
+            stride = 1
+            for name, coded in term.factors:
+                codes, levels = self.rows.columns.categories(name)
+                steps = {level: at * stride for at, level in enumerate(coded)}
+                lookup = np.array([steps.get(level, -term.cells) for level in levels], np.int32)
+                lookups.setdefault(term.span.start, []).append((codes, lookup))
+                stride *= len(coded)
+        return lookups
+
+    @cached_property
+    def _coded_terms(self) -> list[EncodedTerm]:
+        return [term for term in self.design.terms if term.cells > _MOST_DENSE_CELLS]
+
+    @cached_property
+    def _places(self) -> tuple[Array, Array]:
+        is_coded = np.zeros(self.width + 1, bool)
+        for term in self._coded_terms:
+            is_coded[term.span.start : term.span.stop] = True
+        return np.flatnonzero(~is_coded), np.flatnonzero(is_coded)

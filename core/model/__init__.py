@@ -1,0 +1,1 @@
+"""Fitting, and the Model with its tables."""

@@ -1,0 +1,197 @@
+"""How uncertain the coefficients are: classical, robust and clustered, as R's sandwich defines them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, special
+
+from ..arrays import Array
+from ..messages import FitlineError, quoted
+from ..solvers.blocks import Block, map_blocks, sum_blocks
+from ..solvers.triangular import triangular_factor, triangulate
+from .high_leverage import NEAR_ONE, high_leverage
+from .solved import Fitted, row_norms
+
+# How much of a combination may lie along a lone row's coordinates before it rests on that row.
+_RESTS_ON = 1e-7
+
+
+def check_level(level: float) -> None:
+    if not 0 < level < 1:
+        raise FitlineError(f"A confidence level lies between 0 and 1, such as 0.95, not {level}.")
+
+
+@dataclass(frozen=True)
+class Covariance:
+    """In the fit's orthonormal coordinates the covariance is scale² × rootᵀroot, or scale² × I."""
+
+    scale: float
+    root: Array | None
+    df: float  # of t; infinite for a normal
+    # HC3 cannot estimate the variance of a row with leverage 1, nor of whatever rests on that row.
+    lone_rows: tuple[int, ...] = ()
+    lone_coordinates: Array | None = None
+    # Along a direction where the root is no longer than this, the residuals cancel by construction.
+    rounding: float = 0.0
+
+    def standard_errors(self, combinations: Array) -> Array:
+        """Of combinations of the coefficients, one a row, each given as `weights @ fitted.whitening`."""
+        errors = _lengths(combinations if self.root is None else combinations @ self.root.T)
+        if self.root is not None:
+            errors[errors < self.rounding * _lengths(combinations)] = np.nan
+            errors[self.rests_on_lone_rows(combinations)] = np.nan
+        return np.asarray(self.scale * errors)
+
+    def rests_on_lone_rows(self, combinations: Array) -> Array:
+        if self.lone_coordinates is None:
+            return np.zeros(len(combinations), bool)
+        return row_norms(combinations @ self.lone_coordinates.T) > _RESTS_ON * row_norms(combinations)
+
+    def wald(self, fit: Array, directions: Array) -> float:
+        """The robust chi-square for a fit being zero along some orthonormal directions, one a column."""
+        assert self.root is not None
+        _, spreads, axes = np.linalg.svd(self.root @ directions, full_matrices=False)
+        # As with fewer clusters than directions.
+        singular = spreads[-1] <= max(self.rounding, 1e-11 * spreads[0])
+        if singular or self.rests_on_lone_rows(directions.T).any():
+            return np.nan
+        return float(np.square(axes @ (fit @ directions) / spreads / self.scale).sum())
+
+    def joint_p_value(self, chi_square: Array | float, count: Array | float) -> Array:
+        """Of a test of `count` coefficients together: by F wherever one alone is tested by t."""
+        if np.isinf(self.df):
+            return np.asarray(special.chdtrc(count, chi_square))
+        return np.asarray(special.fdtrc(count, self.df, chi_square / np.maximum(count, 1)))
+
+    def critical_value(self, level: float) -> float:
+        check_level(level)
+        return float(special.stdtrit(self.df, (1 + level) / 2))
+
+    def tests(self, names: object, estimates: Array, errors: Array, level: float) -> pd.DataFrame:
+        """The tidy table of estimates with their t or z tests and intervals."""
+        errors = np.where(np.isnan(estimates), np.nan, errors)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            statistic = estimates / errors
+        margin = self.critical_value(level) * errors
+        return pd.DataFrame(
+            {
+                "term": names,
+                "estimate": estimates,
+                "std_error": errors,
+                "statistic": statistic,
+                "p_value": 2 * special.stdtr(self.df, -np.abs(statistic)),
+                "conf_low": estimates - margin,
+                "conf_high": estimates + margin,
+            }
+        )
+
+
+def _lengths(rows: Array) -> Array:
+    lengths: Array = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    if (extreme := ~((lengths > 1e-150) & (lengths < np.inf))).any():
+        lengths[extreme] = row_norms(rows[extreme])
+    return lengths
+
+
+def wald_beyond(fitted: Fitted, covariance: Covariance, inner: Callable[[Block], Array], fit: Array) -> float:
+    """The robust chi-square against a smaller model, whose columns `inner` makes, as lmtest::waldtest."""
+
+    def work(block: Block) -> tuple[Array]:
+        variance = fitted.family.pointwise(block.response, block.times(fitted.internal))[1]
+        return (block.transposed_times(inner(block) * block.weighted(variance)[:, None]),)
+
+    shared = fitted.whitening.T @ sum_blocks(fitted.matrix, work)[0]
+    return covariance.wald(fit, np.linalg.qr(shared, mode="complete")[0][:, shared.shape[1] :])
+
+
+def covariance_of(fitted: Fitted) -> Covariance:
+    spec = fitted.spec
+    if not fitted.has_inference or fitted.df_residual <= 0:
+        return Covariance(np.nan, None, np.nan)
+    df = fitted.df_residual if fitted.family.estimates_dispersion else np.inf
+    if (codes := cluster_codes(fitted)) is not None:
+        return _clustered(fitted, codes)
+    if spec.errors == "classical":
+        return Covariance(float(np.sqrt(fitted.dispersion)), None, df)
+    return _heteroscedastic(fitted, df)
+
+
+def _heteroscedastic(fitted: Fitted, df: float) -> Covariance:
+    def work(block: Block, rotation: Array | None = None) -> tuple[Array, list[int]]:
+        """The cross-products of the scores, less the rows that HC3 takes apart, and those rows."""
+        coordinates, residual, leverage = fitted.working(block)
+        apart = []
+        if fitted.spec.errors == "HC3":
+            ordinary = leverage < NEAR_ONE
+            residual = np.divide(residual, 1 - leverage, out=np.zeros_like(residual), where=ordinary)
+            apart = (block.where.start + np.flatnonzero(~ordinary)).tolist()
+        coordinates *= residual[:, None]
+        scores = coordinates if rotation is None else coordinates @ rotation
+        return scores.T @ scores, apart
+
+    products, apart = sum_blocks(fitted.matrix, work)
+    root = triangular_factor(
+        products, lambda turn: sum_blocks(fitted.matrix, partial(work, rotation=turn))[0]
+    )
+    scale = float(np.sqrt(fitted.matrix.n / fitted.df_residual)) if fitted.spec.errors == "HC1" else 1.0
+    covariance = Covariance(scale, root, df, rounding=_rounding(fitted))
+    return _with_high_leverage(fitted, covariance, np.sort(apart)) if apart else covariance
+
+
+def _with_high_leverage(fitted: Fitted, covariance: Covariance, positions: Array) -> Covariance:
+    assert covariance.root is not None
+    coordinates, free, residual, known = high_leverage(fitted, positions)
+    scores = coordinates[known] * (residual[known] / free[known])[:, None]
+    covariance = replace(covariance, root=triangulate(np.vstack([scores, covariance.root])))
+    if known.all():
+        return covariance
+    # A row that is not quite alone has a score of about 1 / √free, so a far smaller share of it matters.
+    share = np.where(free > 0, np.minimum(1e-3 * np.sqrt(free), _RESTS_ON), _RESTS_ON)
+    lone = coordinates * (_RESTS_ON / share / row_norms(coordinates))[:, None]
+    return replace(covariance, lone_rows=tuple(positions[~known].tolist()), lone_coordinates=lone[~known])
+
+
+def _rounding(fitted: Fitted) -> float:
+    """The most that rounding leaves of scores that cancel, kept well below the residuals' own spread."""
+    unexplained = np.sqrt(fitted.solution.deviance)
+    response = np.hypot(np.linalg.norm(fitted.whitened_coefficients), unexplained)
+    return float(min(1e-9 * response, 1e-3 * unexplained / np.sqrt(fitted.df_residual)))
+
+
+def cluster_codes(fitted: Fitted) -> Array | None:
+    """Each used row's cluster, numbered from 0 in order of appearance."""
+    rows, cluster = fitted.matrix.rows, fitted.spec.cluster
+    if cluster is None:
+        return None
+    codes, found = pd.factorize(rows.take(rows.columns.categories(cluster)[0]))
+    if len(found) < 2:
+        raise FitlineError(f"Clustered errors need two or more clusters, and {quoted(cluster)} has one.")
+    return codes
+
+
+def group_sums(fitted: Fitted, codes: Array, values: Callable[[Block], tuple[Array, Array]]) -> Array:
+    """Within each group, the sum of rows × multipliers, both of which `values` makes block by block."""
+
+    def work(block: Block) -> tuple[Array, Array]:
+        rows, multipliers = values(block)
+        local, present = pd.factorize(codes[block.where])
+        return present, sparse.csc_array((multipliers, local, np.arange(len(local) + 1))) @ rows
+
+    pieces = map_blocks(fitted.matrix, work)
+    totals = np.zeros((codes.max() + 1, pieces[0][1].shape[1]))
+    for present, sums in pieces:
+        totals[present] += sums
+    return totals
+
+
+def _clustered(fitted: Fitted, codes: Array) -> Covariance:
+    scores = group_sums(fitted, codes, lambda block: fitted.working(block)[:2])
+    groups = len(scores)
+    correction = groups / (groups - 1)
+    if fitted.family.estimates_dispersion or fitted.spec.errors == "HC1":  # vcovCL's defaults
+        correction *= (fitted.matrix.n - 1) / fitted.df_residual
+    root = triangular_factor(scores.T @ scores, lambda turn: (turned := scores @ turn).T @ turned)
+    return Covariance(float(np.sqrt(correction)), root, groups - 1, rounding=_rounding(fitted))

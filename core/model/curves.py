@@ -1,0 +1,147 @@
+"""A model's predictions along one predictor, with the others held at chosen values."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from ..design.matrix import DesignMatrix
+from ..design.rows import Columns, Rows
+from ..messages import FitlineError
+from ..solvers.blocks import sum_blocks
+from ..specs.terms import Log, column_of
+from .model import Model
+
+# A value for each predictor: a number (days, for a date) or a level.
+Held = Mapping[str, float | str]
+MOST_LEVELS_DRAWN = 30
+
+
+def typical_values(model: Model) -> dict[str, float | str]:
+    """Each number's median and each category's commonest level, in the rows used."""
+    rows, typical = model.matrix.rows, dict[str, float | str]()
+    for name in model.spec.predictors:
+        if name in model.design.levels:
+            typical[name] = common_levels(model, name, 1)[0]
+        else:
+            typical[name] = float(np.median(rows.numbers(name, slice(None, None, rows.n // 20_000 + 1))))
+    return typical
+
+
+def common_levels(model: Model, name: str, most: int = MOST_LEVELS_DRAWN) -> list[str]:
+    """The commonest levels, in the model's order."""
+    levels = model.design.levels[name]
+    if len(levels) <= most:
+        return list(levels)
+    counts = model.matrix.rows.level_counts(name)
+    common = sorted(counts, key=lambda level: -counts[level])[:most]
+    return [level for level in levels if level in common]
+
+
+def observed_response(model: Model) -> Array:
+    """In the response's own units."""
+    if isinstance(model.spec.response, Log):
+        return model.matrix.rows.numbers(model.spec.response.column)
+    return model.matrix.observed()
+
+
+def fitted_response(model: Model, positions: Array) -> Array:
+    linear = model.linear[positions]
+    return np.exp(linear) if isinstance(model.spec.response, Log) else model.family.mean(linear)
+
+
+def sweep(model: Model, name: str, points: int = 60) -> Array:
+    if name in model.design.levels:
+        return np.array(common_levels(model, name), dtype=object)
+    return np.linspace(*model.ranges[name], points)
+
+
+def held_frame(held: Held, count: int, varied: Mapping[str, Array]) -> pd.DataFrame:
+    return pd.DataFrame({name: varied.get(name, value) for name, value in held.items()}, pd.RangeIndex(count))
+
+
+def effect_curve(
+    model: Model, name: str, held: Held, level: float = 0.95, by: str | None = None, points: int = 60
+) -> pd.DataFrame:
+    """Predictions with `x` for the varied predictor and, given `by`, a `group` for each separate line."""
+    xs = sweep(model, name, points)
+    if by is None:
+        return model.predict(held_frame(held, len(xs), {name: xs}), level).assign(x=xs)
+    if by in model.design.levels:
+        groups = np.array(common_levels(model, by, 8), dtype=object)
+    else:
+        groups = np.unique(np.quantile(model.matrix.rows.numbers(by), [0.1, 0.5, 0.9], method="nearest"))
+    varied = {name: np.tile(xs, len(groups)), by: np.repeat(groups, len(xs))}
+    return model.predict(held_frame(held, len(xs) * len(groups), varied), level).assign(
+        x=varied[name], group=varied[by]
+    )
+
+
+def fitted_curve(model: Model, level: float, points: int = 60) -> pd.DataFrame:
+    """Of a model with one numeric predictor."""
+    (name,) = model.spec.predictors
+    return effect_curve(model, name, {name: 0}, level, points=points)
+
+
+def partners(model: Model, name: str) -> list[str]:
+    """The predictors that share an interaction with this one."""
+    crossed = (set(map(column_of, term.variables)) for term in model.design.terms if len(term.variables) > 1)
+    sharing = set[str]().union(*(names for names in crossed if name in names))
+    return [other for other in model.spec.predictors if other != name and other in sharing]
+
+
+def profile(model: Model, names: Sequence[str], held: Held, level: float) -> list[pd.DataFrame]:
+    """The prediction at `held`, then a curve for each name, all from one call to predict."""
+    sweeps = [_sweep_to(model, name, held[name]) for name in names]
+    ends = np.cumsum([1, *map(len, sweeps)])
+    varied = {}
+    for name, xs, start in zip(names, sweeps, ends, strict=False):
+        varied[name] = np.full(ends[-1], held[name], dtype=xs.dtype)
+        varied[name][start : start + len(xs)] = xs
+    predicted = model.predict(held_frame(held, ends[-1], varied), level)
+    curves = [
+        predicted[start : start + len(xs)].assign(x=xs) for xs, start in zip(sweeps, ends, strict=False)
+    ]
+    return [predicted[:1], *curves]
+
+
+def _sweep_to(model: Model, name: str, value: float | str) -> Array:
+    """Over the fitted range, and on to a value that lies outside it."""
+    xs = sweep(model, name, 30)
+    if isinstance(value, str) or xs[0] <= value <= xs[-1]:
+        return xs
+    return np.union1d(xs, np.linspace(np.clip(value, xs[0], xs[-1]), value, 15))
+
+
+def adjusted_points(model: Model, name: str, held: Held, positions: Array) -> Array:
+    """Each row's response as it would be with the other predictors at `held`: the curve plus its residual."""
+    values = {name: model.matrix.rows.subset(positions).numbers(name)}
+    on_curve = model.predict(held_frame(held, len(positions), values)).estimate.to_numpy()
+    residual = model.matrix.subset(positions).observed() - model.linear[positions]
+    return np.asarray(
+        on_curve * np.exp(residual) if isinstance(model.spec.response, Log) else on_curve + residual
+    )
+
+
+def mean_columns(model: Model) -> Array:
+    """The average of each of the solver's columns."""
+    (total,) = sum_blocks(model.matrix, lambda block: (block.transposed_times(np.ones(len(block.response))),))
+    return np.asarray(total / model.matrix.n)
+
+
+def contributions(model: Model, held: Held, means: Array) -> tuple[float, pd.DataFrame]:
+    """The average linear predictor, and how far each term moves this one from it. They sum to it."""
+    if model.solution.separated:
+        raise FitlineError("Some coefficients have no finite estimate, so neither have the contributions.")
+    if np.isnan(model.predict(held_frame(held, 1, {})).estimate.iloc[0]):
+        raise FitlineError("These values cannot be predicted, so there are no contributions to show.")
+    rows = Rows(Columns(held_frame(held, 1, {})))
+    block = DesignMatrix(model.design, rows, with_response=False).block(slice(0, 1))
+    moves = (block.transposed_times(np.ones(1)) - means) * model.internal
+    terms = model.design.terms
+    table = {
+        "term": [str(term.term) for term in terms],
+        "contribution": [moves[term.span].sum() for term in terms],
+    }
+    return float(means @ model.internal + model.design.response_centre), pd.DataFrame(table)

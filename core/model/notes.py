@@ -1,0 +1,170 @@
+"""The notes that a finished fit owes its user."""
+
+from collections.abc import Iterator
+from itertools import islice, product
+
+import numpy as np
+import pandas as pd
+
+from ..design.layout import EncodedTerm
+from ..messages import Note, listed, quoted
+from ..specs.terms import Variable, column_of, parts_of
+from .covariance import Covariance
+from .solved import Fitted
+from .summary import Summary
+
+_MOST_NAMED = 8
+_LONE_ROW = "Row {labels} has leverage 1, so HC3 errors are undefined for what rests on that alone."
+_LONE_ROWS = "Rows {labels} have leverage 1, so HC3 errors are undefined for what rests on that alone."
+_NO_RESIDUALS = (
+    "No standard error or p-value is shown for {names}: the rows behind the estimate are fitted exactly, "
+    "so its robust variance is zero by construction. Classical errors use the other rows too."
+)
+_CANCELS_IN_CLUSTERS = (
+    "No standard error or p-value is shown for {names}: the model fits each cluster of {cluster} "
+    "separately, so the clustered variance is zero by construction. Each group that is compared needs "
+    "several clusters."
+)
+_CLUSTER_AS_PREDICTOR = (
+    "{cluster} is both a predictor and the cluster, so the standard errors of its levels and of the "
+    "intercept are too small. Do not use their p-values."
+)
+
+
+def remarks_on(fitted: Fitted, summary: Summary, covariance: Covariance) -> Iterator[Note]:
+    design = fitted.design
+    if design.event is not None:
+        name = column_of(fitted.spec.response)
+        text = f"The model gives the probability that {quoted(name)} is {quoted(design.event)}"
+        yield Note("event", f"{text} rather than {quoted(design.non_event)}.", (name,))
+    yield from _redundancies(fitted)
+    if fitted.solution.separated:
+        yield _separation(fitted)
+    if fitted.has_inference and fitted.df_residual <= 0:
+        text = "There are no more rows than coefficients, so the fit is exact and nothing can be tested."
+        yield Note("exact", text)
+    elif fitted.family.estimates_dispersion and summary.deviance < 1e-26 * summary.null_deviance:
+        yield Note("exact", "The fit is exact, so standard errors and p-values show only rounding.")
+    if not summary.centred:
+        yield Note(
+            "uncentred",
+            "Without an intercept R² is uncentred: it compares the fit with zero, not with the mean, "
+            "and cannot be ranked against an ordinary R².",
+        )
+    if covariance.root is not None:
+        yield from _undefined_errors(fitted, covariance)
+
+
+def _undefined_errors(fitted: Fitted, covariance: Covariance) -> Iterator[Note]:
+    if covariance.lone_rows:
+        labels = listed(fitted.matrix.rows.index[list(covariance.lone_rows)])
+        text = _LONE_ROW if len(covariance.lone_rows) == 1 else _LONE_ROWS
+        yield Note("leverage", text.format(labels=labels))
+    combinations, cluster = fitted.to_user @ fitted.whitening, fitted.spec.cluster
+    blank = np.isnan(covariance.standard_errors(combinations)) & ~np.isnan(fitted.estimates)
+    if len(cancelled := np.flatnonzero(blank & ~covariance.rests_on_lone_rows(combinations))):
+        names = listed(quoted(fitted.design.columns[at].name) for at in cancelled)
+        text = _NO_RESIDUALS if cluster is None else _CANCELS_IN_CLUSTERS
+        yield Note("zero_variance", text.format(names=names, cluster=quoted(cluster)))
+    elif cluster in fitted.design.levels:
+        yield Note("cluster_as_predictor", _CLUSTER_AS_PREDICTOR.format(cluster=quoted(cluster)))
+
+
+def _redundancies(fitted: Fitted) -> Iterator[Note]:
+    design, redundant = fitted.design, fitted.solution.redundant
+    if not len(redundant) or fitted.solution.r is None:
+        return
+    explained: set[int] = set()
+    for variable, (count, degree) in _supported_degrees(fitted).items():
+        if lost := {at for at in redundant if dict(design.columns[at].powers).get(variable, 0) > degree}:
+            explained |= lost
+            text = (
+                f"{quoted(variable)} has {count:,} distinct values, which support degree {degree} at most. "
+                "Higher powers cannot be estimated."
+            )
+            yield Note("redundant", text, (column_of(variable),))
+    for term in design.terms:
+        if set(term.span) & set(redundant) and (note := _empty_cells(fitted, term)):
+            explained |= set(term.span)
+            yield note
+    others = [
+        (at, mix) for at, mix in zip(redundant, fitted.dependencies.T, strict=True) if at not in explained
+    ]
+    for at, mix in others[:_MOST_NAMED]:
+        sources = [design.columns[k] for k in np.flatnonzero(mix) if k != at]
+        names = [quoted(column.name) for column in sources if column.powers or column.levels]
+        cause = f"it follows exactly from {listed(names)}" if names else "it is constant"
+        text = f"{quoted(design.columns[at].name)} cannot be estimated, because {cause}."
+        yield Note("redundant", text, _columns_of([term for term in design.terms if at in term.span]))
+    if len(others) > _MOST_NAMED:
+        yield Note(
+            "redundant", f"{len(others) - _MOST_NAMED:,} more coefficients cannot be estimated either."
+        )
+
+
+def _supported_degrees(fitted: Fitted) -> dict[Variable, tuple[int, int]]:
+    """For each curved variable that varies: its number of distinct values, and the degree they determine."""
+    supported: dict[Variable, tuple[int, int]] = {}
+    for term in fitted.design.terms:
+        for basis in term.bases:
+            if basis.degree > 1 and basis.variable not in supported:
+                values = pd.unique(fitted.matrix.rows.numbers(basis.variable))
+                # A curve without a constant passes through zero, so a value there tells nothing.
+                degree = len(values) - 1 if term.style == "centred" else int(np.count_nonzero(values))
+                if len(values) > 1:
+                    supported[basis.variable] = len(values), degree
+    return supported
+
+
+def _empty_cells(fitted: Fitted, term: EncodedTerm) -> Note | None:
+    if len(term.factors) < 2:
+        return None
+    rows, names = fitted.matrix.rows, [name for name, _ in term.factors]
+    codes, labels = zip(*map(rows.columns.categories, names), strict=True)
+    shape = [len(levels) for levels in labels]
+    cells = np.unique(np.ravel_multi_index([rows.take(each) for each in codes], shape))
+    filled = {
+        tuple(levels[code] for levels, code in zip(labels, cell, strict=True))
+        for cell in zip(*np.unravel_index(cells, shape), strict=True)
+    }
+    empty = (cell for cell in product(*(fitted.design.levels[name] for name in names)) if cell not in filled)
+    named = [
+        " with ".join(f"{name} = {quoted(level)}" for name, level in zip(names, cell, strict=True))
+        for cell in islice(empty, 1000)
+    ]
+    text = f"No row has {listed(named, 4)}, so not all of {quoted(term.term)} can be estimated."
+    return Note("empty_cell", text, tuple(names)) if named else None
+
+
+def _separation(fitted: Fitted) -> Note:
+    terms = [term for term in fitted.design.terms if fitted.unbounded[term.span].any()]
+    complete = fitted.solution.deviance < 1e-4
+    alone = [term for term in terms if _separates_alone(fitted, term, complete)]
+    culprits = alone or terms
+    who = listed(quoted(term.term) for term in culprits)
+    if not alone and len(terms) > 1:
+        who = f"{who} together"
+    return Note(
+        "separation",
+        f"Separation: {who} can predict {'every row' if complete else 'some rows'} without error, so no "
+        f"finite estimate exists for {'the' if complete else 'some'} coefficients and no p-value is shown. "
+        "A ridge penalty gives finite estimates.",
+        _columns_of(culprits),
+    )
+
+
+def _separates_alone(fitted: Fitted, term: EncodedTerm, completely: bool) -> bool:
+    rows, event = fitted.matrix.rows, fitted.matrix.observed() == 1
+    if len(term.variables) > 1:
+        return False
+    if term.factors:
+        codes = rows.take(rows.columns.categories(term.factors[0][0])[0])
+        events, others = (set(np.unique(codes[side])) for side in (event, ~event))
+        return events.isdisjoint(others) if completely else events != others
+    values = rows.numbers(term.bases[0].variable)
+    gap = max(values[event].min() - values[~event].max(), values[~event].min() - values[event].max())
+    return bool(gap > 0 if completely else gap >= 0)
+
+
+def _columns_of(terms: list[EncodedTerm]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(column_of(part) for term in terms for part in parts_of(term.term)))

@@ -1,0 +1,178 @@
+"""Predictions for new rows, with intervals and a reason wherever one is missing or doubtful."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from ..design.matrix import DesignMatrix
+from ..design.rows import Columns, Rows
+from ..messages import FitlineError, listed, quoted
+from ..solvers.blocks import Block, map_blocks, map_slices
+from ..specs.terms import Log, column_of
+from .covariance import Covariance
+from .row_notes import Remark, joined, remarked
+from .solved import Fitted
+
+_COLUMNS = ("estimate", "conf_low", "conf_high", "pred_low", "pred_high")
+Ranges = dict[str, tuple[float, float]]
+_OUTSIDE = "Extrapolation: {} is outside the fitted range."
+_UNUSUAL = "Extrapolation: this combination of values is far from the fitted rows."
+_NO_ROWS = np.empty(0, np.intp)
+
+
+def fitted_ranges(fitted: Fitted) -> Ranges:
+    """The least and greatest value of each numeric predictor in the rows used, before any logarithm."""
+    names = dict.fromkeys(column_of(basis.variable) for term in fitted.design.terms for basis in term.bases)
+    columns = ((name, fitted.matrix.rows.numbers(name)) for name in names)
+    return {name: (float(values.min()), float(values.max())) for name, values in columns}
+
+
+def predict(
+    fitted: Fitted, covariance: Covariance, ranges: Ranges, new: pd.DataFrame, level: float
+) -> pd.DataFrame:
+    critical = covariance.critical_value(level)
+    columns = _conform(fitted, ranges, new)
+    outside = _outside(ranges, columns)
+    refusals = list(_refusals(fitted, columns, outside))
+    rows = Rows(columns, np.delete(np.arange(len(new)), remarked(refusals)) if refusals else None)
+    weights = _precision_weights(fitted, columns)
+    table, unfounded, (far, leverage) = _evaluate(fitted, covariance, rows, critical, weights)
+
+    refusals.append(Remark(unfounded, ["No fitted row is like this one, so the model cannot tell."]))
+    warnings = [
+        Remark(at[~np.isnan(columns.numbers(name)[at])], [_OUTSIDE.format(quoted(name))])
+        for name, at in outside.items()
+        if len(at)
+    ]
+    if len(far) and (unexplained := ~np.isin(far, remarked(refusals + warnings))).any():
+        warnings.append(Remark(far[unexplained & (leverage > fitted.reach * (1 + 1e-6))], [_UNUSUAL]))
+    if weights is not None:
+        unweighted = np.flatnonzero(~(weights > 0))
+        warnings.append(Remark(unweighted, ["The prediction interval assumes a weight of 1."]))
+    note = joined(refusals + warnings, len(new))
+    return pd.DataFrame(
+        {**dict(zip(_COLUMNS, table, strict=True)), "note": note}, index=new.index, copy=False
+    )
+
+
+def _precision_weights(fitted: Fitted, columns: Columns) -> Array | None:
+    name = fitted.spec.weights
+    if name is None or not fitted.family.estimates_dispersion:
+        return None
+    return columns.numbers(name) if name in columns.frame.columns else np.full(len(columns.frame), np.nan)
+
+
+def _evaluate(
+    fitted: Fitted, covariance: Covariance, rows: Rows, critical: float, weights: Array | None
+) -> tuple[Array, Array, tuple[Array, Array]]:
+    """The table's numbers, the rows that are not estimable, and those of high leverage, with it."""
+    null_space, floor = fitted.null_space, _ordinary_leverage(fitted)
+    table = np.empty((len(_COLUMNS), len(rows.columns.frame)))
+    if rows.positions is not None:
+        table[:] = np.nan
+    noise = fitted.dispersion if fitted.family.estimates_dispersion else np.nan
+    scale = np.nan if fitted.solution.separated else covariance.scale
+    unlink: Callable[[Array], Array] = np.exp if isinstance(fitted.spec.response, Log) else fitted.family.mean
+    directions = np.column_stack([fitted.internal, fitted.whitening])
+
+    def work(block: Block) -> tuple[Array, Array, Array]:
+        at = block.where if rows.positions is None else rows.positions[block.where]
+        out = table[:, at] if rows.positions is None else np.empty((len(table), len(block.response)))
+        unfounded = _NO_ROWS
+        with np.errstate(over="ignore", invalid="ignore"):
+            products = block.times(directions)
+            linear = np.add(products[:, 0], fitted.design.response_centre, out=out[0])
+            coordinates = products[:, 1:]
+            squares = np.einsum("ij,ij->i", coordinates, coordinates)
+            plain = covariance.root is None or fitted.solution.separated
+            variance = scale**2 * squares if plain else covariance.standard_errors(coordinates) ** 2
+            if null_space.size:
+                slack = 1e-5 * (1 + np.sqrt(squares))[:, None] * _null_scale(fitted)
+                unfounded = np.flatnonzero((np.abs(block.times(null_space)) > slack).any(axis=1))
+                linear[unfounded] = np.nan
+            own_noise = noise if weights is None else noise / np.where(weights[at] > 0, weights[at], 1)
+            for low, high, spread in ((*out[1:3], variance), (*out[3:], variance + own_noise)):
+                margin = np.multiply(np.sqrt(spread, out=spread), critical, out=spread)
+                np.subtract(linear, margin, out=low)
+                np.add(linear, margin, out=high)
+            if (values := unlink(out)) is not out or rows.positions is not None:
+                table[:, at] = values
+            far = np.flatnonzero(squares > floor)
+        return block.where.start + unfounded, block.where.start + far, squares[far]
+
+    found = map_blocks(DesignMatrix(fitted.design, rows, with_response=False), work) if rows.n else []
+    unfounded, far, leverage = map(np.concatenate, zip((_NO_ROWS,) * 3, *found, strict=True))
+    if rows.positions is not None:
+        unfounded, far = rows.positions[unfounded], rows.positions[far]
+    return table, unfounded, (far, leverage)
+
+
+def _null_scale(fitted: Fitted) -> Array:
+    """How large the terms are that cancel in each redundant column."""
+    assert fitted.solution.r is not None
+    return np.asarray(np.linalg.norm(fitted.solution.r, axis=0) @ np.abs(fitted.solution.dependence))
+
+
+def _ordinary_leverage(fitted: Fitted) -> float:
+    """Up to here no combination of values is unusual, so that the pass for `reach` is mostly spared."""
+    if not fitted.has_inference or fitted.solution.separated or len(fitted.spec.predictors) < 2:
+        return np.inf
+    unweighted = fitted.family.estimates_dispersion and fitted.spec.weights is None
+    # This also keeps every corner of a balanced design ordinary.
+    return 3 * fitted.solution.df / fitted.matrix.n if unweighted else 0
+
+
+def _conform(fitted: Fitted, ranges: Ranges, new: pd.DataFrame) -> Columns:
+    """The new rows, with text in a number or date column parsed, or else missing."""
+    columns, known = Columns(new), fitted.matrix.rows.columns
+    if absent := [name for name in fitted.spec.predictors if name not in new.columns]:
+        raise FitlineError(f"The new rows lack {listed(map(quoted, absent))}, which the model needs.")
+    columns.read_together(fitted.spec.predictors)
+    parsed = new
+    dated = {name for name, dtype in new.dtypes.items() if dtype.kind == "M"}
+    for name in ranges:
+        if not columns.is_numeric(name) and columns.series(name).dtype.kind != "b":
+            text, parsed = columns.series(name).astype(object), parsed.copy(deep=False)
+            parsed[name] = (
+                pd.to_datetime(text, errors="coerce", format="ISO8601")
+                if known.is_date(name)
+                else pd.to_numeric(text, errors="coerce")
+            )
+        elif name in dated and not known.is_date(name):
+            raise FitlineError(f"{quoted(name)} holds dates in the new rows, but numbers in the fitted ones.")
+    return columns if parsed is new else Columns(parsed)
+
+
+def _outside(ranges: Ranges, columns: Columns) -> dict[str, Array]:
+    """Per predictor, the rows that are not within its range. Every missing or unusable number is there."""
+    bounded = [(columns.numbers(name), *bounds) for name, bounds in ranges.items()]
+
+    def search(where: slice) -> list[Array]:
+        inside = ((values[where] >= low) & (values[where] <= high) for values, low, high in bounded)
+        return [where.start + np.flatnonzero(~each) for each in inside]
+
+    pieces = zip(*map_slices(len(columns.frame), search), strict=True)
+    return dict(zip(ranges, map(np.concatenate, pieces), strict=True))
+
+
+def _refusals(fitted: Fitted, columns: Columns, outside: dict[str, Array]) -> Iterator[Remark]:
+    for variable in dict.fromkeys(basis.variable for term in fitted.design.terms for basis in term.bases):
+        name = column_of(variable)
+        at = outside[name]
+        if len(at) and len(at := at[~np.isfinite(columns.numbers(variable)[at])]):
+            texts = [
+                f"{quoted(name)} is missing or not a number.",
+                f"{quoted(name)} is zero or less: no logarithm.",
+            ]
+            yield Remark(at, texts, np.isfinite(columns.numbers(name)[at]))
+    for name, known in fitted.design.levels.items():
+        codes, levels = columns.categories(name)
+        seen = set(known)
+        unseen = [at for at, level in enumerate(levels) if level not in seen]
+        texts = [f"{quoted(name)} is {quoted(levels[at])}, which the model has not seen." for at in unseen]
+        lookup = np.full(len(levels) + 1, -1)
+        lookup[[*unseen, -1]] = np.arange(len(unseen) + 1)
+        if len(at := np.flatnonzero(lookup[codes] >= 0 if unseen else codes < 0)):
+            yield Remark(at, [*texts, f"{quoted(name)} is missing."], lookup[codes[at]])

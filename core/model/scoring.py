@@ -1,0 +1,111 @@
+"""Predictions for a file of new rows, read the way that the model's own data was."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from ..data.dataset import UNSETTLED, Dataset
+from ..data.reading.cells import tidy
+from ..data.reading.files import read_table
+from ..data.reading.levels import same_word
+from ..data.reading.options import ReadOptions
+from ..data.written import written_cells
+from ..messages import FitlineError, quoted
+from ..specs.terms import Log
+from .model import Model
+
+_NOT_READ = "This row is empty, a note or incomplete, so it was not read as data."
+_LIKE_A_TOTAL = "This row looks like a total of the other rows."
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """The user's cells and what is added to them, both under the file's row numbers."""
+
+    cells: pd.DataFrame
+    predictions: pd.DataFrame
+    notes: "pd.Series[str]"
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return pd.concat([self.cells, self.predictions, self.notes], axis=1)
+
+    @property
+    def answers_first(self) -> pd.DataFrame:
+        return pd.concat([self.predictions, self.notes, self.cells], axis=1)
+
+
+def score_file(model: Model, source: bytes, name: str, options: ReadOptions, level: float) -> Scored:
+    """Every row of the file comes back, with its cells as they are written."""
+    table = read_table(source, options, name=name)
+    predicted = model.predict(_as_fitted(model, source, table, options), level)
+    totals = predicted.index.difference(table.frame.index)
+    predicted.loc[totals, "note"] = (f"{_LIKE_A_TOTAL} " + predicted.note.loc[totals]).str.strip()
+    cells = written_cells(source, table)
+    return _beside(model, cells, predicted.reindex(cells.index).fillna({"note": _NOT_READ}))
+
+
+def score_blanks(model: Model, data: Dataset, whole: Dataset, source: bytes | None, level: float) -> Scored:
+    """The rows of `data` that lack a response. It is a selection of `whole`, which was read from `source`."""
+    response = model.spec.columns[0]
+    blank = data.frame[data.frame[response].isna()]
+    if blank.empty:
+        raise FitlineError(f"No row of this table has a blank {quoted(response)}.")
+    cells = blank if source is None else written_cells(source, whole).loc[blank.index]
+    return _beside(model, cells, model.predict(blank, level))
+
+
+def _as_fitted(model: Model, source: bytes, table: Dataset, options: ReadOptions) -> pd.DataFrame:
+    """Columns and levels take the model's spelling, and columns its types: a short file cannot show them."""
+    known, frame = model.matrix.rows.columns, table.frame
+    names = _respellings(frame.columns, model.spec.columns)
+    wanted = {
+        found: "category" if not known.is_numeric(column) else "date" if known.is_date(column) else "number"
+        for found, column in names.items()
+        if column in model.spec.predictors
+    }
+    kinds = {"f": "number", "i": "number", "M": "date"}
+    settled = frame.columns.difference(list(frame.attrs.get(UNSETTLED, {})))
+    read_as = {found: kinds.get(frame[found].dtype.kind, "category") for found in settled}
+    has_total = any(note.kind == "total" for note in table.notes)
+    if has_total or any(read_as.get(found) != kind for found, kind in wanted.items()):
+        options = replace(options, column_types=tuple(wanted.items()), keep_totals=True)
+        frame = read_table(source, options, name=table.name).frame
+    unsettled = {
+        names.get(found, found): question for found, question in frame.attrs.get(UNSETTLED, {}).items()
+    }
+    frame = frame.rename(columns=names)
+    frame.attrs[UNSETTLED] = unsettled
+    for column, levels in model.design.levels.items():
+        if column in frame.columns and isinstance(frame[column].dtype, pd.CategoricalDtype):
+            frame[column] = frame[column].cat.rename_categories(
+                _respellings(frame[column].cat.categories, levels)
+            )
+    return frame
+
+
+def _respellings(found: Iterable[str], known: Iterable[str]) -> dict[str, str]:
+    """From each found word to the known one that it spells, never two to the same."""
+    exact, present = set(known), list(found)
+    spare = {same_word(tidy(word)): word for word in exact.difference(present)}
+    matched = {word: word if word in exact else spare.pop(same_word(tidy(word)), None) for word in present}
+    return {word: match for word, match in matched.items() if match is not None}
+
+
+def _beside(model: Model, cells: pd.DataFrame, predicted: pd.DataFrame) -> Scored:
+    response = model.spec.columns[0]
+    if model.design.event is not None:
+        estimate = f"probability that {response} is {model.design.event}"
+    elif isinstance(model.spec.response, Log):
+        estimate = f"predicted median {response}"
+    else:
+        estimate = f"predicted {response}"
+    names = {"estimate": estimate, "note": "prediction note"}
+    names |= {f"conf_{end}": f"confidence {end}" for end in ("low", "high")}
+    names |= {f"pred_{end}": f"prediction {end}" for end in ("low", "high")}
+    empty = [name for name in predicted.columns[1:-1] if predicted[name].isna().all()]
+    while taken := [old for old, name in names.items() if name in cells.columns]:
+        names |= {old: f"{names[old]} (new)" for old in taken}
+    numbers = predicted.drop(columns=[*empty, "note"]).rename(columns=names)
+    return Scored(cells, numbers, predicted.note.rename(names["note"]))

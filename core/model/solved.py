@@ -1,0 +1,161 @@
+"""A solved model before any table is made of it: what inference, prediction and checks start from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array
+from ..design.layout import Design
+from ..design.matrix import DesignMatrix
+from ..solvers.blocks import Block, map_blocks
+from ..solvers.least_squares import Solution, reduce_rows
+from ..solvers.triangular import column_norms, invert, triangulate
+from ..specs.families import FAMILIES, Family
+from ..specs.spec import Spec
+
+# Under separation, how much a coefficient's standard error has grown before we call it unbounded.
+_UNBOUNDED = 1e3
+
+
+def row_norms(matrix: Array) -> Array:
+    """Safe where squares would not be: a 15th power's coefficient can be 1e-240."""
+    largest = np.abs(matrix).max(axis=1, initial=np.finfo(np.float64).tiny)
+    norms: Array = largest * np.sqrt(np.square(matrix / largest[:, None]).sum(axis=1))
+    return norms
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    matrix: DesignMatrix
+    solution: Solution
+
+    @property
+    def design(self) -> Design:
+        return self.matrix.design
+
+    @property
+    def spec(self) -> Spec:
+        return self.design.spec
+
+    @property
+    def family(self) -> Family:
+        return FAMILIES[self.spec.family]
+
+    @property
+    def has_inference(self) -> bool:
+        return self.solution.r is not None
+
+    @property
+    def df_residual(self) -> float:
+        return self.matrix.n - self.solution.df
+
+    @property
+    def dispersion(self) -> float:
+        if not self.family.estimates_dispersion:
+            return 1.0
+        return self.solution.deviance / self.df_residual if self.df_residual > 0 else np.nan
+
+    @property
+    def internal(self) -> Array:
+        """The coefficients of the solver's columns."""
+        return self.solution.coefficients
+
+    @cached_property
+    def whitening(self) -> Array:
+        """Z @ whitening has orthonormal columns under the fit's weights. Without inference it has none."""
+        if self.solution.r is None:
+            return np.zeros((self.design.width, 0))
+        whitening = np.zeros((self.design.width, len(self.solution.kept)))
+        whitening[self.solution.kept] = invert(self.solution.r)
+        return whitening
+
+    @cached_property
+    def whitened_coefficients(self) -> Array:
+        """The fit in those orthonormal coordinates."""
+        return np.asarray(self.solution.r @ self.internal[self.solution.kept])
+
+    @cached_property
+    def null_space(self) -> Array:
+        """One direction per redundant column along which the coefficients change no fitted value."""
+        redundant = self.solution.redundant
+        directions = np.zeros((self.design.width, len(redundant)))
+        directions[self.solution.kept] = -self.solution.dependence
+        directions[redundant, np.arange(len(redundant))] = 1
+        return directions
+
+    @cached_property
+    def dependencies(self) -> Array:
+        """The null space without its rounding error: each column is nonzero where a redundancy reaches."""
+        directions = self.null_space.copy()
+        if self.solution.r is not None:
+            shares = np.abs(self.solution.dependence) * column_norms(self.solution.r)[:, None]
+            directions[self.solution.kept] *= shares > 1e-6 * shares.max(axis=0, initial=0)
+        return directions
+
+    @cached_property
+    def to_user(self) -> Array:
+        """The design's T, moved along the null space until every redundant coefficient is zero."""
+        matrix = self.design.to_user
+        if len(self.solution.kept) == len(matrix):
+            return matrix
+        redundant, directions = self.solution.redundant, matrix @ self.null_space
+        return np.asarray(matrix - directions @ np.linalg.solve(directions[redundant], matrix[redundant]))
+
+    @cached_property
+    def estimates(self) -> Array:
+        """The user's coefficients; NaN where redundant or unbounded."""
+        estimates = self.design.user_coefficients(self.internal, self.solution.remainders)
+        if len(self.solution.kept) < len(estimates):
+            estimates += (self.to_user - self.design.to_user) @ self.internal
+            estimates[self.solution.redundant] = np.nan
+        estimates[self.unbounded] = np.nan
+        return estimates
+
+    @cached_property
+    def unbounded(self) -> Array:
+        """Which coefficients separation sends to infinity."""
+        grown = self.diverges(self.to_user)
+        grown[self.solution.redundant] = False
+        return grown
+
+    def diverges(self, combinations: Array) -> Array:
+        """Which combinations of the solver's coefficients only perfectly fitted rows inform."""
+        if not self.solution.separated:
+            return np.zeros(len(combinations), bool)
+        unweighted = combinations[:, self.solution.kept] @ self._unweighted_whitening
+        return np.asarray(row_norms(combinations @ self.whitening) > _UNBOUNDED * row_norms(unweighted))
+
+    @cached_property
+    def _unweighted_whitening(self) -> Array:
+        return invert(triangulate(reduce_rows(self.matrix)[:, self.solution.kept]))
+
+    @cached_property
+    def linear(self) -> Array:
+        """Each used row's linear predictor."""
+        pieces = map_blocks(self.matrix, lambda block: block.times(self.internal), narrow=True)
+        return np.asarray(np.concatenate(pieces) + self.design.response_centre)
+
+    def working(self, block: Block) -> tuple[Array, Array, Array]:
+        """A block's rows in orthonormal coordinates, their weighted residuals, and their leverages."""
+        residual, variance, _ = self.family.pointwise(block.response, block.times(self.internal))
+        coordinates = block.times(self.whitening)
+        leverage = block.weighted(variance) * np.einsum("ij,ij->i", coordinates, coordinates)
+        return coordinates, block.weighted(residual), np.where(leverage > 1 - 1e-10, 1.0, leverage)
+
+    @cached_property
+    def leverage(self) -> Array:
+        if not self.has_inference:
+            return np.full(self.matrix.n, np.nan)
+        return np.concatenate(map_blocks(self.matrix, lambda block: self.working(block)[2]))
+
+    @cached_property
+    def reach(self) -> float:
+        """How far the fitted rows extend, as a squared length in orthonormal coordinates.
+
+        That is the farthest row, as in JMP, unless a few outliers would make nearly anything look ordinary.
+        """
+        squares = np.concatenate(
+            map_blocks(self.matrix, lambda block: np.square(block.times(self.whitening)).sum(1))
+        )
+        return float(min(squares.max(), 2 * np.quantile(squares, 0.99, method="higher")))

@@ -1,1 +1,0 @@
-"""The saved file: docs/file-format.md describes it."""

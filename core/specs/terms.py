@@ -1,0 +1,93 @@
+"""Terms are plain values. No formula is parsed and no user text is evaluated."""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+from ..messages import FitlineError
+
+MAX_DEGREE = 20
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+@dataclass(frozen=True)
+class Log:
+    """The natural logarithm of a column, as a term or as the response."""
+
+    column: str
+
+    def __str__(self) -> str:
+        return f"log({self.column})"
+
+
+Variable = str | Log
+
+
+@dataclass(frozen=True)
+class Poly:
+    """The powers 1 to `degree` of a column or of its logarithm."""
+
+    variable: Variable
+    degree: int
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.degree, Integral) or not 1 <= self.degree <= MAX_DEGREE:
+            raise FitlineError(f"A degree is a whole number from 1 to {MAX_DEGREE}, not {self.degree}.")
+        if isinstance(self.variable, Poly | Factor | Interaction):
+            raise FitlineError("Poly takes a column's name or a Log.")
+
+    def __str__(self) -> str:
+        return f"{self.variable} (degree {self.degree})" if self.degree > 1 else str(self.variable)
+
+
+@dataclass(frozen=True)
+class Factor:
+    """A column as categories, each compared with the baseline."""
+
+    column: str
+    baseline: object = None
+
+    def __str__(self) -> str:
+        return str(self.column)
+
+
+Part = str | Log | Poly | Factor
+
+
+@dataclass(frozen=True, init=False)
+class Interaction:
+    """The product of two or more terms. It does not add the terms themselves."""
+
+    parts: tuple[Part, ...]
+
+    def __init__(self, *terms: "Term") -> None:
+        parts = tuple(part for term in terms for part in parts_of(term))
+        if len(parts) < 2 or len({variable_of(part) for part in parts}) < len(parts):
+            raise FitlineError("An interaction needs two or more different columns. For a square, use Poly.")
+        object.__setattr__(self, "parts", parts)
+
+    def __str__(self) -> str:
+        return " × ".join(map(str, self.parts))
+
+
+Term = Part | Interaction
+
+
+def parts_of(term: Term) -> tuple[Part, ...]:
+    return term.parts if isinstance(term, Interaction) else (term,)
+
+
+def variable_of(part: Part) -> Variable:
+    if isinstance(part, str):
+        return part
+    if isinstance(part, Poly):
+        return part.variable
+    return part.column if isinstance(part, Factor) else part
+
+
+def column_of(part: Part) -> str:
+    variable = variable_of(part)
+    return variable.column if isinstance(variable, Log) else variable
+
+
+def power_name(variable: Variable, power: int) -> str:
+    return f"{variable}{str(power).translate(_SUPERSCRIPTS) if power > 1 else ''}"

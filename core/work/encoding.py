@@ -1,0 +1,115 @@
+"""Steps as JSON values. The tags and keys are the file format: they outlast any renaming."""
+
+from dataclasses import asdict
+from typing import Any, TypedDict
+
+from ..data.reading.options import ReadOptions
+from ..data.selection import Between, Contains, DropLevels, Filter, KeepLevels, NotMissing
+from ..design.rows import level_label
+from ..specs.spec import Penalty, Spec
+from ..specs.terms import Factor, Interaction, Log, Poly, Term
+from .project import Steps
+from .typed import typed
+
+_FILTERS: dict[str, type[Filter]] = {
+    "keep": KeepLevels,
+    "drop": DropLevels,
+    "between": Between,
+    "contains": Contains,
+    "present": NotMissing,
+}
+
+
+class _Settings(TypedDict):
+    family: str
+    intercept: bool
+    event: str | None
+    weights: str | None
+    errors: str
+    cluster: str | None
+
+
+def steps_to_json(steps: Steps) -> dict[str, Any]:
+    return {
+        "options": asdict(steps.options),
+        "filters": list(map(filter_to_json, steps.filters)),
+        "excluded": list(map(int, steps.excluded)),
+        "models": [{"name": name, **_spec_to_json(spec)} for name, spec in steps.models],
+    }
+
+
+def steps_from_json(value: dict[str, Any]) -> Steps:
+    """Raises KeyError, TypeError or ValueError on anything that steps_to_json could not have written."""
+    models = typed(value["models"], list[dict[str, Any]])
+    return Steps(
+        typed(value["options"], ReadOptions),
+        tuple(map(filter_from_json, typed(value["filters"], list[dict[str, Any]]))),
+        typed(value["excluded"], tuple[int, ...]),
+        tuple((typed(model["name"], str), _spec_from_json(model)) for model in models),
+    )
+
+
+def filter_to_json(condition: Filter) -> dict[str, Any]:
+    return {
+        "kind": next(tag for tag, kind in _FILTERS.items() if type(condition) is kind),
+        **asdict(condition),
+    }
+
+
+def filter_from_json(value: dict[str, Any]) -> Filter:
+    fields = dict(value)
+    kind = _FILTERS[fields.pop("kind")]
+    return typed(fields, kind)
+
+
+def _spec_to_json(spec: Spec) -> dict[str, Any]:
+    return {
+        "response": _term_to_json(spec.response),
+        "terms": list(map(_term_to_json, spec.terms)),
+        "family": spec.family,
+        "intercept": spec.intercept,
+        "event": _level(spec.event),
+        "weights": spec.weights,
+        "errors": spec.errors,
+        "cluster": spec.cluster,
+        "penalty": spec.penalty and asdict(spec.penalty),
+    }
+
+
+def _spec_from_json(value: dict[str, Any]) -> Spec:
+    return Spec(
+        _term_from_json(value["response"]),
+        tuple(map(_term_from_json, typed(value["terms"], list[Any]))),
+        **typed(value, _Settings),
+        penalty=None if value["penalty"] is None else typed(value["penalty"], Penalty),
+    )
+
+
+def _term_to_json(term: Term) -> Any:
+    match term:
+        case Log():
+            return {"log": term.column}
+        case Poly():
+            return {"poly": _term_to_json(term.variable), "degree": int(term.degree)}
+        case Factor():
+            return {"factor": term.column, "baseline": _level(term.baseline)}
+        case Interaction():
+            return {"interaction": list(map(_term_to_json, term.parts))}
+    return term
+
+
+def _term_from_json(value: Any) -> Any:
+    match value:
+        case {"log": column}:
+            return Log(typed(column, str))
+        case {"poly": variable, "degree": degree}:
+            return Poly(_term_from_json(variable), typed(degree, int))
+        case {"factor": column, "baseline": baseline}:
+            return Factor(typed(column, str), None if baseline is None else typed(baseline, str))
+        case {"interaction": [*parts]}:
+            return Interaction(*map(_term_from_json, parts))
+    return typed(value, str)
+
+
+def _level(value: object) -> str | None:
+    return None if value is None else level_label(value)

@@ -1,0 +1,1 @@
+"""Parts that every model's page shares."""

@@ -1,0 +1,99 @@
+"""How well a logistic model calls its rows."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from core.formatting import number
+from core.model.classification import Confusion, Ranking, rank
+from core.model.model import Model
+from core.validation import cross_validate
+
+from ...charts import classes
+from ...render import show
+from ...state.session import cached
+from .maths import step, tex
+
+
+def training_ranking(model: Model) -> Ranking:
+    return rank(model.family.mean(model.linear), model.matrix.observed())
+
+
+def confusion_matrix(model: Model, confusion: Confusion) -> None:
+    table = {
+        "Truly": [model.design.event, model.design.non_event],
+        "Called event": [confusion.true_positives, confusion.false_positives],
+        "Called not": [confusion.false_negatives, confusion.true_negatives],
+    }
+    with st.container(key="confusion"):
+        show.table("Confusion matrix", pd.DataFrame(table))
+
+
+def performance(model: Model, threshold: float) -> None:
+    validation = cached(cross_validate, model, progress=show.progress("Cross-validating"))
+    rankings = {"Training": cached(training_ranking, model), "Held out": cached(_held_out_ranking, model)}
+    table: dict[str, list[object]] = {"Figure": ["Accuracy", "Precision", "Recall", "AUC", "Log loss"]}
+    for (name, ranking), loss in zip(
+        rankings.items(), (model.summary.log_loss, validation.error), strict=True
+    ):
+        confusion = ranking.confusion(threshold)
+        table[name] = [confusion.accuracy, confusion.precision, confusion.recall, ranking.auc, loss]
+    left, right = st.columns([2, 3])
+    with left:
+        show.table("Training and held-out figures", pd.DataFrame(table))
+        show.caption(
+            "Held-out figures come from 10-fold cross-validation. They are the ones to expect on new rows."
+        )
+        for note in validation.notes:
+            show.note(note, "caution")
+    with right:
+        show.chart(cached(classes.calibration, rankings["Training"], rankings["Held out"]))
+
+
+def _held_out_ranking(model: Model) -> Ranking:
+    return rank(cached(cross_validate, model).predictions.to_numpy(), model.matrix.observed())
+
+
+def probabilities(model: Model) -> None:
+    show.text("Every row's probabilities, the least certain first.")
+    show.rows("Probabilities", cached(_least_certain_first, model), height=380)
+
+
+def _least_certain_first(model: Model) -> pd.DataFrame:
+    order = np.argsort(np.abs(model.linear), kind="stable")
+    frame = model.matrix.rows.subset(order).frame(model.spec.columns)
+    chances = {
+        f"P({model.spec.columns[0]} = {name})": model.family.mean(sign * model.linear[order])
+        for name, sign in ((model.design.event, 1), (model.design.non_event, -1))
+    }
+    return pd.concat([pd.DataFrame(chances, frame.index), frame], axis=1)
+
+
+def maths(model: Model, threshold: float) -> None:
+    summary, linear = model.summary, float(model.linear[0])
+    step(
+        f"The equation gives each row's log-odds z, and the sigmoid turns that into a probability. "
+        f"For row {model.matrix.rows.index[0]}:",
+        rf"p = \frac{{1}}{{1 + e^{{-z}}}} = \frac{{1}}{{1 + e^{{-{tex(linear, 4)}}}}} = "
+        rf"{tex(float(model.family.mean(model.linear[:1])[0]), 4)}",
+    )
+    step(
+        "The fit makes what happened as probable as it can. No formula gives the answer, so Newton's method "
+        "repeats a weighted least-squares step until nothing moves."
+        + " The penalty is added to this loss."
+        * (not model.has_inference),
+        rf"\text{{log loss}} = -\frac{{1}}{{n}} \sum \big(y \ln p + (1 - y) \ln(1 - p)\big) = "
+        rf"{tex(summary.log_loss, 4)}",
+        r"\beta \leftarrow \beta + (X^\top W X)^{-1} X^\top (y - p), "
+        r"\qquad W = \operatorname{diag}\big(p(1 - p)\big)",
+    )
+    step(
+        "Pseudo-R² compares the deviance with that of a model without predictors.",
+        rf"1 - \frac{{{tex(summary.deviance)}}}{{{tex(summary.null_deviance)}}} = "
+        rf"{tex(summary.r_squared, 4)}",
+    )
+    step(
+        f"A row is called an event when p is at least {number(threshold)}. That is the decision boundary:",
+        rf"z \ge \ln\frac{{{tex(threshold)}}}{{1 - {tex(threshold)}}} = "
+        rf"{tex(float(np.log(threshold / (1 - threshold))), 4)}",
+    )

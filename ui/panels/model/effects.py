@@ -1,0 +1,135 @@
+"""Each predictor's effect, and the controls that hold predictors at chosen values."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
+
+import numpy as np
+import streamlit as st
+
+from core.formatting import day, exact, number
+from core.inference import added_variable
+from core.messages import FitlineError, listed
+from core.model.curves import Held, common_levels, typical_values
+from core.model.model import Model
+
+from ...charts import palette
+from ...charts.fits import typical_effects
+from ...charts.plot import Chart, Layer, axis_over
+from ...render import show
+from ...state.models import drawn_rows
+from ...state.session import cached
+from ...widgets.controls import choose, choose_many, hidden, stored
+from ...widgets.slider import slider
+
+T = TypeVar("T")
+MOST_AT_ONCE = 12
+_MOST_PICKED, _MOST_STATED = 24, 30
+_MOST_LEVELS_TO_PICK = 500
+
+
+def in_grid(items: Sequence[T], across: int) -> Iterator[T]:
+    """Yields each item inside its own cell."""
+    for start in range(0, len(items), across):
+        for item, cell in zip(items[start : start + across], st.columns(across), strict=False):
+            with cell:
+                yield item
+
+
+def some_predictors(model: Model) -> list[str]:
+    """All of them, or of very many those that the user picks."""
+    names = list(model.spec.predictors)
+    if len(names) <= MOST_AT_ONCE:
+        return names
+    picked = choose_many("shown", f"Predictors to show, of {len(names):,}", names, names[:8])
+    if len(picked) > _MOST_PICKED:
+        show.caption(f"Only the first {_MOST_PICKED} are shown.")
+    return picked[:_MOST_PICKED]
+
+
+def hold(model: Model, names: Iterable[str], room: float = 0) -> dict[str, float | str]:
+    """A control for each of these predictors. Each other one stays where it was set, or else typical."""
+    held = dict(cached(typical_values, model))
+    with hidden():
+        held |= {name: hold_one(model, name, room) for name in held if _is_set(name)}
+    return held | {name: hold_one(model, name, room) for name in names}
+
+
+def hold_one(model: Model, name: str, room: float = 0) -> float | str:
+    """With `room`, a slider reaches that share past the data, and its box takes any value."""
+    usual = cached(typical_values, model)[name]
+    if isinstance(usual, str):
+        return choose(f"at:{name}", name, cached(common_levels, model, name, _MOST_LEVELS_TO_PICK), usual)
+    low, high = model.ranges[name]
+    lowest, highest = low - room * (high - low), high + room * (high - low)
+    lowest = max(lowest, low / 2) if low >= 0 else lowest
+    return slider(f"at:{name}", name, lowest, highest, usual, date=_is_date(model, name), open_ended=room > 0)
+
+
+def held_text(model: Model, name: str, value: float | str) -> str:
+    if isinstance(value, str):
+        return value
+    return day(value) if _is_date(model, name) else exact(value, 15 if _is_set(name) else 6)
+
+
+def hidden_values(model: Model, held: Held, shown: Sequence[str]) -> str:
+    """States the predictors that have no control on screen."""
+
+    def values(names: list[str]) -> str:
+        return listed((f"{name} = {held_text(model, name, held[name])}" for name in names), _MOST_STATED)
+
+    rest, sentences = [name for name in held if name not in shown], []
+    if own := [name for name in rest if _is_set(name)]:
+        sentences.append(f"Not shown, and still as you set them: {values(own)}.")
+    if typical := [name for name in rest if not _is_set(name)]:
+        sentences.append(f"Not shown, and at their median or commonest value: {values(typical)}.")
+    return " ".join(sentences)
+
+
+def _is_set(name: str) -> bool:
+    return stored(f"at:{name}") is not None
+
+
+def _is_date(model: Model, name: str) -> bool:
+    return model.matrix.rows.columns.is_date(name)
+
+
+def effects(model: Model, level: float) -> None:
+    if not model.design.terms:
+        raise FitlineError("Choose a predictor, and its effect appears here.")
+    show.text("The prediction as one predictor varies, with the others at their median or commonest value.")
+    for chart in in_grid(cached(typical_effects, model, tuple(some_predictors(model)), level), 3):
+        show.chart(chart)
+    if model.has_inference:
+        _added_variable(model)
+
+
+def _added_variable(model: Model) -> None:
+    show.heading("Added-variable plot")
+    names = {
+        column.name: at for at, column in enumerate(model.design.columns) if column.powers or column.levels
+    }
+    if not names:
+        return
+    left, right = st.columns([2, 3])
+    with left:
+        name = choose("added", "Coefficient", list(names))
+        sample = drawn_rows(model)
+        found = cached(_added, model, names[name])
+        show.text(
+            "Both axes show what is left once the other terms are accounted for. The line's slope, "
+            f"{number(found[2])}, is this coefficient, so the points that tilt the line are the rows "
+            f"that move it."
+        )
+    x, y, slope = found
+    ends = np.array([x.min(), x.max()])
+    axes = axis_over(f"{name}, given the others", x), axis_over(f"{model.spec.response}, given the others", y)
+    layers = [sample.points(x, y), Layer("line", {"x": ends, "y": slope * ends}, palette.FIT)]
+    with right:
+        show.chart(
+            Chart("Added-variable plot", *axes, layers, height=280, caption=sample.caption), selectable=True
+        )
+
+
+def _added(model: Model, position: int) -> tuple[np.ndarray, np.ndarray, float]:
+    found = added_variable(model, position, drawn_rows(model).positions)
+    return found.points.x.to_numpy(), found.points.y.to_numpy(), found.slope

@@ -1,0 +1,98 @@
+"""Tests of whole terms, overlap, differences between levels, and the bootstrap."""
+
+import pandas as pd
+import streamlit as st
+
+from core.formatting import percent
+from core.inference import (
+    STANDARDIZED_CONVENTION,
+    bootstrap,
+    pairwise,
+    standardized,
+    variance_inflation,
+    variance_shares,
+)
+from core.messages import FitlineError
+from core.model.model import Model
+
+from ...charts import categories
+from ...render import show, tables
+from ...state.session import cached, session
+from ...widgets.controls import choose, segments
+from ...widgets.slider import whole_slider
+
+DRAWS = 1000
+
+
+def tests(model: Model, level: float) -> None:
+    if not model.design.terms:
+        raise FitlineError("Choose a predictor, and its tests appear here.")
+    views = {"Terms": _terms, "Shares of R²": _shares, "Levels": _levels, "Standardised": _standardised}
+    views["Bootstrap"] = _bootstrap
+    if not model.design.levels:
+        del views["Levels"]
+    if model.design.event is not None:
+        del views["Shares of R²"]
+    views[segments("test", "Show", list(views))](model, level)
+
+
+def estimates(title: str, table: pd.DataFrame) -> None:
+    session().drawn.tables[title] = table
+    st.html(tables.estimates_html(table))
+
+
+def _terms(model: Model, level: float) -> None:
+    table = tables.term_tests(model)
+    with show.explained():
+        if len(table) > 1:
+            inflation = cached(variance_inflation, model).drop_duplicates("term").set_index("term")
+            table["VIF"], table["Interval widened by"] = (
+                table.Term.map(inflation[name]) for name in ("vif", "se_factor")
+            )
+    show.table("Tests of terms", table)
+    show.caption(
+        "Type II: each whole term is tested after all others that do not contain it, so no baseline matters. "
+        "For a term with several coefficients the VIF is the generalised one."
+    )
+
+
+def _shares(model: Model, level: float) -> None:
+    shares = cached(variance_shares, model)
+    left, right = st.columns([2, 3])
+    with left:
+        show.table("Shares of R²", tables.headed(shares, {"term": "Term", "share": "Share of R²"}), 3)
+    with right:
+        top = shares.nlargest(categories.MOST_ROWS, "share")
+        show.chart(categories.bars("Shares of R²", list(top.term), top.share, "Share of R²"))
+    orders = shares.attrs.get("orders")
+    show.caption(
+        "The shares add up to R². "
+        + (f"They average {orders:,} random orders of the terms." if orders else "")
+    )
+
+
+def _levels(model: Model, level: float) -> None:
+    name = choose("pairs", "Differences between the levels of", list(model.design.levels), width=300)
+    pairs = cached(pairwise, model, name, level)
+    estimates("Differences between levels", tables.headed(pairs, tables.estimate_headings(model, level)))
+    show.caption(
+        f"The p-values and intervals allow for all {pairs.attrs['pairs']:,} comparisons, by Tukey's method."
+    )
+
+
+def _standardised(model: Model, level: float) -> None:
+    table = tables.headed(cached(standardized, model, level), tables.estimate_headings(model, level))
+    estimates("Standardised coefficients", table)
+    show.caption(STANDARDIZED_CONVENTION)
+
+
+def _bootstrap(model: Model, level: float) -> None:
+    with st.container(width=260):
+        seed = whole_slider("bootstrap_seed", "Seed", 0, 100, 0)
+    found = cached(bootstrap, model, DRAWS, seed, level, progress=show.progress("Resampling"))
+    ends = {f"conf_{end}": f"{percent(level)} {end}" for end in ("low", "high")}
+    table = tables.headed(
+        found.intervals, {"term": "Term", "estimate": "Estimate", "std_error": "Bootstrap SE", **ends}
+    )
+    estimates("Bootstrap intervals", table.assign(**{"SE by formula": model.coefficients.std_error}))
+    show.caption(found.method)

@@ -1,0 +1,57 @@
+"""The first screen of a model page: headline figures, controls, and the charts that they move."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import streamlit as st
+from numpy.typing import ArrayLike
+from streamlit.delta_generator import DeltaGenerator
+
+from core.data.simulation import Simulation
+from core.model.model import Model
+from core.specs.spec import Spec
+from core.wording.equation import equation
+
+from ...charts import palette
+from ...charts.plot import Layer
+from ...render import markup, tables
+from ...render.markup import Figure
+from ...state.session import session
+
+_TONES: dict[str, markup.Tone] = {"rows": "info", "baseline": "info", "uncentred": "info"}
+
+
+def stage(widths: Sequence[float] = (2.3, 4.5, 3.2)) -> tuple[DeltaGenerator, ...]:
+    """The headline's place, then the columns. It comes first on screen but depends on the sliders."""
+    return st.container(), *st.columns(widths)
+
+
+def headline(place: DeltaGenerator, model: Model, *more: Figure, keep: Spec | None = None) -> None:
+    """Also makes this the model that the Keep button keeps."""
+    offer(keep or model.spec)
+    announce(place, equation(model), [*tables.key_figures(model), *more, tables.rows_used(model)])
+
+
+def announce(place: DeltaGenerator, line: str, figures: Iterable[Figure]) -> None:
+    place.html(markup.headline(line, figures))
+
+
+def offer(spec: Spec) -> None:
+    state = session()
+    state.drawn.spec = state.workspace.latest = spec
+
+
+def notes(model: Model, *skipped: str) -> None:
+    """One element however many there are, so that what follows keeps its place and does not blink."""
+    shown = [note for note in model.notes if note.kind not in ("event", *skipped)]
+    place = st.container(key="notes")
+    if shown:
+        place.html("".join(markup.note(note, _TONES.get(note.kind, "caution")) for note in shown))
+
+
+def truth(simulated: Simulation | None, response: str, predictor: str, xs: ArrayLike) -> list[Layer]:
+    """The true curve, where it is known and a function of this predictor alone."""
+    if simulated is None or ("y", *simulated.predictors) != (response, predictor):
+        return []
+    table = {"x": xs, "y": simulated.truth_along_first(np.asarray(xs))}
+    return [Layer("line", table, palette.TRUTH, "Truth", size=2, dashed=True)]

@@ -1,0 +1,111 @@
+"""The tabs below every model."""
+
+from collections.abc import Callable, Mapping
+
+import pandas as pd
+import streamlit as st
+
+from core.inference import leave_one_out
+from core.model.model import Model
+from core.wording import explain_coefficients, explain_fit
+
+from ...charts import fits, palette
+from ...charts.plot import Chart, axis_over, level_line
+from ...render import markup, show, tables
+from ...state.models import drawn_rows
+from ...state.session import cached, session
+from ...state.sources import roles, whole_table
+from .checks import checks
+from .inference import tests
+
+Panel = Callable[[], None]
+
+
+def model_tabs(model: Model, level: float, maths: Panel, own: Mapping[str, Panel]) -> None:
+    shared = {
+        "Checks": lambda: checks(model),
+        "Rows": lambda: rows(model),
+        "Tests": lambda: tests(model, level),
+    }
+    if not model.has_inference:
+        del shared["Tests"]
+    show.tabs({"Coefficients": lambda: coefficients(model, level), **own, **shared, "The maths": maths})
+
+
+def coefficients(model: Model, level: float) -> None:
+    table, html = cached(_coefficients, model, level)
+    session().drawn.tables["Coefficients"] = table
+    st.html(html)
+
+
+def _coefficients(model: Model, level: float) -> tuple[pd.DataFrame, str]:
+    table = tables.coefficient_table(model, level)
+    parts = [
+        tables.estimates_html(table),
+        f'<div class="fl-quiet">{markup.figures(tables.further_figures(model))}</div>',
+        markup.heading("In plain words"),
+        markup.bullets([explain_fit(model), *explain_coefficients(model, level), *tables.method(model)]),
+    ]
+    return table, markup.stack(parts)
+
+
+def rows(model: Model) -> None:
+    show.text(
+        "Hover over a point for its row in the file. Click it, or drag a box, to see rows and exclude them."
+    )
+    sample, (left, right) = drawn_rows(model), st.columns(2)
+    with left:
+        show.chart(fits.actual_against_predicted(sample), selectable=True)
+    _restore()
+    if not model.has_inference or model.solution.separated or model.df_residual < 2:
+        return
+    drawn = model.rows.iloc[sample.positions]
+    x, y = drawn.leverage.to_numpy(), drawn.studentized.to_numpy()
+    axes = axis_over("Leverage", x, [0]), axis_over("Studentised residual", y)
+    with right:
+        layers = [level_line(0, palette.FIT), sample.points(x, y)]
+        show.chart(
+            Chart("Influence", *axes, layers, caption="Points far right and far from 0 pull hardest."),
+            selectable=True,
+        )
+
+    show.heading("The most influential rows")
+    top = cached(_most_influential, model)
+    headings = {
+        "observed": "Observed",
+        "fitted": "Fitted",
+        "leverage": "Leverage",
+        "studentized": "Studentised",
+    }
+    table = tables.headed(top, headings | {"cooks_distance": "Cook's distance"})
+    if (label := roles().label) is not None:
+        table.insert(0, "Label", fits.row_names(whole_table().frame.loc[top.index, label]))
+    table.insert(0, "File row", top.index)
+    show.table("Most influential rows", table)
+    session().drawn.tables["Every row's fit and influence"] = model.rows
+    show.heading("Each row predicted from the others")
+    headings = {
+        "measure": "Error",
+        "fitted": "Fitted rows",
+        "left_out": "Left out",
+        "baseline": "Using the mean",
+    }
+    show.table("Leave-one-out error", tables.headed(cached(leave_one_out, model), headings))
+
+
+def _most_influential(model: Model) -> pd.DataFrame:
+    return model.rows.nlargest(10, "cooks_distance")
+
+
+def _restore() -> None:
+    state = session()
+    excluded = state.workspace.steps.excluded
+    if not excluded:
+        return
+    show.heading("Excluded rows")
+    frame = whole_table().frame
+    show.rows("Excluded rows", frame[frame.index.isin(excluded)], height=200)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        back = st.multiselect("Rows to restore", excluded, placeholder="All of them", width=320)
+        rest = tuple(row for row in excluded if row not in back) if back else ()
+        st.button("Restore", on_click=lambda: state.change_steps(excluded=rest))

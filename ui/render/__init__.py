@@ -1,0 +1,1 @@
+"""Text, tables and charts, for the screen and the report."""

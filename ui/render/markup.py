@@ -1,0 +1,110 @@
+"""Fitline's HTML, for the screen and the report. All text is escaped here, so users' text stays text."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from html import escape
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import pandas as pd
+
+from core.checks import Check
+from core.design.rows import level_label
+from core.formatting import number, p_value
+
+from .glossary import GLOSSARY
+
+Tone = Literal["info", "ok", "caution", "problem"]
+MOST_TABLE_ROWS = 300
+_VERDICTS = {"ok": "✓ Fine", "caution": "! Caution", "problem": "✕ Problem"}
+
+
+class Figure(NamedTuple):
+    label: str
+    value: str
+    colour: str | None = None
+
+
+@cache
+def asset(name: str) -> str:
+    return (Path(__file__).parents[1] / "assets" / name).read_text(encoding="utf-8")
+
+
+def inert(text: str) -> str:
+    """For widget labels, which are Markdown. The word joiners stop links, emoji and arrows from forming."""
+    return re.sub(r"[!-/:-@\[-`{-~]", lambda found: f"\\{found[0]}\u2060", " ".join(text.split()))
+
+
+def term(label: str) -> str:
+    meaning = GLOSSARY.get(label)
+    return f'<abbr title="{escape(meaning)}">{escape(label)}</abbr>' if meaning else escape(label)
+
+
+def paragraph(text: str, style: Literal["text", "quiet", "group"] = "text") -> str:
+    return f'<p class="fl-{style}">{escape(text)}</p>'
+
+
+def heading(text: str) -> str:
+    return f'<h3 class="fl-heading">{escape(text)}</h3>'
+
+
+def title(text: str) -> str:
+    return f'<div class="fl-title"><h1>{escape(text)}</h1></div>'
+
+
+def stack(parts: Iterable[str]) -> str:
+    return f'<div class="fl-stack">{"".join(parts)}</div>'
+
+
+def bullets(items: Iterable[object]) -> str:
+    return f'<ul class="fl-text">{"".join(f"<li>{escape(str(item))}</li>" for item in items)}</ul>'
+
+
+def note(text: object, tone: Tone = "info") -> str:
+    role = "alert" if tone == "problem" else "note"
+    return f'<div class="fl-note fl-{tone}" role="{role}">{escape(str(text))}</div>'
+
+
+def verdict(tone: str, subject: str) -> str:
+    return (
+        f'<h3 class="fl-heading"><span class="fl-verdict fl-{tone}">{_VERDICTS[tone]}</span> '
+        f"{escape(subject)}</h3>"
+    )
+
+
+def check_heading(check: Check) -> str:
+    return verdict(check.verdict, check.heading)
+
+
+def figures(items: Iterable[Figure]) -> str:
+    def one(figure: Figure) -> str:
+        dot = f'<i style="background:{figure.colour}"></i>' if figure.colour else ""
+        return f"<span>{dot}{term(figure.label)} <b>{escape(figure.value)}</b></span>"
+
+    return f'<div class="fl-figures">{" ".join(map(one, items))}</div>'
+
+
+def headline(equation: str, items: Iterable[Figure]) -> str:
+    size = " long" if len(equation) > 90 else ""
+    return (
+        f'<div class="fl-headline"><div '
+        f'class="fl-equation{size}">{escape(equation)}</div>{figures(items)}</div>'
+    )
+
+
+def table(frame: pd.DataFrame, digits: int = 4, most: int = MOST_TABLE_ROWS) -> str:
+    heads, columns = [], []
+    for name, series in frame.iloc[:most].items() if len(frame) > most else frame.items():
+        kind = series.dtype.kind
+        if kind == "f":
+            cells = [p_value(value) if name == "p" else number(value, digits) for value in series.tolist()]
+        else:
+            cells = ["" if pd.isna(value) else level_label(value) for value in series.tolist()]
+        style = "" if kind in "fiu" else ' class="text"'
+        heads.append(f"<th{style}>{term(str(name))}</th>")
+        columns.append([f"<td{style}>{escape(cell)}</td>" for cell in cells])
+    body = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True))
+    rest = paragraph(f"The first {most:,} of {len(frame):,} rows.", "quiet") if len(frame) > most else ""
+    head = f"<thead><tr>{''.join(heads)}</tr></thead>"
+    return f'<div class="fl-table"><table>{head}<tbody>{body}</tbody></table></div>{rest}'

@@ -1,0 +1,143 @@
+"""Putting text, tables, charts and tabs on the screen."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from core.messages import FitlineError, counted
+
+from ..charts import vega
+from ..charts.plot import Chart, Table, held_still
+from ..state.session import session
+from ..state.sources import whole_table
+from ..widgets.controls import open_tab
+from . import markup
+
+_PATIENCE_SECONDS = 0.4
+
+
+def text(words: str) -> None:
+    st.html(markup.paragraph(words))
+
+
+def caption(words: str) -> None:
+    st.html(markup.paragraph(words, "quiet"))
+
+
+def heading(words: str) -> None:
+    st.html(markup.heading(words))
+
+
+def bullets(items: Iterable[object]) -> None:
+    st.html(markup.bullets(items))
+
+
+def note(words: object, tone: markup.Tone = "info") -> None:
+    st.html(markup.note(words, tone))
+
+
+def figures(*items: markup.Figure) -> None:
+    st.html(markup.figures(items))
+
+
+def table(title: str, frame: pd.DataFrame, digits: int = 4) -> None:
+    session().drawn.tables[title] = frame
+    st.html(markup.table(frame, digits))
+
+
+def rows(title: str, frame: pd.DataFrame, most: int = 1000, height: int = 300) -> None:
+    """Rows of the user's file, under their row numbers."""
+    session().drawn.tables[title] = frame
+    shown = frame.iloc[: min(most, 100_000 // max(frame.shape[1], 1))]
+    shown = shown.rename_axis(" row" if "row" in frame.columns else "row")
+    for name in shown.select_dtypes("category"):  # or every level of the whole column is sent
+        shown[name] = shown[name].astype(object)
+    shown.attrs = {}
+    st.dataframe(shown, placeholder="", height=min(height, 35 * len(shown) + 37))
+    if len(shown) < len(frame):
+        caption(f"The first {len(shown):,} of {len(frame):,} rows. The download has them all.")
+
+
+def chart(drawn: Chart, *, selectable: bool = False) -> None:
+    """With `selectable`, clicking or brushing points shows their rows and offers to exclude them."""
+    if drawn.is_empty:
+        note(f"{drawn.title}: there is nothing to draw, because these rows do not determine it.", "caution")
+        return
+    state = session()
+    key = (state.source, state.page, drawn.title)
+    x = state.axes[*key, "x"] = held_still(drawn.x, state.axes.get((*key, "x")))
+    y = state.axes[*key, "y"] = held_still(drawn.y, state.axes.get((*key, "y")))
+    drawn = state.drawn.charts[drawn.title] = replace(drawn, x=x, y=y)
+    points = drawn.rows if selectable else None
+    spec = vega.for_screen(drawn, points is not None)
+    if points is None:
+        st.vega_lite_chart(spec=spec, height=drawn.height, alt=drawn.title)
+    else:
+        # A new key drops a selection that was made on other axes or other rows.
+        widget = repr((key, x.title, y.title, len(state.workspace.steps.excluded)))
+        event = st.vega_lite_chart(
+            spec=spec, height=drawn.height, alt=drawn.title, key=widget, on_select="rerun"
+        )
+        if picked := _picked(points, event["selection"]):
+            _offer_to_exclude(picked, drawn.title)
+    if drawn.caption:
+        caption(drawn.caption)
+
+
+def tabs(panels: Mapping[str, Callable[[], None]], name: str = "tab") -> None:
+    """Only the open tab's panel runs. It sits below the tabs, which any change inside them would redraw."""
+    label = open_tab(list(panels), name)
+    with st.container(key=f"panel-{list(panels).index(label)}"), explained():
+        panels[label]()
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Where this part of a page cannot be made, say why and carry on."""
+    try:
+        yield
+    except FitlineError as error:
+        note(error, "caution")
+
+
+def progress(words: str) -> Callable[[float], None]:
+    """A callback that shows a bar once the work has outlasted a moment. The page clears it."""
+    place, due = session().drawn.progress, time.monotonic() + _PATIENCE_SECONDS
+
+    def report(done: float) -> None:
+        nonlocal due
+        if place is not None and time.monotonic() > due:
+            place.progress(min(float(done), 1.0), words)
+            due = time.monotonic() + 0.1
+
+    return report
+
+
+def _picked(points: Table, selection: Mapping[str, Any]) -> list[int]:
+    inside = np.isin(points["row"], [click.get("row") for click in selection.get(vega.CLICK) or ()])
+    if brush := selection.get(vega.BRUSH):
+        x, y = (np.asarray(points[name]) for name in "xy")
+        (left, right), (bottom, top) = (sorted(brush[name]) for name in "xy")
+        inside = (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
+    return list(map(int, np.asarray(points["row"])[inside]))
+
+
+def _offer_to_exclude(picked: list[int], title: str) -> None:
+    state = session()
+    excluded = tuple(sorted({*state.workspace.steps.excluded, *picked}))
+    label = f"Exclude {f'row {picked[0]}' if len(picked) == 1 else counted(len(picked), 'row')}"
+    st.button(
+        label, key=f"exclude {title}", type="primary", on_click=lambda: state.change_steps(excluded=excluded)
+    )
+    frame, modelled = whole_table().frame, state.drawn.spec.columns if state.drawn.spec else ()
+    rows(
+        "Selected rows",
+        frame.loc[picked, sorted(frame.columns, key=lambda name: name not in modelled)],
+        height=200,
+    )

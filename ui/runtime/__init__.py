@@ -1,0 +1,1 @@
+"""How Fitline runs on Streamlit."""

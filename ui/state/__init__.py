@@ -1,0 +1,1 @@
+"""What a tab holds, and the steps that change it."""

@@ -1,0 +1,130 @@
+"""The one slider of every page. Unlike st.slider, it acts while it is dragged."""
+
+import hashlib
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from core.data.typed import Box
+from core.messages import FitlineError
+
+from ..render.markup import asset
+from ..runtime import live
+from ..state.session import session
+from .controls import SHARED, key_of, stored
+
+# How far a typed value may pass an open-ended slider: the years 1000 to 2999, and a number that can be cubed.
+_ALL_DATES, _ALL_NUMBERS = (-354_285, 376_200), (-1e100, 1e100)
+
+
+def slider(
+    name: str,
+    label: str,
+    low: float,
+    high: float,
+    default: float,
+    *,
+    step: float | None = None,
+    log: bool = False,
+    date: bool = False,
+    open_ended: bool = False,
+    playable: bool = False,
+    colour: str | None = None,
+    help: str | None = None,
+) -> float:
+    """Without a step, the range is widened to round numbers. A whole step allows only whole values.
+
+    With `open_ended`, a typed value may lie beyond the ends.
+    """
+    whole = isinstance(step, int)
+    if step is None and not log:
+        step = _round_step((high - low or abs(low) or 1) / 200, date)
+        low, high = (float(f"{end * step:.15g}") for end in (math.floor(low / step), math.ceil(high / step)))
+    high = max(high, low + (step or 0))
+    try:
+        value = float(stored(name) or "nan")
+    except ValueError:
+        value = math.nan
+    state = session()
+    least, most = (_ALL_DATES if date else _ALL_NUMBERS) if open_ended else (low, high)
+    box = Box(min(least, low), max(most, high), whole, date, file_day_first() if date else None)
+    if not math.isfinite(value):
+        value = round(default) if date else default
+    value = box.nearest(value)
+    if state.drawn.hidden:
+        return value
+
+    choices, key, place = state.workspace.choices, key_of(name), st.container()
+    # A tab may repeat a slider. A component's key may not hold a double underscore, and a column's name may.
+    state.drawn.sliders[key] += 1
+    identity = f"{state.source}/{key}/{state.drawn.sliders[key] if not key.startswith(SHARED) else ''}"
+    widget = "slider-" + hashlib.sha256(identity.encode()).hexdigest()[:16]
+    digits = 4 if log else max(4, math.ceil(math.log10(max(abs(low), abs(high)) / (step or 1))))
+    data = {"label": label, "help": help, "colour": colour, "value": value, "low": low, "high": high}
+    data |= {
+        "step": step,
+        "digits": min(digits, 17),
+        "log": log,
+        "date": date,
+        "playable": playable,
+    }
+
+    def moved() -> None:
+        move = st.session_state[widget]["move"]
+        if "typed" not in move:
+            choices[key] = str(move["value"])
+            return
+        try:
+            typed, message = box.read(str(move["typed"]))
+            choices[key] = str(typed)
+        except FitlineError as error:
+            message = str(error)
+        st.session_state[f"{widget}-message"] = message
+
+    def draw() -> None:
+        component = st.components.v2.component(
+            "fitline_slider", html=asset("slider.html"), css=asset("slider.css"), js=asset("slider.js")
+        )
+        component(key=widget, data=data, on_move_change=moved)
+
+    def mount() -> None:
+        move = st.session_state.get(widget, {}).get("move") or {}
+        data["ticket"] = move.get("ticket")
+        data["message"] = st.session_state.get(f"{widget}-message", "") if "typed" in move else ""
+        with place:
+            live.control((widget, data), draw)
+
+    state.mounts.append(mount)
+    return value
+
+
+def whole_slider(name: str, label: str, low: int, high: int, default: int, *, help: str | None = None) -> int:
+    return int(slider(name, label, low, high, default, step=1, help=help))
+
+
+def file_day_first() -> bool | None:
+    """Whether the user's file writes the day before the month, if that is known."""
+    upload = session().workspace.upload
+    return upload.table.settled.day_first if upload and upload.table.settled else None
+
+
+@contextmanager
+def sliders_last() -> Iterator[None]:
+    """Mounts the block's sliders after all else, so that each acknowledges a value once it is drawn."""
+    state = session()
+    outer = state.mounts
+    own = state.mounts = []
+    try:
+        yield
+    finally:
+        state.mounts = outer
+    for mount in own:
+        mount()
+
+
+def _round_step(rough: float, whole: bool) -> float:
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(power * factor for factor in (5, 2, 1) if power * factor <= rough * (1 + 1e-9))
+    return max(step, 1) if whole else step
