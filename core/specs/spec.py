@@ -70,6 +70,10 @@ class Spec:
         """An alpha of zero is no penalty at all."""
         return self.penalty is not None and self.penalty.alpha > 0
 
+    @property
+    def response_column(self) -> str:
+        return column_of(self.response)
+
     @cached_property
     def parts(self) -> tuple[Part, ...]:
         return tuple(part for term in self.terms for part in parts_of(term))

@@ -1,0 +1,145 @@
+"""What each control does to a Spec, beside the reading that shows it. An edit changes only what it names."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+from .spec import Penalty, Spec
+from .terms import Factor, Interaction, Log, Part, Poly, Term, column_of, parts_of, variable_of
+
+
+def with_response(spec: Spec, name: str) -> Spec:
+    """The column leaves every other role. A logarithm or an event belonged to the old response."""
+    if name == spec.response_column:
+        return spec
+    rest = tuple(term for term in spec.terms if name not in _columns(term))
+    weights = None if spec.weights == name else spec.weights
+    return replace(spec, response=name, terms=rest, event=None, weights=weights, intercept=spec.intercept or not rest)
+
+
+def with_logged_response(spec: Spec, logged: bool) -> Spec:
+    return replace(spec, response=Log(spec.response_column) if logged else spec.response_column)
+
+
+def with_predictors(spec: Spec, names: Sequence[str]) -> Spec:
+    """Those that stay keep their logarithms, powers, baselines and interactions."""
+    wanted, present = set(names), set(spec.predictors)
+    staying = [term for term in spec.terms if wanted.issuperset(_columns(term))]
+    still_used = {name for term in staying for name in _columns(term)}
+    alone = [term for term in staying if not isinstance(term, Interaction)]
+    crossed = [term for term in staying if isinstance(term, Interaction)]
+    added = [name for name in names if name not in present or name not in still_used]
+    return replace(spec, terms=(*alone, *added, *crossed))
+
+
+def with_columns(spec: Spec, new: Mapping[str, str]) -> Spec:
+    """The same model of other columns. All move at once, so that two can change places."""
+
+    def moved(part: Part) -> Part:
+        name = new.get(column_of(part), column_of(part))
+        if name == column_of(part):
+            return part
+        if isinstance(part, Poly):
+            return replace(part, variable=name)
+        return replace(part, column=name, baseline=None) if isinstance(part, Factor) else name
+
+    terms = _rewritten(spec, set(new), moved)
+    return replace(spec, response=new.get(spec.response_column, spec.response), terms=terms)
+
+
+def logged(spec: Spec) -> list[str]:
+    return _names(spec, lambda part: isinstance(variable_of(part), Log))
+
+
+def with_logged(spec: Spec, names: Sequence[str]) -> Spec:
+    def switched(part: Part) -> Part:
+        variable = Log(column_of(part)) if column_of(part) in names else column_of(part)
+        return replace(part, variable=variable) if isinstance(part, Poly) else variable
+
+    return replace(spec, terms=_rewritten(spec, set(names) ^ set(logged(spec)), switched))
+
+
+def factors(spec: Spec) -> list[str]:
+    """The columns that are named as categories, whatever they hold."""
+    return _names(spec, lambda part: isinstance(part, Factor))
+
+
+def with_categories(spec: Spec, names: Sequence[str], among: Sequence[str]) -> Spec:
+    """Of the number columns `among`, just these count as categories."""
+
+    def switched(part: Part) -> Part:
+        return Factor(column_of(part)) if column_of(part) in names else column_of(part)
+
+    return replace(spec, terms=_rewritten(spec, (set(names) ^ set(factors(spec))) & set(among), switched))
+
+
+def baseline(spec: Spec, name: str) -> object:
+    return next((part.baseline for part in spec.parts if isinstance(part, Factor) and part.column == name), None)
+
+
+def with_baseline(spec: Spec, name: str, level: str) -> Spec:
+    def based(part: Part) -> Part:
+        return replace(part, baseline=level) if isinstance(part, Factor) else Factor(name, level)
+
+    return replace(spec, terms=_rewritten(spec, {name}, based))
+
+
+def degrees(spec: Spec) -> dict[str, int]:
+    """Of the predictors that have powers."""
+    return {column_of(term): term.degree for term in spec.terms if isinstance(term, Poly) and term.degree > 1}
+
+
+def with_degree(spec: Spec, name: str, degree: int) -> Spec:
+    """Interactions stay as they are."""
+
+    def raised(term: Term) -> Term:
+        if isinstance(term, Interaction) or column_of(term) != name:
+            return term
+        return Poly(variable_of(term), degree) if degree > 1 else variable_of(term)
+
+    return replace(spec, terms=tuple(map(raised, spec.terms)))
+
+
+def with_powers_of(spec: Spec, names: Sequence[str]) -> Spec:
+    for name in set(names) ^ set(degrees(spec)):
+        spec = with_degree(spec, name, 2 if name in names else 1)
+    return spec
+
+
+def interactions(spec: Spec) -> list[list[str]]:
+    return [sorted(_columns(term)) for term in spec.terms if isinstance(term, Interaction)]
+
+
+def with_interactions(spec: Spec, wanted: Sequence[Sequence[str]]) -> Spec:
+    own = {tuple(sorted(_columns(term))): term for term in spec.terms if isinstance(term, Interaction)}
+    plain = {column_of(part): part if isinstance(part, Factor) else variable_of(part) for part in spec.parts[::-1]}
+    crossed = [
+        own.get(tuple(sorted(names))) or Interaction(*(plain[name] for name in spec.predictors if name in names))
+        for names in wanted
+    ]
+    alone = [term for term in spec.terms if not isinstance(term, Interaction)]
+    return replace(spec, terms=(*alone, *crossed))
+
+
+def with_penalty(spec: Spec, penalty: Penalty | None) -> Spec:
+    """A penalised fit has no standard errors of any kind."""
+    if penalty is None:
+        return replace(spec, penalty=None)
+    return replace(spec, penalty=penalty, errors="classical", cluster=None)
+
+
+def _columns(term: Term) -> list[str]:
+    return [column_of(part) for part in parts_of(term)]
+
+
+def _names(spec: Spec, test: Callable[[Part], bool]) -> list[str]:
+    return list(dict.fromkeys(column_of(part) for part in spec.parts if test(part)))
+
+
+def _rewritten(spec: Spec, names: set[str], change: Callable[[Part], Part]) -> tuple[Term, ...]:
+    """The terms with every use of these columns changed, inside interactions too."""
+
+    def rewritten(term: Term) -> Term:
+        parts = [change(part) if column_of(part) in names else part for part in parts_of(term)]
+        return Interaction(*parts) if isinstance(term, Interaction) else parts[0]
+
+    return tuple(dict.fromkeys(map(rewritten, spec.terms)))
