@@ -23,6 +23,7 @@ _COUNTER_NAME = re.compile(
 _MEASURE_NAME = re.compile(
     r"(?i)^[xyztn]\d?$|year|day|week|month|time|period|trend|dose|age|step|trial|size|rank|년|연도"
 )
+_CODE = re.compile(r"-\d+|99+")
 _SAMPLE = 2_000
 _BLOCK_ROWS = 20_000
 
@@ -116,11 +117,13 @@ def suspected_missing_codes(frame: pd.DataFrame) -> list[str]:
     """Numbers such as -200 or 9999 that recur at one end of a column, far from all its other values."""
     votes = Counter[str]()
     for _, column in frame.iloc[:: max(1, len(frame) // _BLOCK_ROWS)].select_dtypes("number").items():
+        if not any(_CODE.fullmatch(f"{end:.12g}") for end in (column.min(), column.max())):  # spares a sort
+            continue
         values, counts = np.unique(_sorted_values(column), return_counts=True)
         for end, rest in ((0, values[1:]), (-1, values[:-1])) if len(values) > 4 else ():
             code, gap = f"{values[end]:.12g}", abs(values[end] / 2 - rest[end] / 2)
             far = gap > rest[-1] / 2 - rest[0] / 2 or values[end] <= -9 < 0 <= rest[0]
-            if far and counts[end] >= 3 and re.fullmatch(r"-\d+|99+", code):
+            if far and counts[end] >= 3 and _CODE.fullmatch(code):
                 votes[code] += 1 + bool(re.fullmatch(r"-?99+", code))
     return [code for code, count in votes.most_common(3) if count > 1]
 

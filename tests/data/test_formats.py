@@ -50,7 +50,7 @@ def written(kind, folder):
     [
         ("kr_crime_seoul_cp949.csv", (31, 11), range(2, 12), 55162),
         ("kr_population_seoul.xls", (25, 14), range(3, 15), 1321458),
-        ("de_btw21_strukturdaten.csv", (316, 52), [2, *range(4, 52)], 2152.4),
+        ("de_btw21_strukturdaten.csv", (299, 52), [2, *range(4, 52)], None),
         ("it_AirQualityUCI.csv", (9357, 15), range(3, 16), -63979.4573),
         ("world_bank_gdp.csv", (264, 60), range(5, 61), None),
         ("un_energy_indicators.xls", (227, 5), range(3, 6), None),
@@ -65,6 +65,13 @@ def test_messy_reference_files(name, shape, numeric, last_sum):
     assert last_sum is None or frame.iloc[:, numeric[-1] - 1].sum() == pytest.approx(last_sum)
     assert UNSETTLED not in frame.attrs
     assert read_table(reference_file(f"messy/{name}"), data.settled).frame.equals(frame)
+
+
+def test_regional_totals_can_be_kept():
+    frame = read_table(
+        reference_file("messy/de_btw21_strukturdaten.csv"), ReadOptions(keep_totals=True)
+    ).frame
+    assert (len(frame), frame.iloc[:, 50].sum()) == (316, pytest.approx(2152.4))
 
 
 def test_textbook_files():

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any, TypeAlias
@@ -18,6 +19,8 @@ from ..questions import Question
 Cells: TypeAlias = Any  # a pyarrow array, chunked or not
 Positions: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
+# By a column's position: the first and last row number of each cell that is merged downwards.
+Merged: TypeAlias = dict[int, list[tuple[int, int]]]
 
 SPREADSHEET_ERRORS = frozenset(
     {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"}
@@ -27,41 +30,92 @@ SPREADSHEET_ERRORS = frozenset(
 MISSING_MARKS = SPREADSHEET_ERRORS | {
     *("", "?", "-", "--", "---", "–", "—", "−", ".", "..", "...", "…", ":", "*", "\\n"),
     *("na", "n/a", "n.a.", "n.a", "nan", "nat", "<na>", "null", "(null)", "none", "missing", "k.a."),
+    # What a program prints where a number is withheld, or does not fit its column.
+    *(sign * count for sign in "*#?-_" for count in range(2, 25)),
 }
-# A workbook's own numbers are written as 1.234e0, so that their point is never taken for a thousands mark.
+# Numbers that came parsed are written as 1.234e0, so that their point is never taken for a thousands mark.
 WORKBOOK_NUMBER = r"^(-?\d+\.\d+)e0$"
+_MOST_SLICES = 20
+_CONTENT = r"[^\s,;\x00\x{a0}\x{3000}]"
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\u200b\u200e\u200f\ufeff]")
 
 
 @dataclass(frozen=True)
 class Column:
-    """Text, which in a long file of plain decimals may go on as `numbers` that are already parsed."""
+    """Stretches of text, or of numbers that are already parsed, by the position at which each starts.
 
-    text: Cells
-    numbers: Cells = None
+    Cells outside the stretches are empty, so that one wide line costs no memory in the other rows.
+    """
 
-    def __len__(self) -> int:
-        return len(self.text) + len(self.numbers or ())
+    parts: dict[int, Cells]
+
+    @classmethod
+    def joining(cls, pieces: Iterable[tuple[int, Cells]]) -> "Column":
+        chunks: dict[int, list[Cells]] = {}
+        first, end, kind = 0, 0, None
+        for start, cells in pieces:
+            if (start, cells.type) != (end, kind):
+                first, kind = start, cells.type
+            chunks.setdefault(first, []).extend(getattr(cells, "chunks", [cells]))
+            end = start + len(cells)
+        return cls({start: pa.chunked_array(each) for start, each in chunks.items()})
+
+    def stretches(self, positions: Positions) -> Iterator[tuple[slice, Cells]]:
+        """The cells at these ascending positions that lie in each part, and which positions those are."""
+        for start, cells in self.parts.items():
+            low, high = np.searchsorted(positions, [start, start + len(cells)])
+            if low < high:
+                yield slice(low, high), _take(cells, start, positions[low:high])
 
     def take(self, positions: Positions) -> Cells:
-        """Numbers if all these cells are, otherwise text. `positions` ascend."""
-        split = np.searchsorted(positions, len(self.text))
-        text = _take(self.text, positions[:split])
-        if split == len(positions):
-            return text
-        numbers = _take(self.numbers, positions[split:] - len(self.text))
-        try:
-            return pa.chunked_array([*blanks_as_null(text).cast(pa.float64()).chunks, *numbers.chunks])
-        except pa.ArrowInvalid:
-            return pa.chunked_array([*text.chunks, *numbers.cast(pa.string()).chunks])
+        """Numbers if some of these cells are parsed and the others can be, otherwise text."""
+        pieces, done = [], 0
+        for where, cells in self.stretches(positions):
+            pieces += [pa.chunked_array([pa.nulls(where.start - done, pa.string())]), cells]
+            done = where.stop
+        pieces.append(pa.chunked_array([pa.nulls(len(positions) - done, pa.string())]))
+        if any(pa.types.is_floating(cells.type) for cells in pieces):
+            with suppress(pa.ArrowInvalid):
+                numbers = [blanks_as_null(each) if pa.types.is_string(each.type) else each for each in pieces]
+                return _concatenated(numbers, pa.float64())
+        return _concatenated([_as_written(each) for each in pieces], pa.string())
+
+    def filled(self, positions: Positions) -> Positions:
+        """Those of these positions whose cells hold something."""
+        found = [positions[where][has_content(cells)] for where, cells in self.stretches(positions)]
+        return np.concatenate([positions[:0], *found])
+
+    def reading(self, text: str, positions: Positions) -> Positions:
+        """Those of these positions whose cells are this text."""
+        words = Column(
+            {start: cells for start, cells in self.parts.items() if pa.types.is_string(cells.type)}
+        )
+        found = [
+            positions[where][as_mask(pc.equal(cells, text))] for where, cells in words.stretches(positions)
+        ]
+        return np.concatenate([positions[:0], *found])
 
 
-def _take(cells: Cells, positions: Positions) -> Cells:
-    part = (
-        cells.slice(positions[0], positions[-1] - positions[0] + 1) if len(positions) else cells.slice(0, 0)
+def _as_written(cells: Cells) -> Cells:
+    if pa.types.is_string(cells.type):
+        return cells
+    return pc.replace_substring_regex(cells.cast(pa.string()), r"^-?\d{1,3}\.\d{3}$", r"\0e0")
+
+
+def _concatenated(pieces: list[Cells], kind: Any) -> Cells:
+    return pa.chunked_array(
+        [chunk for each in pieces for chunk in each.cast(kind).chunks if len(chunk)], kind
     )
+
+
+def _take(cells: Cells, start: int, positions: Positions) -> Cells:
+    part = cells.slice(positions[0] - start, positions[-1] - positions[0] + 1)
     if len(part) == len(positions):
         return part
+    breaks = np.flatnonzero(np.diff(positions) > 1) + 1
+    if len(breaks) < _MOST_SLICES:  # slices copy nothing
+        runs = np.split(positions, breaks)
+        return _concatenated([cells.slice(run[0] - start, len(run)) for run in runs], cells.type)
     wanted = np.zeros(len(part), dtype=bool)
     wanted[positions - positions[0]] = True
     return part.filter(wanted)
@@ -72,9 +126,11 @@ class Grid:
     """A sheet or text file. Position 0 is the file's row 1."""
 
     columns: list[Column]
+    height: int
     # Text files only: how many cells each row really has, and whether the last line was left unfinished.
     lengths: Positions | None = None
     open_ended: bool = False
+    merged: Merged = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -85,6 +141,11 @@ class Table:
     rows: Positions
     notes: list[Note | Question] = field(default_factory=list)
     value_labels: dict[str, dict[float, str]] = field(default_factory=dict)
+    labels: dict[str, str] = field(default_factory=dict)
+    case_weight: str | None = None
+    is_typed: bool = False  # whether the file declares each column's type
+    places: dict[str, int] = field(default_factory=dict)  # each column's position in the grid
+    merged: Merged = field(default_factory=dict)
 
 
 def transposed(rows: Sequence[Sequence[str]]) -> list[Cells]:
@@ -114,6 +175,10 @@ def blanks_as_null(cells: Cells) -> Cells:
 
 def matches(cells: Cells, pattern: str) -> Mask:
     return as_mask(pc.match_substring_regex(cells, pattern))
+
+
+def has_content(cells: Cells) -> Mask:
+    return matches(cells, _CONTENT) if pa.types.is_string(cells.type) else as_mask(cells.is_valid())
 
 
 def has_byte(cells: Cells, byte: bytes) -> bool:

@@ -1,12 +1,10 @@
-"""Binary files: what kind one is, and its cells."""
+"""Binary files: what kind one is, Parquet, and the process that unpacks the others."""
 
-import io
 import os
 import pickle
 import re
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...messages import FitlineError, Note, listed, quoted
-from .cells import Cells, Column, Grid, Table
+from .cells import Cells, Table
 from .headers import unique_names
 from .limits import MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES, check_shape, check_unpacked_size
 
@@ -48,27 +46,6 @@ def file_kind(start: bytes) -> str:
     return "text"
 
 
-def read_workbook(data: bytes, sheet: str | None) -> tuple[Grid, str, tuple[str, ...]]:
-    """The cells of one sheet, its name, and the names of all."""
-    if data.startswith(b"PK"):
-        _check_archive(data)
-    elif "EncryptedPackage".encode("utf-16-le") in data:
-        raise FitlineError("The workbook is protected by a password. Save a copy without one.")
-    found = _unpack("workbook", data, sheet)
-    if found["sheet"] is None:
-        raise FitlineError(
-            f"The workbook has no sheet {quoted(sheet)}. It has {listed(map(quoted, found['sheets']))}."
-        )
-    columns = [Column(pa.chunked_array([pa.array(column, pa.string())])) for column in found["columns"]]
-    return Grid(columns), found["sheet"], tuple(found["sheets"])
-
-
-def read_statistics_file(data: bytes, kind: str) -> Table:
-    found = _unpack(kind, data, None)
-    columns = [pa.chunked_array([pa.array(values, from_pandas=True)]) for values in found["columns"].values()]
-    return _table([name or "" for name in found["columns"]], columns, found["labels"])
-
-
 def read_parquet(data: bytes) -> Table:
     from pyarrow import parquet
 
@@ -93,10 +70,10 @@ def read_parquet(data: bytes) -> Table:
             else cells
             for name, cells in zip(coded.column_names, coded.columns, strict=True)
         ]
-        table = _table(coded.column_names, columns, {})
+        table = typed_table(coded.column_names, columns)
         nested = [field.name for field in file.schema_arrow if pa.types.is_nested(field.type)]
     except (pa.ArrowException, OSError, UnicodeError):
-        raise _damaged("Parquet") from None
+        raise damaged("Parquet") from None
     if nested:
         table.notes.append(Note("layout", f"Left out {listed(map(quoted, nested))}: the cells hold lists."))
     return table
@@ -109,25 +86,14 @@ def _spelled_out_size(cells: Cells) -> int:
     return sum(pc.sum(size).as_py() or 0 for size in sizes)
 
 
-def _table(names: list[str], columns: list[Cells], labels: dict[str, dict[float, str]]) -> Table:
+def typed_table(names: list[str], columns: list[Cells]) -> Table:
     unique, notes = unique_names(names)
     height = len(columns[0]) if columns else 0
     check_shape(height, len(columns))
-    renamed = {new: labels[old] for old, new in zip(names, unique, strict=True) if old in labels}
-    return Table(dict(zip(unique, columns, strict=True)), np.arange(1, height + 1), [*notes], renamed)
+    return Table(dict(zip(unique, columns, strict=True)), np.arange(1, height + 1), [*notes], is_typed=True)
 
 
-def _check_archive(data: bytes) -> None:
-    try:
-        members = zipfile.ZipFile(io.BytesIO(data)).infolist()
-    except (zipfile.BadZipFile, ValueError, NotImplementedError):
-        raise _damaged("workbook") from None
-    if not any(member.filename.startswith(("xl/", "content.xml")) for member in members):
-        raise FitlineError("The file is a zip archive or a document, not a workbook. Open the table itself.")
-    check_unpacked_size(sum(member.file_size for member in members))
-
-
-def _unpack(kind: str, data: bytes, sheet: str | None) -> dict[str, Any]:
+def unpack(kind: str, data: bytes, sheet: str | None) -> dict[str, Any]:
     try:
         done = subprocess.run(
             [sys.executable, "-P", str(Path(__file__).with_name("unpacker.py"))],
@@ -144,11 +110,11 @@ def _unpack(kind: str, data: bytes, sheet: str | None) -> dict[str, Any]:
             "far from the table. Save the table alone, as CSV."
         )
     if done.returncode:
-        raise _damaged(kind)
+        raise damaged(kind)
     found: dict[str, Any] = pickle.loads(done.stdout)
     check_shape(*found["shape"])
     return found
 
 
-def _damaged(kind: str) -> FitlineError:
+def damaged(kind: str) -> FitlineError:
     return FitlineError(f"The {kind} file is damaged or cut short. Save or download it again.")

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .cells import Cells, matches
+from .cells import Cells, Mask, matches
 from .numerals import Reading
 
 DATE_TYPE = "datetime64[us]"
+POSIX_FIRST_YEAR = 1969
 _MONTH_NAMES = (
     "january januar janvier enero",
     "february februar février febrero",
@@ -27,14 +29,28 @@ _MONTH_NAMES = (
     "november novembre noviembre",
     "december dezember dez décembre diciembre",
 )
-_MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in (names[:3], *names.split())}
+MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in (names[:3], *names.split())}
+_WEEKDAY_NAMES = (
+    "monday mo montag lundi lunes 월 월요일",
+    "tuesday tu tues di dienstag mardi martes 화 화요일",
+    "wednesday we weds mi mittwoch mercredi miércoles 수 수요일",
+    "thursday th thur thurs do donnerstag jeudi jueves 목 목요일",
+    "friday fr freitag vendredi viernes 금 금요일",
+    "saturday sa samstag samedi sábado 토 토요일",
+    "sunday su so sonntag dimanche domingo 일 일요일",
+)
+WEEKDAYS = {name: day for day, names in enumerate(_WEEKDAY_NAMES, 1) for name in (names[:3], *names.split())}
+# Hours ahead of UTC. Names that several zones share, such as IST, are absent.
+_ZONES = {"z": 0, "utc": 0, "gmt": 0, "wet": 0, "bst": 1, "cet": 1, "mez": 1, "cest": 2, "mesz": 2, "eet": 2}
+_ZONES |= {"eest": 3, "jst": 9, "kst": 9, "aest": 10, "aedt": 11, "edt": -4, "est": -5, "cdt": -5, "cst": -6}
+_ZONES |= {"mdt": -6, "mst": -7, "pdt": -7, "pst": -8}
 _FILLER = re.compile(
     r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b|(?<=\d)(st|nd|rd|th|er)\b|\b(of|de)\b|\(.\)|[년월일年月日]"
 )
 _CLOCK = r"[ T,]+((오전|오후) )?\d\d?:\d\d.*$"
 _TIME = re.compile(
     r"[ t,]+(?:(오전|오후) )?(\d\d?):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?"
-    r" ?([ap]m)? ?(?:z|utc|gmt|([+-])(\d\d):?(\d\d)?)?"
+    rf" ?(?:([ap])\.? ?m\.?)? ?({'|'.join(_ZONES)})? ?(?:([+−-])(\d\d?):?(\d\d)?)?(?: \([\w ]+\))?"
 )
 
 
@@ -48,12 +64,13 @@ def read_iso_dates(cells: Cells, sample: Cells) -> Reading | None:
         return None
 
 
-def read_dates(cells: Cells) -> Reading:
+def read_dates(cells: Cells, first_year: int = POSIX_FIRST_YEAR) -> Reading:
+    """Two-digit years fall in the hundred years from `first_year`."""
     # Days and times of day are parsed apart, since each repeats far more than the pair does.
     days = pc.replace_substring_regex(cells, _CLOCK, "").dictionary_encode()
     clocks = pc.replace_substring_regex(cells, f"(?s)^.*?({_CLOCK})|^.*$", r"\1").dictionary_encode()
     texts = days.dictionary.to_pylist()
-    pairs = [_day(text) for text in texts]
+    pairs = [_day(text, first_year) for text in texts]
     seconds = np.array([_seconds(text) for text in clocks.dictionary.to_pylist()])
     times = pd.to_timedelta(np.round(seconds * 1e6), "us").to_numpy("timedelta64[us]")[clocks.indices]
     values = {
@@ -65,8 +82,15 @@ def read_dates(cells: Cells) -> Reading:
     }
     proven = {bool(first) for first, second in pairs if bool(first) != bool(second)}
     doubtful = (text for text, pair in zip(texts, pairs, strict=True) if all(pair) and pair[0] != pair[1])
-    zoned = matches(clocks.dictionary, r"[+-]\d\d").any()
+    zoned = matches(
+        clocks.dictionary, rf"(?i)[+−-]\d|{'|'.join(zone for zone, hours in _ZONES.items() if hours)}"
+    ).any()
     return Reading(values, proven, next(doubtful, None), ["times are in UTC"] if zoned else [])
+
+
+def has_short_year(cells: Cells) -> Mask:
+    """For cells that are dates."""
+    return ~matches(pc.replace_substring_regex(cells, _CLOCK, ""), r"\d{4}")
 
 
 def numbers_as_dates(values: NDArray[np.float64]) -> NDArray[np.datetime64]:
@@ -80,48 +104,47 @@ def numbers_as_dates(values: NDArray[np.float64]) -> NDArray[np.datetime64]:
     return np.where(whole >= 10_000_101, compact, serial)
 
 
-def _day(text: str) -> tuple[date | None, date | None]:
+def _day(text: str, first_year: int) -> tuple[date | None, date | None]:
     """The date if the day comes first, and if the month does."""
-    text = text.lower()
+    text, dated = text.lower(), partial(_date, first_year)
     if len(text) > 40:
         return None, None
     if quarter := re.fullmatch(r"(\d{4})[ -]?q([1-4])|q([1-4])[ -](\d{4})", text):
-        return (_date(quarter[1] or quarter[4], 3 * int(quarter[2] or quarter[3]) - 2, 1),) * 2
+        return (dated(quarter[1] or quarter[4], 3 * int(quarter[2] or quarter[3]) - 2, 1),) * 2
     spaced = _FILLER.sub(" ", text)
     parts = re.findall(r"[0-9]+|[^\W\d]+|[^\s.,/-]", spaced)
     numbers = [part for part in parts if part.isascii() and part.isdigit()]
     words = [part for part in parts if part not in numbers]
     found = None
-    if len(words) == 1 and (month := _MONTHS.get(words[0])):
+    if len(words) == 1 and (month := MONTHS.get(words[0])):
         if len(numbers) == 2:
             day, year = numbers[::-1] if len(numbers[0]) == 4 else numbers
-            found = _date(year, month, int(day))
+            found = dated(year, month, int(day))
         elif len(numbers) == 1 and len(numbers[0]) == 4:
-            found = _date(numbers[0], month, 1)
+            found = dated(numbers[0], month, 1)
     elif words or (spaced == text and not re.fullmatch(r"\d+([./-]) ?\d+(\1 ?\d+\.?)?", text)):
         pass
     elif len(numbers) == 3 and (len(numbers[0]) == 4 or "년" in text):
-        found = _date(numbers[0], int(numbers[1]), int(numbers[2]))
+        found = dated(numbers[0], int(numbers[1]), int(numbers[2]))
     elif len(numbers) == 3 and "." in text:
         # Dots are written day first everywhere. 1.2.10 is a version.
         if len(numbers[2]) == 4 or len(text) == 8:
-            found = _date(numbers[2], int(numbers[1]), int(numbers[0]))
+            found = dated(numbers[2], int(numbers[1]), int(numbers[0]))
     elif len(numbers) == 3:
         first, second = int(numbers[0]), int(numbers[1])
-        return _date(numbers[2], second, first), _date(numbers[2], first, second)
+        return dated(numbers[2], second, first), dated(numbers[2], first, second)
     elif len(numbers) == 2 and "." not in text:
         year, month_text = sorted(numbers, key=len, reverse=True)
         if year[:2] in ("18", "19", "20") and len(year) == 4:
-            found = _date(year, int(month_text), 1)
+            found = dated(year, int(month_text), 1)
     return found, found
 
 
-def _date(year: str, month: int, day: int) -> date | None:
-    # Two-digit years follow POSIX: 69 is 1969 and 68 is 2068.
-    century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000
+def _date(first_year: int, year: str, month: int, day: int) -> date | None:
+    full = int(year) if len(year) == 4 else first_year + (int(year) - first_year) % 100
     valid = (len(year) == 2 or (len(year) == 4 and "1" <= year < "3")) and max(month, day) <= 31
     try:
-        return date(century + int(year), month, day) if valid else None
+        return date(full, month, day) if valid else None
     except ValueError:
         return None
 
@@ -131,9 +154,9 @@ def _seconds(text: str) -> float:
         return 0.0
     if not (time := _TIME.fullmatch(text.lower())) or int(time[2]) > 24:
         return np.nan
-    korean, hour, minute, second, half, sign, zone_hour, zone_minute = time.groups("0")
+    korean, hour, minute, second, half, zone, sign, zone_hour, zone_minute = time.groups("0")
     hours = int(hour)
     if time[1] or time[5]:
-        hours = hours % 12 + 12 * (korean == "오후" or half == "pm")
-    offset = (int(zone_hour) * 60 + int(zone_minute)) * (-1 if sign == "-" else 1)
+        hours = hours % 12 + 12 * (korean == "오후" or half == "p")
+    offset = (int(zone_hour) * 60 + int(zone_minute)) * (1 if sign == "+" else -1) + 60 * _ZONES.get(zone, 0)
     return (hours * 60 + int(minute) - offset) * 60 + float(second.replace(",", "."))

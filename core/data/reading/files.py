@@ -10,13 +10,17 @@ from ...messages import FitlineError, Note, listed, quoted
 from ..dataset import Dataset
 from ..questions import LayoutError, Question
 from .cells import Table
-from .containers import file_kind, read_parquet, read_statistics_file, read_workbook
+from .containers import file_kind, read_parquet
 from .conversion import convert
 from .decoding import Content, decode, undecodable
-from .delimited import find_separator, first_lines, read_delimited
+from .delimited import first_lines, head_lines, read_delimited
 from .layout import locate_table
 from .limits import MAX_FILE_BYTES, check_file_size, check_shape
 from .options import ReadOptions
+from .quoting import Quoting
+from .separators import find_separator
+from .statistics_files import read_statistics_file
+from .workbooks import read_workbook
 
 Source = str | os.PathLike[str] | bytes | BinaryIO
 _SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
@@ -34,11 +38,11 @@ def read_table(
         path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", "Table")
         name = Path(str(path)).name
     try:
-        table, settled, sheets = _open(_load(source), options)
+        table, settled, sheets, quoting = _open(_load(source), options)
         if not table.columns or not len(table.rows):
             raise FitlineError("The file is empty: it has no rows of data.")
         check_shape(len(table.rows), len(table.columns))
-        frame, notes, settled = convert(table, settled)
+        frame, notes, settled = convert(table, settled, quoting)
     except MemoryError:
         raise FitlineError(
             "The table does not fit in this computer's memory. Save fewer rows or columns."
@@ -51,6 +55,8 @@ def read_table(
         settled=settled,
         sheets=sheets,
         questions=tuple(each for each in told if isinstance(each, Question)),
+        labels=table.labels,
+        case_weight=table.case_weight,
     )
 
 
@@ -81,14 +87,11 @@ def _load(source: Source) -> Content:
     return content
 
 
-def _open(data: Content, options: ReadOptions) -> tuple[Table, ReadOptions, tuple[str, ...]]:
+def _open(data: Content, options: ReadOptions) -> tuple[Table, ReadOptions, tuple[str, ...], Quoting | None]:
     kind = file_kind(data[:1024])
     if kind not in ("text", "workbook"):
-        return (
-            read_parquet(data[:]) if kind == "Parquet" else read_statistics_file(data[:], kind),
-            options,
-            (),
-        )
+        table = read_parquet(data[:]) if kind == "Parquet" else read_statistics_file(data[:], kind)
+        return table, options, (), None
     sheets: tuple[str, ...] = ()
     text: Content = b""
     notes: list[Note | Question] = []
@@ -101,7 +104,7 @@ def _open(data: Content, options: ReadOptions) -> tuple[Table, ReadOptions, tupl
         else:
             text, encoding, about_encoding = decode(data, options.encoding)
             options = replace(options, sheet=None, encoding=encoding)
-            options = replace(options, separator=options.separator or find_separator(text))
+            options = replace(options, separator=options.separator or find_separator(head_lines(text)))
             grid = read_delimited(text, options)
             separator = _SEPARATOR_NAMES.get(options.separator or "", quoted(options.separator))
             notes += [about_encoding, Note("separator", f"Cells are separated by {separator}.")]
@@ -111,4 +114,9 @@ def _open(data: Content, options: ReadOptions) -> tuple[Table, ReadOptions, tupl
     except LayoutError as error:
         error.settled, error.sheets, error.lines = options, sheets, first_lines(text)
         raise
-    return replace(table, notes=notes + table.notes), options, sheets
+    return (
+        replace(table, notes=notes + table.notes),
+        options,
+        sheets,
+        Quoting(text, options) if text else None,
+    )

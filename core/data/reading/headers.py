@@ -19,6 +19,8 @@ _VALUE = re.compile(
     re.IGNORECASE,
 )
 _COMMENT = re.compile(r"#(?!\w*\d|\S*[!?/])|//|```|\"?sep=", re.IGNORECASE)
+_PAGE_NUMBER = re.compile(r"(?i)\b(page|seite)\W*\d|\bcontinued\b")
+_PERIOD = re.compile(rf"^(19|20)\d\d\b(?![.,]\d+$)|/(19|20)?\d\d$|{_MONTH}", re.IGNORECASE)
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
 
 
@@ -70,12 +72,32 @@ class Sketch:
         for row in range(len(self)):
             repeated = self.text[row] in self.text[starts[-1] : starts[-1] + 3][: row - starts[-1]]
             unlike_a_slip = self.words[row] > 1 or self.filled[row] > self.filled[:row].max(initial=0)
-            fresh = self.heading[row] and (seen < 2 or (unlike_a_slip and not repeated))
-            if row and fresh and self._under_gap(row) and self.values[row + 1 : row + 4].any():
+            fresh = (
+                self.heading[row] and (seen < 2 or (unlike_a_slip and not repeated)) and self._under_gap(row)
+            )
+            if (
+                row
+                and (fresh or (seen and self._is_retitled(row, starts[-1])))
+                and self.values[row + 1 : row + 4].any()
+            ):
                 starts.append(row)
                 seen = 0
             seen += bool(self.values[row] and self.wide[row])
         return [range(*ends) for ends in pairwise([*starts, len(self)])]
+
+    def _is_retitled(self, row: int, start: int) -> bool:
+        """Whether the header comes again under a new title. Joined files and printed pages have none."""
+        names = next((above for above in range(start, row) if self.wide[above]), row)
+        if (
+            names == row
+            or self.text[row][1:] != self.text[names][1:]
+            or self.values[row] > self.values[names]
+        ):
+            return False
+        if not (self.heading[row] or self.counts_up(row)) or self.filled[row - 1] > 1 or self.values[row - 1]:
+            return False
+        title = self.text[row - 1]
+        return title not in self.text[:names] and not _PAGE_NUMBER.search(" ".join(title))
 
     def size(self, table: range) -> float:
         """About how many cells of data the table has."""
@@ -136,7 +158,7 @@ class Sketch:
         return bool(blank_corner and (row > top + 1 or not self._continues_header(row)))
 
     def _has_names(self, row: int) -> bool:
-        if self.words[row] or self.counts_up(row):
+        if self.words[row] or self.counts_up(row) or self._stands_apart(row):
             return True
         # Names such as "2nd" or "5mg" have letters where the values below have none.
         below = self.text[row + 1 : row + 20]
@@ -154,23 +176,45 @@ class Sketch:
     def counts_up(self, row: int) -> bool:
         """Whether the row's values are years, dates or steps that name columns, unlike the next row's."""
 
-        def is_series(row: int) -> bool:
-            cells = [
-                cell for cell, kind in zip(self.text[row], self.kinds[row], strict=True) if kind == VALUE
-            ]
-            if len(cells) < 2 or len(set(cells)) < len(cells):
-                return False
-            if all(
-                re.search(rf"^(19|20)\d\d\b(?![.,]\d+$)|/(19|20)?\d\d$|{_MONTH}", cell.lower())
-                for cell in cells
-            ):
-                return True
+        def is_steps(row: int) -> bool:
+            cells = self._value_cells(row)
             if len(cells) < 3 or not all(re.fullmatch(r"[0-9]{1,9}", cell) for cell in cells):
                 return False
             steps = set(np.diff([int(cell) for cell in cells]))
-            return len(steps) == 1 and (self.kinds[row, 0] != VALUE or (cells[0] == "0" and steps == {1}))
+            is_labelled = self.kinds[row, 0] != VALUE or (cells[0] == "0" and steps == {1})
+            return len(steps) == 1 and steps != {0} and is_labelled
 
-        return row + 1 < len(self) and is_series(row) and not is_series(row + 1) and not self.heading[row + 1]
+        def is_periods(row: int) -> bool:
+            cells = self._value_cells(row)
+            return len(cells) > 1 and all(map(_PERIOD.search, cells))
+
+        if row + 1 >= len(self) or is_periods(row + 1):
+            return False
+        if is_periods(row):
+            # Years over a row of words are the upper row of a header, unless that row is a header of its own.
+            return bool(not self.heading[row + 1] or self.filled[row] >= self.filled[row + 1] - 1)
+        return is_steps(row) and not is_steps(row + 1) and not self.heading[row + 1]
+
+    def _value_cells(self, row: int) -> list[str]:
+        return [cell for cell, kind in zip(self.text[row], self.kinds[row], strict=True) if kind == VALUE]
+
+    def _stands_apart(self, row: int) -> bool:
+        """Whether the row's numbers are a scale, such as wavelengths, and those below are readings on it."""
+        at = np.flatnonzero(self.kinds[row] == VALUE)
+        numbers = np.array([[_number(cells[column]) for column in at] for cells in self.text[row : row + 30]])
+        scale, below = numbers[0], numbers[1:][np.isfinite(numbers[1:]).all(axis=1)]
+        if len(below) < 2 or not len(at):
+            return False
+        low, high = below.min(axis=0), below.max(axis=0)
+        is_far = np.maximum(low - scale, scale - high) > 2 * (high - low)
+        if len(at) < 3:
+            return bool(is_far.all() and all(map(_PERIOD.search, self._value_cells(row))))
+        steps = np.diff(scale)
+        if not ((steps > 0).all() or (steps < 0).all()):
+            return False
+        unevenness = np.ptp(np.diff(numbers), axis=1)
+        is_even = (unevenness < 0.1 * np.abs(np.diff(numbers)).max(axis=1)) & (len(at) > 4)
+        return bool(is_far.all() or (is_even[0] and is_even[1:].mean() < 0.2))
 
     def _is_groups(self, row: int) -> bool:
         """Names that each span several columns, unlike a title or "Author, Ann" at the left edge."""
@@ -211,6 +255,14 @@ class Sketch:
             cells[at] == above[at] or re.match("(?i)units?$|einheit|단위", cells[at]) for at in labels
         )
         return (unlabelled and len(used) > 1) or spanning or len({cells[at] for at in words}) > 1
+
+
+def _number(text: str) -> float:
+    return (
+        float(text.replace(",", "."))
+        if re.fullmatch(r"-?\d{1,15}([.,]\d+)?([eE][-+]?\d\d?)?", text)
+        else np.nan
+    )
 
 
 def _is_ruled(row: list[str]) -> bool:

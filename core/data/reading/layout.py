@@ -9,18 +9,19 @@ import pyarrow.compute as pc
 
 from ...messages import Note, counted, listed, quoted
 from ..questions import Answer, LayoutError, Question
-from .cells import Cells, Column, Grid, Mask, Positions, Table, as_mask, matches, named_rows, tidy
-from .headers import EMPTY, WORD, Sketch, header_names, unique_names
+from .cells import Column, Grid, Positions, Table, has_content, matches, named_rows, tidy
+from .headers import EMPTY, VALUE, WORD, Sketch, header_names, unique_names
 from .options import ReadOptions
+from .settings import between_settings, summary_start
 from .totals import SUMMARY_LABEL
 
-_CONTENT = r"[^\s,;\x00\x{a0}\x{3000}]"
+_AROUND_BREAK = 8
 _NO_ROWS = "The file has column names but no rows of data under them."
-_NOTE = re.compile(r"[*#(※©†`]|.*:|(\S+ ){4}|(source|note|quelle|end of|출처|자료)", re.IGNORECASE)
+_NOTE = re.compile(r"[*#(※©†`]|.*:|(\S+ ){4}|(source|(foot)?note|quelle|end of|출처|자료)", re.IGNORECASE)
 
 
 def locate_table(grid: Grid, options: ReadOptions) -> tuple[Table, ReadOptions]:
-    filled = _filled_rows(grid.columns)
+    filled = _filled_rows(grid)
     if not len(filled):
         raise LayoutError(
             "The file is empty: it has no cells." if not options.sheet else "The sheet is empty."
@@ -29,6 +30,12 @@ def locate_table(grid: Grid, options: ReadOptions) -> tuple[Table, ReadOptions]:
         raise LayoutError(f"Row {options.header_row} is empty, so it cannot be the header. Choose another.")
     start = int(np.searchsorted(filled, (options.header_row or 1) - 1))
     sketch = _sketch(grid, filled[start:])
+    if (span := between_settings(sketch)) != range(len(sketch)):
+        top = 0 if options.header_row else span.start
+        stop = len(sketch) if options.keep_footer else span.stop
+        sketch = _sketch(
+            grid, filled[(filled >= sketch.numbers[top] - 1) & (filled < sketch.numbers[stop - 1])]
+        )
     header, extent = _header(sketch, options)
     if header.stop >= len(sketch):
         raise LayoutError(_NO_ROWS)
@@ -37,7 +44,8 @@ def locate_table(grid: Grid, options: ReadOptions) -> tuple[Table, ReadOptions]:
     first, last = np.searchsorted(filled, [sketch.numbers[header.stop] - 1, sketch.numbers[end - 1]])
     body, above, below = filled[first:last], filled[: first - len(header)], filled[last:]
 
-    notes: list[Note | Question] = [Note("header", _header_sentence(sketch, header))]
+    notes: list[Note | Question] = [_about_header(sketch, header, options)]
+    notes += _other_tables(_sketch(grid, filled) if start else sketch, body)
     if len(above):
         notes.append(Note("header", f"Left out {named_rows(above + 1)}, above the table."))
     if len(below):
@@ -54,36 +62,38 @@ def locate_table(grid: Grid, options: ReadOptions) -> tuple[Table, ReadOptions]:
     if not len(body):
         raise LayoutError(_NO_ROWS)
 
-    columns = [cells.take(body) for cells in grid.columns]
-    kept = [at for at, cells in enumerate(columns) if names[at] or _has_content(cells).any()]
-    if len(kept) < len(columns):
-        notes.append(Note("layout", f"Left out {counted(len(columns) - len(kept), 'empty column')}."))
+    kept = [at for at, cells in enumerate(grid.columns) if names[at] or _holds_something(cells, body)]
+    if empty := sum(at not in kept for at in range(max(kept, default=0))):
+        notes.append(Note("layout", f"Left out {counted(empty, 'empty column')}."))
     unique, renamed = unique_names([names[at] for at in kept])
+    places = dict(zip(unique, kept, strict=True))
     table = Table(
-        {name: columns[at] for name, at in zip(unique, kept, strict=True)},
+        {name: grid.columns[at].take(body) for name, at in places.items()},
         body + 1,
         [*notes, *renamed] if header else notes,
+        places=places,
+        merged=grid.merged,
     )
     depth = len(header) or None
     return table, replace(options, header_row=header_rows[0] if header else 0, header_depth=depth)
 
 
-def _has_content(cells: Cells) -> Mask:
-    return matches(cells, _CONTENT) if pa.types.is_string(cells.type) else as_mask(cells.is_valid())
+def _holds_something(column: Column, rows: Positions) -> bool:
+    return any(has_content(cells).any() for _, cells in column.stretches(rows))
 
 
-def _filled_rows(columns: list[Column]) -> Positions:
-    if not columns:
-        return np.arange(0)
-    filled = np.zeros(len(columns[0]), dtype=bool)
+def _filled_rows(grid: Grid) -> Positions:
+    filled = np.zeros(grid.height, dtype=bool)
     # Parsed numbers are the quickest to check, and leave few rows undecided.
-    for column in sorted(columns, key=lambda column: len(column.text)):
-        if filled.all():
-            break
-        if column.numbers is not None:
-            filled[len(column.text) :] |= _has_content(column.numbers)
-        if len(undecided := np.flatnonzero(~filled[: len(column.text)])):
-            filled[undecided] = _has_content(column.take(undecided))
+    parts = [part for column in grid.columns for part in column.parts.items()]
+    for start, cells in sorted(parts, key=lambda part: pa.types.is_string(part[1].type)):
+        stretch = filled[start : start + len(cells)]
+        if stretch.all():
+            continue
+        if pa.types.is_string(cells.type):
+            filled[Column({start: cells}).filled(start + np.flatnonzero(~stretch))] = True
+        else:
+            stretch |= has_content(cells)
     return np.flatnonzero(filled)
 
 
@@ -93,13 +103,46 @@ def _rows(grid: Grid, positions: Positions) -> list[list[str]]:
 
 
 def _sketch(grid: Grid, filled: Positions) -> Sketch:
-    """The first and last rows are enough to see the layout."""
+    """The first and last rows show the layout, with those where another table may start."""
     reach = int(np.clip(20_000 // len(grid.columns), 40, 150))
-    parts = [filled] if len(filled) <= 2 * reach else [filled[:reach], filled[-reach:]]
-    positions = np.concatenate(parts)
-    previous = filled[np.maximum(np.searchsorted(filled, positions) - 1, 0)]
-    rows = [row for part in parts for row in _rows(grid, part)]
+    chosen = np.arange(min(len(filled), 2 * reach))
+    if len(filled) > 2 * reach:
+        breaks = _breaks(grid, filled)
+        around = breaks[:, None] + np.arange(-_AROUND_BREAK, _AROUND_BREAK)
+        chosen = np.unique(
+            np.r_[:reach, around.ravel(), len(filled) - reach : len(filled)].clip(0, len(filled) - 1)
+        )
+    positions = filled[chosen]
+    rows = [
+        row
+        for run in np.split(positions, np.flatnonzero(np.diff(chosen) > 1) + 1)
+        for row in _rows(grid, run)
+    ]
+    previous = filled[np.maximum(chosen - 1, 0)]
     return Sketch(rows, (positions + 1).tolist(), (positions - previous > 1).tolist())
+
+
+def _breaks(grid: Grid, filled: Positions) -> Positions:
+    """Which of the filled rows follow an empty one, or have one cell. Many such rows mean nothing."""
+    kinds = [np.flatnonzero(np.diff(filled) > 1) + 1] if filled[-1] - filled[0] >= len(filled) else []
+    if grid.lengths is not None:
+        kinds.append(np.searchsorted(filled, np.flatnonzero(grid.lengths == 1)))
+    most = 1_000 // max(len(grid.columns), 25)
+    return np.concatenate([filled[:0], *(found for found in kinds if len(found) <= most)])
+
+
+def _other_tables(sketch: Sketch, body: Positions) -> list[Question]:
+    answers = []
+    for table in sketch.tables():
+        header, last = sketch.header(table), sketch.numbers[table[-1]]
+        if header and sketch.size(table) and not sketch.numbers[table.start] <= body[0] + 1 <= last:
+            first = sketch.numbers[header.start]
+            changes = {"header_row": first, "header_depth": None, "keep_footer": False}
+            answers.append(Answer(f"Read the table at row {first}", changes))
+    note = Note(
+        "header", f"There are {len(answers) + 1} tables here. Read the one in {named_rows(body + 1)}."
+    )
+    return [Question(note, tuple(answers), is_offer=True)] if answers else []
 
 
 def _header(sketch: Sketch, options: ReadOptions) -> tuple[range, range]:
@@ -119,14 +162,21 @@ def _header(sketch: Sketch, options: ReadOptions) -> tuple[range, range]:
     return header, table if table.stop > header.stop else range(len(sketch))
 
 
-def _header_sentence(sketch: Sketch, header: range) -> str:
+def _about_header(sketch: Sketch, header: range, options: ReadOptions) -> Note | Question:
+    first = sketch.numbers[header.start]
+    take = Answer(f"Row {first} is the header", {"header_row": first})
     if not header:
-        return "No row was taken as a header, so the columns are numbered."
-    sentence = f"The header is {named_rows([sketch.numbers[row] for row in header])}."
+        note = Note("header", "No row was taken as a header, so the columns are numbered.")
+        return Question(note, (take,), is_offer=True)
+    rows = named_rows([sketch.numbers[row] for row in header])
     if len(header) > 1:
-        lowest = dict.fromkeys(filter(None, sketch.text[header[-1]]))
-        sentence += f" Its last row reads {listed(map(quoted, lowest))}."
-    return sentence
+        lowest = listed(map(quoted, dict.fromkeys(filter(None, sketch.text[header[-1]]))))
+        return Note("header", f"The header is {rows}. Its last row reads {lowest}.")
+    kinds = sketch.kinds[header.start]
+    if options.header_row is None and WORD not in kinds and VALUE in kinds:
+        note = Note("header", f"Row {first} holds only numbers, but looks like a header. Is it one?")
+        return Question(note, (take, Answer("It is a row of data", {"header_row": 0})))
+    return Note("header", f"The header is {rows}.")
 
 
 def _end_of_data(sketch: Sketch, rows: range, grid: Grid) -> int:
@@ -156,36 +206,48 @@ def _end_of_data(sketch: Sketch, rows: range, grid: Grid) -> int:
         )
 
     # After a last blank row, "Exported, 2025-03-04" is no record of a table whose rows are all longer.
+    rows = range(rows.start, summary_start(sketch, rows))
     gap = next((row for row in reversed(rows[1:]) if sketch.after_gap[row]), rows.start)
     details = sketch.kinds[gap : rows.stop]
     if gap > rows.start and sketch.filled[rows.start : gap].min() > 2 and len(details) < 10:
         pairs = (details[:, 0] == WORD).all() and (details[:, 2:] == EMPTY).all()
         rows = range(rows.start, gap) if pairs and not SUMMARY_LABEL.search(first_word(gap)) else rows
     last = next((row for row in reversed(rows) if is_record(row)), rows.start)
-    return next((row for row in range(last + 1, rows.stop) if is_note(row)), rows.stop)
+    end = next((row for row in range(last + 1, rows.stop) if is_note(row)), rows.stop)
+    # A word alone above the notes is their heading.
+    is_heading = last + 1 < end < rows.stop and sketch.filled[end - 1] == 1 and not sketch.after_gap[end]
+    return end - 1 if is_heading else end
 
 
 def _without_interruptions(
     grid: Grid, body: Positions, header_rows: list[int], notes: list[Note | Question]
 ) -> Positions:
     """Joined files and printed reports repeat their header, and logs put comments between records."""
-    dropped = np.zeros(len(grid.columns[0]), dtype=bool)
+    dropped = np.zeros(grid.height, dtype=bool)
     for cells in _rows(grid, np.array(header_rows) - 1):
         same = body
         for column, name in zip(grid.columns, cells, strict=True):
             if name:
-                same = same[same < len(column.text)]
-                same = same[as_mask(pc.equal(column.take(same), name))]
+                same = column.reading(name, same)
         dropped[same] = sum(map(bool, cells)) > 1
     if grid.lengths is not None and len(
         short := body[grid.lengths[body] < grid.lengths[header_rows[-1] - 1]]
     ):
-        dropped[short[matches(grid.columns[0].take(short), r"^#\s")]] = True
+        dropped[short[matches(grid.columns[0].take(short).cast(pa.string()), r"^#\s")]] = True
     if dropped.any():
         where = named_rows(np.flatnonzero(dropped) + 1)
         notes.append(Note("footer", f"Left out {where}: a comment, or the header again."))
         return body[~dropped[body]]
     return body
+
+
+def _are_flags(grid: Grid, long: Positions, width: int) -> bool:
+    """Words after a row's last number, such as "provisional", push no value out of its column."""
+    number = r"^[-+]?[.,]?\d"
+    return bool(
+        matches(grid.columns[width - 1].take(long), number).all()
+        and not any(matches(cells.take(long), number).any() for cells in grid.columns[width:])
+    )
 
 
 def _check_lengths(
@@ -200,8 +262,11 @@ def _check_lengths(
     assert grid.lengths is not None
     lengths = grid.lengths[body]
     width = int(grid.lengths[np.array(header_rows) - 1].max() if header_rows else np.ceil(np.median(lengths)))
-    beyond = [cells.take(body) for cells in grid.columns[width:]]
-    spilled = np.any([_has_content(cells) for cells in beyond], axis=0) if beyond else np.zeros(1, dtype=bool)
+    spilled = np.zeros(len(body), dtype=bool)
+    for cells in grid.columns[width:]:
+        spilled[np.searchsorted(body, cells.filled(body[lengths > width]))] = True
+    if options.separator == " " and spilled.any() and _are_flags(grid, body[spilled], width):
+        return body, names
     if header_rows and (lengths == width + 1).all() and spilled.mean() > 0.5:
         first = grid.columns[0].take(body)
         if len(pc.unique(first)) == len(first):

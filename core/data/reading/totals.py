@@ -4,20 +4,112 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .cells import Cells
+from ...messages import Note, counted, listed, quoted
+from ..questions import Answer, Question
+from .cells import Cells, Mask, Positions, matches, named_rows
+from .options import ReadOptions
+from .parsing import Parsed
+from .subtotals import subtotal_rows
 
 _TOTAL = (
-    r"\b(sub-?)?(totals?|totale|totaal|totaux|sum|summe|gesamt\w*|insgesamt)\b"
-    r"|합\s*계|총\s*계|소\s*계|^(all|overall|world|계|전체|전국)$|[合总總][計计]"
+    r"\b(sub-?|sous-)?(totals?|totale|totaal|totaux|sum|(zwischen)?summe|gesamt\w*|insgesamt)\b"
+    r"|합\s*계|총\s*계|소\s*계|^(all|overall|world|계|전체|전국)$|[合总總小][計计]"
 )
 _MEAN = r"^(average|mean|mittelwert|durchschnitt|평균)\b"
-SUMMARY_PATTERN = f"{_TOTAL}|{_MEAN}"
-SUMMARY_LABEL = re.compile(SUMMARY_PATTERN, re.IGNORECASE)
+SUMMARY_LABEL = re.compile(f"{_TOTAL}|{_MEAN}", re.IGNORECASE)
+_MOST_LABELS = 200_000
 
 
-def total_rows(numbers: Sequence[NDArray[np.float64]], labels: Sequence[Cells]) -> list[int]:
+def find_totals(
+    parsed: dict[str, Parsed], rows: Positions, options: ReadOptions
+) -> tuple[Positions, list[Question]]:
+    """The positions to leave out, and what to tell the user."""
+    readings = [column.reading for column in parsed.values() if column.reading and column.kind == "number"]
+    labels = {
+        name: column for name, column in parsed.items() if column.kind == "category" or len(column.strays)
+    }
+    called = {
+        name: found
+        for name, column in labels.items()
+        if (found := _called(column, SUMMARY_LABEL.pattern)) is not None and found.mean() <= 0.5
+    }
+    is_total = np.zeros(len(rows), dtype=bool)
+    for mark in ".," if any(reading.doubtful for reading in readings) else ".":
+        numbers = [reading.values.get(mark, reading.either) for reading in readings]
+        is_total[_subtotals(numbers, labels, called)] = True
+        if is_total.any():
+            numbers = [np.where(is_total, np.nan, values) for values in numbers]
+        is_total[_grand_totals(numbers, [column.cells for column in labels.values()])] = True
+        if is_total.any():
+            break
+    questions = []
+    for name, found in called.items():
+        if f"totals:{name}" in options.confirmed:
+            is_total |= found
+        elif f"records:{name}" not in options.confirmed and (rest := found & ~is_total).any():
+            questions.append(_unproven(name, labels[name].cells.filter(rest), rows[rest], options))
+    if is_total.any():
+        questions.append(_offer(rows[is_total], options))
+    return np.flatnonzero(is_total & (not options.keep_totals)), questions
+
+
+def _called(column: Parsed, pattern: str) -> Mask | None:
+    """The rows with such a label, if there are any."""
+    if column.distinct is None or len(column.distinct[0]) > _MOST_LABELS:
+        return None
+    texts, codes = column.distinct
+    found = matches(pc.utf8_trim_whitespace(texts), f"(?i){pattern}") & ~matches(
+        texts, r"(\S+\s+){5}\S"
+    )  # not a sentence
+    return found[codes] if found.any() else None
+
+
+def _subtotals(
+    numbers: list[NDArray[np.float64]], labels: dict[str, Parsed], called: dict[str, Mask]
+) -> list[int]:
+    found: list[int] = []
+    for name, rows in called.items():
+        others = [each.distinct[1] for other, each in labels.items() if other != name and each.distinct]
+        is_mean = _called(labels[name], _MEAN)
+        aside = np.logical_or.reduce(list(called.values()))
+        with np.errstate(all="ignore"):
+            found.extend(
+                subtotal_rows(
+                    numbers, rows, np.zeros_like(rows) if is_mean is None else is_mean, aside, others
+                )
+            )
+    return found
+
+
+def _offer(rows: Positions, options: ReadOptions) -> Question:
+    if options.keep_totals:
+        text = f"Kept {named_rows(rows)}, although a total of other rows distorts a fit."
+        label = "Leave the total out" if len(rows) == 1 else "Leave the totals out"
+    else:
+        text = f"Left out {named_rows(rows)}: a total of other rows would distort a fit."
+        label = "Bring the total back" if len(rows) == 1 else "Bring the totals back"
+    return Question(
+        Note("total", text), (Answer(label, {"keep_totals": not options.keep_totals}),), is_offer=True
+    )
+
+
+def _unproven(name: str, cells: Cells, rows: Positions, options: ReadOptions) -> Question:
+    """Rows that are called totals but do not add up stay, until the user says otherwise."""
+    text = (
+        f"{quoted(name)} says {listed(map(quoted, pc.unique(cells).to_pylist()), 3)} in "
+        f"{counted(len(rows), 'row')} ({named_rows(rows)}). If these sum up other rows, they distort a fit."
+    )
+    answers = (
+        Answer("Leave them out", options.confirming(f"totals:{name}") | {"keep_totals": False}),
+        Answer("They are ordinary rows", options.confirming(f"records:{name}")),
+    )
+    return Question(Note("subtotal", text, (name,)), answers)
+
+
+def _grand_totals(numbers: Sequence[NDArray[np.float64]], labels: Sequence[Cells]) -> list[int]:
     """Positions of a grand total and of an average beside it. `labels` are the columns with words."""
     height = len(numbers[0]) if numbers else 0
     if height < 3:

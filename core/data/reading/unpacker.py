@@ -8,15 +8,91 @@ import contextlib
 import io
 import pickle
 import sys
+import zipfile
+from array import array
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from functools import partial
 from itertools import islice
+from math import nan
 from typing import Any
+from xml.etree import ElementTree
+
+# The first rows stay text, so that the header is as it was written.
+HEAD_ROWS, BATCH_CELLS = 300, 50_000
 
 
 def cell_text(value: object) -> str:
     if isinstance(value, float):
         text = repr(value)
         return text[:-2] if text.endswith(".0") else text if "e" in text or "n" in text else f"{text}e0"
+    if isinstance(value, timedelta) and value.days < 0:
+        return f"-{-value}"
     return str(value)
+
+
+def compact(cells: Sequence[Any]) -> "list[str] | array[float]":
+    """Numbers if all these cells are numbers or empty, otherwise text."""
+    kinds = set(map(type, cells))
+    if kinds <= {float, int}:
+        return array("d", cells)
+    if kinds == {str}:
+        return list(cells)
+    if kinds <= {float, int, str} and not any(cell for cell in cells if type(cell) is str):
+        return array("d", [nan if cell == "" else cell for cell in cells])
+    return list(map(cell_text, cells))
+
+
+def batches(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
+    """Some rows at a time, as columns, with the position of the first."""
+    rows, start = sheet.iter_rows() if sheet.height else iter(()), 0
+    while batch := list(islice(rows, max(HEAD_ROWS, BATCH_CELLS // sheet.width) if start else HEAD_ROWS)):
+        columns = zip(*batch, strict=True)
+        yield start, [compact(cells) if start else list(map(cell_text, cells)) for cells in columns]
+        start += len(batch)
+
+
+def merged_downwards(sheet: Any, content: bytes | None) -> dict[int, list[tuple[int, int]]]:
+    merged: dict[int, list[tuple[int, int]]] = {}
+    ranges = sheet.merged_cell_ranges if content is None else ods_merged_ranges(content, sheet.name)
+    for (top, left), (bottom, _) in ranges or ():
+        if bottom > top and sheet.start:
+            merged.setdefault(left - sheet.start[1], []).append((top + 1, bottom + 1))
+    return merged
+
+
+def ods_content(data: bytes) -> bytes | None:
+    if not data.startswith(b"PK"):
+        return None
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    return archive.read("content.xml") if "content.xml" in archive.namelist() else None
+
+
+def ods_merged_ranges(content: bytes, name: str) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
+    """calamine lists them for Excel's formats only."""
+    if b"number-rows-spanned" not in content:
+        return
+    space = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+    row, current = 0, None
+    for event, element in ElementTree.iterparse(io.BytesIO(content), ("start", "end")):
+        if event == "start" and element.tag == f"{space}table":
+            row, current = 0, element.get(f"{space}name")
+        elif event == "end" and element.tag == f"{space}table-row":
+            column = 0
+            for cell in element if current == name else ():
+                if (height := int(cell.get(f"{space}number-rows-spanned", 1))) > 1:
+                    yield (row, column), (row + height - 1, column)
+                column += int(cell.get(f"{space}number-columns-repeated", 1))
+            row += int(element.get(f"{space}number-rows-repeated", 1))
+            element.clear()
+
+
+def repacked(data: bytes) -> bytes:
+    """Without the archive's extra fields, which calamine refuses if their time stamps disagree."""
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(file := io.BytesIO(), "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name))
+    return file.getvalue()
 
 
 def table_score(sheet: Any) -> float:
@@ -30,26 +106,34 @@ def table_score(sheet: Any) -> float:
 
 
 def workbook(data: bytes, wanted: str | None, most_rows: int, most_columns: int) -> dict[str, Any]:
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    except CalamineError:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(repacked(data)))
+    content = ods_content(data)
+    load = partial(book.get_sheet_by_name, load_merged_cells=content is None)
     listing = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in listing]
     if wanted is None:
         visible = [sheet.name for sheet in listing if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = [book.get_sheet_by_name(name) for name in visible or names]
+        sheets = [load(name) for name in visible or names]
         scores = [table_score(sheet) for sheet in sheets]
         sheet = next(sheet for sheet, score in zip(sheets, scores, strict=True) if score >= max(scores) / 2)
     elif wanted in names:
-        sheet = book.get_sheet_by_name(wanted)
+        sheet = load(wanted)
     else:
         return {"sheets": names, "sheet": None, "shape": (0, 0)}
-    found = {"sheets": names, "sheet": sheet.name, "shape": (sheet.height, sheet.width)}
-    if sheet.height > most_rows or sheet.width > most_columns:
+    height = sheet.end[0] + 1 if sheet.end else 0
+    found = {"sheets": names, "sheet": sheet.name, "shape": (height, sheet.width)}
+    if height > most_rows or sheet.width > most_columns:
         return found
-    above = [""] * (sheet.start[0] if sheet.start else 0)
-    columns = [above + list(map(cell_text, column)) for column in zip(*sheet.to_python(), strict=True)]
-    return found | {"columns": columns}
+    columns: list[list[tuple[int, Any]]] = [[] for _ in range(sheet.width)]
+    for start, pieces in batches(sheet):
+        for column, piece in zip(columns, pieces, strict=True):
+            column.append((start, piece))
+    return found | {"columns": columns, "merged": merged_downwards(sheet, content)}
 
 
 def statistics_file(data: bytes, kind: str, most_rows: int, most_columns: int) -> dict[str, Any]:
@@ -60,8 +144,15 @@ def statistics_file(data: bytes, kind: str, most_rows: int, most_columns: int) -
     shape = (about.number_rows or 0, about.number_columns)
     if shape[0] > most_rows or shape[1] > most_columns:
         return {"shape": shape}
-    columns, about = read(io.BytesIO(data), output_format="dict")
-    return {"shape": shape, "columns": columns, "labels": about.variable_value_labels}
+    columns, about = read(io.BytesIO(data), output_format="dict", disable_datetime_conversion=True)
+    return {
+        "shape": shape,
+        "columns": columns,
+        "value_labels": about.variable_value_labels,
+        "labels": about.column_names_to_labels,
+        "formats": about.original_variable_types,
+        "types": about.readstat_variable_types,
+    }
 
 
 def main() -> None:

@@ -1,0 +1,121 @@
+"""What parts the cells of a text file, if it holds a table at all."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from ..questions import Answer, LayoutError
+from .aligned import find_alignment, is_table
+
+# On a tie the earlier one wins: a comma may be a decimal mark.
+_SEPARATORS = "\t;|,"
+_ONE_NUMBER = re.compile(r"[^\w,]*\d[\d. ]*(,\d+|(,\d{3})*(\.\d+)?)[^\d,]?\s*|[^\d,]*")
+# In prose a space follows each comma, unless it lies within a number.
+_CELL_BORDER = re.compile(
+    r"\S\t+\S|[;|,](?![\s\d”’')]|\"(\s|$)|$)|\D[;|,]\d|\d[;|]\d|,(?!\d{3}\b)\d|\S {3,}\S"
+)
+
+
+def padded_quote(separator: str) -> re.Pattern[str]:
+    """The space in `a, "b, c"`, which would hide the quotes. Other spaces tell a sentence from a row."""
+    mark = re.escape(separator)
+    return re.compile(f'(?<={mark}) +(?="[^"{mark}\\s][^"]*" *({mark}|\\r|$))', re.MULTILINE)
+
+
+def split_lines(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    padded = padded_quote(separator)
+    lines = (padded.sub("", line) if ' "' in line and separator != " " else line for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=separator == " ")
+
+
+def find_separator(sample: list[str]) -> str:
+    """The one that splits the most of a file's first lines alike."""
+    if sample and (declared := re.match(r'"?sep=([\t -!#-~])', sample[0], re.IGNORECASE)):
+        return declared[1]
+    lines = [line for line in sample if line.strip()]
+    lines = [line for line in lines if not line.startswith("#")] or lines
+    if _is_prose(lines):
+        raise LayoutError(
+            "The file holds sentences, not a table. Save the table as CSV or xlsx.",
+            [Answer("Read each line as a row", {"separator": "\t"})],
+        )
+    best = max(_SEPARATORS, key=lambda separator: _score(lines, separator))
+    if _is_aligned(sample, best):
+        return " "
+    if best == "," and lines and "," not in lines[0] and all(map(_ONE_NUMBER.fullmatch, lines[1:])):
+        best = "\t"
+    if _score(lines, best):
+        return best
+    if (
+        any(re.search(r"(^|\s)-?[\d.]+(\s|$)", line) for line in lines)
+        and _score(lines, " ") >= 2 * len(lines) - (len(lines) > 2) - len(lines) // 10
+        and " " in lines[0].strip()
+    ):
+        return " "
+    # One column. Commas that had to be quoted show that the comma is the separator.
+    quoted_commas = any(re.match(r'"[^"]*,', line) for line in lines)
+    return "," if quoted_commas else "\t"
+
+
+def _score(lines: list[str], separator: str) -> int:
+    try:
+        lengths = [len(record) for record in split_lines(lines, separator)]
+    except csv.Error:
+        return 0
+    split = [length for length in lengths if length > 1]
+    if not split or (lengths[0] == 1 and 2 * len(split) <= len(lengths) - lengths.index(split[0]) + 1):
+        return 0
+    return len(split) + max(Counter(split).values())
+
+
+def _is_aligned(sample: list[str], rival: str) -> bool:
+    """Whether spaces part a table in which the best other separator is only punctuation."""
+    border = re.compile(r"(?<!\d),|,(?!\d)" if rival == "," else re.escape(rival))
+    separated = sum(bool(border.search(line)) for line in sample)
+    if 2 * separated > len(sample) or not (alignment := find_alignment(sample)):
+        return False
+    rows = [sample[at] for at in alignment.body if sample[at].strip()]
+    names = "".join(sample[at] for at in alignment.header)
+    is_punctuation = 2 * sum(bool(border.search(row)) for row in rows) < len(rows) and separated <= 2 * len(
+        rows
+    )
+    if (
+        rival == ","
+        and all("," in row for row in rows)
+        and not all(re.search(r"\S {2,}\S", row) for row in rows)
+    ):
+        is_punctuation &= bool(names) and "," not in names
+    return is_punctuation and is_table(sample, alignment)
+
+
+def _is_prose(lines: list[str]) -> bool:
+    """Whether sentences make up most of the text, and no lines in a row look like those of a table."""
+
+    def is_sentence(line: str) -> bool:
+        words = line.split()
+        lettered = sum(any(map(str.isalpha, word)) for word in words)
+        is_wordy = (
+            len(words) >= 5
+            and lettered > 0.6 * len(words)
+            and len(words) > 2 * len(re.findall("[,;|]", line))
+        )
+        return (is_wordy or "。" in line) and not _CELL_BORDER.search(line.strip())
+
+    def likeness_to_a_row(line: str) -> int:
+        words = line.split()
+        if is_sentence(line):
+            return 0
+        if _CELL_BORDER.search(line.strip()):
+            return 3
+        return 2 if 2 * sum(any(map(str.isdigit, word)) for word in words) >= len(words) else 0
+
+    if 2 * sum(len(line) for line in lines if is_sentence(line)) <= sum(map(len, lines)):
+        return False
+    pieces = {line.count(",") for line in lines}
+    if len(lines) > 2 and len(pieces) == 1 and pieces != {0}:
+        return False
+    return all(sum(run) < 6 for _, run in groupby(map(likeness_to_a_row, lines), bool))
