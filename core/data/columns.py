@@ -23,7 +23,7 @@ _COUNTER_NAME = re.compile(
 _MEASURE_NAME = re.compile(
     r"(?i)^[xyztn]\d?$|year|day|week|month|time|period|trend|dose|age|step|trial|size|rank|년|연도"
 )
-_CODE = re.compile(r"-\d+|99+")
+_CODE = re.compile(r"-\d+|-?99+(\.9+)?")
 _SAMPLE = 2_000
 _BLOCK_ROWS = 20_000
 
@@ -124,7 +124,7 @@ def suspected_missing_codes(frame: pd.DataFrame) -> list[str]:
             code, gap = f"{values[end]:.12g}", abs(values[end] / 2 - rest[end] / 2)
             far = gap > rest[-1] / 2 - rest[0] / 2 or values[end] <= -9 < 0 <= rest[0]
             if far and counts[end] >= 3 and _CODE.fullmatch(code):
-                votes[code] += 1 + bool(re.fullmatch(r"-?99+", code))
+                votes[code] += 1 + bool(re.fullmatch(r"-?99[9.]*", code))
     return [code for code, count in votes.most_common(3) if count > 1]
 
 

@@ -9,12 +9,14 @@ import pyarrow.compute as pc
 
 from .dataset import Dataset
 from .reading.cells import WORKBOOK_NUMBER, Cells, Grid, blanks_as_null, matches, tidy
-from .reading.containers import file_kind, read_parquet, read_statistics_file, read_workbook
+from .reading.containers import file_kind, read_parquet
 from .reading.decoding import decode
 from .reading.delimited import read_delimited
 from .reading.headers import unique_names
 from .reading.options import ReadOptions
 from .reading.parsing import as_text
+from .reading.statistics_files import read_statistics_file
+from .reading.workbooks import read_workbook
 
 
 def written_cells(source: bytes, table: Dataset) -> pd.DataFrame:
@@ -36,7 +38,7 @@ def written_cells(source: bytes, table: Dataset) -> pd.DataFrame:
 
 
 def _texts(grid: Grid) -> list[Cells]:
-    return [as_text(column.take(np.arange(len(column)))).fill_null("") for column in grid.columns]
+    return [as_text(column.take(np.arange(grid.height))).fill_null("") for column in grid.columns]
 
 
 def _below_header(columns: list[Cells], table: Dataset, options: ReadOptions) -> pd.DataFrame:

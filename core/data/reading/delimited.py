@@ -50,7 +50,8 @@ def first_lines(data: Content) -> tuple[str, ...]:
 
 def head_lines(data: Content, count: int = _HEAD_ROWS) -> list[str]:
     """Enough to judge the layout by."""
-    lines, size = [], 0
+    lines: list[str] = []
+    size = 0
     for line in islice(_lines(data), count):
         if size > 2**20 and len(lines) > 20:
             break

@@ -21,7 +21,6 @@ _DRESSED = (
     r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?(?:[eE][+-]?\d+)?)(?P<minus>-?)(?P<shut>\)?) ?"
     r"(?P<after>[\pL\p{Sc}%‰°][\pL\pM\p{Sc}%°/. ]{0,11}[23]?)?(?P<close>\)?)$"
 )
-_FOOTNOTED = r"^([+-]?[\d.,]*\d) ?[*#†‡]{1,3}$"
 _MONEY = re.compile(r"[A-Z]{0,2}[$€£¥₩₹]|원|円|元|USD|EUR|GBP|CHF|KRW|JPY")
 # Countries with these currencies write a decimal point.
 _POINT_MONEY = {"$", "£", "¥", "₩", "₹", "원", "円", "元", "만원", "천원"}
@@ -78,9 +77,6 @@ def read_bare_numbers(cells: Cells, sample: Cells) -> Reading | None:
 
 def read_numbers(cells: Cells, counts: NDArray[np.intp]) -> Reading:
     """`cells` are a column's distinct texts, and `counts` how often each occurs."""
-    footnoted = matches(cells, _FOOTNOTED).any()
-    if footnoted:
-        cells = pc.replace_substring_regex(cells, _FOOTNOTED, r"\1")
     dressed = np.flatnonzero(~matches(cells, r"^[+-]?[\d.,'’ ]*(\d[eE][+-]?\d+)?$"))
     parts = pc.extract_regex(cells.take(dressed), _DRESSED)
     dressed, parts = dressed[as_mask(parts.is_valid())], parts.drop_null()
@@ -105,8 +101,6 @@ def read_numbers(cells: Cells, counts: NDArray[np.intp]) -> Reading:
         if written := sorted({"(1)" if "(" in mark else "1-" for mark in _odd_negatives(parts, usable)}):
             remarks.append(f"{listed(written)} means -1")
     reading = _read_digits(digits)
-    if footnoted:
-        remarks.append("a footnote mark after a number is dropped")
     reading.remarks = remarks
     if unit in _POINT_MONEY and not reading.proven and "," in (reading.doubtful or ""):
         reading.proven = {"."}

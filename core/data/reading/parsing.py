@@ -31,6 +31,7 @@ from .options import ReadOptions
 from .years import likely_first_year, years_of
 
 _FEW_LEVELS = 12
+_FOOTNOTED = r"^([+-]?[\d.,]*\d) ?[*#†‡]{1,3}$"
 _FIRST_DAY, _LAST_DAY = np.datetime64("0001-01-01", "us"), np.datetime64("9999-12-31T23:59:59", "us")
 
 
@@ -208,7 +209,10 @@ def _best_reading(texts: Cells, counts: Positions, wanted: str | None) -> tuple[
     def cells_read(option: tuple[str, Reading]) -> int:
         return int(counts[pd.notna(option[1].either)].sum())
 
-    options = [("number", read_numbers(texts, counts))]
+    numbers = read_numbers(pc.replace_substring_regex(texts, _FOOTNOTED, r"\1"), counts)
+    if matches(texts, _FOOTNOTED).any():
+        numbers.remarks.append("a footnote mark after a number is dropped")
+    options = [("number", numbers)]
     if 2 * cells_read(options[0]) < counts.sum():
         if wanted != "date":
             options.append(("number", read_durations(texts)))

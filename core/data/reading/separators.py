@@ -93,7 +93,7 @@ def _is_aligned(sample: list[str], rival: str) -> bool:
 
 
 def _is_prose(lines: list[str]) -> bool:
-    """Whether sentences make up most of the text, and no lines in a row look like those of a table."""
+    """Whether sentences make up much of the text, and no lines in a row look like those of a table."""
 
     def is_sentence(line: str) -> bool:
         words = line.split()
@@ -113,7 +113,7 @@ def _is_prose(lines: list[str]) -> bool:
             return 3
         return 2 if 2 * sum(any(map(str.isdigit, word)) for word in words) >= len(words) else 0
 
-    if 2 * sum(len(line) for line in lines if is_sentence(line)) <= sum(map(len, lines)):
+    if 3 * sum(len(line) for line in lines if is_sentence(line)) <= sum(map(len, lines)):
         return False
     pieces = {line.count(",") for line in lines}
     if len(lines) > 2 and len(pieces) == 1 and pieces != {0}:

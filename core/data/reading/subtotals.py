@@ -51,11 +51,10 @@ def _sums(
     """For each way to form the groups: each called row's sum, its number of parts, and a tolerance."""
     rows, present = np.flatnonzero(called), np.isfinite(values)
     part = present & ~called
-    yield (
-        np.bincount(groups, np.where(part, values, 0))[groups[rows]],
-        np.bincount(groups, part)[groups[rows]],
-        _ROUGH,
+    totals, counts = (
+        np.bincount(groups, each).astype(np.float64) for each in (np.where(part, values, 0), part)
     )
+    yield totals[groups[rows]], counts[groups[rows]], _ROUGH
 
     part = present & ~aside
     running, count = np.r_[0, np.cumsum(np.where(part, values, 0))], np.r_[0.0, np.cumsum(part)]
