@@ -30,6 +30,7 @@ class Block:
 
     `dense` has one array row per column, with the response last. Wide factors are in `coded`, a sparse
     matrix with one row per data row. `dense_at` and `coded_at` give their places in [Z, y].
+    `offset` is a known part of each row's linear predictor, such as the logarithm of its exposure.
     """
 
     where: slice
@@ -38,6 +39,7 @@ class Block:
     coded: Any
     coded_at: Array
     weights: Array | None
+    offset: Array | None = None
 
     @property
     def response(self) -> Array:
@@ -50,7 +52,9 @@ class Block:
     def part(self, positions: Array) -> "Block":
         coded = None if self.coded is None else self.coded[positions]
         weights = None if self.weights is None else self.weights[positions]
-        return replace(self, dense=self.dense.take(positions, axis=1), coded=coded, weights=weights)
+        offset = None if self.offset is None else self.offset[positions]
+        dense = self.dense.take(positions, axis=1)
+        return replace(self, dense=dense, coded=coded, weights=weights, offset=offset)
 
     def columns(self) -> Array:
         """All of [Z, y], one array row per column."""
@@ -67,6 +71,13 @@ class Block:
         if self.coded is not None:
             product += self.coded @ matrix[self.coded_at]
         return product
+
+    def with_offset(self, linear: Array) -> Array:
+        return linear if self.offset is None else linear + self.offset
+
+    def linear(self, coefficients: Array) -> Array:
+        """Each row's linear predictor."""
+        return self.with_offset(self.times(coefficients))
 
     def transposed_times(self, values: Array) -> Array:
         """Zᵀ @ values."""

@@ -24,6 +24,7 @@ _SHORT_STEP = 0.5
 _STALLS_TO_TEST, _MOST_SHORT_STALLS, _MOST_STALLS = 3, 8, 125
 _NO_GAIN = 1e-12  # of the deviance
 _STILL_MISSED = 1e4  # a row's deviance in a stalled fit, in units of no gain
+_FAR = 200.0  # a linear predictor that is as good as infinite
 _LEAST_DAMPING, _DAMPING_STEP = 1e-18, 30
 LEAST_VARIANCE = 1e-30
 _SUBSAMPLE, _RUN = 16, 32
@@ -45,7 +46,7 @@ def evaluate(
 
     def work(block: Block) -> tuple[float, Array, Array, list[float]]:
         linear, moved = block.times(both).T
-        residual, variance, deviance = pointwise(block.response, linear)
+        residual, variance, deviance = pointwise(block.response, block.with_offset(linear))
         return (
             block.weighted(deviance).sum(),
             block.transposed_times(block.weighted(residual)),
@@ -59,8 +60,35 @@ def evaluate(
     )
 
 
-def newton(matrix: Matrix, pointwise: Pointwise) -> Solution:
-    return newton_from(matrix, pointwise, _starting_point(matrix, pointwise))
+def curvature(matrix: Blocks, pointwise: Pointwise, at: Array, kept: Array, known: Evaluation) -> Array:
+    """The triangular factor of an evaluation's Hessian, over the kept columns."""
+    rotated = partial(_rotated_hessian, matrix, pointwise, at, kept)
+    return triangular_factor(known.hessian[np.ix_(kept, kept)], rotated)
+
+
+def from_zero(matrix: Matrix) -> Solution:
+    return replace(least_squares(matrix), coefficients=np.zeros(matrix.width), factor=None)
+
+
+def newton(matrix: Matrix, pointwise: Pointwise, start: Callable[[Matrix], Solution] = from_zero) -> Solution:
+    """`start` makes a first guess, and finds the redundant columns."""
+    if (fewer := subsample(matrix)) is not None and speaks_for_all(rough := newton(fewer, pointwise, start)):
+        return newton_from(matrix, pointwise, rough)
+    return newton_from(matrix, pointwise, start(matrix))
+
+
+def subsample(matrix: Matrix) -> Matrix | None:
+    """Some of the rows, for a cheap first fit, where there are rows to spare."""
+    if matrix.n <= _SUBSAMPLE * max(50 * matrix.width, 2000):
+        return None
+    # Short runs of rows read far fewer cache lines than single ones.
+    runs = np.arange(0, matrix.n - _RUN, _SUBSAMPLE * _RUN)
+    return matrix.subset((runs[:, None] + np.arange(_RUN)).ravel())
+
+
+def speaks_for_all(rough: Solution) -> bool:
+    """Whether a subsample's fit can start the whole one. If it has full rank, so has the whole."""
+    return rough.df == len(rough.coefficients) and not rough.separated
 
 
 def newton_from(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Solution:
@@ -72,8 +100,7 @@ def newton_from(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Soluti
     least, weight = here.deviance, _weight_scale(matrix)
     plain_root, damping = cache(lambda: reduce_rows(matrix)[:, kept]), _LEAST_DAMPING
     for _ in range(_MOST_STEPS):
-        rotated = partial(_rotated_hessian, matrix, pointwise, coefficients, kept)
-        r = triangular_factor(here.hessian[np.ix_(kept, kept)], rotated)
+        r = curvature(matrix, pointwise, coefficients, kept, here)
         half = solve(r, here.gradient[kept], transposed=True)
         step[kept], gain = solve(r, half), float(half @ half)
         if moved < _SETTLED:
@@ -105,10 +132,13 @@ def _is_separated(
     matrix: Blocks, pointwise: Pointwise, kept: Array, coefficients: Array, step: Array, no_gain: float
 ) -> bool:
     def work(block: Block) -> tuple[Array, Array, bool]:
-        linear = block.times(coefficients)
+        linear = block.linear(coefficients)
         residual, _, deviance = pointwise(block.response, linear)
         signs = np.sign(residual)
-        return signs, block.weighted(deviance) > _STILL_MISSED * no_gain, (signs * linear).min() > 1
+        # A row whose best fit is finite, such as a count above zero, gains from no endless move.
+        finite = pointwise(block.response, np.copysign(_FAR, residual))[2] > no_gain
+        missed = finite | (block.weighted(deviance) > _STILL_MISSED * no_gain)
+        return signs, missed, not finite.any() and (signs * linear).min() > 1
 
     signs, missed, all_right = zip(*map_blocks(matrix, work, narrow=True), strict=True)
     return all(all_right) or is_separated(
@@ -133,14 +163,3 @@ def _rotated_hessian(matrix: Blocks, pointwise: Pointwise, at: Array, kept: Arra
     padded = np.zeros((matrix.width, len(kept)))
     padded[kept] = rotation
     return evaluate(matrix, pointwise, at, at, padded).hessian
-
-
-def _starting_point(matrix: Matrix, pointwise: Pointwise) -> Solution:
-    """A subsample's fit where there are rows to spare. If that has full rank, so has the whole."""
-    if matrix.n > _SUBSAMPLE * max(50 * matrix.width, 2000):
-        # Short runs of rows read far fewer cache lines than single ones.
-        runs = np.arange(0, matrix.n - _RUN, _SUBSAMPLE * _RUN)
-        rough = newton(matrix.subset((runs[:, None] + np.arange(_RUN)).ravel()), pointwise)
-        if rough.df == matrix.width and not rough.separated:
-            return rough
-    return replace(least_squares(matrix), coefficients=np.zeros(matrix.width), factor=None)

@@ -1,0 +1,106 @@
+"""Firth's logistic regression: the likelihood times Jeffreys' prior, which always has a finite maximum.
+
+Firth (1993); Kosmidis and Firth (2021). The objective is the deviance less log det ZᵀWZ.
+"""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Array
+from ..messages import FitlineError
+from .blocks import Block, Matrix, sum_blocks
+from .least_squares import Solution
+from .newton import LEAST_VARIANCE, Pointwise, curvature, evaluate, newton
+from .triangular import invert, solve_products
+
+_MOST_STEPS, _MOST_HALVINGS, _MEMORY = 500, 40, 12
+_SETTLED = 1e-7  # a step's length, in standard errors
+# Under separation there can be several peaks. Plain steps, until they are this short, reach brglm2's.
+_NEAR = 0.01
+_ROUNDING = 1e-13  # of the objective
+
+
+@dataclass(frozen=True)
+class _Point:
+    coefficients: Array
+    deviance: float
+    r: Array
+
+    @property
+    def objective(self) -> float:
+        with np.errstate(divide="ignore"):
+            return self.deviance - 2 * float(np.log(np.abs(self.r.diagonal())).sum())
+
+
+def firth(matrix: Matrix, pointwise: Pointwise) -> Solution:
+    """Quasi-Newton steps: the information is most of the curvature, and past steps supply the rest."""
+    start = _with_even_leverage(matrix, pointwise)
+    kept = start.kept
+    here = _point(matrix, pointwise, start.coefficients, kept)
+    score = _score(matrix, pointwise, here, kept)
+    history: list[tuple[Array, Array]] = []
+    step = np.zeros(matrix.width)
+    for _ in range(_MOST_STEPS):
+        step[kept] = _direction(here.r, score, history[-_MEMORY:])
+        if (length := np.linalg.norm(here.r @ step[kept])) < _SETTLED:
+            return replace(start, coefficients=here.coefficients + step, deviance=here.deviance, r=here.r)
+        for _ in range(_MOST_HALVINGS):
+            there = _point(matrix, pointwise, here.coefficients + step, kept)
+            if there.objective <= here.objective + _ROUNDING * (abs(here.objective) + here.deviance):
+                break
+            step /= 2
+        before, score, here = score, _score(matrix, pointwise, there, kept), there
+        if (history or length < _NEAR) and (before - score) @ step[kept] > 0:
+            history.append((step[kept], before - score))
+        else:  # the objective is not convex everywhere
+            history.clear()
+    raise FitlineError("Firth's fit did not settle. Remove a predictor with extreme values.")
+
+
+def _with_even_leverage(matrix: Matrix, pointwise: Pointwise) -> Solution:
+    """Firth's fit if all rows had the same leverage. It is finite, and is where brglm2 starts too."""
+    weights = matrix.block(slice(0, min(matrix.n, 4096))).weights
+    leverage = matrix.width / matrix.n / (1.0 if weights is None else float(weights.mean()))
+    return newton(matrix, partial(_with_added_outcomes, pointwise, leverage))
+
+
+def _with_added_outcomes(
+    pointwise: Pointwise, added: float, y: Array, linear: Array
+) -> tuple[Array, Array, Array]:
+    """Each row also counts `added` / 2 times as an event, and as often as none."""
+    residual, variance, deviance = pointwise(y, linear)
+    both_ways = np.maximum(-np.log(np.maximum(variance, LEAST_VARIANCE)), np.abs(linear))
+    return residual + added * (0.5 - y + residual), variance * (1 + added), deviance + added * both_ways
+
+
+def _point(matrix: Matrix, pointwise: Pointwise, coefficients: Array, kept: Array) -> _Point:
+    here = evaluate(matrix, pointwise, coefficients, coefficients)
+    return _Point(coefficients, here.deviance, curvature(matrix, pointwise, coefficients, kept, here))
+
+
+def _score(matrix: Matrix, pointwise: Pointwise, point: _Point, kept: Array) -> Array:
+    whitening = np.zeros((matrix.width, len(kept)))
+    whitening[kept] = invert(point.r)
+
+    def work(block: Block) -> tuple[Array]:
+        residual, variance, _ = pointwise(block.response, block.linear(point.coefficients))
+        coordinates = block.times(whitening)
+        leverage = variance * np.einsum("ij,ij->i", coordinates, coordinates)
+        adjusted = residual + leverage * (0.5 - block.response + residual)
+        return (block.transposed_times(block.weighted(adjusted)),)
+
+    return np.asarray(sum_blocks(matrix, work)[0][kept])
+
+
+def _direction(r: Array, score: Array, history: list[tuple[Array, Array]]) -> Array:
+    """The two loops of L-BFGS (Nocedal and Wright, algorithm 7.4) around the information."""
+    shares = []
+    for step, change in reversed(history):
+        shares.append(step @ score / (step @ change))
+        score = score - shares[-1] * change
+    direction = solve_products(r, score)
+    for (step, change), share in zip(history, reversed(shares), strict=True):
+        direction = direction + (share - change @ direction / (step @ change)) * step
+    return direction
