@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -38,21 +39,29 @@ def streamlit_run(script: Path) -> list[str]:
 
 @contextmanager
 def serve(
-    command: Sequence[str] = tuple(streamlit_run(ROOT / "dashboard.py")), folder: Path = ROOT
+    command: Sequence[str] = tuple(streamlit_run(ROOT / "dashboard.py")),
+    folder: Path = ROOT,
+    port: int = 0,
+    **environment: str,
 ) -> Iterator[Server]:
-    with socket.create_server(("127.0.0.1", 0)) as spare:
+    """Its autosaved work goes to a folder of its own, unless FITLINE_HOME is given."""
+    with socket.create_server(("127.0.0.1", port)) as spare:
         port = spare.getsockname()[1]
     options = ["--server.port", str(port), "--server.headless", "true"]
-    with subprocess.Popen([*command, *options], cwd=folder, stdout=subprocess.DEVNULL) as process:
-        try:
-            deadline = time.monotonic() + 60
-            while not _listens(port):
-                if process.poll() is not None or time.monotonic() > deadline:
-                    raise RuntimeError("The server did not start.")
-                time.sleep(0.02)
-            yield Server(f"http://127.0.0.1:{port}", process.pid)
-        finally:
-            process.kill()
+    with tempfile.TemporaryDirectory() as home:
+        variables = {**os.environ, "FITLINE_HOME": home, **environment}
+        with subprocess.Popen(
+            [*command, *options], cwd=folder, env=variables, stdout=subprocess.DEVNULL
+        ) as process:
+            try:
+                deadline = time.monotonic() + 60
+                while not _listens(port):
+                    if process.poll() is not None or time.monotonic() > deadline:
+                        raise RuntimeError("The server did not start.")
+                    time.sleep(0.02)
+                yield Server(f"http://127.0.0.1:{port}", process.pid)
+            finally:
+                process.kill()
 
 
 def _listens(port: int) -> bool:

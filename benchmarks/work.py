@@ -15,8 +15,9 @@ from core.data.writing import to_csv
 from core.export import workbook
 from core.specs.spec import Penalty, Spec
 from core.suggestion import suggest
-from core.work.archive import load, save
-from core.work.project import Project
+from core.work.archive import open_work, save
+from core.work.document import document_of
+from core.work.tables import File, Table
 from ui.render.report import Report
 
 from .harness import Line, case, race
@@ -42,7 +43,8 @@ def jobs(rows: int) -> dict[str, Callable[[], object]]:
         "logged": Spec(Log("y"), (*names, Interaction("x0", "x1"))),
         "lasso": Spec("y", names, penalty=Penalty(0.01, 1, tuned="best")),
     }
-    model, saved = fit(frame, "y", names), save(Project(data, source=source))
+    work = document_of(Table(data, source=File("table.csv", source)))
+    model, saved = fit(frame, "y", names), save(work)
     return {
         "import": lambda: read_table(source),
         "Data page": lambda: (roles_in(frame), column_profile(frame), correlations(frame, names[:8])),
@@ -53,8 +55,8 @@ def jobs(rows: int) -> dict[str, Callable[[], object]]:
         "predict every row, as CSV": lambda: to_csv(model.predict(frame), index=True),
         "report": lambda: Report("Model", data, fit(frame, "y", names), 0.95).html(),
         "workbook": lambda: workbook(model, ()),
-        "save": lambda: save(Project(data, source=source)),
-        "open": lambda: load(saved),
+        "save": lambda: save(work),
+        "open": lambda: open_work(saved),
     }
 
 

@@ -11,6 +11,7 @@ from .path import penalty_path
 from .specs.spec import Penalty
 from .specs.terms import Factor, Interaction, Log, Poly
 from .validation import cross_validate
+from .work.archive import open_work
 
 __all__ = [
     "Dataset",
@@ -25,6 +26,7 @@ __all__ = [
     "ReadOptions",
     "cross_validate",
     "fit",
+    "open_work",
     "penalty_path",
     "read_table",
 ]

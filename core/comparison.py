@@ -73,7 +73,7 @@ def compare(
     notes = (*row_notes, *_remarks(chosen, validations))
     return Comparison(
         pd.DataFrame(lines),
-        _side_by_side(chosen),
+        side_by_side(chosen),
         nested_tests(chosen),
         models,
         validations,
@@ -107,7 +107,7 @@ def _fitted_figures(model: Model, baseline: Model) -> dict[str, float]:
     }
 
 
-def _side_by_side(models: Mapping[str, Model]) -> pd.DataFrame:
+def side_by_side(models: Mapping[str, Model]) -> pd.DataFrame:
     columns = {}
     for name, model in models.items():
         estimates = pd.Series(model.estimates, [column.name for column in model.design.columns])

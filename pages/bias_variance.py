@@ -1,8 +1,8 @@
 """What a fit would have been on other samples."""
 
 from ui.panels.lessons import bootstrapping, resampling
-from ui.shell.page import Page, Prompt
-from ui.state.sources import simulation
+from ui.state.page import Page, Prompt
+from ui.state.simulation import simulation
 from ui.widgets import pickers
 
 
@@ -30,7 +30,7 @@ PAGE: Page = Page(
             "Trade bias for variance",
             "With few, noisy rows, a little ridge lowers the MSE. Drag alpha and watch the bars.",
             "line",
-            {"ridge": True, "alpha": 0.3, "data.size": 10, "data.noise": 20, "tab": "Bias² + variance"},
+            {"ridge": True, "alpha": 0.3, "data.size": 10, "data.noise": 20, "tab": "bias_variance"},
             below=True,
         ),
         Prompt(
@@ -38,7 +38,7 @@ PAGE: Page = Page(
             "With correlated errors the slope is still unbiased, "
             "but far fewer than 95% of intervals hold it.",
             "line",
-            {"flaw": "correlated_errors", "strength": 0.8, "tab": "Coverage"},
+            {"flaw": "correlated_errors", "strength": 0.8, "tab": "coverage"},
             below=True,
         ),
     ),

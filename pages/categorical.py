@@ -1,13 +1,14 @@
 """Categories as numbers, four ways."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from core.formatting import number
-from core.lessons.coding import CODINGS, MOST_LEVELS, Coded, read_out, recode
+from core.lessons.coding import MOST_LEVELS, Coded, read_out, recode
 from core.messages import FitlineError, counted, quoted
 from core.model.curves import fitted_curve, sweep
 from core.model.model import Model
@@ -18,19 +19,23 @@ from ui.charts.plot import Chart, Layer, category_axis, upright_line
 from ui.panels.model import effects, inference, maths, matrices, stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show, tables
-from ui.shell.page import Page, Prompt
+from ui.render.show import Tab
+from ui.state import defaults
+from ui.state.cache import cached
+from ui.state.data import current_data, roles
 from ui.state.models import drawn_rows, fitted
-from ui.state.session import cached
-from ui.state.sources import current_data, roles
+from ui.state.page import Page, Prompt
+from ui.state.slots import Draft, SpecPart
 from ui.widgets import builder, pickers
-from ui.widgets.controls import choose, hidden, segments, stored, switch
+from ui.widgets.controls import choose, segments, switch
 
+_CODINGS = {"dummy": "Dummy", "one_hot": "One-hot", "integer": "Integer", "binary": "Binary"}
 _LESSONS = {
-    "Dummy": "One 0/1 column for each level but the baseline. Each coefficient is a gap from the baseline.",
-    "One-hot": "One 0/1 column for every level, and no intercept. Each level gets a height of its own.",
-    "Integer": "One column of 0, 1, 2, … That forces equal steps from level to level, "
+    "dummy": "One 0/1 column for each level but the baseline. Each coefficient is a gap from the baseline.",
+    "one_hot": "One 0/1 column for every level, and no intercept. Each level gets a height of its own.",
+    "integer": "One column of 0, 1, 2, … That forces equal steps from level to level, "
     "whatever the data says.",
-    "Binary": "One 0/1 column. It is exact for two levels; with more, "
+    "binary": "One 0/1 column. It is exact for two levels; with more, "
     "all but the baseline are lumped together.",
 }
 _TRAP = (
@@ -41,42 +46,36 @@ _TRAP = (
 
 
 def render() -> None:
-    data = current_data()
-    with pickers.row():
-        response = pickers.numeric_response()
-        groups = [name for name in roles().with_levels(MOST_LEVELS) if name != response]
-        if not groups:
-            raise FitlineError(
-                f"This page needs a column with 2 to {MOST_LEVELS} categories, and the data has none."
-            )
-        texts = [name for name in groups if name not in roles().numbers]
-        group = choose("group", "Category", groups, pickers.strongest(response, texts or groups))
-        numbers = [name for name in roles().numbers if name not in (response, group)]
-        numeric = choose(
-            "x", "Number", [*numbers, pickers.NONE], pickers.strongest(response, numbers), shared=True
-        )
-        with hidden(stored("coding") == "One-hot"):  # which has no baseline
-            baseline = choose(
-                f"baseline:{group}", "Baseline", cached(builder.levels_of, data, group) or [pickers.NONE]
-            )
-        level, options = pickers.inference_menu()
-    predictor = None if numeric == pickers.NONE else numeric
+    draft = Draft(lambda: _first_model(defaults.numeric_response()))
 
+    def part(name: str) -> SpecPart:
+        def edit(spec: Spec, value: Any) -> Spec:
+            return _changed(_plan(spec), name, value).spec(like=spec)
+
+        return draft.part(name, lambda spec: getattr(_plan(spec), name), edit)
+
+    with pickers.row():
+        response = choose(part("y"), "Response", roles().numbers, width=pickers.NARROW)
+        group = choose(part("group"), "Category", _groups(response))
+        numbers = [*_numbers(response, group), pickers.NONE]
+        numeric = choose(part("x"), "Number", numbers, shown=pickers.column_or_none)
+        if _plan(draft.spec).coding != "one_hot":  # which has no baseline
+            builder.baseline(draft, group, "Baseline")
+        level = pickers.inference_menu(draft)
+    predictor = None if numeric == pickers.NONE else numeric
     top, controls, main, side = stage.stage((2.9, 4.3, 2.8))
     with controls:
         slider_place = st.container()
-        coding = segments("coding", "Coding", CODINGS)
-        terms: list[Term] = [Factor(group, baseline)]
+        coding = segments("coding", "Coding", _CODINGS)
         if predictor is not None:
-            terms.append(predictor)
-            if switch("separate", "Separate slopes"):
-                terms.append(Interaction(Factor(group), predictor))
+            switch(part("separate"), "Separate slopes")
         pooled = predictor is not None and switch("pooled", "One line, ignoring groups")
-        trapped = coding == "One-hot" and switch("trap", "Add an intercept too")
-    dummy = fitted(data, Spec(response, tuple(terms), **options))
+        trapped = coding == "one_hot" and switch("trap", "Add an intercept too")
+    data = current_data()
+    dummy = fitted(data, draft.spec)
     if len(dummy.design.levels[group]) > MOST_LEVELS:
         raise FitlineError(f"{quoted(group)} has over {MOST_LEVELS} levels. The Multiple page can fit it.")
-    coded = cached(recode, dummy, group, predictor, coding, coding != "One-hot" or trapped)
+    coded = cached(recode, dummy, group, predictor, _CODINGS[coding], coding != "one_hot" or trapped)
     model = coded.model
     with slider_place:
         at = 0.0 if predictor is None else float(effects.hold(dummy, [predictor])[predictor])
@@ -86,7 +85,8 @@ def render() -> None:
             if trapped
             else _LESSONS[coding]
         )
-    stage.headline(top, model, keep=dummy.spec)
+    stage.headline(top, model)
+    stage.offer(dummy.spec)
 
     here = coded.predict(np.array([at]), level)
     with main:
@@ -101,8 +101,91 @@ def render() -> None:
     with side:
         show.chart(_predictions(dummy, here))
     stage.notes(model)
-    own = {"Coefficients": lambda: _coefficients(coded, level), "Design matrix": lambda: _design(coded)}
-    model_tabs(dummy, level, lambda: _maths(coded), own)
+    model_tabs(
+        dummy,
+        level,
+        lambda: _maths(coded),
+        Tab("coefficients", "Coefficients", lambda: _coefficients(coded, level)),
+        Tab("design_matrix", "Design matrix", lambda: _design(coded)),
+    )
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """The models that this page can show. The fields are named as in a link."""
+
+    y: str
+    group: str
+    x: str
+    baseline: object = None
+    coding: str = "dummy"
+    separate: bool = False
+    trap: bool = False
+
+    def spec(self, like: Spec | None = None) -> Spec:
+        factor = Factor(self.group, self.baseline)
+        intercept = self.coding != "one_hot" or self.trap
+        terms: list[Term] = [factor]
+        # Without an intercept, each level's own slope takes the place of the common one.
+        if self.x != pickers.NONE and (intercept or not self.separate):
+            terms.append(self.x)
+        if self.x != pickers.NONE and self.separate:
+            terms.append(Interaction(factor, self.x))
+        if like is None:
+            return Spec(self.y, tuple(terms), intercept=intercept)
+        return replace(like, response=self.y, terms=tuple(terms), intercept=intercept)
+
+
+def _plan(spec: Spec) -> _Plan:
+    factor, (_, *numeric) = spec.terms[0], spec.predictors
+    assert isinstance(factor, Factor)
+    coding = "dummy"
+    return _Plan(
+        spec.response_column,
+        factor.column,
+        next(iter(numeric), pickers.NONE),
+        factor.baseline,
+        coding,
+        separate=any(isinstance(term, Interaction) for term in spec.terms),
+        trap=coding == "one_hot" and spec.intercept,
+    )
+
+
+def _changed(old: _Plan, name: str, value: Any) -> _Plan:
+    """A column that takes a new role leaves its old one to the next best."""
+    plan = replace(old, **{name: value})
+    if plan.group == plan.y:
+        plan = replace(plan, group=_first_group(plan.y))
+    if plan.x in (plan.y, plan.group):
+        plan = replace(plan, x=_first_number(plan.y, plan.group))
+    return plan if plan.group == old.group else replace(plan, baseline=None)
+
+
+def _groups(response: str) -> list[str]:
+    return [name for name in roles().with_levels(MOST_LEVELS) if name != response]
+
+
+def _numbers(response: str, group: str) -> list[str]:
+    return [name for name in roles().numbers if name not in (response, group)]
+
+
+def _first_group(response: str) -> str:
+    if not (groups := _groups(response)):
+        raise FitlineError(
+            f"This page needs a column with 2 to {MOST_LEVELS} categories, and the data has none."
+        )
+    texts = [name for name in groups if name not in roles().numbers]
+    return defaults.strongest(response, texts or groups) or groups[0]
+
+
+def _first_number(response: str, group: str) -> str:
+    numbers = _numbers(response, group)
+    return defaults.predictor_among(numbers, response) or [*numbers, pickers.NONE][0]
+
+
+def _first_model(response: str) -> Spec:
+    group = _first_group(response)
+    return _Plan(response, group, _first_number(response, group)).spec()
 
 
 def _groups_chart(coded: Coded, dummy: Model, here: pd.DataFrame, at: float) -> Chart:
@@ -175,14 +258,14 @@ PAGE: Page = Page(
             "One column too many. Switch the intercept off and on: the coefficients change, "
             "the lines do not.",
             "houses",
-            {"coding": "One-hot", "trap": True},
+            {"coding": "one_hot", "trap": True},
         ),
         Prompt(
             "Force equal steps",
             "Integer codes space the lines evenly. Switch back to Dummy: "
             "the real gaps are nothing like that.",
             "houses",
-            {"coding": "Integer"},
+            {"coding": "integer"},
         ),
         Prompt(
             "Simpson's paradox",

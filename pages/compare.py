@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+import pandas as pd
 import streamlit as st
 
-from core.comparison import Comparison, compare
+from core.comparison import Comparison, side_by_side
 from core.data.dataset import Dataset
 from core.folds import Folds
 from core.formatting import number
@@ -12,52 +13,52 @@ from core.messages import FitlineError, quoted
 from core.specs.spec import Spec
 from core.suggestion import Suggestion, suggest
 from core.wording.equation import equation
+from core.work.document import Kept
+from core.work.ranking import Entry, Ranking, rank_models
 from ui.charts.fits import comparison_chart
 from ui.panels.model import stage
 from ui.render import markup, show, tables
 from ui.render.markup import Figure
-from ui.shell import toolbar
-from ui.shell.page import Page
-from ui.state import models, scene
-from ui.state.session import cached, session
-from ui.state.sources import current_data, roles
-from ui.widgets import builder, pickers
+from ui.render.show import Tab
+from ui.state import defaults, keeping, models
+from ui.state.cache import cached
+from ui.state.data import roles, rows_of
+from ui.state.page import Page
+from ui.state.session import document
+from ui.widgets import pickers
 from ui.widgets.controls import choose, choose_many, menu
 
 _SCHEMES = {"random": "At random", "group": "By group", "time": "In time order"}
-_FILE_ORDER = "(the rows' own order)"
 _MOST_SEARCHED = 30
 
 
 def render() -> None:
-    data, specs = current_data(), models.with_rivals()
+    offered, start = models.on_offer()
+    usual = [model_id for model_id, model in offered.items() if model in document().kept or model_id == start]
+    if not document().kept:
+        rivals = models.rivals_of(offered[start])
+        offered, usual = rivals | offered, [*rivals, *usual]
     with pickers.row():
-        names = choose_many("models", "Models", list(specs), list(models.comparable(specs)))
+        ids = choose_many("models", "Models", list(offered), usual, shown=lambda each: offered[each].name)
         folds = _folds()
-    chosen = tuple((name, specs[name]) for name in names)
     with show.explained():
-        found = cached(_compare, data, chosen, folds)
-        best = found.validations[found.best]
-        figures = [
-            Figure(f"Held-out {found.measure}", number(best.error)),
-            Figure("Using the mean", number(best.baseline_error)),
-        ]
-        stage.announce(
-            st.container(),
-            f"{quoted(found.best)} predicts unseen rows best",
-            [*figures, tables.rows_used(found.models[found.best])],
+        chosen = [models.retuned(offered[model_id]) for model_id in ids]
+        entries = tuple(map(models.entry_of, chosen))
+        if not entries:
+            raise FitlineError("There is no model to compare. Choose one or more.")
+        found = None
+        with st.container(), show.explained():
+            found = _ranking(cached(_rank, entries, folds))
+        show.tabs(
+            Tab("coefficients", "Coefficients", lambda: _coefficients(chosen, entries)),
+            Tab("nested_models", "Nested models", lambda: _nested(found)),
+            Tab("suggest_a_model", "Suggest a model", lambda: _suggest(chosen[-1], folds)),
         )
-        show.table("Comparison", tables.comparison_table(found))
-        show.chart(comparison_chart(found))
-        if found.notes:
-            st.html("".join(map(markup.note, found.notes)))
-        panels = {"Coefficients": lambda: _coefficients(found), "Nested models": lambda: _nested(found)}
-        show.tabs(panels | {"Suggest a model": lambda: _suggest(data, chosen[-1][1], folds)})
     _kept()
 
 
 def _folds() -> Folds:
-    with menu("Folds", "view_week"):
+    with menu("folds", "Folds", "view_week"):
         hint = "Keep related rows, such as one patient's, together. For forecasts, train only on the past."
         scheme = choose("scheme", "Hold rows out", list(_SCHEMES), shown=_SCHEMES.__getitem__, help=hint)
         column = None
@@ -65,65 +66,91 @@ def _folds() -> Folds:
             column = choose("group", "Group", roles().predictors, next(iter(roles().level_counts), None))
         elif scheme == "time":
             dates = [name for name, kind in roles().kinds.items() if kind == "date"]
-            column = choose("time", "Time", [_FILE_ORDER, *roles().numbers], next(iter(dates), None))
+            column = choose(
+                "time",
+                "Time",
+                [pickers.NONE, *roles().numbers],
+                next(iter(dates), None),
+                shown=lambda name: "The rows' own order" if name == pickers.NONE else name,
+            )
         count, seed = choose("folds", "Folds", (2, 3, 5, 10, 20), 10), choose("seed", "Seed", range(10))
-    return Folds(count, scheme, None if column == _FILE_ORDER else column, seed)
+    return Folds(count, scheme, None if column == pickers.NONE else column, seed)
 
 
-def _compare(data: Dataset, specs: tuple[tuple[str, Spec], ...], folds: Folds) -> Comparison:
-    return compare(data.frame, dict(specs), folds, show.progress("Cross-validating each model"))
+def _rank(entries: tuple[Entry, ...], folds: Folds) -> Ranking:
+    return rank_models(entries, folds, show.progress("Cross-validating each model"))
 
 
-def _coefficients(found: Comparison) -> None:
-    show.table(
-        "Coefficients side by side", found.coefficients.rename_axis("Term").reset_index(allow_duplicates=True)
-    )
+def _ranking(ranking: Ranking) -> Comparison | None:
+    found, notes = ranking.comparison, "".join(map(markup.note, ranking.notes))
+    if found is not None:
+        best = found.validations[found.best]
+        figures = [
+            Figure(f"Held-out {found.measure}", number(best.error)),
+            Figure("Using the mean", number(best.baseline_error)),
+            tables.rows_used(found.models[found.best]),
+        ]
+        stage.announce(st.container(), f"{quoted(found.best)} predicts unseen rows best", figures)
+    if notes:
+        st.html(notes)
+    if found is not None:
+        show.table("Comparison", tables.comparison_table(found))
+        show.chart(comparison_chart(found))
+    return found
 
 
-def _nested(found: Comparison) -> None:
+def _coefficients(chosen: list[Kept], entries: tuple[Entry, ...]) -> None:
+    table = side_by_side({name: model for name, _, model in entries})
+    show.table("Coefficients side by side", table.rename_axis("Term").reset_index(allow_duplicates=True))
+    own_rows = {
+        "Model": [name for name, _, _ in entries],
+        "Response": [str(model.spec.response) for model in chosen],
+        "Rows used": [model.summary.n for _, _, model in entries],
+        "Its own R²": [model.summary.r_squared for _, _, model in entries],
+        "Rows left out": [" ".join(model.selection.in_brief()) for model in chosen],
+    }
+    show.table("Each model on its own rows", pd.DataFrame(own_rows))
+
+
+def _nested(found: Comparison | None) -> None:
+    if found is None:
+        raise FitlineError("A test needs models that can be ranked together.")
     if found.tests.empty:
         raise FitlineError(
             "No model here is another with terms added, so no test applies. Go by the held-out error."
         )
     show.text("Do the larger model's extra terms explain more than chance would?")
-    headings = {
-        name: "p" if name == "p_value" else name.replace("_", " ").capitalize()
-        for name in found.tests.columns
-    }
-    show.table("Tests of nested models", tables.headed(found.tests, headings | {"df": "df"}))
+    headings = {"smaller": "Smaller", "larger": "Larger", "test": "Test", "df": "df"}
+    headings |= {"df_residual": "Residual df", "statistic": "Statistic", "p_value": "p"}
+    show.table("Tests of nested models", tables.headed(found.tests, headings))
 
 
-def _suggest(data: Dataset, like: Spec, folds: Folds) -> None:
-    response = like.columns[0]
+def _suggest(like: Kept, folds: Folds) -> None:
+    response = like.spec.response_column
     options = [name for name in roles().predictors if name != response]
     with pickers.row():
         names = choose_many(
-            "searched", "Columns to consider", options, models.promising(response)[:_MOST_SEARCHED]
+            "searched", "Columns to consider", options, defaults.promising(response)[:_MOST_SEARCHED]
         )
-    found = cached(_search, data, replace(like, terms=tuple(names), penalty=None, intercept=True), folds)
+    everything = replace(like.spec, terms=tuple(names), penalty=None, intercept=True)
+    found = cached(_search, rows_of(like.selection), everything, folds)
     validation = found.validation
+    error = f"{number(validation.error)} ± {number(validation.std_error, 2)}"
     figures = [
-        Figure(
-            f"Held-out {validation.measure}",
-            f"{number(validation.error)} ± {number(validation.std_error, 2)}",
-        )
+        Figure(f"Held-out {validation.measure}", error),
+        Figure("Using the mean", number(validation.baseline_error)),
     ]
-    stage.announce(
-        st.container(),
-        equation(found.model),
-        [*figures, Figure("Using the mean", number(validation.baseline_error))],
-    )
+    stage.announce(st.container(), equation(found.model), figures)
     show.caption(
         "The whole search was repeated inside each fold, so this error comes from rows that it never saw."
     )
     for note in found.notes:
         show.note(note)
-    show.table(
-        "Steps of the search",
-        found.steps.rename(columns=str.capitalize).rename(columns={"Df": "df", "Score": "Extended BIC"}),
-        6,
-    )
-    st.button("Keep this model", type="primary", on_click=toolbar.keep, args=["Suggested", found.spec])
+    headings = {"action": "Action", "terms": "Terms", "df": "df", "score": "Extended BIC"}
+    show.table("Steps of the search", tables.headed(found.steps, headings), 6)
+    # It may have more rows than the search, which left out those with a gap in any column considered.
+    suggested = replace(like, name="Suggested", spec=found.spec, page=None)
+    st.button("Keep this model", type="primary", on_click=keeping.keep, args=[suggested])
 
 
 def _search(data: Dataset, spec: Spec, folds: Folds) -> Suggestion:
@@ -131,30 +158,27 @@ def _search(data: Dataset, spec: Spec, folds: Folds) -> Suggestion:
 
 
 def _kept() -> None:
-    state = session()
-    kept = state.workspace.steps.models
     show.heading("Kept models")
-    if not kept:
+    if not document().kept:
         show.text(
             "None yet, so the models above are only a start. On any model page, press Keep to add your own."
         )
-    for name, spec in kept:
+    for model in document().kept:
+        formula = f"{model.spec.response} on {', '.join(map(str, model.spec.terms)) or 'its mean'}."
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            show.text(f"{name}: {spec.response} on {', '.join(map(str, spec.terms)) or 'its mean'}")
-            if st.button("Open", key=f"open {name}"):
-                scene.go_to(builder.page_for(spec), **builder.choices_for(spec))
-            rest = tuple(pair for pair in kept if pair[0] != name)
-            st.button("Remove", key=f"remove {name}", on_click=state.change_steps, kwargs={"models": rest})
+            st.html(markup.captioned(model.name, " ".join([formula, *model.selection.in_brief()])))
+            hint = "Shows it on its page, with the filters and exclusions that it was kept with."
+            st.button("Open", f"open {model.name}", hint, keeping.reopen, [model])
+            st.button("Delete", f"delete {model.name}", on_click=keeping.delete, args=[model.name])
 
 
 PAGE: Page = Page(
     "compare",
     "Compare",
-    "Every model is refitted on the same rows and judged on the same held-out folds.",
+    "Each model stays as it was kept. They are ranked on the rows that they share, by the same folds.",
     render,
     example="carseats",
 )
-
 
 if __name__ == "__main__":  # a link to a fresh server runs this file rather than the dashboard
     from dashboard import main

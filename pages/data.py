@@ -7,10 +7,12 @@ from ui.panels.data import columns, filters, importing
 from ui.panels.model import stage
 from ui.render import show
 from ui.render.markup import Figure
-from ui.shell import toolbar
-from ui.shell.page import Page
-from ui.state.session import cached, session
-from ui.state.sources import current_data, whole_table
+from ui.render.show import Tab
+from ui.state.cache import cached
+from ui.state.data import current_data, whole_table
+from ui.state.page import Page
+from ui.state.session import session
+from ui.widgets.downloads import download
 
 
 def render() -> None:
@@ -20,7 +22,7 @@ def render() -> None:
     figures.append(Figure("Missing cells", f"{cached(columns.missing_cells, data):,}"))
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         stage.announce(st.container(), data.name, figures)
-        toolbar.download("Download as CSV", lambda: to_csv(frame, index=True), "cleaned.csv")
+        download("Download as CSV", lambda: to_csv(frame, index=True), "cleaned.csv")
         st.page_link(session().links["multiple"], label="**Fit a model**", icon=":material/arrow_forward:")
 
     receipt, preview = st.columns([2, 3])
@@ -29,13 +31,11 @@ def render() -> None:
     with preview:
         show.rows("The table", frame, most=200, height=260)
     show.tabs(
-        {
-            "Columns": lambda: columns.overview(data),
-            "Filter rows": lambda: filters.filters(table),
-            "Correlations": lambda: columns.correlation_map(data),
-            "Import choices": importing.choices,
-            "Paste cells": importing.paste,
-        }
+        Tab("columns", "Columns", lambda: columns.overview(data)),
+        Tab("filter_rows", "Filter rows", lambda: filters.filters(table)),
+        Tab("correlations", "Correlations", lambda: columns.correlation_map(data)),
+        Tab("import_choices", "Import choices", importing.choices),
+        Tab("paste_cells", "Paste cells", importing.paste),
     )
 
 

@@ -13,15 +13,18 @@ from ui.panels.model.maths import step, tex
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
 from ui.render.markup import Figure
-from ui.shell.page import Page, Prompt
+from ui.render.show import Tab
+from ui.state import defaults
+from ui.state.cache import cached
+from ui.state.data import current_data, roles
 from ui.state.models import drawn_rows, fitted
-from ui.state.session import cached
-from ui.state.sources import current_data, roles
-from ui.widgets import pickers
-from ui.widgets.controls import choose_many, segments, store, switch, tie
+from ui.state.page import Page, Prompt
+from ui.state.slots import Draft, reset_on_change, set_controls
+from ui.widgets import builder, pickers
+from ui.widgets.controls import segments, switch
 from ui.widgets.slider import slider, whole_slider
 
-METHODS = ("Batch", "Mini-batch", "Stochastic")
+_METHODS = {"batch": "Batch", "mini_batch": "Mini-batch", "stochastic": "Stochastic"}
 _FAILURES = {
     "diverges": "Diverging. Each step overshoots the valley by more than it corrects.",
     "steep_rows": "Diverging. A few rows curve more steeply than all of them together, "
@@ -31,17 +34,17 @@ _FAILURES = {
 
 def render() -> None:
     with pickers.row():
-        response = pickers.numeric_response()
-        numbers = [name for name in roles().numbers if name != response]
-        first = pickers.strongest(response, numbers) or next(iter(numbers), "")
-        names = choose_many("xs", "Predictors", numbers, [first])
-        method = segments("method", "Rows in each step", METHODS, help="All of them, a few, or a single one.")
-    model = fitted(current_data(), Spec(response, tuple(names)))
-
+        draft = Draft(lambda: _first_model(defaults.numeric_response()))
+        builder.response(draft, roles().numbers, _first_model)
+        names = builder.predictors(draft, roles().numbers)
+        method = segments(
+            "method", "Rows in each step", _METHODS, help="All of them, a few, or a single one."
+        )
+    model, response = fitted(current_data(), draft.spec), draft.spec.response_column
     top, controls, main, side = stage.stage((2.4, 4.1, 3.5))
     with controls:
         stepper, rates = st.container(), st.container()
-        batch = {"Batch": None, "Stochastic": 1}.get(method, 0)
+        batch = {"batch": None, "stochastic": 1}.get(method, 0)
         if batch == 0:
             batch = whole_slider("batch", "Rows in a batch", 2, 64, 8)
         standardised = switch(
@@ -49,7 +52,7 @@ def render() -> None:
         )
         land = cached(landscape, model, standardised)
         limit = land.stable_rate
-        tie((response, names, standardised, method), "rate")
+        reset_on_change((response, names, standardised, method), "rate")
         with stepper:
             at = int(slider("step", "Step", 0, STEPS, 4, step=1, playable=True))
         with rates:
@@ -77,8 +80,17 @@ def render() -> None:
             show.chart(descent.moving_line(land, drawn_rows(model), path[at]))
         show.chart(descent.loss_curve(land, losses, at, 165 if len(names) == 1 else 340))
     stage.notes(model)
-    own = {"Coefficients": lambda: _coefficients(land, path[at], at)}
-    model_tabs(model, 0.95, lambda: _maths(land, path[at], rate, batch), own)
+    model_tabs(
+        model,
+        pickers.level_in_force(),
+        lambda: _maths(land, path[at], rate, batch),
+        Tab("coefficients", "Coefficients", lambda: _coefficients(land, path[at], at)),
+    )
+
+
+def _first_model(response: str) -> Spec:
+    numbers = [name for name in roles().numbers if name != response]
+    return Spec(response, tuple([defaults.strongest(response, numbers) or numbers[0]] if numbers else []))
 
 
 def _verdict(land: Landscape, outcome: Outcome, at: int, standardised: bool) -> None:
@@ -89,7 +101,7 @@ def _verdict(land: Landscape, outcome: Outcome, at: int, standardised: bool) -> 
         show.caption(_progress(land, outcome, at, standardised))
         remedy = "Use a better rate"
     if outcome.better_rate is not None:
-        st.button(remedy, width="stretch", on_click=lambda: store(rate=outcome.better_rate))
+        st.button(remedy, width="stretch", on_click=lambda: set_controls(remedy, rate=outcome.better_rate))
 
 
 def _progress(land: Landscape, outcome: Outcome, at: int, standardised: bool) -> str:
@@ -160,7 +172,7 @@ PAGE: Page = Page(
             "One row at a time",
             "Press Play. Single rows give cheap, noisy steps that reach the valley but never quite settle.",
             "line42",
-            {"method": "Stochastic", "step": 0},
+            {"method": "stochastic", "step": 0},
         ),
     ),
 )

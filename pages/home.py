@@ -8,16 +8,22 @@ from core.data.simulation import SIMULATIONS, simulate
 from core.model.curves import fitted_curve
 from core.model.fitting import fit
 from core.wording.equation import equation
+from core.work.tables import File
 from ui.charts.fits import curve_layers, sample_of
 from ui.charts.plot import Axis, Chart
+from ui.panels import saving
 from ui.panels.model import effects, stage
 from ui.render import markup, show, tables
 from ui.shell import frame
-from ui.shell.page import Page
-from ui.state import scene, sources
+from ui.state import opening
+from ui.state.page import Page
 from ui.state.session import session
+from ui.state.slots import view
+from ui.state.steps import amend
 from ui.widgets.slider import slider
+from ui.widgets.uploads import upload_box
 
+_PLACE = "home-upload"
 # A page, and which of its prompts.
 _LECTURE = (
     ("simple", 1),
@@ -35,14 +41,13 @@ _LECTURE = (
 def render() -> None:
     links = session().links
     pages = {page.address: page for group in frame.GROUPS.values() for page in group}
+    with st.container():
+        saving.recent_work()
     analyse, learn, taste = st.columns([3.1, 3, 3.9], border=True)
     with analyse:
         show.heading("Analyse your own data")
         show.text("CSV, Excel, Parquet, SPSS or Stata, as it is. Or work that you saved earlier.")
-        if upload := sources.take_upload("Upload a table or saved work", "home-upload", show_label=False):
-            if sources.open_bytes(*upload):
-                st.switch_page(links["data"])
-            st.rerun()
+        upload_box("Upload a table or saved work", _PLACE, _open)
         show.bullets(
             [
                 "Fit by pointing and clicking.",
@@ -50,8 +55,7 @@ def render() -> None:
                 "Compare, predict and report.",
             ]
         )
-        if st.button("Paste cells instead", type="tertiary", icon=":material/content_paste:"):
-            scene.go_to("data", tab="Paste cells")
+        st.button("Paste cells instead", type="tertiary", icon=":material/content_paste:", on_click=_paste)
     with learn, st.container(key="lecture"):
         show.heading("Or take the short course")
         for step, (address, number) in enumerate(_LECTURE, start=1):
@@ -64,9 +68,20 @@ def render() -> None:
         st.html(f'<div class="fl-card">{markup.paragraph(page.blurb, "quiet")}</div>')
 
 
+def _open(file: File) -> None:
+    if opening.open_file(file, _PLACE):
+        session().destination = "data"
+
+
+def _paste() -> None:
+    amend(lambda old: old.with_settings("data", {"tab": "paste_cells"}))
+    session().destination = "data"
+    session().desk.lessons.pop("data", None)
+
+
 def _taste() -> None:
     top, picture = st.container(), st.container()
-    noise = slider("noise", "Drag me: noise", 0.1, 15, 4, step=0.1)
+    noise = slider(view("noise"), "Drag me: noise", 0.1, 15, 4, step=0.1)
     simulated = replace(SIMULATIONS["line"], noise=noise)
     model = fit(simulate(simulated).frame, "y", ["x"])
     sample, curve = sample_of(model, None), fitted_curve(model, 0.95)

@@ -13,7 +13,7 @@ from core.lessons.line import Line
 from core.messages import FitlineError
 from core.model.classification import Ranking
 from core.model.model import Model
-from core.specs.spec import Penalty, Spec
+from core.specs.spec import Spec
 from core.specs.terms import Interaction, Poly
 from ui.charts import classes, palette
 from ui.charts.plot import Chart, Layer
@@ -22,23 +22,35 @@ from ui.panels.model import classification, effects, stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show, tables
 from ui.render.markup import Figure
-from ui.shell.page import Page, Prompt
+from ui.render.show import Tab
+from ui.state import defaults
+from ui.state.cache import cached
+from ui.state.data import current_data, roles
 from ui.state.models import drawn_rows, fitted
-from ui.state.session import cached
-from ui.state.sources import current_data, roles
+from ui.state.page import Page, Prompt
+from ui.state.slots import Draft, reset_on_change
 from ui.widgets import builder, pickers
-from ui.widgets.controls import ALL, segments, store, stored, switch, tie
+from ui.widgets.controls import ALL, hidden, segments, switch
 from ui.widgets.slider import slider
 
 
 def render() -> None:
     data = current_data()
+    responses = roles().with_levels(builder.MOST_CLASSES)
+    if not responses:
+        raise FitlineError("This page needs a column with two values, or a few, and the data has none.")
+    usual = defaults.usual_response()
     with pickers.row():
-        spec, level = builder.build(data, builder.outcome(data))
-    if not spec.terms:
+        draft = Draft(lambda: _first_model(str(usual if usual in responses else roles().default_outcome())))
+        builder.response(draft, responses, _first_model, width=150)
+        builder.predictors(draft, roles().predictors)
+        builder.terms_menu(draft)
+        level = pickers.inference_menu(draft)
+    if not draft.spec.terms:
         raise FitlineError("Choose one or more predictors.")
-    plain = spec.intercept and all(term in roles().numbers for term in spec.terms)
-
+    ridge = builder.ridge_part(
+        draft, lambda spec: 1 / cached(_total_weight, data, replace(spec, penalty=None))
+    )
     warning = st.container(key="warning")
     top, controls, main, side = stage.stage((2.6, 4.4, 3))
     with controls:
@@ -51,21 +63,16 @@ def render() -> None:
             step=0.01,
             help="From this probability up, a row is called an event.",
         )
-        if (
-            plain
-            and len(spec.terms) == 2
-            and switch("bend", "Squares and product", help="Lets the boundary bend.")
-        ):
-            spec = replace(
-                spec, terms=(*(Poly(name, 2) for name in spec.predictors), Interaction(*spec.terms))
-            )
-        if switch("ridge", "Ridge penalty", help="There is no penalty unless you ask for one."):
-            spec = replace(spec, penalty=_ridge(data, spec), errors="classical", cluster=None)
+        _bend_switch(draft)
+        if switch(ridge, "Ridge penalty", help="There is no penalty unless you ask for one."):
+            _strength(data, draft)
+    spec = draft.spec
+    plain = spec.intercept and all(term in roles().numbers for term in spec.terms)
     model = fitted(data, spec)
     if model.solution.separated:
         with warning, st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show.note(next(note for note in model.notes if note.kind == "separation"), "problem")
-            st.button("Use ridge", type="primary", on_click=lambda: store(ridge=True))
+            st.button("Use ridge", type="primary", on_click=ridge.change, args=[True, "Ridge penalty"])
 
     sample, ranking = drawn_rows(model), cached(classification.training_ranking, model)
     confusion = ranking.confusion(threshold)
@@ -96,30 +103,51 @@ def render() -> None:
         if not model.has_inference:
             show.caption(tables.in_scikit_learn(model))
     stage.notes(model, "separation")
-    own = {
-        "Performance": lambda: classification.performance(model, threshold),
-        "Probabilities": lambda: classification.probabilities(model),
-        "Effects": lambda: effects.effects(model, level),
-    }
-    model_tabs(model, level, lambda: classification.maths(model, threshold), own)
-
-
-def _ridge(data: Dataset, spec: Spec) -> Penalty:
-    total = cached(_total_weight, data, spec)
-    try:  # a remedy or a kept model arrives with its alpha
-        start = 1 / (total * float(stored("alpha") or ""))
-    except (ValueError, ZeroDivisionError):
-        start = 1.0
-    c = slider(
-        "c",
-        "C",
-        1e-5,
-        1e4,
-        start,
-        log=True,
-        help="As in scikit-learn: the smaller C, the stronger the penalty.",
+    model_tabs(
+        model,
+        level,
+        lambda: classification.maths(model, threshold),
+        Tab("performance", "Performance", lambda: classification.performance(model, threshold)),
+        Tab("probabilities", "Probabilities", lambda: classification.probabilities(model)),
+        Tab("effects", "Effects", lambda: effects.effects(model, level)),
     )
-    return Penalty(1 / (total * c), 0, switch("standardise", "Standardise", True))
+
+
+def _first_model(response: str) -> Spec:
+    return builder.yes_or_no(response, defaults.usual_predictors(response))
+
+
+def _bend_switch(draft: Draft) -> None:
+    """For two plain numbers, a short way to what the Terms menu can also do."""
+
+    def with_bend(spec: Spec, bent: bool) -> Spec:
+        names = spec.predictors
+        return replace(
+            spec, terms=(*(Poly(name, 2) for name in names), Interaction(*names)) if bent else names
+        )
+
+    spec = draft.spec
+    are_two_numbers = len(spec.predictors) == 2 and set(spec.predictors) <= set(roles().numbers)
+    if are_two_numbers and spec.intercept and spec in (with_bend(spec, False), with_bend(spec, True)):
+        part = draft.part("bend", lambda spec: len(spec.terms) > 2, with_bend)
+        switch(part, "Squares and product", help="Lets the boundary bend.")
+
+
+def _strength(data: Dataset, draft: Draft) -> None:
+    """The model holds alpha. C is another way to say it, for these rows."""
+    total = cached(_total_weight, data, replace(draft.spec, penalty=None))
+    alpha = builder.penalty_part(draft, "alpha", "alpha")
+    with hidden():
+        slider(alpha, "Alpha", 1e-4 / total, 1e5 / total, 1 / total, log=True)
+    c = draft.part(
+        "c",
+        lambda spec: 1 / (total * strength) if (strength := alpha.read(spec)) else None,
+        lambda spec, value: alpha.edit(spec, 1 / (total * value)),
+    )
+    slider(
+        c, "C", 1e-5, 1e4, 1, log=True, help="As in scikit-learn: the smaller C, the stronger the penalty."
+    )
+    switch(builder.penalty_part(draft, "standardise", "standardize"), "Standardise")
 
 
 def _total_weight(data: Dataset, spec: Spec) -> float:
@@ -130,13 +158,13 @@ def _total_weight(data: Dataset, spec: Spec) -> float:
 def _one_predictor(model: Model, threshold: float) -> Chart:
     """Draws the user's own sliders, and returns the chart that they move."""
     sample, sigmoid, (name,) = drawn_rows(model), cached(sigmoid_of, model), model.spec.predictors
-    tie((model.spec.columns, model.design.event), "slope", "height")
+    reset_on_change((model.spec.columns, model.design.event), "slope", "height")
     best = sigmoid.best
     line = guess.guess_line(best, sigmoid.reach, Line(best.slope / 3, best.height / 3, best.anchor))
     guess.snap_button(best)
     show.figures(Figure("Your log loss", number(cached(Sigmoid.log_loss, sigmoid, line), 3), palette.GUESS))
     x = sample.axis(name)
-    if segments("view", "Scale", ("Probability", "Log-odds")) == "Log-odds":
+    if segments("view", "Scale", {"probability": "Probability", "log_odds": "Log-odds"}) == "log_odds":
         return classes.straightened(sigmoid, cached(Sigmoid.binned, sigmoid), x, line, threshold)
     xs = np.linspace(x.low, x.high, 120)
     yours = Layer("line", {"x": xs, "y": model.family.mean(line.at(xs))}, palette.GUESS, "Your curve")

@@ -5,7 +5,6 @@ import numpy as np
 from core.formatting import number
 from core.lessons import likelihood
 from core.lessons.line import line_sums, round_to
-from core.specs.spec import Spec
 from ui.charts import palette
 from ui.charts.plot import Chart, Layer
 from ui.panels.lessons import assumptions, guess
@@ -14,23 +13,25 @@ from ui.panels.model import stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
 from ui.render.markup import Figure
-from ui.shell.page import Page, Prompt
+from ui.render.show import Tab
+from ui.state.data import current_data
 from ui.state.models import drawn_rows, fitted
-from ui.state.sources import current_data, simulation
+from ui.state.page import Page, Prompt
+from ui.state.simulation import simulation
+from ui.state.slots import reset_on_change
 from ui.widgets import pickers
-from ui.widgets.controls import tie
 from ui.widgets.slider import slider
 
 
 def render() -> None:
     with pickers.row():
-        response, predictor = pickers.numeric_pair()
-        level, errors = pickers.inference_menu()
-    simulated = simulation(assumptions.flaws())
-    model = fitted(current_data(simulated), Spec(response, (predictor,), **errors))
+        draft = pickers.numeric_pair()
+        level = pickers.inference_menu(draft)
+    model, simulated = fitted(current_data(), draft.spec), simulation()
+    response, (predictor,) = draft.spec.response_column, draft.spec.predictors
     sums, sample = line_sums(model), drawn_rows(model)
     best_sigma = likelihood.best_sigma(sums)
-    tie((response, predictor), "slope", "height", "sigma")
+    reset_on_change((response, predictor), "slope", "height", "sigma")
 
     top, controls, main, side = stage.stage()
     with controls:
@@ -70,13 +71,15 @@ def render() -> None:
 
     stage.notes(model)
     lessons = likelihood_lessons.Lessons(model, sums, line, sigma)
-    own = {
-        "Two surfaces": lessons.surfaces,
-        "Product or logs": lambda: lessons.product(sample, log_densities),
-        "At the top": lessons.summit,
-        "Assumptions": lambda: assumptions.assumptions(model),
-    }
-    model_tabs(model, level, lessons.maths, own)
+    model_tabs(
+        model,
+        level,
+        lessons.maths,
+        Tab("two_surfaces", "Two surfaces", lessons.surfaces),
+        Tab("product_or_logs", "Product or logs", lambda: lessons.product(sample, log_densities)),
+        Tab("at_the_top", "At the top", lessons.summit),
+        Tab("assumptions", "Assumptions", lambda: assumptions.assumptions(model)),
+    )
 
 
 PAGE: Page = Page(
@@ -91,21 +94,21 @@ PAGE: Page = Page(
             "See SSE and likelihood agree",
             "Move your line. Whatever lowers SSE raises the likelihood, so the pit and the peak coincide.",
             "line",
-            {"tab": "Two surfaces"},
+            {"tab": "two_surfaces"},
             below=True,
         ),
         Prompt(
             "Underflow the product",
             "Multiply 500 likelihoods and the computer gives exactly 0. The sum of their logs is fine.",
             "line",
-            {"tab": "Product or logs", "data.size": 500},
+            {"tab": "product_or_logs", "data.size": 500},
             below=True,
         ),
         Prompt(
             "Break an assumption",
             "The noise now grows with x. Mend it, break the others, and see which plot notices.",
             "line",
-            {"tab": "Assumptions", "unequal_variance": 0.7, "data.size": 300},
+            {"tab": "assumptions", "unequal_variance": 0.7, "data.size": 300},
             below=True,
         ),
     ),

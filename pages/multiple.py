@@ -1,6 +1,7 @@
 """Any number of predictors, and the model builder."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -10,57 +11,56 @@ from core.inference import standardized
 from core.messages import FitlineError
 from core.model.curves import Held, adjusted_points, effect_curve, held_frame, partners
 from core.model.model import Model
-from core.specs.spec import Penalty, Spec
+from core.specs import editing
+from core.specs.spec import Spec
 from ui.charts import fits, palette
 from ui.charts.plot import Chart, marker
 from ui.panels.model import effects, maths, matrices, overlap, stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
 from ui.render.markup import Figure
-from ui.shell.page import Page, Prompt
-from ui.state.models import drawn_rows, fitted, promising
-from ui.state.session import cached
-from ui.state.sources import current_data, simulation
+from ui.render.show import Tab
+from ui.state import defaults
+from ui.state.cache import cached
+from ui.state.data import current_data, roles
+from ui.state.defaults import promising
+from ui.state.models import drawn_rows, fitted
+from ui.state.page import Page, Prompt
+from ui.state.simulation import correlation_dial, preset, simulation
+from ui.state.slots import Draft
 from ui.widgets import builder, pickers
-from ui.widgets.controls import choose, segments, store, stored, switch
-from ui.widgets.slider import slider
+from ui.widgets.controls import choose, hidden, segments, switch
+from ui.widgets.slider import dial_slider, slider
 
 
 def render() -> None:
-    simulated = simulation()
-    picker_row = pickers.row()
+    with pickers.row():
+        draft = Draft(lambda: _first_model(defaults.numeric_response()))
+        builder.response(draft, roles().numbers, _first_model)
+        builder.predictors(draft, roles().predictors)
+        builder.terms_menu(draft)
+        level = pickers.inference_menu(draft)
     top, controls, main, side = stage.stage()
-    controls = controls.container(height=350, border=False)
-    if simulated and len(simulated.predictors) > 1:
-        with controls:
-            correlation = slider(
-                "correlation",
-                "Correlation",
-                0,
-                0.995,
-                simulated.correlation,
-                step=0.005,
-                help="Of x1 with x2.",
-            )
-        simulated = simulation(correlation=correlation)
-    data = current_data(simulated)
-    with picker_row:
-        spec, level = builder.build(data, Spec(pickers.numeric_response(), ()))
-    if not spec.terms:
+    controls, simulated = controls.container(height=350, border=False), simulation()
+    if not draft.spec.terms:
         raise FitlineError("Choose one or more predictors.")
-
     with controls:
-        if stored("ridge") == "true":
-            spec = replace(spec, penalty=_ridge(), errors="classical", cluster=None)
-        model = fitted(data, spec)
+        if (start := preset()) and len(start.predictors) > 1:
+            dial_slider(correlation_dial(start), help="Of x1 with x2.")
+        _ridge(draft)
+        spec = draft.spec
+        model = fitted(current_data(), spec)
         names = list(spec.predictors)
-        varied = choose("vary", "Vary", names, pickers.strongest(spec.columns[0], list(model.ranges)))
+        varied = choose("vary", "Vary", names, defaults.strongest(spec.response_column, list(model.ranges)))
         # Sliders before pickers, and the strongest first, so that the top one visibly moves the chart.
-        others = [name for name in dict.fromkeys([*promising(spec.columns[0]), *names]) if name in names]
+        others = [name for name in dict.fromkeys([*promising(spec.response_column), *names]) if name in names]
         others = sorted(
             (name for name in others if name != varied), key=lambda name: name not in model.ranges
         )
-        held = effects.hold(model, [*others[: effects.MOST_AT_ONCE], varied])
+        shown = [*others[: effects.MOST_AT_ONCE], varied]
+        held = effects.hold(model, shown)
+        if unseen := effects.hidden_values(model, held, shown):
+            show.caption(unseen)
     predicted = model.predict(held_frame(held, 1, {}), level).estimate.iloc[0]
     stage.headline(top, model, Figure("Prediction at the sliders", number(predicted), palette.GUESS))
     with main:
@@ -69,21 +69,30 @@ def render() -> None:
         _coefficient_plot(model, level)
 
     stage.notes(model)
-    own = {
-        "Effects": lambda: effects.effects(model, level),
-        "Correlations": lambda: overlap.overlap(model, simulated),
-    }
+    own = [
+        Tab("effects", "Effects", lambda: effects.effects(model, level)),
+        Tab("correlations", "Correlations", lambda: overlap.overlap(model, simulated)),
+    ]
     if len(names) == len(model.ranges) == 2:
-        own["The plane"] = lambda: overlap.plane(model)
+        own.append(Tab("the_plane", "The plane", lambda: overlap.plane(model)))
     if model.has_inference:
-        own["Matrices"] = lambda: matrices.matrices(model)
-    model_tabs(model, level, lambda: maths.least_squares(model), own)
+        own.append(Tab("matrices", "Matrices", lambda: matrices.matrices(model)))
+    model_tabs(model, level, lambda: maths.least_squares(model), *own)
 
 
-def _ridge() -> Penalty:
-    alpha = slider("alpha", "Ridge alpha", 1e-4, 100, 0.1, log=True)
-    st.button("Remove the ridge", type="tertiary", on_click=lambda: store(ridge=None))
-    return Penalty(alpha, 0, switch("standardise", "Standardise", True))
+def _first_model(response: str) -> Spec:
+    return Spec(response, defaults.usual_predictors(response))
+
+
+def _ridge(draft: Draft) -> None:
+    """Only a remedy, a kept model or a link brings one."""
+    with hidden():
+        if not switch(builder.ridge_part(draft, lambda _: 0.1), "Ridge penalty"):
+            return
+    slider(builder.penalty_part(draft, "alpha", "alpha"), "Ridge alpha", 1e-4, 100, 0.1, log=True)
+    remove = partial(draft.step, "Remove the ridge", partial(editing.with_penalty, penalty=None))
+    st.button("Remove the ridge", type="tertiary", on_click=remove)
+    switch(builder.penalty_part(draft, "standardise", "standardize"), "Standardise")
 
 
 def _slice(model: Model, varied: str, held: Held, predicted: float, level: float) -> Chart:
@@ -109,7 +118,7 @@ def _slice(model: Model, varied: str, held: Held, predicted: float, level: float
 
 
 def _coefficient_plot(model: Model, level: float) -> None:
-    comparable = segments("scale", "Coefficients", ("Standardised", "Raw")) == "Standardised"
+    comparable = segments("scale", "Coefficients", {"standardised": "Standardised", "raw": "Raw"}) != "raw"
     with show.explained():
         show.chart(cached(_coefficients, model, level, comparable))
 
@@ -141,20 +150,20 @@ PAGE: Page = Page(
             "Make coefficients unstable",
             "Drag the correlation towards 1. RMSE stays the same, yet the intervals of x1 and x2 balloon.",
             "plane",
-            {"scale": "Raw", "tab": "Correlations"},
+            {"scale": "raw", "tab": "correlations"},
         ),
         Prompt(
             "Turn the plane",
             "Two predictors make a plane. Turn it until you see it edge on.",
             "auto",
-            {"xs": ["weight", "year"], "tab": "The plane"},
+            {"xs": ["weight", "year"], "tab": "the_plane"},
             below=True,
         ),
         Prompt(
             "Break the normal equation",
             "Bring the near copy closer. The normal equation fails near 1e-8, long before QR and the SVD.",
             "plane",
-            {"tab": "Matrices", "copy": True, "gap": 1e-4},
+            {"tab": "matrices", "copy": True, "gap": 1e-4},
             below=True,
         ),
     ),

@@ -1,16 +1,19 @@
 """Curves, and how much bending is too much."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
+from core.data.dataset import Dataset
 from core.formatting import number
 from core.lessons.degrees import best_degree, errors_by_degree, of_degree
-from core.messages import quoted
+from core.messages import FitlineError, quoted
 from core.model.curves import fitted_curve
 from core.model.model import Model
+from core.specs import editing
 from core.specs.spec import Spec
 from core.specs.terms import Poly
 from ui.charts import palette
@@ -20,12 +23,12 @@ from ui.panels.model import maths, matrices, stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
 from ui.render.markup import Figure
-from ui.shell.page import Page, Prompt
+from ui.state.cache import cached
+from ui.state.data import current_data
 from ui.state.models import drawn_rows, fitted
-from ui.state.session import cached
-from ui.state.sources import current_data, simulation
-from ui.widgets import pickers
-from ui.widgets.controls import store
+from ui.state.page import Page, Prompt
+from ui.state.simulation import simulation
+from ui.widgets import builder, pickers
 from ui.widgets.slider import whole_slider
 
 HIGHEST = 15
@@ -33,22 +36,25 @@ HIGHEST = 15
 
 def render() -> None:
     with pickers.row():
-        response, predictor = pickers.numeric_pair()
-        level, options = pickers.inference_menu()
-    highest = fitted(current_data(), Spec(response, (Poly(predictor, HIGHEST),), **options))
+        draft = pickers.numeric_pair(lambda name: Poly(name, 3))
+        level = pickers.inference_menu(draft)
+    response, (predictor,) = draft.spec.response_column, draft.spec.predictors
+    highest = cached(_highest, current_data(), editing.with_degree(draft.spec, predictor, 1))
     errors = cached(errors_by_degree, highest)
     best = cached(_best_degree, highest)
     top, controls, main, side = stage.stage()
     with controls:
         most, degree = len(errors), 1
         if most > 1:
-            degree = whole_slider("degree", "Degree", 1, most, 3, help="The highest power of the predictor.")
-            st.button(f"Take the best: {best}", width="stretch", on_click=lambda: store(degree=best))
+            part = builder.degree_part(draft, "degree", predictor)
+            part = replace(part, read=lambda spec: min(editing.degrees(spec).get(predictor, 1), most))
+            degree = whole_slider(part, "Degree", 1, most, 3, help="The highest power of the predictor.")
+            st.button(f"Take the best: {best}", width="stretch", on_click=part.change, args=[best, "Degree"])
             show.text(_diagnosis(errors, degree, best))
         if most < HIGHEST:
             show.caption(
-                f"The degree stops at {most}: {quoted(predictor)} has too few clearly different values "
-                "to determine a curve with more bends."
+                f"The degree stops at {most}: {quoted(predictor)} has too few clearly different values, "
+                "or values too extreme, to determine a curve with more bends."
             )
     model = cached(of_degree, highest, degree)
     stage.headline(top, model, Figure("Held-out RMSE", number(errors.held_out[degree - 1])))
@@ -62,7 +68,15 @@ def render() -> None:
     with side:
         show.chart(_error_chart(errors, degree, best))
     stage.notes(model)
-    model_tabs(model, level, lambda: _maths(model, degree), {})
+    model_tabs(model, level, lambda: _maths(model, degree))
+
+
+def _highest(data: Dataset, line: Spec) -> Model:
+    """The fit of the highest degree whose powers a float can hold."""
+    for degree in range(HIGHEST, 1, -1):
+        with suppress(FitlineError):
+            return fitted(data, editing.with_degree(line, line.predictors[0], degree))
+    return fitted(data, line)
 
 
 def _best_degree(highest: Model) -> int:

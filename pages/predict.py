@@ -9,36 +9,39 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.data.dataset import Dataset
 from core.data.reading.cells import named_rows
-from core.data.reading.options import ReadOptions
+from core.data.reading.options import DATE_ORDERS, DECIMALS, ReadOptions
 from core.data.writing import to_csv
 from core.formatting import digits_to_tell_apart, number, percent
-from core.messages import FitlineError, counted
+from core.messages import FitlineError, counted, quoted
 from core.model.curves import Held, contributions, mean_columns, profile
 from core.model.model import Model
 from core.model.scoring import Scored, score_blanks, score_file
 from core.specs.terms import Log
 from core.wording.equation import modelled
+from core.work.tables import File, Table
 from ui.charts import categories, fits, palette
 from ui.charts.plot import Axis, axis_over, level_line, marker
-from ui.panels.data import importing
 from ui.panels.model import effects, stage
 from ui.render import markup, show
 from ui.render.markup import Figure
-from ui.shell import toolbar
-from ui.shell.page import Page
-from ui.state import models, sources
-from ui.state.session import cached, session
+from ui.render.show import Tab
+from ui.state import models
+from ui.state.cache import cached
+from ui.state.page import Page
+from ui.state.session import document, session
+from ui.state.steps import take_step
 from ui.widgets import pickers
 from ui.widgets.controls import choose
+from ui.widgets.downloads import download
+from ui.widgets.uploads import upload_box
 
 # How far past the data a slider reaches, so that extrapolation can be tried.
 _ROOM = 0.15
 
 
 def render() -> None:
-    data = sources.current_data()
     with pickers.row():
-        _, model = models.pick(data)
+        _, data, model = models.entry_of(chosen := pickers.model())
         level = pickers.confidence_level(130)
         names = effects.some_predictors(model)
     top, held, places = st.container(), effects.hold(model, [], _ROOM), []
@@ -68,12 +71,18 @@ def render() -> None:
         with place:
             show.chart(replace(chart, x=x, y=y, layers=layers))
     show.tabs(
-        {
-            "Contributions": lambda: _contributions(model, held),
-            "A file of new rows": lambda: _new_rows(model, level),
-            "Rows without a response": lambda: _blank_rows(model, data, level),
-            "Values used": lambda: _values(model, held),
-        }
+        Tab("contributions", "Contributions", lambda: _contributions(model, held)),
+        Tab(
+            "a_file_of_new_rows",
+            "A file of new rows",
+            lambda: _new_rows(model, chosen.selection.table, level),
+        ),
+        Tab(
+            "rows_without_a_response",
+            "Rows without a response",
+            lambda: _blank_rows(model, data, chosen.selection.table, level),
+        ),
+        Tab("values_used", "Values used", lambda: _values(model, held)),
     )
 
 
@@ -125,46 +134,42 @@ def _contributions(model: Model, held: Held) -> None:
     show.chart(categories.bars("Contributions", labels, shown.contribution, title))
 
 
-def _new_rows(model: Model, level: float) -> None:
-    workspace = session().workspace
-    if upload := sources.take_upload("A table with the model's predictors", "new-rows"):
-        workspace.new_rows = upload
-        st.rerun()
-    if workspace.new_rows is None:
+def _new_rows(model: Model, table: Table, level: float) -> None:
+    def take(file: File) -> None:
+        take_step(f"Predict {quoted(file.name)}", lambda old: replace(old, new_rows=file))
+
+    upload_box("A table with the model's predictors", "new-rows", take, show_label=True)
+    if (file := document().new_rows) is None:
         return
     with pickers.row():
         decimal = choose(
             "new_decimal",
             "Decimal mark",
-            [None, *importing.DECIMALS],
-            shown=lambda mark: importing.DECIMALS.get(mark or "", "Automatic"),
+            [None, *DECIMALS],
+            shown=lambda mark: DECIMALS.get(mark or "", "Automatic"),
             width=185,
         )
         day_first = choose(
             "new_dates",
             "Dates",
             [None, True, False],
-            shown=lambda order: "Automatic" if order is None else importing.DATE_ORDERS[order],
+            shown=lambda order: "Automatic" if order is None else DATE_ORDERS[order],
             width=185,
         )
-    options = ReadOptions(
-        decimal=decimal, day_first=day_first, missing_codes=workspace.steps.options.missing_codes
-    )
-    source, name = workspace.new_rows
-    _scored(cached(score_file, model, source, name, options, level), name)
+    options = ReadOptions(decimal=decimal, day_first=day_first, missing_codes=table.options.missing_codes)
+    _scored(cached(score_file, model, file.content, file.name, options, level), file.name)
 
 
-def _blank_rows(model: Model, data: Dataset, level: float) -> None:
-    upload = session().workspace.upload
-    whole, source = (upload.table, upload.source) if upload else (data, None)
-    _scored(cached(score_blanks, model, data, whole, source, level), data.name)
+def _blank_rows(model: Model, data: Dataset, table: Table, level: float) -> None:
+    source = None if table.source is None else table.source.content
+    _scored(cached(score_blanks, model, data, table.data, source, level), data.name)
 
 
 def _scored(scored: Scored, name: str) -> None:
     notes = scored.notes
     with st.container(horizontal=True, vertical_alignment="center"):
         show.text(f"{counted(len(notes), 'row')} of {name}, with the predictions beside them.")
-        toolbar.download(
+        download(
             "Download the predictions",
             lambda: to_csv(scored.table, index=True),
             "predictions.csv",

@@ -8,7 +8,7 @@ from core.data.dataset import Dataset
 from core.formatting import number
 from core.messages import FitlineError
 from core.model.model import Model
-from core.path import PenaltyPath, path_of_spec
+from core.path import PenaltyPath
 from core.specs.spec import Penalty, Spec, Tuning
 from ui.charts import penalties
 from ui.panels.lessons import geometry
@@ -17,50 +17,67 @@ from ui.panels.model.maths import step, tex
 from ui.panels.model.tabs import model_tabs
 from ui.render import show, tables
 from ui.render.markup import Figure
-from ui.shell.page import Page, Prompt
-from ui.state.models import fitted, promising
-from ui.state.session import cached
-from ui.state.sources import current_data, roles
+from ui.render.show import Tab
+from ui.state import defaults, keeping
+from ui.state.cache import cached
+from ui.state.data import current_data, roles
+from ui.state.defaults import promising
+from ui.state.models import fitted, validated_path
+from ui.state.page import Page, Prompt
+from ui.state.session import document
+from ui.state.slots import Draft
 from ui.widgets import builder, pickers
-from ui.widgets.controls import choose, store, stored, switch, tie
+from ui.widgets.controls import choose, hidden, switch
 from ui.widgets.slider import slider
 
 _MOST_BY_DEFAULT = 40
+_FIRST_PENALTY = Penalty(1, 1, tuned="best")
 
 
 def render() -> None:
-    data = current_data()
-    with pickers.row():
-        spec, _ = builder.build(data, *_response(data), inference=False)
-    if not spec.terms:
-        raise FitlineError("Choose one or more predictors.")
+    data, classes = current_data(), roles().with_levels(builder.MOST_CLASSES)
+    responses = [name for name in roles().predictors if name in roles().numbers or name in classes]
+    if not responses:
+        raise FitlineError("This page needs a column of numbers, or a yes/no column, to predict.")
 
+    def first() -> Spec:
+        return _first_model(defaults.response_among(responses))
+
+    draft = Draft(first, lambda: _on_the_users_terms(first()))
+    with pickers.row():
+        builder.response(draft, responses, _first_model)
+        builder.predictors(draft, roles().predictors)
+        builder.terms_menu(draft)
+    if not draft.spec.terms:
+        raise FitlineError("Choose one or more predictors.")
     top, controls, main, side = stage.stage()
     with controls:
         alpha_place = st.container()
-        mix = _mix_slider()
+        _mix_slider(draft)
         hint = "Penalise each predictor per SD, so that units do not matter. Results stay in your units."
-        standardise = switch("standardise", "Standardise", True, help=hint)
-    tie((spec.response, standardise), "alpha")
-    spec = replace(spec, penalty=Penalty(1, mix, standardise))
-    path = cached(_validated_path, data, spec)
-    rule: Tuning = "one_se" if stored("rule") == "one_se" else "best"
-    chosen = path.best_alpha if rule == "best" else path.one_se_alpha
+        switch(builder.penalty_part(draft, "standardise", "standardize"), "Standardise", help=hint)
+    path = validated_path(data, draft.spec, show.progress("Cross-validating 100 alphas"))
+    rule = draft.part("rule", lambda spec: _penalty(spec).tuned or "best", _tuned)
+    with hidden():
+        choose(rule, "Rule", ("best", "one_se"))
     with alpha_place:
-        alpha = _alpha_slider(path, chosen)
+        alpha = _alpha_slider(draft, path)
     with controls:
         st.button(
             f"Best: {number(path.best_alpha, 3)}",
             width="stretch",
-            on_click=lambda: store(alpha=None, rule=None),
+            on_click=rule.change,
+            args=["best", "Alpha"],
         )
         st.button(
             f"One SE: {number(path.one_se_alpha, 3)}",
             width="stretch",
-            on_click=lambda: store(alpha=None, rule="one_se"),
+            on_click=rule.change,
+            args=["one_se", "Alpha"],
             help="The strongest penalty that predicts within one standard error of the best.",
         )
-    model = cached(PenaltyPath.model_at, path, alpha, rule if stored("alpha") is None else None)
+    spec = draft.spec
+    model = cached(PenaltyPath.model_at, path, alpha, _penalty(spec).tuned)
     slopes = model.estimates[spec.intercept :]
     stage.headline(top, model, Figure("Exactly zero", f"{(slopes == 0).sum():,} of {len(slopes):,}"))
     with main:
@@ -68,48 +85,63 @@ def render() -> None:
     with side:
         show.chart(penalties.at_alpha(cached(penalties.validation_curve, path), alpha))
     stage.notes(model)
-    own = {
-        "Coefficients": lambda: _coefficients(data, model),
-        "Circle and diamond": lambda: geometry.geometry(
-            data, model, lambda: (_alpha_slider(path, chosen), _mix_slider())
-        ),
-    }
-    model_tabs(model, 0.95, lambda: _maths(model, path), own)
 
+    def sliders() -> None:
+        _alpha_slider(draft, path)
+        _mix_slider(draft)
 
-def _mix_slider() -> float:
-    return slider(
-        "mix", "Ridge 0 … lasso 1", 0, 1, 1, step=0.05, help="l1_ratio: between them is the elastic net."
+    model_tabs(
+        model,
+        pickers.level_in_force(),
+        lambda: _maths(model, path),
+        Tab("coefficients", "Coefficients", lambda: _coefficients(data, model)),
+        Tab("circle_and_diamond", "Circle and diamond", lambda: geometry.geometry(data, model, sliders)),
     )
 
 
-def _alpha_slider(path: PenaltyPath, default: float) -> float:
+def _penalty(spec: Spec) -> Penalty:
+    return spec.penalty or _FIRST_PENALTY
+
+
+def _tuned(spec: Spec, rule: Tuning) -> Spec:
+    return replace(spec, penalty=replace(_penalty(spec), tuned=rule))
+
+
+def _mix_slider(draft: Draft) -> None:
+    part, hint = builder.penalty_part(draft, "mix", "l1_ratio"), "l1_ratio: between them is the elastic net."
+    slider(part, "Ridge 0 … lasso 1", 0, 1, 1, step=0.05, help=hint)
+
+
+def _alpha_slider(draft: Draft, path: PenaltyPath) -> float:
+    """It stands where cross-validation puts it, until the user moves it."""
+    chosen = path.one_se_alpha if _penalty(draft.spec).tuned == "one_se" else path.best_alpha
+    part = builder.penalty_part(draft, "alpha", "alpha")
+    part = replace(part, read=lambda spec: None if _penalty(spec).tuned else _penalty(spec).alpha)
     return slider(
-        "alpha", "Alpha", path.alphas[-1], path.alphas[0], default, log=True, help="The penalty's strength."
+        part, "Alpha", path.alphas[-1], path.alphas[0], chosen, log=True, help="The penalty's strength."
     )
 
 
-def _response(data: Dataset) -> tuple[Spec, list[str]]:
-    classes = roles().with_levels(builder.MOST_CLASSES)
-    options = [name for name in roles().predictors if name in roles().numbers or name in classes]
-    if not options:
-        raise FitlineError("This page needs a column of numbers, or a yes/no column, to predict.")
-    response = choose("y", "Response", options, pickers.usual_response(), shared=True, width=pickers.NARROW)
+def _first_model(response: str) -> Spec:
     is_class = response not in roles().numbers or roles().level_counts.get(response) == 2
-    start = builder.with_event(data, response) if is_class else Spec(response, ())
-    return start, builder.chosen_predictors(start) or _all_that_suit(response)
+    terms = tuple(_all_that_suit(response))
+    return replace(
+        builder.yes_or_no(response, terms) if is_class else Spec(response, terms), penalty=_FIRST_PENALTY
+    )
+
+
+def _on_the_users_terms(first: Spec) -> Spec | None:
+    """With the predictors that they chose for this response, on the page that builds it without a penalty."""
+    page = document().page(keeping.page_for(replace(first, penalty=None)))
+    if page.built and page.spec and page.spec.terms and page.spec.response_column == first.response_column:
+        return replace(first, terms=page.spec.predictors)
+    return None
 
 
 def _all_that_suit(response: str) -> list[str]:
     """Without gappy columns, each of which would cost the model rows."""
     suited = set(roles().complete(promising(response), response)[:_MOST_BY_DEFAULT])
     return [name for name in roles().predictors if name in suited]
-
-
-def _validated_path(data: Dataset, spec: Spec) -> PenaltyPath:
-    path = path_of_spec(data.frame, spec, progress=show.progress("Fitting 100 alphas"))
-    path.validate(show.progress("Cross-validating"))
-    return path
 
 
 def _coefficients(data: Dataset, model: Model) -> None:
@@ -164,7 +196,7 @@ PAGE: Page = Page(
             "Circle or diamond",
             "The contours meet the diamond at a corner. Drag the mix to ridge, and the corner rounds off.",
             "diabetes",
-            {"xs": ["bmi", "bp"], "alpha": 30, "tab": "Circle and diamond"},
+            {"xs": ["bmi", "bp"], "alpha": 30, "tab": "circle_and_diamond"},
             below=True,
         ),
         Prompt(

@@ -1,38 +1,38 @@
 """Taking the work away: a report, a workbook, scripts, and the saved file."""
 
-from dataclasses import replace
 from itertools import groupby
-from pathlib import PurePath
 
 import streamlit as st
 
 from core.export import python_script, r_script, script_data, workbook
-from core.work.archive import SUFFIX, save
-from core.work.project import Project
+from core.work.document import Kept
 from ui.charts.plot import Chart
+from ui.panels import saving
 from ui.panels.model import effects
 from ui.render import markup, show
 from ui.render.report import Report
-from ui.shell.page import Page
-from ui.state import models, sources
-from ui.state.session import cached, session
+from ui.render.show import Tab
+from ui.state import browser, models, opening
+from ui.state.cache import cached
+from ui.state.page import Page
+from ui.state.session import document
 from ui.widgets import pickers
 from ui.widgets.downloads import download
+from ui.widgets.uploads import upload_box
 
 
 def render() -> None:
-    data = sources.current_data()
     picker_row = pickers.row()
-    exports, saving = st.columns([3, 2], border=True)
-    with saving:  # first, so that work can be saved even where its model cannot be fitted
+    exports, keeping_safe = st.columns([3, 2], border=True)
+    with keeping_safe:  # first, so that work can be saved even where its model cannot be fitted
         _saving()
     with picker_row:
-        name, model = models.pick(data)
+        chosen = pickers.model()
         level = pickers.confidence_level(130)
-    rivals = tuple(models.comparable(models.available(), like=model.spec).items())
-    report = cached(
-        Report, name, data, model, level, sources.roles().label, rivals, session().workspace.steps.excluded
-    )
+    entry = name, data, model = models.entry_of(chosen)
+    rivals = [models.entry_of(kept) for kept in document().kept if kept != chosen and _is_rival(kept, chosen)]
+    label, excluded = models.row_label(chosen), chosen.selection.excluded
+    report = cached(Report, name, data, model, level, label, (*rivals, entry), excluded)
     notes = report.provenance
     with exports:
         show.heading("Share this model")
@@ -48,33 +48,25 @@ def render() -> None:
             download("The scripts' data.csv", lambda: script_data(model), "data.csv")
         show.caption("Either script, with data.csv in its folder, reproduces the numbers on screen.")
     show.tabs(
-        {
-            "The report": lambda: _preview(report),
-            "Python": lambda: _code(python_script(model, notes, level), "python"),
-            "R": lambda: _code(r_script(model, notes, level), "r"),
-            "Next month's file": _carry_over,
-        }
+        Tab("the_report", "The report", lambda: _preview(report)),
+        Tab("python", "Python", lambda: _code(python_script(model, notes, level), "python")),
+        Tab("r", "R", lambda: _code(r_script(model, notes, level), "r")),
+        Tab("next_month_s_file", "Next month's file", _carry_over),
+    )
+
+
+def _is_rival(first: Kept, second: Kept) -> bool:
+    return all(
+        getattr(first.spec, name) == getattr(second.spec, name)
+        for name in ("response_column", "family", "weights")
     )
 
 
 def _saving() -> None:
-    workspace, table = session().workspace, sources.whole_table()
-    steps, upload = workspace.steps, workspace.upload
-    with_latest = replace(steps, models=tuple(models.own().items()))
-    project = Project(table, with_latest, upload.source if upload else None)
-
-    def mark_saved() -> None:
-        if workspace.steps == steps:  # the user may have gone on while the file was made
-            workspace.steps = with_latest
-        workspace.saved = with_latest
-
-    show.heading("Save your work")
-    show.text(
-        "One file holds the data, import choices, filters, exclusions and models. Upload it to carry on."
-    )
-    download(
-        "Save", lambda: save(project), PurePath(table.name).stem + SUFFIX, primary=True, on_saved=mark_saved
-    )
+    show.heading("Take your work with you")
+    show.text("One file holds the data and all that you did with it. Upload it anywhere to carry on.")
+    saving.download_work("Save", primary=True)
+    show.caption(browser.where_saved())
 
 
 def _preview(report: Report) -> None:
@@ -96,13 +88,13 @@ def _code(script: str, language: str) -> None:
 
 def _carry_over() -> None:
     show.text(
-        "Apply these import choices, filters and kept models to another file with the same columns. "
-        "Excluded rows "
-        "stay behind, since their numbers belong to this file."
+        "Do this work again on another file with the same columns: the import choices, the filters and every "
+        "model. Excluded rows stay behind, since their numbers belong to this file. This work stays as it is."
     )
-    if upload := sources.take_upload("The new file", "next-file"):
-        sources.open_bytes(*upload, with_steps=True)
-        st.rerun()
+    place = "next-file"
+    upload_box(
+        "The new file", place, lambda file: opening.open_file(file, place, carried=True), show_label=True
+    )
 
 
 PAGE: Page = Page(

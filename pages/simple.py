@@ -5,7 +5,6 @@ import numpy as np
 from core.formatting import number
 from core.lessons.line import line_sums
 from core.model.curves import fitted_curve
-from core.specs.spec import Spec
 from ui.charts import lines, palette
 from ui.charts.fits import curve_layers
 from ui.charts.plot import Chart, Layer
@@ -15,22 +14,28 @@ from ui.panels.model import stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
 from ui.render.markup import Figure
-from ui.shell.page import Page, Prompt
+from ui.render.show import Tab
+from ui.state.cache import cached
+from ui.state.data import current_data
 from ui.state.models import drawn_rows, fitted
-from ui.state.session import cached
-from ui.state.sources import current_data, simulation
+from ui.state.page import Page, Prompt
+from ui.state.simulation import simulation
+from ui.state.slots import reset_on_change
 from ui.widgets import pickers
-from ui.widgets.controls import segments, switch, tie
+from ui.widgets.controls import segments, switch
+
+_MODES = {"guess_the_line": "Guess the line", "drag_a_point": "Drag a point"}
 
 
 def render() -> None:
     with pickers.row():
-        response, predictor = pickers.numeric_pair()
-        dragging = segments("mode", "Play", ("Guess the line", "Drag a point")) == "Drag a point"
-        level, errors = pickers.inference_menu()
-    model = fitted(current_data(), Spec(response, (predictor,), **errors))
+        draft = pickers.numeric_pair()
+        dragging = segments("mode", "Play", _MODES) == "drag_a_point"
+        level = pickers.inference_menu(draft)
+    model = fitted(current_data(), draft.spec)
+    response, (predictor,) = draft.spec.response_column, draft.spec.predictors
     sums, sample = line_sums(model), drawn_rows(model)
-    tie((response, predictor), "slope", "height")
+    reset_on_change((response, predictor), "slope", "height")
     axes = sample.axis(predictor), sample.axis(response, margin=0.1)
     x, line = sample.numbers(predictor), sums.best
 
@@ -81,11 +86,13 @@ def render() -> None:
             show.chart(guess.surface("Lines of equal SSE", sums, line))
 
     stage.notes(model)
-    own = {
-        "The parabola": lambda: line_lessons.parabola(sums, line),
-        "R², drawn": lambda: line_lessons.r_squared(sample, sums),
-    }
-    model_tabs(model, level, lambda: line_lessons.closed_form(model, sums), own)
+    model_tabs(
+        model,
+        level,
+        lambda: line_lessons.closed_form(model, sums),
+        Tab("the_parabola", "The parabola", lambda: line_lessons.parabola(sums, line)),
+        Tab("r_drawn", "R², drawn", lambda: line_lessons.r_squared(sample, sums)),
+    )
 
 
 PAGE: Page = Page(
@@ -106,14 +113,14 @@ PAGE: Page = Page(
             "Drag an outlier",
             "Drag the rightmost point far down, then a middle one just as far. Which tilts the line more?",
             "line",
-            {"mode": "Drag a point", "data.size": 15},
+            {"mode": "drag_a_point", "data.size": 15},
         ),
         Prompt(
             "Same numbers, different story",
             "Try y1 with x1, y2 with x2, and so on. All four have the same line and R². "
             "Only one deserves it.",
             "anscombe",
-            {"y": "y2", "x": "x2", "squares": False, "tab": "Checks"},
+            {"y": "y2", "x": "x2", "squares": False, "tab": "checks"},
         ),
     ),
 )

@@ -43,5 +43,6 @@ def _cells(column: pd.Series) -> Cells:
 
 def _inert(texts: Cells) -> Cells:
     """A leading apostrophe keeps a spreadsheet from calculating the cell. A plain number is harmless."""
-    risky = matches(texts, r"^([\t\r\n]|[\s\pZ]*[=+\-@＝＋－＠])") & ~matches(texts, r"^([+-]|-[\d.,]+)$")
+    is_number = matches(texts, r"^[+-]([\d.,]+([eE][+-]?\d+)?%?)?$")
+    risky = matches(texts, r"^([\t\r\n]|[\s\pZ]*[=+\-@＝＋－＠])") & ~is_number
     return pc.if_else(risky, pc.binary_join_element_wise("'", texts, ""), texts) if risky.any() else texts

@@ -13,7 +13,9 @@ def with_response(spec: Spec, name: str) -> Spec:
         return spec
     rest = tuple(term for term in spec.terms if name not in _columns(term))
     weights = None if spec.weights == name else spec.weights
-    return replace(spec, response=name, terms=rest, event=None, weights=weights, intercept=spec.intercept or not rest)
+    return replace(
+        spec, response=name, terms=rest, event=None, weights=weights, intercept=spec.intercept or not rest
+    )
 
 
 def with_logged_response(spec: Spec, logged: bool) -> Spec:
@@ -73,7 +75,9 @@ def with_categories(spec: Spec, names: Sequence[str], among: Sequence[str]) -> S
 
 
 def baseline(spec: Spec, name: str) -> object:
-    return next((part.baseline for part in spec.parts if isinstance(part, Factor) and part.column == name), None)
+    return next(
+        (part.baseline for part in spec.parts if isinstance(part, Factor) and part.column == name), None
+    )
 
 
 def with_baseline(spec: Spec, name: str, level: str) -> Spec:
@@ -111,9 +115,12 @@ def interactions(spec: Spec) -> list[list[str]]:
 
 def with_interactions(spec: Spec, wanted: Sequence[Sequence[str]]) -> Spec:
     own = {tuple(sorted(_columns(term))): term for term in spec.terms if isinstance(term, Interaction)}
-    plain = {column_of(part): part if isinstance(part, Factor) else variable_of(part) for part in spec.parts[::-1]}
+    plain = {
+        column_of(part): part if isinstance(part, Factor) else variable_of(part) for part in spec.parts[::-1]
+    }
     crossed = [
-        own.get(tuple(sorted(names))) or Interaction(*(plain[name] for name in spec.predictors if name in names))
+        own.get(tuple(sorted(names)))
+        or Interaction(*(plain[name] for name in spec.predictors if name in names))
         for names in wanted
     ]
     alone = [term for term in spec.terms if not isinstance(term, Interaction)]

@@ -1,141 +1,70 @@
-"""A project as one file: a zip of JSON and Parquet. It holds data only, so opening it runs nothing."""
+"""A document as one file: a zip of JSON and Parquet. It holds data only, so opening it runs nothing."""
 
 import io
 import json
-import lzma
 import zipfile
-import zlib
-from dataclasses import asdict
-from typing import Any, NotRequired, TypedDict
 
-import pandas as pd
-import pyarrow as pa
-
-from ..data.dataset import UNSETTLED, Dataset
-from ..data.reading.limits import MAX_FILE_BYTES, check_file_size, check_shape, check_unpacked_size
+from ..data.reading.files import Source, _load
+from ..data.reading.limits import MAX_FILE_BYTES, check_unpacked_size
 from ..data.reading.options import ReadOptions
-from ..data.selection import select
-from ..messages import FitlineError, Note
-from .encoding import steps_from_json, steps_to_json
-from .project import Project
-from .typed import typed
+from ..messages import FitlineError
+from .document import Document, Kept
+from .encoding import spec_from_json
+from .manifest import FORMAT, Json, check_format, document_from_json, document_to_json, selection_from_json
+from .packing import unpack
+from .parts import PartReader, content_of, parts_of
+from .tables import File, Table
+from .typed import json_of, refusing_damage, typed
 
-FORMAT = 1
 SUFFIX = ".fitline"
-_MANIFEST, _TABLE, _SOURCE = "fitline.json", "table.parquet", "source"
+_MANIFEST = "fitline.json"
 # The table is saved as it was read. A larger original would only slow saving and push it past the limit.
 _LARGEST_SOURCE = 32 * 2**20
-_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, pa.ArrowException, EOFError, OSError, RuntimeError)
-_NONSENSE = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
 
 
-class _Column(TypedDict):
-    name: str
-    levels: NotRequired[list[str]]
-    text: NotRequired[bool]
+def is_saved_work(file: File) -> bool:
+    is_named = file.name.lower().endswith(SUFFIX)
+    return is_named or (file.content[:2] == b"PK" and file.content[30:100].startswith(_MANIFEST.encode()))
 
 
-class _Table(TypedDict):
-    name: str
-    columns: list[_Column]
-    notes: tuple[Note, ...]
-    unsettled: dict[str, str]
-    read_with: dict[str, Any] | None
-    sheets: tuple[str, ...]
+def save(document: Document) -> bytes:
+    def is_saved(file: File) -> bool:
+        return len(file.content) <= _LARGEST_SOURCE or file is document.new_rows
 
-
-def is_saved_work(data: bytes, name: str) -> bool:
-    return name.lower().endswith(SUFFIX) or (data[:2] == b"PK" and data[30:].startswith(_MANIFEST.encode()))
-
-
-def save(project: Project) -> bytes:
-    from pyarrow import parquet
-
-    table, columns = project.table, []
-    arrays = {"row": pa.array(table.frame.index.to_numpy())}
-    for at, (name, column) in enumerate(table.frame.items()):
-        about: dict[str, Any] = {"name": name}
-        if column.dtype.kind not in "iufM":
-            category = column.astype("category").cat
-            about |= {"levels": list(map(str, category.categories)), "text": column.dtype != "category"}
-            column = category.codes
-        arrays[str(at)] = pa.array(column.to_numpy())
-        columns.append(about)
-    manifest = {
-        "format": FORMAT,
-        "name": table.name,
-        "columns": columns,
-        "notes": [asdict(note) for note in table.notes],
-        "unsettled": table.frame.attrs.get(UNSETTLED, {}),
-        "read_with": table.settled and asdict(table.settled),
-        "sheets": table.sheets,
-        **steps_to_json(project.steps),
-    }
-    file = io.BytesIO()
+    manifest, file = {"format": FORMAT, **document_to_json(document, is_saved)}, io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(_MANIFEST, json.dumps(manifest, indent=1), zipfile.ZIP_DEFLATED)
-        with archive.open(_TABLE, "w", force_zip64=True) as member:
-            parquet.write_table(pa.table(arrays), member, compression="zstd", use_dictionary=False)
-        if project.source is not None and len(project.source) <= _LARGEST_SOURCE:
-            archive.writestr(_SOURCE, project.source, zipfile.ZIP_DEFLATED, 1)
+        for name, part in parts_of(document).items():
+            if not isinstance(part, File):
+                archive.writestr(name, content_of(part))
+            elif is_saved(part):
+                archive.writestr(name, part.content, zipfile.ZIP_DEFLATED, 1)
     if file.tell() > MAX_FILE_BYTES:
         raise FitlineError("The saved file would pass the limit of 1 GB, and so could not be opened again.")
     return file.getvalue()
 
 
-def load(data: bytes) -> Project:
-    check_file_size(len(data))
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            check_unpacked_size(sum(member.file_size for member in archive.infolist()))
-            manifest = _manifest(archive.read(_MANIFEST))
-            source = archive.read(_SOURCE) if _SOURCE in archive.namelist() else None
-            table = _table(typed(manifest, _Table), archive.read(_TABLE))
-            project = Project(table, steps_from_json(manifest), source)
-        select(project.table, project.steps.filters, project.steps.excluded)
-    except FitlineError:
-        raise
-    except (*_DAMAGE, *_NONSENSE):
-        raise FitlineError(
-            "This file is damaged, or was not saved by Fitline. Try an earlier copy."
-        ) from None
-    return project
+def open_work(source: Source) -> Document:
+    """Open a saved file of any format. `.names` lists its kept models, and `.fit(name)` gives one."""
+    content = bytes(_load(source))
+    damaged = "This file is damaged, or was not saved by Fitline. Try an earlier copy."
+    with refusing_damage(damaged), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        check_unpacked_size(sum(member.file_size for member in archive.infolist()))
+        manifest = json_of(archive.read(_MANIFEST))
+        if check_format(manifest["format"]) == 1:
+            document = _from_format_1(manifest, archive)
+        else:
+            document = document_from_json(manifest, PartReader(archive.read))
+        document.selection.rows()
+    return document
 
 
-def _manifest(content: bytes) -> dict[str, Any]:
-    manifest: dict[str, Any] = json.loads(content)
-    json.dumps(manifest, ensure_ascii=False).encode()  # JSON can spell half a character, which no page can
-    if (version := typed(manifest["format"], int)) > FORMAT:
-        raise FitlineError(
-            f"This file is in format {version}, from a newer Fitline. This one reads format {FORMAT}: "
-            "upgrade Fitline to open it."
-        )
-    if version < 1:
-        raise ValueError("formats count from 1")
-    return manifest
-
-
-def _table(manifest: _Table, packed: bytes) -> Dataset:
-    from pyarrow import parquet
-
-    file = parquet.ParquetFile(pa.BufferReader(packed))
-    check_shape(file.metadata.num_rows, file.metadata.num_columns - 1)
-    if not all(pa.types.is_primitive(field.type) for field in file.schema_arrow):
-        raise TypeError("only fixed-width columns have a known size")
-    rows, *arrays = (column.to_numpy() for column in file.read().columns)
-    described = zip(manifest["columns"], arrays, strict=True)
-    columns = {about["name"]: _column(about, values) for about, values in described}
-    if len(columns) < len(arrays):
-        raise ValueError("two columns share a name")
-    frame = pd.DataFrame(columns, pd.Index(rows, name="row"), copy=False)
-    if manifest["unsettled"]:
-        frame.attrs[UNSETTLED] = manifest["unsettled"]
-    options = None if manifest["read_with"] is None else typed(manifest["read_with"], ReadOptions)
-    return Dataset(manifest["name"], frame, manifest["notes"], options, manifest["sheets"])
-
-
-def _column(about: _Column, values: Any) -> Any:
-    if "levels" not in about:
-        return values
-    category = pd.Categorical.from_codes(values, pd.Index(about["levels"], dtype="str"))
-    return pd.Series(category).astype("str").array if about["text"] else category
+def _from_format_1(manifest: Json, archive: zipfile.ZipFile) -> Document:
+    """It had one table and one choice of rows, which every model shared."""
+    data = unpack(archive.read("table.parquet"), manifest)
+    source = File(data.name, archive.read("source")) if "source" in archive.namelist() else None
+    selection = selection_from_json(manifest, Table(data, typed(manifest["options"], ReadOptions), source))
+    document = Document(selection, name=data.name)
+    for model in typed(manifest["models"], list[Json]):
+        document = document.keeping(Kept(typed(model["name"], str), spec_from_json(model), selection))
+    return document

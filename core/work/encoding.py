@@ -1,14 +1,12 @@
-"""Steps as JSON values. The tags and keys are the file format: they outlast any renaming."""
+"""Filters and Specs as JSON values. The tags and keys are the file format: they outlast any renaming."""
 
 from dataclasses import asdict
 from typing import Any, TypedDict
 
-from ..data.reading.options import ReadOptions
 from ..data.selection import Between, Contains, DropLevels, Filter, KeepLevels, NotMissing
 from ..design.rows import level_label
 from ..specs.spec import Penalty, Spec
 from ..specs.terms import Factor, Interaction, Log, Poly, Term
-from .project import Steps
 from .typed import typed
 
 _FILTERS: dict[str, type[Filter]] = {
@@ -29,26 +27,6 @@ class _Settings(TypedDict):
     cluster: str | None
 
 
-def steps_to_json(steps: Steps) -> dict[str, Any]:
-    return {
-        "options": asdict(steps.options),
-        "filters": list(map(filter_to_json, steps.filters)),
-        "excluded": list(map(int, steps.excluded)),
-        "models": [{"name": name, **_spec_to_json(spec)} for name, spec in steps.models],
-    }
-
-
-def steps_from_json(value: dict[str, Any]) -> Steps:
-    """Raises KeyError, TypeError or ValueError on anything that steps_to_json could not have written."""
-    models = typed(value["models"], list[dict[str, Any]])
-    return Steps(
-        typed(value["options"], ReadOptions),
-        tuple(map(filter_from_json, typed(value["filters"], list[dict[str, Any]]))),
-        typed(value["excluded"], tuple[int, ...]),
-        tuple((typed(model["name"], str), _spec_from_json(model)) for model in models),
-    )
-
-
 def filter_to_json(condition: Filter) -> dict[str, Any]:
     return {
         "kind": next(tag for tag, kind in _FILTERS.items() if type(condition) is kind),
@@ -62,7 +40,7 @@ def filter_from_json(value: dict[str, Any]) -> Filter:
     return typed(fields, kind)
 
 
-def _spec_to_json(spec: Spec) -> dict[str, Any]:
+def spec_to_json(spec: Spec) -> dict[str, Any]:
     return {
         "response": _term_to_json(spec.response),
         "terms": list(map(_term_to_json, spec.terms)),
@@ -76,7 +54,7 @@ def _spec_to_json(spec: Spec) -> dict[str, Any]:
     }
 
 
-def _spec_from_json(value: dict[str, Any]) -> Spec:
+def spec_from_json(value: dict[str, Any]) -> Spec:
     return Spec(
         _term_from_json(value["response"]),
         tuple(map(_term_from_json, typed(value["terms"], list[Any]))),

@@ -1,75 +1,134 @@
 """Runs pages through AppTest and reads back what they drew."""
 
 import html
+import os
 import re
+import secrets
+from functools import partial
+from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from streamlit.testing.v1 import AppTest
 
 import dashboard
-from core.work.project import import_file
+from core.work.desk import Desk
+from core.work.document import document_of
+from core.work.store import Storage, Store
+from core.work.tables import File, import_table
 from tests.reference import ROOT
-from ui.state.session import Session, Workspace
-from ui.widgets.controls import spelled
+from ui.shell import frame
+from ui.state.browser import Visit
+from ui.state.session import Session
+from ui.state.slots import with_settings
 
 PAGES = {page.address: page for group in dashboard.GROUPS.values() for page in group}
 
 
 class App:
-    def __init__(self, address, data=None, link=None, **choices):
+    """A new browser, unless it is given the `store` of an earlier one, whose latest work it resumes."""
+
+    def __init__(self, address, data=None, link=None, store=None, **choices):
         self.test = AppTest.from_file(str(ROOT / "dashboard.py"), default_timeout=120)
-        self.address, self.state = address, Session()
+        store = store or Store(Storage(Path(os.environ["FITLINE_HOME"])), secrets.token_hex(32))
+        self.address, self.state = address, Session(Desk(store))
         self.test.session_state["fitline"] = self.state
+        self.test.session_state["fitline visit"] = Visit("0" * 64, is_settled=True)
+        self.state.desk.resume()
         self.test.query_params.update(link or {})
         if address != "home":
             self.test.switch_page(f"pages/{address}.py")
         if data is not None:
             self.use(data)
-        self.source = self.state.chosen or (PAGES[address].example if address in PAGES else "penguins")
         self.set(**choices)
 
     def use(self, data):
         """A sample's name, a frame, or a file's bytes."""
-        self.source = data if isinstance(data, str) else "upload"
-        if not isinstance(data, str):
-            project = import_file(
-                data if isinstance(data, bytes) else data.to_csv(index=False).encode(), "table.csv"
-            )
-            self.state.workspace_of("upload").upload = project
-        self.state.choose_data(self.source)
+        desk = self.state.desk
+        if isinstance(data, str):
+            desk.choose(desk.standing(data))
+        else:
+            content = data if isinstance(data, bytes) else data.to_csv(index=False).encode()
+            desk.add(document_of(import_table(File("table.csv", content))))
 
     @property
-    def workspace(self) -> Workspace:
-        return self.state.workspace_of(self.source)
+    def work(self):
+        example = PAGES[self.address].example if self.address in PAGES else "penguins"
+        return self.state.desk.for_page(self.address, example)
+
+    @property
+    def document(self):
+        return self.work.document
 
     def set(self, **choices):
-        for name, value in choices.items():
-            self.workspace.choices[name if "." in name[:5] else f"{self.address}.{name}"] = spelled(value)
+        """Gives controls these values as a link would, which is no step."""
+        if choices:
+            self.state.link = dict(choices)
+            self.work.history = self.work.history.amended(with_settings(self.document, self.address, choices))
         return self.run()
+
+    def do(self, action, *arguments):
+        """Runs it as a widget's callback would be run."""
+        pending, greet = [partial(action, *arguments)], frame.browser.greet
+        with patch.object(frame.browser, "greet", lambda: (pending and pending.pop()(), greet())[1]):
+            return self.run()
+
+    def pick(self, label, value):
+        """Changes a list or a switch by its label, which is a step."""
+        kinds = (self.test.selectbox, self.test.multiselect, self.test.toggle, self.test.segmented_control)
+        [widget, *_] = (each for kind in kinds for each in kind if plain(each.label) == label)
+        widget.set_value(value)
+        return self.run()
+
+    def open_menu(self, name):
+        self.test.session_state[f"{self.address}.{name}"] = True
+        return self.run()
+
+    def keep(self, name):
+        self.open_menu("keep").test.text_input[-1].set_value(name)
+        self.test.session_state[f"{self.address}.keep"] = True
+        return self.click("Keep this model")
+
+    def visit(self, address):
+        self._turn_to(address)
+        return self.run()
+
+    def _turn_to(self, address):
+        self.test._page_hash = self.state.links[address]._script_hash  # switch_page knows only files
 
     def run(self):
         self.test.run()
-        assert not self.test.exception, (
-            f"{self.address} with {self.workspace.choices}"
-        )  # the log has the trace
-        self.source, self.address = self.state.source, self.state.page
+        assert not self.test.exception, self.where  # the log has the trace
+        if self.address != self.state.page:  # AppTest does not follow st.switch_page by itself
+            self.address = self.state.page
+            self._turn_to(self.address)
         return self
 
+    @property
+    def where(self):
+        return f"{self.address} with {self.document.page(self.address)} and {self.document.settings}"
+
     def click(self, label):
-        [button, *_] = (each for each in self.test.button if label in re.sub("[\\\\\u2060]", "", each.label))
+        [button, *_] = (each for each in self.test.button if label in plain(each.label))
         button.click()
         return self.run()
 
     def each_tab(self):
         """Opens every tab, and every view of the Tests tab."""
-        for label in [tab.label for tab in self.test.tabs]:
-            yield self.set(tab=label)
-            for view in ("Shares of R²", "Levels", "Standardised", "Bootstrap", "Terms") * (label == "Tests"):
+        for tab in self.state.drawn.tabs:
+            yield self.set(tab=tab)
+            for view in (
+                ("shares_of_r", "levels", "standardised", "bootstrap", "terms") if tab == "tests" else ()
+            ):
                 yield self.set(test=view)
 
     @property
     def markup(self):
-        return " ".join(element.proto.body for element in self.test.get("html"))
+        return " ".join(
+            element.proto.body
+            for element in self.test.get("html")
+            if "Saved automatically" not in element.proto.body
+        )
 
     @property
     def text(self):
@@ -91,7 +150,7 @@ class App:
 
     def assert_no_empty_chart(self):
         for title, chart in self.charts.items():
-            where = f"{title} on {self.address} with {self.workspace.choices}"
+            where = f"{title} on {self.where}"
             assert np.isfinite([chart.x.low, chart.x.high, chart.y.low, chart.y.high]).all(), where
             assert chart.x.low != chart.x.high, where
             assert chart.y.low != chart.y.high, where
@@ -102,3 +161,8 @@ def has_a_mark(table):
     return {"x", "y"} <= table.keys() and np.isfinite(np.array([table["x"], table["y"]], float)).all(
         axis=0
     ).any()
+
+
+def plain(label):
+    """Without the marks that keep Markdown from reading it."""
+    return re.sub("[\\\\\u2060]", "", label)

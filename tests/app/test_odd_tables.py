@@ -1,11 +1,11 @@
 """Every page, odd table and extreme control gives a picture or a message, never a traceback."""
 
 import os
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
-import ui.widgets.slider
 
 from tests.app.driver import PAGES, App
 
@@ -51,31 +51,24 @@ def assert_sound(app):
     app.assert_no_empty_chart()
 
 
-@pytest.fixture
-def sliders(monkeypatch):
-    """The names of the sliders that the latest run drew."""
-    seen, key_of = set(), ui.widgets.slider.key_of
-    monkeypatch.setattr(ui.widgets.slider, "key_of", lambda name: seen.add(name) or key_of(name))
-    return seen
-
-
-def wander(app, sliders, random, steps):
+def wander(app, random, steps):
     """Moves one control at a time: a slider to an end, anything else to any of its values."""
     for _ in range(steps):
-        for menu in ("Terms", "Intervals", "Folds"):
+        for menu in ("terms", "intervals", "folds"):
             app.test.session_state[f"{app.address}.{menu}"] = True
         kinds = (app.test.selectbox, app.test.multiselect, app.test.toggle, app.test.segmented_control)
-        widgets = [each for kind in kinds for each in kind if f"/{app.address}." in (each.key or "")]
-        controls = [*widgets, *sorted(sliders), *["tab"] * 4 * bool(app.test.tabs)]
+        widgets = [each for kind in kinds for each in kind if f"/{app.address}/" in (each.key or "")]
+        tabs = app.state.drawn.tabs
+        controls = [*widgets, *sorted(app.state.drawn.sliders), *(["tab"] * 4 if tabs else [])]
         if not controls:
             return
         control = controls[random.integers(len(controls))]
         if control == "tab":
-            app.set(tab=random.choice([tab.label for tab in app.test.tabs]).item())
+            app.set(tab=random.choice(tabs).item())
         elif isinstance(control, str):
             app.set(**{control: random.choice([-1e308, 1e308]).item()})
         else:
-            app.set(**{control.key.split(".", 1)[1]: another_value(control, random)})
+            app.set(**{control.key.split("/", 2)[2]: another_value(control, random)})
         assert_sound(app)
 
 
@@ -105,17 +98,18 @@ def test_every_page_and_tab(name):
 
 @pytest.mark.parametrize("seed", range(WALKS))
 @pytest.mark.parametrize("address", PAGES)
-def test_controls_at_their_ends_and_data_swapped_beneath_them(address, seed, sliders):
+def test_controls_at_their_ends_and_data_swapped_beneath_them(address, seed):
     random = np.random.default_rng([seed, *address.encode()])
     app = App(address)
-    for name in sorted(sliders):
+    for name in sorted(app.state.drawn.sliders):
         for end in (-1e308, 1e308):
             assert_sound(app.set(**{name: end}))
-        del app.workspace.choices[name if name.startswith("data.") else f"{address}.{name}"]
-    wander(app, sliders, random, 10)
+        app.click("Reset")
+    wander(app, random, 10)
     for name in random.choice([*TABLES, "penguins", "sparse", "classes", "anscombe"], 4).tolist():
-        stale = dict(app.workspace.choices)
+        stale = app.document
         app.use(TABLES.get(name, name))
-        app.workspace.choices |= stale
+        # As after an import choice that renames the columns.
+        app.work.history = app.work.history.amended(replace(app.document, pages=stale.pages))
         assert_sound(app.run())
-        wander(app, sliders, random, 8)
+        wander(app, random, 8)

@@ -12,6 +12,7 @@ from tests.app.driver import PAGES, App
 from tests.reference import reference_file
 from ui.charts import vega
 from ui.render import markup
+from ui.state.steps import take_step
 
 MODEL_PAGES = [address for address, page in PAGES.items() if page.prompts]
 PROMPTS = [(address, str(at + 1)) for address in MODEL_PAGES for at in range(len(PAGES[address].prompts))]
@@ -44,8 +45,8 @@ def test_specs_are_valid_vega_lite(address):
 @pytest.mark.parametrize(("address", "number"), PROMPTS)
 def test_a_prompt_sets_its_scene(address, number):
     app, prompt = App(address, "penguins", link={"try": number}), PAGES[address].prompts[int(number) - 1]
-    assert app.source == prompt.source
-    assert app.state.chosen == "penguins"
+    assert app.document.sample == prompt.source
+    assert app.state.desk.chosen.id == "penguins"
     assert prompt.hint in app.text
     assert app.charts
     app.assert_no_empty_chart()
@@ -73,7 +74,7 @@ def test_snapping_gives_the_least_sse():
 
 def test_a_link_reproduces_the_scene():
     first = App("multiple", "auto", xs=["weight", "year"], log_y=True, **{"at:year": 80})
-    first.workspace.steps = type(first.workspace.steps)(excluded=(3, 4))
+    first.do(take_step, "Exclude", lambda old: old.with_rows(excluded=(3, 4)))
     address = next(
         each for each in first.run().test.get("bidi_component") if "address" in each.proto.component_name
     )
@@ -116,9 +117,8 @@ def test_the_dummy_trap_is_explained_and_changes_no_prediction():
 
 
 def test_the_lasso_starts_from_the_users_own_predictors():
-    app = App("regularization", "auto")
-    app.workspace.choices["multiple.xs"] = '["weight","year"]'
-    assert app.run().tables["Coefficients"].Term.tolist() == ["Intercept", "weight", "year"]
+    app = App("multiple", "auto", xs=["weight", "year"]).visit("regularization")
+    assert app.tables["Coefficients"].Term.tolist() == ["Intercept", "weight", "year"]
 
 
 def test_the_diamond_prompt_lands_on_a_corner():
@@ -140,8 +140,8 @@ def test_a_table_shows_text_that_looks_like_midnight_whole():
 
 
 def overrule(app, field, value):
-    app.test.selectbox(key=f"upload/import/{field}").set_value(value)
-    return app.run().workspace.upload.table.frame
+    app.test.selectbox(key=f"{app.work.id}/data/import/{field}").set_value(value)
+    return app.run().document.table.data.frame
 
 
 def test_the_separator_and_header_can_be_overruled():
@@ -183,4 +183,4 @@ def test_a_remedy_shows_before_and_after_and_can_be_undone():
         "0.606",
         "0.688",
     ]  # ISL, table 3.10
-    assert app.click("Undo").text == before
+    assert app.click("Undo this").text == before

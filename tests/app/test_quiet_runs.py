@@ -5,8 +5,7 @@ import asyncio
 import pytest
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from ui.runtime.quiet_runs import Hush
-from ui.state.session import Live
+from ui.runtime.quiet_runs import QuietRuns
 
 ANNOUNCED = ["new_session", "session_status_changed", "delta", "script_finished", "session_status_changed"]
 
@@ -28,12 +27,12 @@ def heard(*steps):
     sent = []
 
     async def play():
-        hush = Hush(sent.append, Live(driver="driver"))
+        quiet = QuietRuns(sent.append, lambda: "driver")
         for step in steps:
             if isinstance(step, float):
                 await asyncio.sleep(step)
             else:
-                list(map(hush, step))
+                list(map(quiet, step))
 
     asyncio.run(play())
     return sent

@@ -15,6 +15,7 @@ from core.specs.terms import Factor
 from core.wording import explain_coefficients
 from tests.app.driver import App
 from ui.render import tables
+from ui.state.steps import take_step
 
 RANDOM = np.random.default_rng
 
@@ -93,7 +94,7 @@ def test_an_odds_ratio_near_one_and_a_precise_slope_keep_their_digits():
 
 def predicting(frame, spec, **choices):
     app = App("predict", frame)
-    app.workspace.latest = spec
+    app.do(take_step, "Build", lambda old: old.with_model("multiple", spec))
     return app.set(**choices)
 
 

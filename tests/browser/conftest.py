@@ -5,11 +5,6 @@ from tests.browser.user import User
 from tests.reference import require
 
 
-def pytest_itemcollected(item):
-    # A step ends when the page has been quiet for a moment, which a stalled machine can fake.
-    item.add_marker(pytest.mark.flaky(reruns=1))
-
-
 @pytest.fixture(scope="module")
 def browser():
     require(chromium_path(), "no Chromium on PATH or in $CHROMIUM")
@@ -17,9 +12,10 @@ def browser():
         yield launched
 
 
-@pytest.fixture(scope="module")
-def server(browser):
-    with serve() as started:
+@pytest.fixture(scope="module", params=["patched", "plain"])
+def server(browser, request):
+    """With Streamlit's internals, and with the plain fragments that stand in where those have changed."""
+    with serve(FITLINE_PLAIN="1" if request.param == "plain" else "0") as started:
         yield started
 
 

@@ -37,9 +37,7 @@ def finish(user, open_app, folder):
     user.sees("interval")
     user.visit("report")
     report = user.download("Report (HTML)", folder)
-    expect(user.sidebar).to_contain_text("Not saved")
     saved = user.download("Save", folder)
-    expect(user.sidebar).to_contain_text("are saved")
     with serve() as restarted:
         again = open_app("compare", restarted.url)
         again.upload(saved)

@@ -81,7 +81,7 @@ def test_controls_and_tabs_still_answer_after_a_drag(open_app):
     user.slider("s5").evaluate("range => sweep(range, 0.7)")
     user.settle()
     user.press("Raw")
-    user.page.wait_for_url("**scale=Raw**")
+    user.page.wait_for_url("**scale=raw**")
     assert user.main.inner_text() == open_app(user.page.url.rpartition("/")[2]).main.inner_text()
 
 

@@ -6,36 +6,29 @@ import pandas as pd
 from core import Factor, Interaction, Log, Penalty, Poly, ReadOptions
 from core.data.selection import Between, Contains, DropLevels, KeepLevels, NotMissing
 from core.specs.spec import Spec
-from core.work.project import Steps, import_file
+from core.work.document import Document, Kept
+from core.work.tables import File, Selection, import_table
 
 AREA = "면적 (m²)"
-STEPS = Steps(
-    ReadOptions(missing_codes=("-200",), column_types=(("shop", "category"),)),
-    (
-        KeepLevels("type", ("=1+1", "flat", "house")),
-        DropLevels("shop", ("9",)),
-        Between("day", "2024-01-15"),
-        Contains("type", "zzz", wanted=False),
-        NotMissing("price"),
-    ),
-    (7, 12),
-    (
-        (
-            "Rich",
-            Spec(
-                Log("price"),
-                (Poly(Log(AREA), 2), Factor("type", "house"), Interaction("day", "type")),
-                weights="rooms",
-                errors="HC3",
-            ),
-        ),
-        ("Clustered", Spec("price", (AREA, Factor("rooms")), intercept=False, cluster="shop")),
-        (
-            "Lasso",
-            Spec("sold", (AREA, "rooms"), "binomial", event="no", penalty=Penalty(0.01, 1, False, "best")),
-        ),
-    ),
+OPTIONS = ReadOptions(missing_codes=("-200",), column_types=(("shop", "category"),))
+FILTERS = (
+    KeepLevels("type", ("=1+1", "flat", "house")),
+    DropLevels("shop", ("9",)),
+    Between("day", "2024-01-15"),
+    Contains("type", "zzz", wanted=False),
+    NotMissing("price"),
 )
+EXCLUDED = (7, 12)
+SPECS = {
+    "Rich": Spec(
+        Log("price"),
+        (Poly(Log(AREA), 2), Factor("type", "house"), Interaction("day", "type")),
+        weights="rooms",
+        errors="HC3",
+    ),
+    "Clustered": Spec("price", (AREA, Factor("rooms")), intercept=False, cluster="shop"),
+    "Lasso": Spec("sold", (AREA, "rooms"), "binomial", event="no", penalty=Penalty(0.01, 1, False, "best")),
+}
 
 
 def source(seed=0):
@@ -56,5 +49,7 @@ def source(seed=0):
     return b"Sales so far\n\n" + frame.to_csv(index=False).encode()
 
 
-def project():
-    return import_file(source(), "sales.csv", STEPS)
+def document():
+    selection = Selection(import_table(File("sales.csv", source()), OPTIONS), FILTERS, EXCLUDED)
+    kept = tuple(Kept(name, spec, selection) for name, spec in SPECS.items())
+    return Document(selection, name="sales.csv", kept=kept)

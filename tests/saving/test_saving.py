@@ -7,21 +7,27 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import FitlineError, fit
-from core.data.samples import load_sample
-from core.data.selection import select
-from core.model.fitting import fit_spec
-from core.work.archive import load, save
-from core.work.project import Project, carry_over
+from core import FitlineError, fit, open_work
+from core.work.archive import save
+from core.work.desk import sample_document
+from core.work.importing import carry_over
+from core.work.tables import File
 from tests.saving import example
 
-# Written once, by save(example.project()). It must open unchanged in every later release.
+# Written once, by save(example.document()). It must open unchanged in every later release.
 FORMAT_1 = Path(__file__).with_name("format-1.fitline").read_bytes()
 
 
-def estimates(project):
-    frame = select(project.table, project.steps.filters, project.steps.excluded).frame
-    return [fit_spec(frame, spec).coefficients for _, spec in project.steps.models]
+def estimates(work):
+    return [work.fit(name).coefficients for name in work.names]
+
+
+def steps(work):
+    rows = {(each.selection.filters, each.selection.excluded) for each in (work, *work.kept)}
+    return work.table.options, rows, {model.name: model.spec for model in work.kept}
+
+
+STEPS = example.OPTIONS, {(example.FILTERS, example.EXCLUDED)}, example.SPECS
 
 
 def rewritten(change):
@@ -32,35 +38,35 @@ def rewritten(change):
     return file.getvalue()
 
 
-@pytest.mark.parametrize("data", [FORMAT_1, save(example.project())], ids=["format 1", "current"])
+@pytest.mark.parametrize("data", [FORMAT_1, save(example.document())], ids=["format 1", "current"])
 def test_a_saved_file_opens_whole_with_the_same_numbers(data):
-    opened, original = load(data), example.project()
-    assert (opened.steps, opened.source, opened.table.name) == (example.STEPS, example.source(), "sales.csv")
-    assert {"header", "day_first"} <= {note.kind for note in opened.table.notes}
-    pd.testing.assert_frame_equal(opened.table.frame, original.table.frame)
+    opened, original = open_work(data), example.document()
+    assert (steps(opened), opened.table.source.content, opened.name) == (STEPS, example.source(), "sales.csv")
+    assert {"header", "day_first"} <= {note.kind for note in opened.table.data.notes}
+    pd.testing.assert_frame_equal(opened.table.data.frame, original.table.data.frame)
     for found, expected in zip(estimates(opened), estimates(original), strict=True):
         pd.testing.assert_frame_equal(found, expected, check_exact=True)
     with pytest.raises(FitlineError, match="either"):
-        fit(opened.table.frame, "price", "either")
+        fit(opened.table.data.frame, "price", "either")
 
 
 def test_a_sample_keeps_its_order_of_levels():
-    houses = load_sample("houses")
-    pd.testing.assert_frame_equal(load(save(Project(houses))).table.frame, houses.frame)
+    houses = sample_document("houses")
+    pd.testing.assert_frame_equal(open_work(save(houses)).table.data.frame, houses.table.data.frame)
 
 
 def test_steps_carry_over_to_next_months_file_without_the_exclusions():
-    carried = carry_over(load(FORMAT_1).steps, example.source(seed=1), "february.csv")
-    assert (carried.steps.filters, carried.steps.excluded) == (example.STEPS.filters, ())
-    assert carried.table.frame[example.AREA].isna().sum() == 1
-    assert not estimates(carried)[0].equals(estimates(example.project())[0])
+    carried = carry_over(open_work(FORMAT_1), File("february.csv", example.source(seed=1)))
+    assert steps(carried) == (example.OPTIONS, {(example.FILTERS, ())}, example.SPECS)
+    assert carried.table.data.frame[example.AREA].isna().sum() == 1
+    assert not estimates(carried)[0].equals(estimates(example.document())[0])
     with pytest.raises(FitlineError, match="lacks “rooms”"):
-        carry_over(example.STEPS, example.source().replace(b"rooms", b"beds"), "march.csv")
+        carry_over(example.document(), File("march.csv", example.source().replace(b"rooms", b"beds")))
 
 
 def test_a_newer_file_says_so():
-    with pytest.raises(FitlineError, match="format 2, from a newer Fitline"):
-        load(rewritten(lambda _, content: content.replace(b'"format": 1', b'"format": 2')))
+    with pytest.raises(FitlineError, match="format 99, from a newer Fitline"):
+        open_work(rewritten(lambda _, content: content.replace(b'"format": 1', b'"format": 99')))
 
 
 def places(node, path=()):
@@ -90,7 +96,7 @@ def test_every_field_refuses_a_value_of_another_type():
     for path, value in list(places(manifest))[1:]:
         for other in wrong[type(value)]:
             with pytest.raises(FitlineError):
-                load(with_value(path, other))
+                open_work(with_value(path, other))
 
 
 @pytest.mark.parametrize(
@@ -106,7 +112,7 @@ def test_every_field_refuses_a_value_of_another_type():
 )
 def test_a_manifest_that_fitline_could_not_have_written(path, value):
     with pytest.raises(FitlineError, match="damaged"):
-        load(with_value(path, value))
+        open_work(with_value(path, value))
 
 
 def test_damaged_bytes_open_the_same_or_are_refused():
@@ -116,12 +122,12 @@ def test_damaged_bytes_open_the_same_or_are_refused():
         for at in random.integers(len(data), size=random.integers(1, 4)):
             data[at] = random.integers(256)
         try:
-            opened = load(bytes(data[: random.integers(len(data))] if trial % 5 == 0 else data))
+            opened = open_work(bytes(data[: random.integers(len(data))] if trial % 5 == 0 else data))
         except FitlineError:
             refused += 1
         else:
-            assert opened.steps == example.STEPS
-            assert opened.table.frame.equals(load(FORMAT_1).table.frame)
+            assert steps(opened) == STEPS
+            assert opened.table.data.frame.equals(open_work(FORMAT_1).table.data.frame)
     assert refused > 300
 
 
@@ -143,7 +149,7 @@ def test_an_edited_manifest_gives_a_model_or_a_message():
 
     for _ in range(500):
         try:
-            outcomes.add(bool(estimates(load(rewritten(mutate)))))
+            outcomes.add(bool(estimates(open_work(rewritten(mutate)))))
         except FitlineError:
             outcomes.add("refused")
     assert {True, "refused"} <= outcomes

@@ -3,6 +3,7 @@
 const STOPS = 400;
 const GIVE_UP_MS = 8000;
 const FRAME_MS = 45;
+const PAUSE_MS = 700;
 const DAY_MS = 864e5;
 const SHORT_DIGITS = 9;
 
@@ -16,6 +17,7 @@ function build(root) {
   const play = player.querySelector(".play");
   const message = root.querySelector(".message");
   let data, report, value, sent, inFlight, timer, dragging, playing;
+  let gesture, movedAt;
   let unsentText, textInFlight, typedValue, editing;
 
   const clamp = (x) => Math.min(Math.max(x, data.low), data.high);
@@ -48,13 +50,16 @@ function build(root) {
     sent = value;
     inFlight = Math.random();
     textInFlight = unsentText !== undefined;
-    report(textInFlight ? { typed: unsentText, ticket: inFlight } : { value, ticket: inFlight });
+    report(textInFlight ? { typed: unsentText, ticket: inFlight } : { value, ticket: inFlight, gesture });
     unsentText = undefined;
     clearTimeout(timer);
     timer = setTimeout(() => ((inFlight = null), send()), GIVE_UP_MS);
   }
 
   function set(next, moveThumb = true) {
+    // One drag, one Play or one run of key presses is one step to undo.
+    if (!dragging && !playing && !(performance.now() - movedAt < PAUSE_MS)) gesture = Math.random();
+    movedAt = performance.now();
     value = clamp(next);
     unsentText = undefined;
     editing = false;
@@ -76,7 +81,7 @@ function build(root) {
     playing = false;
     set(data.log ? tidy(data.low * (data.high / data.low) ** (at / STOPS), 3) : at, false);
   };
-  range.onpointerdown = () => (dragging = true);
+  range.onpointerdown = () => ((dragging = true), (gesture = Math.random()));
   range.onpointerup = range.onpointercancel = range.onblur = () => (dragging = false);
   box.oninput = () => (editing = true);
   box.onblur = () => (editing = false);
@@ -89,6 +94,7 @@ function build(root) {
   player.querySelector(".forward").onclick = () => ((playing = false), set(value + data.step));
   play.onclick = () => {
     playing = !playing;
+    gesture = Math.random();
     if (playing && value >= data.high) set(data.low);
     advance();
   };

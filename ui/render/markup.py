@@ -45,6 +45,14 @@ def paragraph(text: str, style: Literal["text", "quiet", "group"] = "text") -> s
     return f'<p class="fl-{style}">{escape(text)}</p>'
 
 
+def captioned(name: str, facts: str) -> str:
+    return f'<p class="fl-text"><b>{escape(name)}</b></p>{paragraph(facts, "quiet")}'
+
+
+def explained(text: str, explanation: str) -> str:
+    return f'<p class="fl-quiet"><abbr title="{escape(explanation)}">{escape(text)}</abbr></p>'
+
+
 def heading(text: str) -> str:
     return f'<h3 class="fl-heading">{escape(text)}</h3>'
 

@@ -8,15 +8,14 @@ from html import escape
 
 from core.characters import xml_safe
 from core.checks import run_checks
-from core.comparison import compare
 from core.data.dataset import Dataset
 from core.inference import STANDARDIZED_CONVENTION, standardized
 from core.messages import FitlineError
 from core.model.model import Model
-from core.specs.spec import Spec
 from core.wording import explain_coefficients, explain_fit
 from core.wording.equation import equation
-from core.work.project import Steps
+from core.work.ranking import Entry, rank_models
+from core.work.tables import excluded_in_full
 
 from ..charts import fits, images
 from ..charts.plot import Chart
@@ -33,14 +32,14 @@ class Report:
     model: Model
     level: float
     label: str | None = None  # the column that names each row
-    rivals: tuple[tuple[str, Spec], ...] = ()
+    rivals: tuple[Entry, ...] = ()  # with this model
     excluded: tuple[int, ...] = ()
 
     @property
     def provenance(self) -> list[str]:
         """Where the rows came from, and which were left out."""
         receipt = [str(note) for note in self.data.notes if note.kind != "excluded"]
-        return [f"Data: {self.data.name}.", *receipt, *Steps(excluded=self.excluded).left_out()]
+        return [f"Data: {self.data.name}.", *receipt, *excluded_in_full(self.excluded)]
 
     def parts(self) -> Iterator[str | Chart]:
         model, level = self.model, self.level
@@ -49,7 +48,7 @@ class Report:
             [explain_fit(model), *explain_coefficients(model, level)]
         )
         yield "<h2>Data</h2>" + markup.bullets([*self.provenance, *model.notes, *tables.method(model)])
-        yield "<h2>Coefficients</h2>" + markup.table(
+        yield "<h2>Coefficients</h2>" + tables.estimates_html(
             tables.coefficient_table(model, level), most=model.design.width
         )
         yield markup.figures(tables.further_figures(model))
@@ -80,12 +79,15 @@ class Report:
             return
         yield "<h2>Comparison</h2>"
         try:
-            found = compare(self.data.frame, dict(self.rivals))
+            ranking = rank_models(self.rivals)
         except FitlineError as error:
             yield markup.note(error, "caution")
             return
+        if (found := ranking.comparison) is None:
+            yield markup.bullets(ranking.notes)
+            return
         yield markup.table(tables.comparison_table(found)) + markup.bullets(
-            ["Held out by 10 random folds.", *found.notes]
+            ["Held out by 10 random folds.", *ranking.notes]
         )
         yield fits.comparison_chart(found)
 

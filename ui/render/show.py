@@ -4,19 +4,21 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from core.messages import FitlineError, counted
+from core.messages import FitlineError
+from core.work.document import Document
 
 from ..charts import vega
 from ..charts.plot import Chart, Table, held_still
-from ..state.session import session
-from ..state.sources import whole_table
-from ..widgets.controls import open_tab
+from ..state.data import whole_table
+from ..state.session import document, session
+from ..state.steps import take_step
+from ..widgets.controls import open_tab, widget_key
 from . import markup
 
 _PATIENCE_SECONDS = 0.4
@@ -70,7 +72,7 @@ def chart(drawn: Chart, *, selectable: bool = False) -> None:
         note(f"{drawn.title}: there is nothing to draw, because these rows do not determine it.", "caution")
         return
     state = session()
-    key = (state.source, state.page, drawn.title)
+    key = (state.page, drawn.title)
     x = state.axes[*key, "x"] = held_still(drawn.x, state.axes.get((*key, "x")))
     y = state.axes[*key, "y"] = held_still(drawn.y, state.axes.get((*key, "y")))
     drawn = state.drawn.charts[drawn.title] = replace(drawn, x=x, y=y)
@@ -80,7 +82,7 @@ def chart(drawn: Chart, *, selectable: bool = False) -> None:
         st.vega_lite_chart(spec=spec, height=drawn.height, alt=drawn.title)
     else:
         # A new key drops a selection that was made on other axes or other rows.
-        widget = repr((key, x.title, y.title, len(state.workspace.steps.excluded)))
+        widget = widget_key(repr((drawn.title, x.title, y.title, len(document().selection.excluded))))
         event = st.vega_lite_chart(
             spec=spec, height=drawn.height, alt=drawn.title, key=widget, on_select="rerun"
         )
@@ -90,11 +92,24 @@ def chart(drawn: Chart, *, selectable: bool = False) -> None:
         caption(drawn.caption)
 
 
-def tabs(panels: Mapping[str, Callable[[], None]], name: str = "tab") -> None:
+class Tab(NamedTuple):
+    id: str
+    label: str
+    panel: Callable[[], None]
+
+
+def tabs(*choices: Tab) -> None:
     """Only the open tab's panel runs. It sits below the tabs, which any change inside them would redraw."""
-    label = open_tab(list(panels), name)
-    with st.container(key=f"panel-{list(panels).index(label)}"), explained():
-        panels[label]()
+    session().drawn.tabs = tuple(tab.id for tab in choices)
+    opened = open_tab({tab.id: tab.label for tab in choices})
+    with st.container(key=f"panel-{opened}"), explained():
+        next(tab for tab in choices if tab.id == opened).panel()
+
+
+def refusal(place: str) -> None:
+    """Why the user's last action here was not carried out."""
+    if (refused := session().refusal) is not None and refused.place == place:
+        note(refused.text, "problem")
 
 
 @contextmanager
@@ -130,11 +145,12 @@ def _picked(points: Table, selection: Mapping[str, Any]) -> list[int]:
 
 def _offer_to_exclude(picked: list[int], title: str) -> None:
     state = session()
-    excluded = tuple(sorted({*state.workspace.steps.excluded, *picked}))
-    label = f"Exclude {f'row {picked[0]}' if len(picked) == 1 else counted(len(picked), 'row')}"
-    st.button(
-        label, key=f"exclude {title}", type="primary", on_click=lambda: state.change_steps(excluded=excluded)
-    )
+    label = f"Exclude row {picked[0]}" if len(picked) == 1 else f"Exclude {len(picked):,} rows"
+
+    def exclude(old: Document) -> Document:
+        return replace(old, selection=old.selection.without(tuple(picked)))
+
+    st.button(label, key=f"exclude {title}", type="primary", on_click=take_step, args=[label, exclude])
     frame, modelled = whole_table().frame, state.drawn.spec.columns if state.drawn.spec else ()
     rows(
         "Selected rows",

@@ -1,1 +1,1 @@
-"""How Fitline runs on Streamlit."""
+"""How Fitline runs on Streamlit. Only internals.py reaches past its public API."""

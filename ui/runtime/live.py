@@ -3,82 +3,132 @@
 Streamlit sends a fragment's every element on each run, and drawing them again is a third of a repaint.
 So sliders answer to an empty fragment, the driver. It runs the live regions itself and drops the elements
 that the browser already has; the browser keeps them, since it believes that at most the driver ran.
-
-This module and hush.py reach inside Streamlit, which is why requirements.txt holds it to one minor version.
-tests/browser covers them.
 """
 
+import threading
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState, get_script_run_ctx
 
-from ..state.session import Region, session
-from . import quiet_runs
+from . import internals
+from .internals import Place
+from .quiet_runs import QuietRuns
+from .tab import per_tab
 
 
-@st.fragment
+@dataclass
+class _Region:
+    """What the browser shows at each place."""
+
+    digests: dict[Place, str] = field(default_factory=dict)
+    inputs: dict[Place, object] = field(default_factory=dict)  # what a control was drawn from
+    left_over: set[Place] = field(default_factory=set)  # not yet drawn in this run
+
+
+@dataclass
+class _Live:
+    driver: str = ""
+    regions: dict[str, _Region] = field(default_factory=dict)
+
+
+class _Run(threading.local):
+    """A change of page starts a second run beside the first, so this is not kept with the tab."""
+
+    region: _Region | None = None
+    patching = False
+
+
+_run = _Run()
+
+
+def _live() -> _Live:
+    return per_tab("fitline live", _Live)
+
+
 def driver() -> None:
     """Call once in each full run, before any region."""
-    context: Any = get_script_run_ctx()
-    live, own = session().live, context.fragment_ids_this_run
-    if not own:
-        if not live.driver:
-            quiet_runs.install(context.session_id, live)
-        live.driver, live.regions = str(ThreadState.get().fragment_id), {}
-        return
-    live.patching = True
-    try:
-        # The page before the sidebar, so that a sidebar slider is acknowledged after the charts.
-        for fragment in reversed(list(live.regions)):
-            context.fragment_ids_this_run = [fragment]
-            with ThreadState.scoped(fragment_id=None):
-                context.fragment_storage.lookup(fragment)()
-    finally:
-        live.patching, context.fragment_ids_this_run = False, own
+    if internals.available():
+        _driver()
 
 
-@st.fragment
-def region(draw: Callable[[], None]) -> None:
-    """A part of the screen that sliders change. Its other widgets rerun it as an ordinary fragment."""
-    context: Any = get_script_run_ctx()
-    live, fragment, send = session().live, str(ThreadState.get().fragment_id), context._enqueue
-    own = live.current = live.regions[fragment] = live.regions[fragment] if live.patching else Region()
-    shown, own.left_over = own.digests, set(own.digests)
+def page_region(draw: Callable[[], None]) -> None:
+    """The part of the screen that sliders change. Its other widgets rerun it as an ordinary fragment."""
+    (_patched if internals.available() else _plain)(draw)
 
-    def send_if_changed(message: Any) -> None:
-        if place := tuple(message.metadata.delta_path):
-            own.left_over.discard(place)
-            digest = message.ref_hash or message.hash
-            if shown.get(place) == digest:
-                return
-            if place in shown and message.delta.HasField("add_block"):  # a new block may drop its children
-                shown.update({inner: "" for inner in shown if inner[: len(place)] == place})
-                own.inputs.clear()
-            shown[place] = digest
-            own.inputs.pop(place, None)
-            if message.delta.new_element.HasField("bidi_component"):
-                message.delta.fragment_id = live.driver
-        send(message)
 
-    context._enqueue = send_if_changed
-    try:
+def side_region(draw: Callable[[], None]) -> None:
+    """Sliders outside the page's region that change it too. Without a driver, they rerun the whole app."""
+    if internals.available():
+        _patched(draw)
+    else:
         draw()
-    finally:
-        context._enqueue = send
-    if own.left_over:  # only an ordinary run can take an element away
-        st.rerun()
 
 
 def control(inputs: object, draw: Callable[[], object]) -> None:
     """Draw one widget, unless a slider is moving and the browser has it already, from the same inputs."""
-    live, cursor = session().live, st._main._active_dg._cursor
-    assert cursor is not None
-    own, place = live.current, tuple(cursor.delta_path)
-    if live.patching and own.inputs.get(place) == inputs:
-        cursor.lock_element()
+    if (own := _run.region) is None:
+        draw()
+        return
+    place = internals.next_place()
+    if _run.patching and own.inputs.get(place) == inputs:
+        internals.skip_place()
         own.left_over.discard(place)
     else:
         draw()
         own.inputs[place] = inputs
+
+
+@st.fragment
+def _plain(draw: Callable[[], None]) -> None:
+    draw()
+
+
+@st.fragment
+def _driver() -> None:
+    live = _live()
+    if not internals.is_fragment_run():
+        if not live.driver:
+            internals.wrap_sending(lambda send: QuietRuns(send, lambda: live.driver))
+        live.driver, live.regions = internals.current_fragment(), {}
+        return
+    _run.patching = True
+    try:
+        # The page before the sidebar, so that a sidebar slider is acknowledged after the charts.
+        for fragment in reversed(list(live.regions)):
+            internals.run_fragment(fragment)
+    finally:
+        _run.patching = False
+
+
+@st.fragment
+def _patched(draw: Callable[[], None]) -> None:
+    live, fragment = _live(), internals.current_fragment()
+    own = live.regions[fragment] = live.regions.get(fragment, _Region()) if _run.patching else _Region()
+    shown, own.left_over = own.digests, set(own.digests)
+
+    def has_changed(message: Any) -> bool:
+        place, digest, is_block, is_component = internals.element_in(message)
+        if not place:
+            return True
+        own.left_over.discard(place)
+        if shown.get(place) == digest:
+            return False
+        if is_block and place in shown:  # a new block may drop its children
+            shown.update({inner: "" for inner in shown if inner[: len(place)] == place})
+            own.inputs.clear()
+        shown[place] = digest
+        own.inputs.pop(place, None)
+        if is_component:
+            internals.answer_to(live.driver, message)
+        return True
+
+    _run.region = own
+    try:
+        with internals.sending_only(has_changed):
+            draw()
+    finally:
+        _run.region = None
+    if own.left_over:  # only an ordinary run can take an element away
+        st.rerun()

@@ -10,13 +10,15 @@ from core.data.dataset import UNSETTLED
 from core.messages import FitlineError
 
 from ..render import markup, show
-from ..runtime import live, process
-from ..state import scene, sources
-from ..state.session import Drawn, session
-from ..widgets.controls import stored
+from ..runtime import live, memory, process
+from ..state import browser, scene
+from ..state.data import whole_table
+from ..state.page import Page
+from ..state.session import Drawn, document, session
+from ..state.slots import setting
+from ..widgets import downloads
 from ..widgets.slider import sliders_last
-from . import sidebar, toolbar
-from .page import Page
+from . import notices, sidebar, toolbar
 
 GROUPS: dict[str, Sequence[Page]] = {}
 
@@ -28,7 +30,7 @@ def run(home: Page, groups: Mapping[str, Sequence[Page]]) -> None:
     state = session()
     state.links = {
         page.address: st.Page(
-            partial(live.region, partial(_body, page)),
+            partial(live.page_region, partial(_body, page)),
             title=page.title,
             url_path=page.address,
             default=page is home,
@@ -40,59 +42,82 @@ def run(home: Page, groups: Mapping[str, Sequence[Page]]) -> None:
     title = "Fitline" if page is home else f"{page.title} · Fitline"
     st.set_page_config(title, "📈", layout="wide", initial_sidebar_state=290)
     st.html(f"<style>{markup.asset('app.css')}{markup.asset('content.css')}</style>")
+    if not browser.greet():
+        return
+    memory.when_closed(state.forget_results)
+    _finish_last_action()
     scene.enter(page)
+    state.desk.save(state.work, soon=state.dragging)
     state.drawn = Drawn()
     with st.sidebar:
         with st.container(key="driver"):
             live.driver()
+            st.components.v2.component("fitline_keys", js=markup.asset("keys.js"))(key="keys")
         sidebar.draw(home, groups)
     current.run()
 
 
+def _finish_last_action() -> None:
+    state = session()
+    with state.reading:
+        destination, state.destination = state.destination, ""
+    if destination:
+        st.switch_page(state.links[destination])
+
+
 def _body(page: Page) -> None:
     state = session()
-    state.page, state.source = page.address, scene.source_for(page)
-    drawn_for, state.sidebar = state.sidebar, sidebar.signature()
-    if drawn_for != state.sidebar and not state.live.patching:
+    _finish_last_action()
+    scene.show_work(page)
+    state.desk.save(state.work, soon=state.dragging)
+    if not state.dragging and state.sidebar != sidebar.signature():
         st.rerun()
     with sliders_last():
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.html(markup.title(page.title))
             tools = st.container(horizontal=True, width="content", key="toolbar", gap="xsmall", wrap=False)
-        hint = stored("_hint")
-        st.html(
-            f'<div class="fl-hint">{markup.note(hint)}</div>'
-            if hint
-            else markup.paragraph(page.blurb, "quiet")
-        )
-        content, progress = st.container(), st.container(key="progress").empty()
+        st.html(_introduction(page))
+        top, content = st.container(key="notices"), st.container()
+        progress = st.container(key="progress").empty()
         state.drawn = Drawn(progress)
         with content:
             try:
                 page.render()
             except FitlineError as error:
                 _unsuitable(page, error)
+        state.link = {}
         progress.empty()
-        if page.address != "home":
-            with tools:
-                toolbar.draw(page)
+        with tools:
+            toolbar.draw(page)
+        with top:
+            notices.draw()
+        state.desk.save(state.work, soon=True)  # what drawing has amended
         scene.publish()
-    if not state.live.patching:
+        downloads.deliver()
+    if not state.dragging:
         gc.collect()
+    state.dragging = False
+
+
+def _introduction(page: Page) -> str:
+    for number, prompt in enumerate(page.prompts, start=1):
+        if setting("hint") == number:
+            return f'<div class="fl-hint">{markup.note(prompt.hint)}</div>'
+    return markup.paragraph(page.blurb, "quiet")
 
 
 def _unsuitable(page: Page, error: FitlineError) -> None:
     state = session()
     show.note(error, "problem")
     with st.container(horizontal=True):
-        if str(error) in sources.whole_table().frame.attrs.get(UNSETTLED, {}).values():
+        if str(error) in whole_table().frame.attrs.get(UNSETTLED, {}).values():
             st.page_link(
                 state.links["data"], label="Settle it on the Data page", icon=":material/arrow_forward:"
             )
-        if state.source == page.example:
+        if document().page(page.address).built or document().sample == page.example:
             st.button("Start this page again", on_click=scene.reset)
-        else:
-            label = (
-                f"Show this page on its example: {sources.BUNDLED[page.example].removeprefix('Simulation: ')}"
+        if document().sample != page.example:
+            st.button(
+                f"Show this page on its example: {sidebar.sample_name(page.example)}",
+                on_click=lambda: state.desk.lessons.update({page.address: state.desk.standing(page.example)}),
             )
-            st.button(label, on_click=lambda: state.examples.update({page.address: page.example}))

@@ -1,42 +1,47 @@
 """Navigation, and the one choice of data that serves every page."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
 from core.data.reading.cells import named_rows
 from core.data.samples import SAMPLES
+from core.data.simulation import SIMULATIONS, Flaws
+from core.work.desk import BUNDLED
 
 from ..panels.data import importing
 from ..render import markup, show
 from ..runtime import live
-from ..state import sources
-from ..state.session import session
-from ..widgets.slider import sliders_last
-from .page import Page
+from ..state import browser, opening
+from ..state.page import Page
+from ..state.session import document, session
+from ..state.simulation import preset, shared_dials, simulation
+from ..state.steps import take_step
+from ..widgets.slider import dial_slider, sliders_last
+from ..widgets.uploads import upload_box
+
+_PLACE = "upload"
+_EXAMPLES = "examples"  # the id of no choice of data
 
 
-def signature() -> Hashable:
+def signature() -> object:
     """All that the sidebar shows which a page can change."""
-    state = session()
-    steps, shared = (
-        state.workspace.steps,
-        [item for item in state.workspace.choices.items() if item[0].startswith("data.")],
-    )
-    simulated = tuple(shared) if sources.simulation() else ()
+    state, work = session(), document()
+    rows, simulated = work.selection, simulation()
     return (
-        state.source,
-        state.chosen,
-        state.page in state.examples,
-        state.message,
-        steps,
-        state.workspace.saved,
-        simulated,
+        (state.work, state.work.id, state.desk.chosen, state.work.is_stored, state.work.fault),
+        (work.name, work.names, rows.filters, rows.excluded, rows.table.data),
+        (state.refusal if state.refusal and state.refusal.place == _PLACE else None, state.refused_file),
+        (work.settings, simulated.flaws == Flaws()) if simulated else None,
     )
+
+
+def sample_name(sample: str) -> str:
+    return (SAMPLES.get(sample) or SIMULATIONS[sample]).title
 
 
 def draw(home: Page, groups: Mapping[str, Sequence[Page]]) -> None:
-    state = session()
+    state, work = session(), document()
     state.sidebar = signature()
     with st.container(key="navigation"):
         st.page_link(state.links[home.address], label="Fitline", width="stretch")
@@ -46,75 +51,78 @@ def draw(home: Page, groups: Mapping[str, Sequence[Page]]) -> None:
                 st.page_link(state.links[page.address], label=page.short_title or page.title, width="stretch")
         st.html(markup.paragraph("Data", "group"))
     _choice_of_data(state.page == home.address)
-    if upload := sources.take_upload("Upload a table or saved work", "upload", show_label=False):
-        sources.open_bytes(*upload)
-        st.rerun()
-    if sources.refused_file():
-        importing.refusal()
-    elif state.message:
-        show.note(state.message, "problem")
+    with st.container():
+        upload_box("Upload a table or saved work", _PLACE, lambda file: opening.open_file(file, _PLACE))
+        if state.refused_file:
+            importing.refusal()
     _open_questions()
-    if sources.simulation():
-        live.region(_simulation_sliders)
-    _saving()
-    if names := [name for name, _ in state.workspace.steps.models]:
-        show.caption(f"Kept: {', '.join(names)}.")
+    if simulated := simulation():
+        live.side_region(_simulation_sliders)
+        if simulated.flaws != Flaws():
+            show.caption("On this page the simulation breaks an assumption. Reset mends it.")
+    if state.work.is_stored and not state.work.fault:
+        st.html(markup.explained("Saved automatically.", browser.where_saved()))
+    if work.names:
+        show.caption(f"Kept: {', '.join(work.names)}.")
     _left_out()
-    if state.source in SAMPLES and (state.chosen or state.page != home.address):
-        show.caption(SAMPLES[state.source].credit)
+    if work.sample in SAMPLES and (state.desk.chosen or state.page != home.address):
+        show.caption(SAMPLES[work.sample].credit)
 
 
 def _choice_of_data(at_home: bool) -> None:
-    state, titles = session(), sources.titles()
-    borrowed = state.page in state.examples and state.source != state.chosen
-    st.session_state["source"] = None if borrowed else state.chosen
+    state, chosen = session(), session().desk.chosen
+    titles = {entry.id: entry.heading.name for entry in state.desk.recent() if entry.id not in BUNDLED}
+    titles |= {name: sample.title for name, sample in SAMPLES.items()}
+    titles |= {name: f"Simulation: {simulated.title}" for name, simulated in SIMULATIONS.items()}
+    shown = chosen.id if chosen is state.work else None
+    if chosen is not None:
+        titles = {chosen.id: chosen.document.name} | titles if chosen.id not in titles else titles
+        titles[_EXAMPLES] = "Each page's own example"
+    key = f"source {shown is None}"  # only a list without a choice can be emptied, as Escape does
+    st.session_state[key] = shown
+
+    def choose() -> None:
+        if (wanted := st.session_state[key]) is not None:
+            opening.choose(None if wanted == _EXAMPLES else wanted, _PLACE)
+
     st.selectbox(
         "Data",
         list(titles),
-        index=None,
+        index=None if shown is None else 0,
         format_func=titles.__getitem__,
-        placeholder="Choose a sample"
-        if at_home
-        else f"Example: {titles[state.source].removeprefix('Simulation: ')}",
-        key="source",
-        on_change=lambda: state.choose_data(st.session_state["source"]),
+        placeholder="Choose a sample" if at_home else f"Example: {document().name}",
+        key=key,
+        on_change=choose,
         label_visibility="collapsed",
     )
-    if borrowed and state.chosen is not None:
-        label = f"Back to {markup.inert(titles[state.chosen])}"
-        st.button(label, width="stretch", type="primary", on_click=state.choose_data, args=[state.chosen])
+    if chosen is not None and shown is None:
+        label = f"Back to {markup.inert(chosen.document.name)}"
+        st.button(label, width="stretch", type="primary", on_click=state.desk.choose, args=[chosen])
 
 
 def _open_questions() -> None:
-    state = session()
-    upload = state.workspace.upload
-    if upload and state.page != "data" and not all(each.is_offer for each in upload.table.questions):
+    state, table = session(), document().table
+    if table.source and state.page != "data" and not all(each.is_offer for each in table.data.questions):
         show.note("A guess about your file can change the results.", "caution")
         st.page_link(state.links["data"], label="Check it", icon=":material/help:")
 
 
 def _simulation_sliders() -> None:
-    with sliders_last():
-        sources.simulation_controls()
+    if start := preset():
+        with sliders_last():
+            for dial in shared_dials(start):
+                dial_slider(dial)
 
 
 def _left_out() -> None:
-    state = session()
-    steps = state.workspace.steps
-    for sentence in steps.filtered():
+    rows = document().selection
+    for sentence in rows.filtered():
         show.note(sentence)
-        st.button("Remove the filters", type="tertiary", on_click=lambda: state.change_steps(filters=()))
-    if steps.excluded:
-        show.note(f"Excluded: {named_rows(steps.excluded)}.", "caution")
-        st.button("Restore all rows", type="tertiary", on_click=lambda: state.change_steps(excluded=()))
+        _step_button("Remove the filters", filters=())
+    if rows.excluded:
+        show.note(f"Excluded: {named_rows(rows.excluded)}.", "caution")
+        _step_button("Restore all rows", excluded=())
 
 
-def _saving() -> None:
-    state = session()
-    workspace = state.workspace
-    if workspace.has_unsaved_steps or (workspace.upload and workspace.saved is None):
-        show.note("Not saved. A refresh would lose this work.", "caution")
-        if state.page != "report":
-            st.page_link(state.links["report"], label="Save it", icon=":material/save:")
-    elif workspace.saved is not None:
-        show.caption("The data and kept models are saved.")
+def _step_button(label: str, **rows: object) -> None:
+    st.button(label, type="tertiary", on_click=take_step, args=[label, lambda old: old.with_rows(**rows)])

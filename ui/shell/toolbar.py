@@ -1,68 +1,66 @@
 """The buttons beside every page's title."""
 
+from dataclasses import replace
+
 import pandas as pd
 import streamlit as st
 
 from core.data.writing import to_csv
-from core.specs.spec import Spec
+from core.work.document import Kept, unused_name
 
 from ..charts import images
 from ..render import show
-from ..state import scene
-from ..state.models import unused_name
-from ..state.session import session
-from ..widgets.controls import close_menu, menu
-from ..widgets.downloads import deliver, download
-from .page import Page, Prompt
-
-__all__ = ["download", "draw", "keep"]
+from ..state import keeping, models, scene
+from ..state.page import Page
+from ..state.session import document, session
+from ..widgets.controls import close_menu, menu, widget_key
+from ..widgets.downloads import download
+from . import history
 
 
 def draw(page: Page) -> None:
-    drawn = session().drawn
+    history.buttons()
+    if page.address == "home":
+        return
     if page.prompts:
-        with menu("Try this", "lightbulb") as is_open:
-            for prompt in page.prompts * is_open:
-                st.button(prompt.label, width="stretch", on_click=_try, args=[prompt])
-    if drawn.spec is not None:
-        is_kept = drawn.spec in dict(session().workspace.steps.models).values()
-        with menu("Keep", "bookmark_added" if is_kept else "bookmark_add") as is_open:
+        with menu("try", "Try this", "lightbulb") as is_open:
+            for number, prompt in enumerate(page.prompts if is_open else (), start=1):
+                st.button(prompt.label, width="stretch", on_click=_try, args=[page, number])
+    if session().drawn.spec is not None and (model := models.on_page(document(), page.address)):
+        is_kept = any(map(model.is_same_model, document().kept))
+        with menu("keep", "Keep", "bookmark_added" if is_kept else "bookmark_add") as is_open:
             if is_open:
-                _keep(drawn.spec, page)
-    with menu("Download", "download") as is_open:
+                _keep(model, page)
+    with menu("download", "Download", "download") as is_open:
         if is_open:
             _downloads()
     st.button("Reset", icon=":material/restart_alt:", on_click=scene.reset)
-    deliver()
 
 
-def keep(name: str, spec: Spec) -> None:
-    """Never in place of another model."""
-    state = session()
-    kept = dict(state.workspace.steps.models)
-    name = name if kept.get(name) == spec else unused_name(name, kept)
-    state.change_steps(models=tuple((kept | {name: spec}).items()))
-    state.workspace.choices.pop("compare.models", None)  # so that the newcomer is compared too
-    state.workspace.latest = spec
+def _try(page: Page, number: int) -> None:
+    close_menu("try")
+    scene.try_prompt(page, number)
 
 
-def _try(prompt: Prompt) -> None:
-    close_menu("Try this")
-    scene.set_scene(prompt)
-
-
-def _keep(spec: Spec, page: Page) -> None:
-    kept = dict(session().workspace.steps.models)
-    default, key = unused_name(page.short_title or page.title, kept), f"name of model {len(kept)}"
+def _keep(model: Kept, page: Page) -> None:
+    state, names = session(), document().names
+    default, key = (
+        unused_name(page.short_title or page.title, names),
+        widget_key(f"name of model {len(names)}"),
+    )
 
     def submit() -> None:
-        keep(" ".join(st.session_state[key].split()) or default, spec)
-        close_menu("Keep")
+        keeping.keep(replace(model, name=" ".join(st.session_state[key].split()) or default))
+        close_menu("keep")
 
     with st.form("keep", border=False):
         st.text_input("A name for this model", placeholder=default, key=key, max_chars=60)
         st.form_submit_button("Keep this model", type="primary", on_click=submit)
-    show.caption("Kept models appear on the Compare, Predict and Report pages.")
+    show.caption("It keeps its own rows, and appears on the Compare, Predict and Report pages.")
+    if state.desk.chosen not in (None, state.work):
+        show.caption(
+            "This page shows an example. The model stays with that, under Recent work on the Home page."
+        )
 
 
 def _csv(frame: pd.DataFrame, left_out: str) -> bytes:
@@ -72,7 +70,7 @@ def _csv(frame: pd.DataFrame, left_out: str) -> bytes:
 
 
 def _downloads() -> None:
-    drawn, left_out = session().drawn, " ".join(session().workspace.steps.left_out())
+    drawn, left_out = session().drawn, " ".join(document().selection.left_out())
     if drawn.charts:
         chart = drawn.charts[st.selectbox("A chart on this page", list(drawn.charts))]
         footer = f"{chart.caption} {left_out}"

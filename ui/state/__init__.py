@@ -1,1 +1,1 @@
-"""What a tab holds, and the steps that change it."""
+"""What a tab holds, and the steps that change it. Nothing here draws."""

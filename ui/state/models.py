@@ -1,23 +1,23 @@
 """Fitting for a page, and the models that Compare, Predict and Report have to work with."""
 
-from collections.abc import Container, Mapping
 from dataclasses import replace
-from itertools import chain, count
 
 from core.data.dataset import Dataset
-from core.data.roles import Roles
 from core.messages import FitlineError
 from core.model.fitting import fit_spec
 from core.model.model import Model
+from core.path import PenaltyPath, path_of_spec
+from core.progress import Progress, part_of
 from core.specs.spec import Spec
+from core.work.document import Document, Kept, unused_name
+from core.work.ranking import Entry
 
 from ..charts.fits import Sample, sample_of
-from ..widgets import pickers
-from ..widgets.controls import choose
-from .session import cached, session
-from .sources import roles
+from . import defaults
+from .cache import cached
+from .data import roles, roles_of, rows_of, selection, selection_in
+from .session import document, session
 
-LATEST = "Latest model"
 _MOST_IN_A_RIVAL = 10
 
 
@@ -29,67 +29,86 @@ def _fit(data: Dataset, spec: Spec) -> Model:
     return fit_spec(data.frame, spec)
 
 
+def entry_of(model: Kept) -> Entry:
+    data = rows_of(model.selection)
+    return model.name, data, fitted(data, model.spec)
+
+
+def validated_path(data: Dataset, spec: Spec, progress: Progress = None) -> PenaltyPath:
+    """One path serves every alpha."""
+    assert spec.penalty is not None
+    at_any_alpha = replace(spec, penalty=replace(spec.penalty, alpha=1.0, tuned=None))
+    return cached(_validated_path, data, at_any_alpha, progress=progress)
+
+
+def _validated_path(data: Dataset, spec: Spec, progress: Progress = None) -> PenaltyPath:
+    path = path_of_spec(data.frame, spec, progress=part_of(progress, 0, 0.1))
+    path.validate(part_of(progress, 0.1, 1))
+    return path
+
+
 def drawn_rows(model: Model) -> Sample:
-    return cached(sample_of, model, roles().label)
+    label = roles().label
+    return cached(sample_of, model, label if label in model.matrix.rows.columns.frame else None)
 
 
-def own() -> dict[str, Spec]:
-    """The kept models, and the one last seen."""
-    workspace = session().workspace
-    specs = dict(workspace.steps.models)
-    if workspace.latest is not None and workspace.latest not in specs.values():
-        specs[unused_name(LATEST, specs)] = workspace.latest
-    return specs
+def row_label(model: Kept) -> str | None:
+    """The column that best names a row."""
+    return roles_of(model.selection.table.data).label
 
 
-def unused_name(name: str, taken: Container[str]) -> str:
-    return next(
-        each for each in chain([name], (f"{name} {number}" for number in count(2))) if each not in taken
-    )
+def on_page(work: Document, address: str) -> Kept | None:
+    """A page's model as that page has it, with all that it takes to show it again."""
+    page = work.page(address)
+    if page.spec is None or address not in session().links:
+        return None
+    name = unused_name(session().links[address].title, work.names)
+    return Kept(name, page.spec, selection_in(work, address), address, {**work.settings, **page.settings})
 
 
-def available() -> dict[str, Spec]:
-    return own() or {"First model": first_model()}
+def retuned(model: Kept) -> Kept:
+    """On a page, cross-validation chooses alpha afresh whenever the rows change. A kept alpha stays."""
+    penalty = model.spec.penalty
+    if penalty is None or penalty.tuned is None or model in document().kept:
+        return model
+    path = validated_path(rows_of(model.selection), model.spec)
+    alpha = path.best_alpha if penalty.tuned == "best" else path.one_se_alpha
+    return replace(model, spec=replace(model.spec, penalty=replace(penalty, alpha=alpha)))
 
 
-def with_rivals() -> dict[str, Spec]:
-    """Until the user keeps a model, a smaller and a larger one give the comparison something to say."""
-    specs = available()
-    if session().workspace.steps.models:
-        return specs
-    (spec,) = specs.values()
-    names = tuple(promising(spec.columns[0])[:_MOST_IN_A_RIVAL])
+def on_offer() -> tuple[dict[str, Kept], str]:
+    """By id: the kept models, then the others on the pages. Also the id of the one to start on."""
+    work = document()
+    models = {f"kept:{model.name}": model for model in work.kept}
+    start = next(reversed(models), None)
+    for address in work.pages:
+        if (model := on_page(work, address)) is not None and model.spec.terms:
+            same = (f"kept:{kept.name}" for kept in reversed(work.kept) if kept.is_same_model(model))
+            model_id = next(same, address)
+            models.setdefault(model_id, model)
+            if address == work.latest:
+                start = model_id
+    if start is None:
+        start = "first"
+        models[start] = Kept("First model", _first_model(), selection())
+    return models, start
+
+
+def rivals_of(model: Kept) -> dict[str, Kept]:
+    """Until the user keeps a model, a smaller and a larger one give a comparison something to say."""
+    names = tuple(defaults.promising(model.spec.response_column)[:_MOST_IN_A_RIVAL])
+    if len(names) < 2:
+        return {}
     rivals = {
-        "One predictor": replace(spec, terms=names[:1]),
-        f"{len(names)} predictors": replace(spec, terms=names),
+        "smaller": replace(model, name="One predictor", spec=replace(model.spec, terms=names[:1])),
+        "larger": replace(model, name=f"{len(names)} predictors", spec=replace(model.spec, terms=names)),
     }
-    return {name: rival for name, rival in rivals.items() if rival != spec and len(names) > 1} | specs
+    return {model_id: rival for model_id, rival in rivals.items() if rival.spec != model.spec}
 
 
-def comparable(specs: Mapping[str, Spec], like: Spec | None = None) -> dict[str, Spec]:
-    """Those that predict the same thing as `like`, or as the last one."""
-    like = like or list(specs.values())[-1]
-    aim = like.columns[0], like.family, like.event, like.weights
-    return {
-        name: spec
-        for name, spec in specs.items()
-        if (spec.columns[0], spec.family, spec.event, spec.weights) == aim
-    }
-
-
-def promising(response: str) -> list[str]:
-    return cached(Roles.ranked, roles(), response)
-
-
-def first_model() -> Spec:
-    response = pickers.usual_response() or roles().default_outcome()
+def _first_model() -> Spec:
+    response = defaults.usual_response() or roles().default_outcome()
     if response is None:
         raise FitlineError("The data has no column of numbers, and no yes/no column, to predict.")
-    spec = Spec(response, tuple(pickers.usual_predictors(response)))
+    spec = Spec(response, defaults.usual_predictors(response))
     return spec if response in roles().numbers else replace(spec, family="binomial")
-
-
-def pick(data: Dataset) -> tuple[str, Model]:
-    specs = available()
-    name = choose("model", "Model", list(specs), list(specs)[-1], width=260)
-    return name, fitted(data, specs[name])

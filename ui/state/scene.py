@@ -1,106 +1,137 @@
-"""A scene is a page's data and choices. On bundled data it fits in a link."""
+"""A scene is a page's data and controls. On bundled data it fits in a link."""
 
 import json
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import urlencode
 
 import streamlit as st
 
+from core.work.autosave import Work
+from core.work.desk import BUNDLED
 from core.work.encoding import filter_from_json, filter_to_json
 
 from ..render.markup import asset
-from ..shell.page import Page, Prompt
-from ..widgets.controls import SHARED, spelled, store
-from .session import session
-from .sources import BUNDLED
+from . import browser
+from .page import Page
+from .session import Detour, document, session
+from .slots import SHARED, spelled, with_settings
+from .steps import amend, take_step
+
+_RESERVED = ("data", "example", "try", "exclude", "filters")
 
 
 def enter(page: Page) -> None:
-    """Settle which page and data this run shows, following the link that led here."""
+    """Settle which page and work this run shows, following the link that led here."""
     state = session()
-    link = st.query_params.to_dict() if not state.page or "try" in st.query_params else {}
+    is_link = (not state.page and not browser.visit().is_return) or "try" in st.query_params
+    link = st.query_params.to_dict() if is_link else {}
+    if state.page not in ("", page.address):
+        state.refusal = None
     state.page = page.address
-    if link.get("data") in BUNDLED:
-        state.chosen = link["data"]
-    if link.get("example") in BUNDLED:
-        state.examples[page.address] = link["example"]
-    state.source = source_for(page)
-    prompts = {str(number): prompt for number, prompt in enumerate(page.prompts, start=1)}
-    if link.get("try") in prompts:
-        set_scene(prompts[link["try"]])
-    elif link:
-        _follow(link)
+    if link.get("try", "") in map(str, range(1, len(page.prompts) + 1)):
+        try_prompt(page, int(link["try"]))
+    elif link.keys() - {"try"}:
+        _follow(page, link)
     if "try" in link:
         st.query_params.clear()
+    show_work(page)
 
 
-def source_for(page: Page) -> str:
+def show_work(page: Page) -> None:
     state = session()
-    return state.examples.get(page.address) or state.chosen or page.example
+    work = state.desk.for_page(page.address, page.example)
+    if work is not state.shown:
+        state.axes.clear()
+        if state.shown is not None and state.shown.document.sample is None:
+            state.forget_results()
+    state.page, state.shown = page.address, work
 
 
-def set_scene(prompt: Prompt) -> None:
-    state = session()
-    state.source = state.examples[state.page] = prompt.source
-    reset()
+def try_prompt(page: Page, number: int) -> None:
+    """On fresh work, so that it neither inherits from the user's nor changes it."""
+    state, prompt = session(), page.prompts[number - 1]
+    work = state.desk.scene(prompt.source)
+    state.detours.append(Detour(prompt.label, page.address, state.desk.lessons.get(page.address), work))
+    state.undone_detours.clear()
+    state.desk.lessons[page.address] = work
+    show_work(page)
     state.scrolls += prompt.below
-    store(_hint=prompt.hint, **prompt.choices)
+    _set_controls({**prompt.choices, "hint": number})
 
 
 def reset() -> None:
     state = session()
-    state.clear_choices(state.page, SHARED.rstrip("."))
-    state.workspace.fixes = [fix for fix in state.workspace.fixes if fix.page != state.page]
-
-
-def go_to(address: str, **choices: object) -> None:
-    """Open another page on the same data, with these choices in place of its own."""
-    state = session()
-    if state.source != state.chosen:
-        state.examples[address] = state.source
-    else:
-        state.examples.pop(address, None)
-    state.page = address
-    if choices:
-        state.clear_choices(address)
-        store(**choices)
-    st.switch_page(state.links[address])
+    state.axes.clear()
+    take_step("Reset", lambda old: replace(old.without_page(state.page), settings={}))
 
 
 def query() -> str:
     """Empty for an upload: its column names stay out of the browser's history."""
-    state = session()
-    if state.source not in BUNDLED:
+    state, work = session(), document()
+    if work.sample is None:
         return ""
-    pairs = {"example": state.source} if state.page in state.examples else {"data": state.chosen or ""}
-    for key, value in state.workspace.choices.items():
-        name = key.removeprefix(f"{state.page}.")
-        if (name != key and not name.startswith("_")) or key.startswith(SHARED):
-            pairs[name] = value
-    steps = state.workspace.steps
-    pairs["exclude"] = ",".join(map(str, steps.excluded))
-    pairs["filters"] = spelled(list(map(filter_to_json, steps.filters))) if steps.filters else ""
-    text = urlencode({name: value for name, value in pairs.items() if value})
+    pairs: dict[str, object] = {}
+    if state.work is state.desk.chosen:
+        pairs["data"] = work.sample
+    elif state.page in state.desk.lessons:
+        pairs["example"] = work.sample
+    pairs |= {**state.drawn.link, **work.page(state.page).settings, **work.settings}
+    if work.selection.excluded:
+        pairs["exclude"] = ",".join(map(str, work.selection.excluded))
+    if work.selection.filters:
+        pairs["filters"] = list(map(filter_to_json, work.selection.filters))
+    text = urlencode({name: spelled(value) for name, value in pairs.items() if not name.startswith("_")})
     return text and f"?{text}"
 
 
 def publish() -> None:
-    unsaved = any(space.has_unsaved_steps for space in session().workspaces.values())
+    state = session()
+    unsaved = any(work.document != state.downloaded for work in state.desk.unsaved())
+    data = {"query": query(), "tab": browser.tab_state(), "unsaved": unsaved, "scrolls": state.scrolls}
     with st.container(key="address"):
-        component = st.components.v2.component("fitline_address", js=asset("address.js"))
-        component(
-            key="address-bar", data={"query": query(), "unsaved": unsaved, "scrolls": session().scrolls}
-        )
+        st.components.v2.component("fitline_address", js=asset("address.js"))(key="address-bar", data=data)
 
 
-def _follow(link: dict[str, str]) -> None:
-    workspace = session().workspace
-    reserved = ("data", "example", "try", "exclude", "filters")
-    store(
-        **{name: value for name, value in link.items() if name not in reserved and not name.startswith("_")}
+def _follow(page: Page, link: dict[str, str]) -> None:
+    """On work that the user has not touched."""
+    desk = session().desk
+
+    def untouched(sample: str) -> Work:
+        standing = desk.standing(sample)
+        return desk.scene(sample) if standing.is_stored or standing.history.past else standing
+
+    if link.get("data") in BUNDLED:
+        desk.choose(untouched(link["data"]))
+    if link.get("example") in BUNDLED:
+        desk.lessons[page.address] = untouched(link["example"])
+    elif link.get("data") not in BUNDLED:
+        work = untouched(page.example)
+        if work is not desk.for_page(page.address, page.example):
+            desk.lessons[page.address] = work
+    show_work(page)
+    _set_controls(
+        {name: _value_of(text) for name, text in link.items() if name not in _RESERVED and name[:1] != "_"}
     )
     with suppress(KeyError, TypeError, ValueError):  # a mangled link still opens the page
         excluded = tuple(int(row) for row in link.get("exclude", "").split(",") if row)
         filters = tuple(map(filter_from_json, json.loads(link.get("filters", "[]"))))
-        workspace.steps = replace(workspace.steps, excluded=excluded, filters=filters)
+        amend(lambda old: old.with_rows(excluded=excluded, filters=filters))
+
+
+def _set_controls(values: Mapping[str, object]) -> None:
+    """All go among the settings. The controls of the Spec take theirs out again as they are drawn."""
+    state = session()
+    state.link = {name: value for name, value in values.items() if not name.startswith(SHARED)}
+    amend(lambda old: with_settings(old, state.page, values))
+
+
+def _value_of(text: str) -> object:
+    """Text that JSON would respell, such as the level 1.50, stays text. A slider reads it as a number."""
+    with suppress(ValueError, RecursionError):
+        value = json.loads(text, parse_constant=str)
+        spelled(value).encode()  # JSON can spell half a character
+        if isinstance(value, list) or (isinstance(value, int | float) and spelled(value) == text):
+            return value
+    return text

@@ -1,23 +1,26 @@
-"""Choosing columns, and the options of inference."""
+"""Choosing a response and one predictor, and the options of inference."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.data.roles import Roles
-from core.data.samples import SAMPLES
 from core.formatting import percent
-from core.messages import FitlineError, quoted
+from core.specs.editing import with_columns
+from core.specs.spec import Spec
+from core.specs.terms import Term
+from core.work.document import Kept
 
-from ..state.session import cached, session
-from ..state.sources import roles, simulation
-from .controls import choose, menu
+from ..state import defaults, models
+from ..state.data import roles
+from ..state.slots import Draft
+from .controls import choose, hidden, menu
 
 LEVELS = (0.8, 0.9, 0.95, 0.99, 0.999)
 ERRORS = {"classical": "Classical", "HC1": "Robust (HC1)", "HC3": "Robust (HC3)", "clustered": "Clustered"}
-NONE = "(none)"
+NONE = "(none)"  # the id of no column, as a link spells it
 NARROW = 190
 
 
@@ -25,66 +28,84 @@ def row() -> DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="bottom", wrap=False)
 
 
-def usual_response() -> str | None:
-    sample = SAMPLES.get(session().source)
-    return sample.response if sample else "y" if simulation() else roles().default_response()
+def column_or_none(name: str) -> str:
+    return "None" if name == NONE else name
 
 
-def usual_predictors(response: str) -> list[str]:
-    """A good first model."""
-    sample, simulated = SAMPLES.get(session().source), simulation()
-    if simulated and response == "y":
-        return list(simulated.predictors)
-    if sample and sample.response == response:
-        return list(sample.predictors) or [name for name in roles().predictors if name != response]
-    return cached(Roles.first_model, roles(), response)
+def response(draft: Draft, options: list[str], edit: Callable[[Spec, str], Spec], width: int = NARROW) -> str:
+    part = draft.part("y", lambda spec: spec.response_column, edit)
+    return choose(part, "Response", options, width=width, help="The column to predict.")
 
 
-def strongest(response: str, among: Sequence[str]) -> str | None:
-    sample = SAMPLES.get(session().source)
-    favourites = sample.predictors if sample and sample.response == response else ()
-    return next(
-        (name for name in (*favourites, *cached(Roles.ranked, roles(), response)) if name in among), None
+def numeric_pair(term: Callable[[str], Term] = str) -> Draft:
+    """A response and one predictor, both numbers. `term` is what the predictor starts as."""
+
+    def first() -> Spec:
+        name = defaults.numeric_response()
+        return Spec(name, (term(defaults.numeric_predictor(name)),))
+
+    def with_response(spec: Spec, name: str) -> Spec:
+        old, (predictor,) = spec.response_column, spec.predictors
+        is_default = predictor == defaults.numeric_predictor(old)
+        moved = {predictor: defaults.numeric_predictor(name)} if is_default or predictor == name else {}
+        return with_columns(spec, {old: name, **moved})
+
+    draft = Draft(first)
+    chosen = response(draft, roles().numbers, with_response)
+    part = draft.part(
+        "x",
+        lambda spec: spec.predictors[0],
+        lambda spec, name: with_columns(spec, {spec.predictors[0]: name}),
     )
+    choose(part, "Predictor", [name for name in roles().numbers if name != chosen], width=NARROW)
+    return draft
 
 
-def numeric_response() -> str:
-    numbers = roles().numbers
-    if not numbers:
-        raise FitlineError("This page needs a column of numbers to predict, and the data has none.")
-    default = usual_response()
-    default = default if default in numbers else roles().default_response()
-    return choose("y", "Response", numbers, default, shared=True, width=NARROW, help="The column to predict.")
-
-
-def numeric_pair() -> tuple[str, str]:
-    """A response and one predictor, both numbers."""
-    response = numeric_response()
-    others = [name for name in roles().numbers if name != response]
-    if not others:
-        raise FitlineError(f"This page needs a second column of numbers, besides {quoted(response)}.")
-    return response, choose("x", "Predictor", others, strongest(response, others), shared=True, width=NARROW)
+def model() -> Kept:
+    """One of the kept models, or of those on the pages."""
+    offered, start = models.on_offer()
+    model_id = choose(
+        "model", "Model", list(offered), start, shown=lambda each: offered[each].name, width=260
+    )
+    return models.retuned(offered[model_id])
 
 
 def confidence_level(width: Any = "stretch") -> float:
     return choose("data.level", "Confidence level", LEVELS, 0.95, shown=percent, width=width)
 
 
-def error_options() -> dict[str, Any]:
-    """The arguments of Spec that say how standard errors are computed."""
-    errors = choose(
-        "errors",
+def level_in_force() -> float:
+    """For a page without the control."""
+    with hidden():
+        return confidence_level()
+
+
+def inference_menu(draft: Draft) -> float:
+    """Gives the confidence level."""
+    with menu("intervals", "Intervals", "tune"):
+        level = confidence_level()
+        if draft.spec.penalty is None:
+            _errors(draft)
+        return level
+
+
+def _errors(draft: Draft) -> None:
+    def with_errors(spec: Spec, kind: str) -> Spec:
+        if kind != "clustered":
+            return replace(spec, errors=kind, cluster=None)
+        return replace(
+            spec, errors="classical", cluster=spec.cluster or [*roles().level_counts, *roles().predictors][0]
+        )
+
+    choose(
+        draft.part("errors", lambda spec: spec.errors if spec.cluster is None else "clustered", with_errors),
         "Standard errors",
         list(ERRORS),
         shown=ERRORS.__getitem__,
         help="Robust errors allow unequal variance. Clustered errors also allow related rows within a group.",
     )
-    if errors != "clustered":
-        return {"errors": errors}
-    names = roles().predictors
-    return {"cluster": choose("cluster", "Cluster by", names, next(iter(roles().level_counts), None))}
-
-
-def inference_menu() -> tuple[float, dict[str, Any]]:
-    with menu("Intervals", "tune"):
-        return confidence_level(), error_options()
+    if draft.spec.cluster is not None:
+        part = draft.part(
+            "cluster", lambda spec: spec.cluster, lambda spec, name: replace(spec, cluster=name)
+        )
+        choose(part, "Cluster by", roles().predictors)

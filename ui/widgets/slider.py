@@ -4,23 +4,27 @@ import hashlib
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import streamlit as st
 
 from core.data.typed import Box
 from core.messages import FitlineError
+from core.work.document import as_number
 
 from ..render.markup import asset
 from ..runtime import live
-from ..state.session import session
-from .controls import SHARED, key_of, stored
+from ..state.session import document, session
+from ..state.simulation import Dial
+from ..state.slots import SHARED, Slot, slot_of
+from .controls import widget_key
 
 # How far a typed value may pass an open-ended slider: the years 1000 to 2999, and a number that can be cubed.
 _ALL_DATES, _ALL_NUMBERS = (-354_285, 376_200), (-1e100, 1e100)
 
 
 def slider(
-    name: str,
+    place: str | Slot,
     label: str,
     low: float,
     high: float,
@@ -43,23 +47,27 @@ def slider(
         step = _round_step((high - low or abs(low) or 1) / 200, date)
         low, high = (float(f"{end * step:.15g}") for end in (math.floor(low / step), math.ceil(high / step)))
     high = max(high, low + (step or 0))
-    try:
-        value = float(stored(name) or "nan")
-    except ValueError:
-        value = math.nan
-    state = session()
+    state, slot = session(), slot_of(place)
     least, most = (_ALL_DATES if date else _ALL_NUMBERS) if open_ended else (low, high)
     box = Box(min(least, low), max(most, high), whole, date, file_day_first() if date else None)
-    if not math.isfinite(value):
-        value = round(default) if date else default
-    value = box.nearest(value)
+
+    def within(saved: object) -> float | None:
+        number = as_number(saved)
+        return None if number is None else box.nearest(number)
+
+    value = slot.value(within, box.nearest(round(default) if date else default))
     if state.drawn.hidden:
         return value
+    if not open_ended:  # a Spec keeps its value, such as a kept alpha, however far out that is
+        low, high = low if log and value <= 0 else min(low, value), max(high, value)
+        box = replace(box, low=low, high=high)
 
-    choices, key, place = state.workspace.choices, key_of(name), st.container()
+    spot = st.container()
     # A tab may repeat a slider. A component's key may not hold a double underscore, and a column's name may.
-    state.drawn.sliders[key] += 1
-    identity = f"{state.source}/{key}/{state.drawn.sliders[key] if not key.startswith(SHARED) else ''}"
+    state.drawn.sliders[slot.name] += 1
+    identity = widget_key(
+        f"{slot.name}/{'' if slot.name.startswith(SHARED) else state.drawn.sliders[slot.name]}"
+    )
     widget = "slider-" + hashlib.sha256(identity.encode()).hexdigest()[:16]
     digits = 4 if log else max(4, math.ceil(math.log10(max(abs(low), abs(high)) / (step or 1))))
     data = {"label": label, "help": help, "colour": colour, "value": value, "low": low, "high": high}
@@ -74,11 +82,11 @@ def slider(
     def moved() -> None:
         move = st.session_state[widget]["move"]
         if "typed" not in move:
-            choices[key] = str(move["value"])
+            slot.change(within(move["value"]), label, f"{slot.name}/{move.get('gesture')}")
             return
         try:
             typed, message = box.read(str(move["typed"]))
-            choices[key] = str(typed)
+            slot.change(typed, label)
         except FitlineError as error:
             message = str(error)
         st.session_state[f"{widget}-message"] = message
@@ -93,21 +101,27 @@ def slider(
         move = st.session_state.get(widget, {}).get("move") or {}
         data["ticket"] = move.get("ticket")
         data["message"] = st.session_state.get(f"{widget}-message", "") if "typed" in move else ""
-        with place:
+        with spot:
             live.control((widget, data), draw)
 
     state.mounts.append(mount)
     return value
 
 
-def whole_slider(name: str, label: str, low: int, high: int, default: int, *, help: str | None = None) -> int:
-    return int(slider(name, label, low, high, default, step=1, help=help))
+def whole_slider(
+    place: str | Slot, label: str, low: int, high: int, default: int, *, help: str | None = None
+) -> int:
+    return int(slider(place, label, low, high, default, step=1, help=help))
+
+
+def dial_slider(dial: Dial, *, colour: str | None = None, help: str | None = None) -> None:
+    slider(dial.name, dial.label, dial.low, dial.high, dial.default, step=dial.step, colour=colour, help=help)
 
 
 def file_day_first() -> bool | None:
     """Whether the user's file writes the day before the month, if that is known."""
-    upload = session().workspace.upload
-    return upload.table.settled.day_first if upload and upload.table.settled else None
+    settled = document().table.data.settled
+    return None if settled is None else settled.day_first
 
 
 @contextmanager

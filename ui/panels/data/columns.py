@@ -12,9 +12,11 @@ from core.messages import FitlineError
 from ...charts import categories, palette
 from ...charts.plot import Chart, axis_over
 from ...render import show
-from ...state.session import cached, session
-from ...state.sources import roles
-from ...widgets import pickers
+from ...state import defaults
+from ...state.cache import cached
+from ...state.data import roles
+from ...state.session import session
+from ...state.slots import view
 from ...widgets.controls import choose, choose_many
 
 _KINDS = {
@@ -46,7 +48,7 @@ def overview(data: Dataset) -> None:
                 cached(
                     _distribution,
                     data,
-                    choose("column", "Distribution of", names, pickers.usual_response()),
+                    choose(view("column"), "Distribution of", names, defaults.usual_response()),
                 )
             )
 

@@ -3,15 +3,19 @@
 import streamlit as st
 
 from core.data.dataset import Dataset
-from core.data.selection import Contains, DropLevels, Filter, KeepLevels, NotMissing, select, typed_between
+from core.data.selection import Contains, DropLevels, Filter, KeepLevels, NotMissing, typed_between
 from core.messages import FitlineError
 
 from ...render import show
-from ...state.session import cached, session
+from ...state.cache import cached
+from ...state.session import document
+from ...state.slots import view
+from ...state.steps import take_step
 from ...widgets import builder
-from ...widgets.controls import choose
+from ...widgets.controls import choose, widget_key
 from ...widgets.slider import file_day_first
 
+_PLACE = "filters"
 _MOST_LEVELS = 5000
 _TESTS = {
     "between": "is between",
@@ -27,10 +31,9 @@ _TEXT_TESTS = ("keep", "drop", "contains", "lacks", "present")
 
 
 def filters(table: Dataset) -> None:
-    state = session()
-    steps = state.workspace.steps
+    active = document().selection.filters
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = choose("filter_column", "Keep the rows where", list(table.frame.columns), width=230)
+        name = choose(view("filter_column"), "Keep the rows where", list(table.frame.columns), width=230)
         refusal = None
         try:
             condition, messages = _condition(table, name)
@@ -42,26 +45,30 @@ def filters(table: Dataset) -> None:
             show.caption(message)
         if refusal:
             show.note(refusal, "caution")
-    if add and not refusal:
-        with show.explained():
-            if condition is None:
-                raise FitlineError("Give the filter a value first.")
-            wanted = tuple(dict.fromkeys([*steps.filters, condition]))
-            select(table, wanted, steps.excluded)  # refuses a filter that would leave nothing
-            state.change_steps(filters=wanted)
+        elif add and condition is None:
+            show.note("Give the filter a value first.", "caution")
+        elif add and condition:
+            _set_filters(f"Filter: {condition}", (*active, condition))
             st.rerun()
-    for at, active in enumerate(steps.filters):
+        show.refusal(_PLACE)
+    for at, each in enumerate(active):
         with st.container(horizontal=True, vertical_alignment="center", width=700):
-            show.note(active)
-            rest = tuple(other for other in steps.filters if other != active)
-            st.button("Remove", key=f"unfilter {at}", on_click=state.change_steps, kwargs={"filters": rest})
+            show.note(each)
+            rest = tuple(other for other in active if other != each)
+            st.button(
+                "Remove", f"unfilter {at}", on_click=_set_filters, args=[f"Remove the filter: {each}", rest]
+            )
+
+
+def _set_filters(label: str, wanted: tuple[Filter, ...]) -> None:
+    take_step(label, lambda old: old.with_rows(filters=tuple(dict.fromkeys(wanted))), place=_PLACE)
 
 
 def _condition(table: Dataset, name: str) -> tuple[Filter | None, list[str]]:
     """The filter that the controls describe, if they are filled in, and messages about them."""
-    kind, key = table.frame[name].dtype.kind, f"{session().source}/filter/{name}"
+    kind, key = table.frame[name].dtype.kind, widget_key(f"filter/{name}")
     tests = _DATE_TESTS if kind == "M" else _NUMBER_TESTS if kind in "iuf" else _TEXT_TESTS
-    test = choose("filter_test", "Test", tests, shown=_TESTS.__getitem__, width=170)
+    test = choose(view("filter_test"), "Test", tests, shown=_TESTS.__getitem__, width=170)
     if test == "present":
         return NotMissing(name), []
     if test == "between":

@@ -1,7 +1,6 @@
 """The receipt of what the reader assumed, and the controls that overrule it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,16 +11,17 @@ from core.data.questions import Answer
 from core.data.reading.decoding import ENCODINGS
 from core.data.reading.options import COLUMN_TYPES, DATE_ORDERS, DECIMALS, ReadOptions, typed_codes
 from core.messages import FitlineError, quoted
-from core.work.project import import_file
+from core.work.importing import NO_ORIGINAL
+from core.work.tables import File
 
 from ...render import markup, show
-from ...state import sources
-from ...state.session import session
-from ...widgets.controls import choose
+from ...state import opening
+from ...state.session import document, session
+from ...state.slots import view
+from ...widgets.controls import choose, widget_key
 
-__all__ = ["DATE_ORDERS", "DECIMALS", "choices", "paste", "receipt", "refusal"]
-
-Apply = Callable[[Mapping[str, Any]], None]
+Apply = Callable[[str, Mapping[str, Any]], None]  # takes the name of the step, and changes to ReadOptions
+_RECEIPT, _CHOICES, _PASTE = "receipt", "import choices", "paste"
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
 _ENCODINGS = {
     encoding: name if encoding.startswith("utf") else f"{name}, {encoding.upper()}"
@@ -31,17 +31,18 @@ _MOST_QUESTIONS, _MOST_OFFERS, _MOST_BUTTONS = 5, 8, 3
 
 
 def receipt(data: Dataset) -> None:
-    upload = session().workspace.upload
-    answerable = data.questions if upload and upload.source else ()
+    show.refusal(_RECEIPT)
+    answerable = data.questions if document().table.source else ()
+    answer = partial(opening.change_reading, place=_RECEIPT)
     questions = [each for each in answerable if not each.is_offer][:_MOST_QUESTIONS]
     offers = [each for each in answerable if each.is_offer][:_MOST_OFFERS]
     for at, question in enumerate(questions):
         show.note(question.note, "caution")
-        _answers(f"question{at}", question.answers, _reread, leading=1)
+        _answers(f"question{at}", question.answers, answer, leading=1)
     show.heading("Receipt")
     for at, offer in enumerate(offers):
         show.text(offer.note.text)
-        _answers(f"offer{at}", offer.answers, _reread)
+        _answers(f"offer{at}", offer.answers, answer)
     shown = {each.note for each in questions + offers}
     if rest := [note for note in data.notes if note not in shown]:
         show.bullets(rest)
@@ -54,26 +55,41 @@ def _answers(key: str, answers: Sequence[Answer], apply: Apply, leading: int = 0
     buttons = answers if len(answers) <= _MOST_BUTTONS else answers[:leading]
     with st.container(horizontal=True):
         for at, answer in enumerate(buttons):
-            st.button(markup.inert(answer.label), key=f"{key}/{at}", on_click=apply, args=[answer.changes])
+            st.button(
+                markup.inert(answer.label),
+                key=f"{key}/{at}",
+                on_click=apply,
+                args=[answer.label, answer.changes],
+            )
         if listed := {answer.label: answer.changes for answer in answers[len(buttons) :]}:
             look = {"index": None, "placeholder": "Other readings", "label_visibility": "collapsed"}
             _control(
-                st.selectbox, key, None, lambda label: apply(listed[label]), "Other readings", listed, **look
+                st.selectbox,
+                key,
+                None,
+                lambda label: apply(label, listed[label]),
+                "Other readings",
+                listed,
+                **look,
             )
 
 
-@st.dialog("Choose how to read this file", width="medium", on_dismiss=sources.forget_refused)
+@st.dialog("Choose how to read this file", width="medium", on_dismiss=opening.forget_refused)
 def refusal() -> None:
     """The controls that may open a file which was refused for its layout."""
-    if (refused := sources.refused_file()) is None:  # a choice has opened it
-        st.switch_page(session().links["data"])
+    if (refused := session().refused_file) is None:  # a choice has opened it
+        st.rerun()
     error = refused.error
-    show.note(session().message, "problem")
+
+    def apply(_: str, changes: Mapping[str, Any]) -> None:
+        opening.open_refused(changes)
+
+    show.note(f"{refused.file.name}: {error}", "problem")
     if error.lines:
         numbered = (f"{number:>2}  {line}" for number, line in enumerate(error.lines, 1))
         st.code("\n".join(numbered), language=None)
-    _answers("refused", error.answers, sources.open_refused)
-    option = partial(_option, "refused", refused.options, error.settled, sources.open_refused)
+    _answers("refused", error.answers, apply)
+    option = partial(_option, "refused", refused.options, error.settled, apply)
     with st.container(horizontal=True):
         if error.sheets:
             option("sheet", "Sheet", {sheet: sheet for sheet in error.sheets})
@@ -88,20 +104,17 @@ def _header_rows(most: int) -> dict[int, str]:
 
 
 def choices() -> None:
-    workspace = session().workspace
-    upload, options = workspace.upload, workspace.steps.options
-    if upload is None:
+    table, options = document().table, document().table.options
+    if document().sample is not None:
         raise FitlineError("Import choices apply to a file of your own. Upload one in the sidebar.")
-    if upload.source is None:
-        raise FitlineError(
-            "The original file was too large to be saved with this work. Upload it to read it another way."
-        )
-    used = upload.table.settled or options
-    scope = f"{session().source}/import"
-    option = partial(_option, scope, options, used, _reread)
+    if table.source is None:
+        raise FitlineError(NO_ORIGINAL)
+    used, scope = table.data.settled or options, widget_key("import")
+    option = partial(_option, scope, options, used, _choose)
+    show.refusal(_CHOICES)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if upload.table.sheets:
-            option("sheet", "Sheet", {sheet: sheet for sheet in upload.table.sheets})
+        if table.data.sheets:
+            option("sheet", "Sheet", {sheet: sheet for sheet in table.data.sheets})
         if used.encoding is not None:
             option("separator", "Separator", _SEPARATORS)
             option("encoding", "Encoding", _ENCODINGS)
@@ -111,13 +124,14 @@ def choices() -> None:
         option("decimal", "Decimal mark", DECIMALS)
         option("day_first", "Dates", DATE_ORDERS)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = choose("typed_column", "Column", list(upload.table.frame.columns), width=230)
+        name = choose(view("typed_column"), "Column", list(table.data.frame.columns), width=230)
         _control(
             st.selectbox,
             f"{scope}/type of {name}",
             dict(options.column_types).get(name, "automatic"),
-            lambda kind: _reread(
-                options.for_columns("column_types", [name], kind if kind in COLUMN_TYPES else None)
+            lambda kind: _choose(
+                f"Change the type of {quoted(name)}",
+                options.for_columns("column_types", [name], kind if kind in COLUMN_TYPES else None),
             ),
             "Its type",
             ("automatic", *COLUMN_TYPES),
@@ -127,7 +141,9 @@ def choices() -> None:
             st.text_input,
             f"{scope}/missing",
             "; ".join(options.missing_codes),
-            lambda text: _reread({"missing_codes": typed_codes(text, used.decimal)}),
+            lambda text: _choose(
+                "Change the codes for missing", {"missing_codes": typed_codes(text, used.decimal)}
+            ),
             "More codes for missing",
             placeholder="Such as -99, -98",
             width=230,
@@ -139,9 +155,12 @@ def choices() -> None:
     }
     with st.container(horizontal=True, gap="medium"):
         for field, label in switches.items():
-            _control(st.toggle, f"{scope}/{field}", getattr(options, field), partial(_set, field), label)
+            _control(
+                st.toggle, f"{scope}/{field}", getattr(options, field), partial(_set, field, label), label
+            )
     if options != (automatic := ReadOptions(sheet=options.sheet)):
-        st.button("Undo my import choices", type="tertiary", on_click=_reread, args=[vars(automatic)])
+        label = "Clear my import choices"
+        st.button(label, type="tertiary", on_click=_choose, args=[label, vars(automatic)])
     if options.column_types:
         show.caption(
             "; ".join(f"{quoted(column)} is read as a {kind}" for column, kind in options.column_types) + "."
@@ -154,8 +173,9 @@ def paste() -> None:
             "Copy cells in a spreadsheet, with their header, and paste them here", height=160
         )
         if st.form_submit_button("Use these cells", type="primary"):
-            sources.open_bytes(cells.encode(), "Pasted cells")
+            opening.open_file(File("Pasted cells", cells.encode()), _PASTE)
             st.rerun()
+    show.refusal(_PASTE)
 
 
 def _option(
@@ -173,7 +193,13 @@ def _option(
     shown = next((text for text, value in values.items() if value == current), automatic)
     key = f"{scope}/{field}"
     _control(
-        st.selectbox, key, shown, lambda text: apply({field: values[text]}), label, list(values), width=185
+        st.selectbox,
+        key,
+        shown,
+        lambda text: apply(f"Change {label}", {field: values[text]}),
+        label,
+        list(values),
+        width=185,
     )
 
 
@@ -185,27 +211,9 @@ def _control(
     widget(*arguments, key=key, on_change=lambda: changed(st.session_state[key]), **look)
 
 
-def _set(field: str, value: object) -> None:
-    _reread({field: value})
+def _set(field: str, label: str, value: object) -> None:
+    _choose(f"Change {label}", {field: value})
 
 
-def _reread(changes: Mapping[str, Any]) -> None:
-    state = session()
-    workspace = state.workspace
-    assert workspace.upload is not None
-    assert workspace.upload.source is not None
-    steps = workspace.steps
-    sources.forget_refused()
-    if (
-        changes.get("sheet", steps.options.sheet) != steps.options.sheet
-    ):  # these point at the other sheet's rows
-        changes = {**changes, "header_row": None, "header_depth": None}
-        steps = replace(steps, excluded=())
-    try:
-        steps = replace(steps, options=replace(steps.options, **changes))
-        workspace.upload = import_file(workspace.upload.source, workspace.upload.table.name, steps)
-    except FitlineError as error:
-        state.message = f"That choice was not applied. {error}"
-    else:
-        state.message = ""
-        state.change_steps(options=steps.options, excluded=steps.excluded)
+def _choose(label: str, changes: Mapping[str, Any]) -> None:
+    opening.change_reading(label, changes, _CHOICES)

@@ -5,17 +5,15 @@ from dataclasses import replace
 import streamlit as st
 
 from core.checks import run_checks
-from core.data.simulation import Flaws
 from core.messages import FitlineError
 from core.model.model import Model
 
 from ...charts import palette
 from ...charts.fits import check_chart
 from ...render import markup, show
-from ...state.session import cached
-from ...state.sources import simulation
-from ...widgets.controls import hidden
-from ...widgets.slider import slider
+from ...state.cache import cached
+from ...state.simulation import flaw_dial, simulation
+from ...widgets.slider import dial_slider
 from ..model.effects import in_grid
 
 # A check's key, the assumption that it tests, the flaw that breaks it, and that slider's label.
@@ -25,16 +23,6 @@ _ASSUMPTIONS = (
     ("variance", "Equal variance", "unequal_variance", "Let the noise grow with x"),
     ("order", "Independence", "correlated_errors", "Tie each error to the last"),
 )
-
-
-def flaw_slider(flaw: str, label: str) -> float:
-    return slider(flaw, label, 0, 1, 0, step=0.01, colour=palette.ALERT)
-
-
-def flaws() -> Flaws:
-    """As the sliders in the tab have them."""
-    with hidden():
-        return Flaws(**{flaw: flaw_slider(flaw, label) for _, _, flaw, label in _ASSUMPTIONS})
 
 
 def assumptions(model: Model) -> None:
@@ -47,7 +35,7 @@ def assumptions(model: Model) -> None:
             markup.heading(name) if check is None else markup.verdict(check.verdict, check.caveat or name)
         )
         if simulation():
-            flaw_slider(flaw, label)
+            dial_slider(flaw_dial(flaw, label), colour=palette.ALERT)
         if check is None:
             show.caption("These rows cannot show it.")
         else:

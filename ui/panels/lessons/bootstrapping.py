@@ -10,15 +10,14 @@ from core.inference import bootstrap
 from core.inference.resampling import spread_of
 from core.lessons.line import line_sums
 from core.lessons.sampling import normal_curve
-from core.specs.spec import Spec
 
 from ...charts import fans, palette
 from ...charts.plot import Chart, Layer, axis_over, upright_line
 from ...render import show
 from ...render.markup import Figure
+from ...state.cache import cached
+from ...state.data import current_data
 from ...state.models import drawn_rows, fitted
-from ...state.session import cached
-from ...state.sources import current_data
 from ...widgets import pickers
 from ...widgets.slider import whole_slider
 from ..model import stage
@@ -29,8 +28,9 @@ from ..model.tabs import model_tabs
 
 def from_the_rows(picker_row: DeltaGenerator) -> None:
     with picker_row:
-        response, predictor = pickers.numeric_pair()
-    model = fitted(current_data(), Spec(response, (predictor,)))
+        spec = pickers.numeric_pair().spec
+    model, level = fitted(current_data(), spec), pickers.level_in_force()
+    response, (predictor,) = spec.response_column, spec.predictors
     best, formula = line_sums(model).best, float(model.coefficients.std_error[1])
     top, controls, main, side = stage.stage()
     with controls:
@@ -40,7 +40,7 @@ def from_the_rows(picker_row: DeltaGenerator) -> None:
             "Bias cannot be known here: that would take the truth, and real data does not come with it."
         )
         show.caption("Variance can. The bootstrap draws new samples from your own rows, with replacement.")
-    found = cached(bootstrap, model, DRAWS, seed, 0.95, progress=show.progress("Resampling"))
+    found = cached(bootstrap, model, DRAWS, seed, level, progress=show.progress("Resampling"))
     intercepts, slopes = found.draws.dropna().to_numpy()[:count].T
     spread = float(spread_of(slopes))
     stage.headline(
@@ -84,4 +84,4 @@ def from_the_rows(picker_row: DeltaGenerator) -> None:
             rf"SE = \hat\sigma / \sqrt{{S_{{xx}}}} = {tex(formula, 4)}",
         )
 
-    model_tabs(model, 0.95, maths, {})
+    model_tabs(model, level, maths)

@@ -13,9 +13,9 @@ from core.model.model import Model
 from ...charts import palette
 from ...charts.plot import Axis, Chart, Layer, level_line, marker, upright_line
 from ...render import show
+from ...state import defaults
+from ...state.cache import cached
 from ...state.models import fitted
-from ...state.session import cached
-from ...widgets import pickers
 from ...widgets.controls import choose
 
 
@@ -26,9 +26,9 @@ def geometry(data: Dataset, model: Model, sliders: Callable[[], object]) -> None
     words, picture = st.columns([2, 3])
     with words:
         sliders()
-        first = choose("first", "Across", numbers, pickers.strongest(model.spec.columns[0], numbers))
+        first = choose("first", "Across", numbers, defaults.strongest(model.spec.response_column, numbers))
         numbers.remove(first)
-        second = choose("second", "Up", numbers, pickers.strongest(model.spec.columns[0], numbers))
+        second = choose("second", "Up", numbers, defaults.strongest(model.spec.response_column, numbers))
         show.text(
             "A model of just these two, at the same alpha. Every point inside the orange outline "
             "costs no more "

@@ -7,7 +7,7 @@ from core.lessons.line import Line, LineSums, round_to
 
 from ...charts import palette
 from ...charts.plot import Axis, Chart, Layer, axis_over, marker
-from ...widgets.controls import store
+from ...state.slots import set_controls
 from ...widgets.slider import slider
 
 
@@ -42,7 +42,7 @@ def snap_button(best: Line, **more: float) -> None:
     st.button(
         "Snap to the best",
         width="stretch",
-        on_click=lambda: store(slope=best.slope, height=best.height, **more),
+        on_click=lambda: set_controls("Snap to the best", slope=best.slope, height=best.height, **more),
     )
 
 

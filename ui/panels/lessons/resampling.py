@@ -7,7 +7,6 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.arrays import Array
-from core.data.simulation import Flaws
 from core.formatting import number, percent
 from core.lessons.sampling import MOST_DRAWS, Resampling, error_parts, normal_curve, resample
 from core.specs.spec import Spec
@@ -16,11 +15,14 @@ from ...charts import categories, fans, palette
 from ...charts.plot import Axis, Chart, Layer, axis_over, upright_line
 from ...render import show
 from ...render.markup import Figure
+from ...render.show import Tab
+from ...state.cache import cached
+from ...state.data import current_data
 from ...state.models import drawn_rows, fitted
-from ...state.session import cached
-from ...state.sources import current_data, simulation
+from ...state.simulation import STRENGTH, simulation
+from ...widgets import pickers
 from ...widgets.controls import choose, switch
-from ...widgets.slider import slider, whole_slider
+from ...widgets.slider import dial_slider, slider, whole_slider
 from ..model import stage
 from ..model.maths import step, tex
 from ..model.tabs import model_tabs
@@ -40,16 +42,13 @@ def from_the_truth(picker_row: DeltaGenerator) -> None:
         flaw = choose("flaw", "Break an assumption", list(_FLAWS), shown=_FLAWS.__getitem__, width=230)
     with controls:
         count = whole_slider("draws", "Samples drawn", 1, MOST_DRAWS, 300)
-        flaws = (
-            Flaws()
-            if flaw == "none"
-            else Flaws(**{flaw: slider("strength", "How badly", 0, 1, 0.6, step=0.01, colour=palette.ALERT)})
-        )
+        if flaw != "none":
+            dial_slider(STRENGTH, colour=palette.ALERT)
         alpha = _alpha_slider() if switch("ridge", "Fit with ridge") else 0.0
         show.caption("Every sample has the same x and fresh noise. The equation above is the first sample's.")
-    simulated = simulation(flaws)
+    simulated = simulation()
     assert simulated is not None
-    model, samples = fitted(current_data(simulated), Spec("y", simulated.terms)), cached(resample, simulated)
+    model, samples = fitted(current_data(), Spec("y", simulated.terms)), cached(resample, simulated)
     names = [column.name for column in model.design.columns]
     with coefficient_place:
         name = choose("coefficient", "Coefficient to follow", names, names[1])
@@ -83,8 +82,14 @@ def from_the_truth(picker_row: DeltaGenerator) -> None:
         )
     with side:
         show.chart(study.distribution())
-    own = {"Coverage": study.coverage, "Bias² + variance": study.tradeoff, "By degree": study.degrees}
-    model_tabs(model, 0.95, study.maths, own)
+    model_tabs(
+        model,
+        pickers.level_in_force(),
+        study.maths,
+        Tab("coverage", "Coverage", study.coverage),
+        Tab("bias_variance", "Bias² + variance", study.tradeoff),
+        Tab("by_degree", "By degree", study.degrees),
+    )
 
 
 def _alpha_slider() -> float:

@@ -1,36 +1,38 @@
 """The checks, their one-click remedies, and what a remedy changed."""
 
-from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from core.checks import Check, Remedy, run_checks
-from core.data.selection import select
-from core.formatting import number
+from core.checks import Check, run_checks
+from core.formatting import digits_to_tell_apart, number
 from core.messages import counted
 from core.model.model import Model
-from core.specs.terms import column_of
+from core.work.document import Document
+from core.work.history import Step
 
 from ...charts.fits import check_chart
 from ...render import markup, show, tables
-from ...state import scene
-from ...state.models import fitted
-from ...state.session import Fix, cached, session
-from ...state.sources import roles, whole_table
-from ...widgets import builder
-from ...widgets.controls import store
+from ...state import keeping, models, steps
+from ...state.cache import cached
+from ...state.data import roles
+from ...state.session import document, session
+from ...state.slots import with_settings
+from ...state.steps import amend, go_to
 
 _ORDER = ("problem", "caution", "ok")
+_LESSON_TABS = {"mle": "assumptions", "multiple": "correlations"}
 _WORDS = {"ok": "Fine", "caution": "Caution", "problem": "Problem"}
 
 
 def checks(model: Model) -> None:
-    fixes = session().workspace.fixes
+    past = session().work.history.past
     with st.container():
-        if fixes and fixes[-1].page == session().page:
+        # Only until the next step, whose effect is not the remedy's.
+        if past and past[-1].is_remedy and document().latest == session().page:
             with st.container(border=True), show.explained():
-                _before_and_after(fixes[-1], model)
+                _before_and_after(past[-1], model)
     found = sorted(cached(run_checks, model), key=lambda check: _ORDER.index(check.verdict))
     alarms = sum(check.verdict != "ok" for check in found)
     show.text(f"Asking for attention: {alarms or 'none'} of {counted(len(found), 'check')}.")
@@ -52,56 +54,50 @@ def _verdict(check: Check, model: Model) -> None:
         show.caption(check.consequence)
     with st.container(horizontal=True):
         for at, remedy in enumerate(check.remedies):
-            if st.button(
-                markup.inert(remedy.label), key=f"fix {check.key} {at}", type="secondary" if at else "primary"
-            ):
-                _apply(remedy, model)
-        lesson = session().links[check.lesson].title
-        if check.lesson != session().page and st.button(
-            f"Learn why: {lesson}", key=f"learn {check.key}", type="tertiary", icon=":material/school:"
-        ):
-            numbers = [name for name in (*check.columns, *model.ranges) if name in model.ranges]
-            columns = {"y": column_of(model.spec.response), "x": next(iter(numbers), None)}
-            tab = {"mle": "Assumptions", "multiple": "Correlations"}.get(check.lesson)
-            scene.go_to(check.lesson, **columns, xs=list(model.spec.predictors), tab=tab)
+            kind: Any = "secondary" if at else "primary"
+            label, key = markup.inert(remedy.label), f"fix {check.key} {at}"
+            st.button(label, key, on_click=keeping.apply_remedy, args=[remedy, model.spec], type=kind)
+        if check.lesson != session().page:
+            st.button(
+                f"Learn why: {session().links[check.lesson].title}",
+                f"learn {check.key}",
+                on_click=_learn,
+                args=[check, model],
+                type="tertiary",
+                icon=":material/school:",
+            )
 
 
-def _apply(remedy: Remedy, model: Model) -> None:
-    state = session()
-    workspace, spec = state.workspace, model.spec
-    # Any page can change its errors or its rows. Other changes need the page that builds such models.
-    in_place = (
-        replace(remedy.spec, errors=spec.errors, cluster=spec.cluster) == spec
-        and state.page != "gradient_descent"
-    )
-    page = state.page if in_place else builder.page_for(remedy.spec)
-    workspace.fixes.append(
-        Fix(remedy.label, state.page, page, spec, workspace.steps.excluded, dict(workspace.choices))
-    )
-    state.scrolls += 1  # to the before and after
-    if remedy.exclude:
-        rows = {*workspace.steps.excluded, *(int(str(row)) for row in remedy.exclude)}
-        state.change_steps(excluded=tuple(sorted(rows)))
-    if not in_place:
-        scene.go_to(page, **builder.choices_for(remedy.spec), tab="Checks")
-    store(**builder.error_choices(remedy.spec))
-    st.rerun()
+def _learn(check: Check, model: Model) -> None:
+    """The lesson opens on these columns, unless the user has built a model of their own there."""
+    numbers = [name for name in (*check.columns, *model.ranges) if name in model.ranges]
+    columns = {"data.y": model.spec.response_column, "data.x": next(iter(numbers), None)}
+
+    def changed(old: Document) -> Document:
+        new = with_settings(old, check.lesson, {**columns, "tab": _LESSON_TABS.get(check.lesson)})
+        if old.page(check.lesson).built or old.latest == check.lesson:
+            return new
+        is_its_page = keeping.page_for(model.spec) == check.lesson
+        return new.with_page(check.lesson, spec=model.spec if is_its_page else None)
+
+    amend(changed)
+    go_to(check.lesson)
 
 
-def _before_and_after(fix: Fix, after: Model) -> None:
-    state = session()
+def _before_and_after(remedy: Step, after: Model) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        show.heading(f"Applied: {fix.label}")
-        if st.button("Undo", icon=":material/undo:"):
-            _undo(fix)
-    before = fitted(cached(select, whole_table(), state.workspace.steps.filters, fix.excluded), fix.spec)
+        show.heading(f"Applied: {remedy.label}")
+        st.button("Undo this", icon=":material/undo:", on_click=steps.undo)
+    if (earlier := models.on_page(remedy.document, remedy.page)) is None:
+        return
+    _, _, before = models.entry_of(earlier)
     figures, estimates = st.columns(2)
-    models = {"Before": before, "After": after}
+    both = {"Before": before, "After": after}
     with figures:
-        table = _side_by_side({name: _state(model) for name, model in models.items()}, "")
+        table = _side_by_side({name: _state(model) for name, model in both.items()}, "")
         show.table("Before and after", table[(table.Before != "Fine") | (table.After != "Fine")])
     with estimates:
-        columns = {name: _estimates(model) for name, model in models.items()}
+        columns = {name: _estimates(model) for name, model in both.items()}
         show.table("Estimates before and after", _side_by_side(columns, "Estimate ± SE"))
     if before.spec.response != after.spec.response:
         show.caption(
@@ -121,18 +117,8 @@ def _state(model: Model) -> dict[str, str]:
 def _estimates(model: Model) -> dict[str, str]:
     table = model.coefficients.head(12)
     return {
-        term: number(estimate) + f" ± {number(error, 3)}" * model.has_inference
+        term: f"{number(estimate, digits_to_tell_apart([estimate, estimate + error]))} ± {number(error, 3)}"
+        if model.has_inference
+        else number(estimate)
         for term, estimate, error in zip(table.term, table.estimate, table.std_error, strict=True)
     }
-
-
-def _undo(fix: Fix) -> None:
-    state = session()
-    workspace = state.workspace
-    workspace.fixes.pop()
-    scope = f"{fix.page}."
-    others = {key: value for key, value in workspace.choices.items() if not key.startswith(scope)}
-    workspace.choices = others | {key: value for key, value in fix.choices.items() if key.startswith(scope)}
-    if workspace.steps.excluded != fix.excluded:
-        state.change_steps(excluded=fix.excluded)
-    scene.go_to(fix.origin)

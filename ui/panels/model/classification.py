@@ -11,7 +11,7 @@ from core.validation import cross_validate
 
 from ...charts import classes
 from ...render import show
-from ...state.session import cached
+from ...state.cache import cached
 from .maths import step, tex
 
 

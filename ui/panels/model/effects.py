@@ -16,9 +16,10 @@ from ...charts import palette
 from ...charts.fits import typical_effects
 from ...charts.plot import Chart, Layer, axis_over
 from ...render import show
+from ...state.cache import cached
 from ...state.models import drawn_rows
-from ...state.session import cached
-from ...widgets.controls import choose, choose_many, hidden, stored
+from ...state.slots import setting
+from ...widgets.controls import choose, choose_many, hidden
 from ...widgets.slider import slider
 
 T = TypeVar("T")
@@ -86,7 +87,7 @@ def hidden_values(model: Model, held: Held, shown: Sequence[str]) -> str:
 
 
 def _is_set(name: str) -> bool:
-    return stored(f"at:{name}") is not None
+    return setting(f"at:{name}") is not None
 
 
 def _is_date(model: Model, name: str) -> bool:

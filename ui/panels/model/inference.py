@@ -17,7 +17,9 @@ from core.model.model import Model
 
 from ...charts import categories
 from ...render import show, tables
-from ...state.session import cached, session
+from ...state.cache import cached
+from ...state.session import session
+from ...state.slots import view
 from ...widgets.controls import choose, segments
 from ...widgets.slider import whole_slider
 
@@ -27,13 +29,19 @@ DRAWS = 1000
 def tests(model: Model, level: float) -> None:
     if not model.design.terms:
         raise FitlineError("Choose a predictor, and its tests appear here.")
-    views = {"Terms": _terms, "Shares of R²": _shares, "Levels": _levels, "Standardised": _standardised}
-    views["Bootstrap"] = _bootstrap
+    views = {
+        "terms": ("Terms", _terms),
+        "shares_of_r": ("Shares of R²", _shares),
+        "levels": ("Levels", _levels),
+        "standardised": ("Standardised", _standardised),
+        "bootstrap": ("Bootstrap", _bootstrap),
+    }
     if not model.design.levels:
-        del views["Levels"]
+        del views["levels"]
     if model.design.event is not None:
-        del views["Shares of R²"]
-    views[segments("test", "Show", list(views))](model, level)
+        del views["shares_of_r"]
+    _, panel = views[segments(view("test"), "Show", {name: label for name, (label, _) in views.items()})]
+    panel(model, level)
 
 
 def estimates(title: str, table: pd.DataFrame) -> None:

@@ -11,7 +11,7 @@ from ...charts import palette
 from ...charts.plot import Axis, Chart, Layer, level_line
 from ...render import show
 from ...render.markup import Figure
-from ...state.session import cached
+from ...state.cache import cached
 from ...widgets.controls import switch
 from ...widgets.slider import slider
 

@@ -13,8 +13,8 @@ from core.model.model import Model
 from ...charts import categories, palette
 from ...charts.plot import Axis, Chart, Layer, marker, point_size
 from ...render import show
+from ...state.cache import cached
 from ...state.models import drawn_rows
-from ...state.session import cached
 from ...widgets.slider import slider
 
 _MOST_COLUMNS = 30

@@ -17,6 +17,7 @@ from ...charts.plot import Layer
 from ...render import markup, tables
 from ...render.markup import Figure
 from ...state.session import session
+from ...state.steps import amend
 
 _TONES: dict[str, markup.Tone] = {"rows": "info", "baseline": "info", "uncentred": "info"}
 
@@ -26,9 +27,8 @@ def stage(widths: Sequence[float] = (2.3, 4.5, 3.2)) -> tuple[DeltaGenerator, ..
     return st.container(), *st.columns(widths)
 
 
-def headline(place: DeltaGenerator, model: Model, *more: Figure, keep: Spec | None = None) -> None:
-    """Also makes this the model that the Keep button keeps."""
-    offer(keep or model.spec)
+def headline(place: DeltaGenerator, model: Model, *more: Figure) -> None:
+    offer(model.spec)
     announce(place, equation(model), [*tables.key_figures(model), *more, tables.rows_used(model)])
 
 
@@ -37,8 +37,10 @@ def announce(place: DeltaGenerator, line: str, figures: Iterable[Figure]) -> Non
 
 
 def offer(spec: Spec) -> None:
+    """Make this the page's model: the one that Keep keeps, and that other pages can take."""
     state = session()
-    state.drawn.spec = state.workspace.latest = spec
+    state.drawn.spec = spec
+    amend(lambda old: old.showing(state.page, spec))
 
 
 def notes(model: Model, *skipped: str) -> None:

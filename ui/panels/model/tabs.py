@@ -1,6 +1,6 @@
 """The tabs below every model."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import pandas as pd
 import streamlit as st
@@ -12,24 +12,27 @@ from core.wording import explain_coefficients, explain_fit
 from ...charts import fits, palette
 from ...charts.plot import Chart, axis_over, level_line
 from ...render import markup, show, tables
+from ...render.show import Tab
+from ...state.cache import cached
+from ...state.data import roles, whole_table
 from ...state.models import drawn_rows
-from ...state.session import cached, session
-from ...state.sources import roles, whole_table
+from ...state.session import document, session
+from ...state.steps import take_step
 from .checks import checks
 from .inference import tests
 
-Panel = Callable[[], None]
 
-
-def model_tabs(model: Model, level: float, maths: Panel, own: Mapping[str, Panel]) -> None:
-    shared = {
-        "Checks": lambda: checks(model),
-        "Rows": lambda: rows(model),
-        "Tests": lambda: tests(model, level),
-    }
-    if not model.has_inference:
-        del shared["Tests"]
-    show.tabs({"Coefficients": lambda: coefficients(model, level), **own, **shared, "The maths": maths})
+def model_tabs(model: Model, level: float, maths: Callable[[], None], *own: Tab) -> None:
+    """A page's own tab replaces a shared one of the same id."""
+    tabs = [
+        Tab("coefficients", "Coefficients", lambda: coefficients(model, level)),
+        *own,
+        Tab("checks", "Checks", lambda: checks(model)),
+        Tab("rows", "Rows", lambda: rows(model)),
+    ]
+    if model.has_inference:
+        tabs.append(Tab("tests", "Tests", lambda: tests(model, level)))
+    show.tabs(*{tab.id: tab for tab in tabs}.values(), Tab("the_maths", "The maths", maths))
 
 
 def coefficients(model: Model, level: float) -> None:
@@ -98,8 +101,7 @@ def _most_influential(model: Model) -> pd.DataFrame:
 
 
 def _restore() -> None:
-    state = session()
-    excluded = state.workspace.steps.excluded
+    excluded = document().selection.excluded
     if not excluded:
         return
     show.heading("Excluded rows")
@@ -108,4 +110,6 @@ def _restore() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         back = st.multiselect("Rows to restore", excluded, placeholder="All of them", width=320)
         rest = tuple(row for row in excluded if row not in back) if back else ()
-        st.button("Restore", on_click=lambda: state.change_steps(excluded=rest))
+        st.button(
+            "Restore", on_click=take_step, args=["Restore rows", lambda old: old.with_rows(excluded=rest)]
+        )

@@ -1,0 +1,91 @@
+"""Models that were fitted to rows of their own can be ranked only on the rows that they share."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ..comparison import Comparison, compare
+from ..data.dataset import Dataset
+from ..folds import TEN_FOLDS, Folds
+from ..messages import FitlineError, Note, listed, quoted
+from ..model.model import Model
+from ..progress import Progress
+
+Entry = tuple[str, Dataset, Model]  # a name, the rows that the model was offered, and its fit
+_UNLIKE = (
+    "Not ranked with the others, which explain another column: {names}.",
+    "Not ranked with the others, which model another kind of response or another event: {names}.",
+    "Not ranked with the others, which weight the rows differently: {names}.",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    comparison: Comparison | None  # None if they share no row
+    notes: tuple[Note, ...]  # which models are left out, and which rows
+
+
+def rank_models(entries: Sequence[Entry], folds: Folds = TEN_FOLDS, progress: Progress = None) -> Ranking:
+    """The largest set that predicts one thing in one way is ranked; of equal sets, the last model's."""
+    if not entries:
+        raise FitlineError("There is no model to compare. Choose one or more.")
+    aims = {name: _aim(model) for name, _, model in entries}
+    ((common, _),) = Counter(reversed(aims.values())).most_common(1)
+    ranked = [entry for entry in entries if aims[entry[0]] == common]
+    notes = _left_out(aims, common)
+    extra = [] if folds.column is None else [folds.column]
+    frame = shared_rows([(data.frame, [*model.spec.columns, *extra]) for _, data, model in ranked])
+    if frame.empty:
+        text = "These models have rows of their own and share none, so they cannot be ranked."
+        return Ranking(None, (Note("rows", text), *notes))
+    comparison = compare(frame, {name: model.spec for name, _, model in ranked}, folds, progress)
+    shared = comparison.models[comparison.best].summary.n
+    if any(model.summary.n != shared for _, _, model in ranked):
+        text = (
+            f"The models have rows of their own. They are ranked on the {shared:,} rows that they share, and "
+            "refitted there. The coefficients are those of each model on its own rows."
+        )
+        notes.insert(0, Note("rows", text))
+    return Ranking(comparison, (*notes, *comparison.notes))
+
+
+def _aim(model: Model) -> tuple[object, ...]:
+    return model.spec.response_column, (model.spec.family, model.design.event), model.spec.weights
+
+
+def _left_out(aims: Mapping[str, tuple[object, ...]], common: tuple[object, ...]) -> list[Note]:
+    reasons: dict[str, list[str]] = {}
+    for name, aim in aims.items():
+        unlike = [reason for reason, own, usual in zip(_UNLIKE, aim, common, strict=True) if own != usual]
+        if unlike:
+            reasons.setdefault(unlike[0], []).append(quoted(name))
+    return [Note("unranked", reason.format(names=listed(names))) for reason, names in reasons.items()]
+
+
+def shared_rows(tables: Sequence[tuple[pd.DataFrame, Collection[str]]]) -> pd.DataFrame:
+    """Each frame comes with the columns that its model needs.
+
+    A row is shared if every frame has it under the same number, with the same values in the columns that
+    are needed. So two readings of one file share rows, and two sheets or two simulations do not.
+    """
+    first, *others = {id(frame): frame for frame, _ in tables}.values()
+    if not others:
+        return first
+    needed = dict.fromkeys(name for _, names in tables for name in names)
+    shared = first[[name for name in needed if name in first.columns]]
+    for frame in others:
+        shared = shared[shared.index.isin(frame.index)]
+        own = frame.loc[shared.index, [name for name in needed if name in frame.columns]]
+        agrees = pd.Series(True, shared.index)
+        for name in own.columns.intersection(shared.columns):
+            agrees &= _are_equal(shared[name], own[name])
+        shared = shared.join(own[own.columns.difference(shared.columns)])[agrees]
+    return shared
+
+
+def _are_equal(first: pd.Series, second: pd.Series) -> pd.Series:
+    if first.dtype != second.dtype:
+        first, second = first.astype(object), second.astype(object)
+    return (first == second) | (first.isna() & second.isna())

@@ -1,0 +1,88 @@
+"""The large parts of a piece of work. Each is known by a digest of its content, and is written only once."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from ..data.dataset import Dataset
+from ..data.reading.cells import named_rows
+from ..data.reading.files import read_table
+from ..data.reading.options import ReadOptions
+from ..data.selection import Filter, select
+from .packing import digest_of
+
+
+@dataclass(frozen=True)
+class File:
+    """A file as the user brought it."""
+
+    name: str
+    content: bytes = field(repr=False)
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A table as it was read, so that a change in the reader cannot change saved numbers."""
+
+    data: Dataset
+    options: ReadOptions = field(default_factory=ReadOptions)
+    source: File | None = None  # what other import choices are read from
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_of(self.data)
+
+    @property
+    def sheet(self) -> str:
+        """Empty unless it is from a workbook."""
+        return (self.data.settled or self.options).sheet or ""
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Table) or self.options != other.options:
+            return False
+        return self.data is other.data or self.digest == other.digest
+
+    def __hash__(self) -> int:
+        return hash((self.data.frame.shape, self.options))
+
+
+def import_table(file: File, options: ReadOptions | None = None) -> Table:
+    options = options or ReadOptions()
+    return Table(read_table(file.content, options, name=file.name), options, file)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A table, and which of its rows are used."""
+
+    table: Table
+    filters: tuple[Filter, ...] = ()
+    excluded: tuple[int, ...] = ()  # the file's row numbers
+
+    def rows(self) -> Dataset:
+        return select(self.table.data, self.filters, self.excluded)
+
+    def without(self, rows: tuple[int, ...]) -> "Selection":
+        return replace(self, excluded=tuple(sorted({*self.excluded, *rows})))
+
+    def filtered(self) -> list[str]:
+        return [f"Only rows where {' and '.join(map(str, self.filters))}."] if self.filters else []
+
+    def in_brief(self) -> list[str]:
+        return (
+            [*self.filtered(), f"Excluded: {named_rows(self.excluded)}."]
+            if self.excluded
+            else self.filtered()
+        )
+
+    def left_out(self) -> list[str]:
+        """In full, for whatever leaves the app."""
+        return [*self.filtered(), *excluded_in_full(self.excluded)]
+
+
+def excluded_in_full(rows: tuple[int, ...]) -> list[str]:
+    return [f"Excluded file rows: {', '.join(map(str, rows))}."] if rows else []

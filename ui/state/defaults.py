@@ -1,0 +1,67 @@
+"""The columns that a page opens on: those last chosen on another page, or else those that suit the data."""
+
+from collections.abc import Sequence
+
+from core.data.roles import Roles
+from core.data.samples import SAMPLES
+from core.messages import FitlineError, quoted
+
+from .cache import cached
+from .data import roles
+from .session import document
+from .simulation import preset
+from .slots import SHARED, setting
+
+
+def usual_response() -> str | None:
+    if sample := SAMPLES.get(document().sample or ""):
+        return sample.response
+    return "y" if preset() else roles().default_response()
+
+
+def response_among(options: Sequence[str]) -> str:
+    wanted = (_last_chosen("y"), usual_response(), roles().default_response())
+    return next((name for name in wanted if name is not None and name in options), options[0])
+
+
+def numeric_response() -> str:
+    if not roles().numbers:
+        raise FitlineError("This page needs a column of numbers to predict, and the data has none.")
+    return response_among(roles().numbers)
+
+
+def predictor_among(options: Sequence[str], response: str) -> str | None:
+    return _last_chosen("x") if _last_chosen("x") in options else strongest(response, options)
+
+
+def numeric_predictor(response: str) -> str:
+    others = [name for name in roles().numbers if name != response]
+    if not others:
+        raise FitlineError(f"This page needs a second column of numbers, besides {quoted(response)}.")
+    return predictor_among(others, response) or others[0]
+
+
+def usual_predictors(response: str) -> tuple[str, ...]:
+    """A good first model."""
+    sample, simulated = SAMPLES.get(document().sample or ""), preset()
+    if simulated and response == "y":
+        return simulated.predictors
+    if sample and sample.response == response:
+        return sample.predictors or tuple(name for name in roles().predictors if name != response)
+    return tuple(cached(Roles.first_model, roles(), response))
+
+
+def promising(response: str) -> list[str]:
+    """Predictors worth a default, the most related first."""
+    return cached(Roles.ranked, roles(), response) if response in roles().kinds else []
+
+
+def strongest(response: str, among: Sequence[str]) -> str | None:
+    sample = SAMPLES.get(document().sample or "")
+    favourites = sample.predictors if sample and sample.response == response else ()
+    return next((name for name in (*favourites, *promising(response)) if name in among), None)
+
+
+def _last_chosen(name: str) -> str | None:
+    found = setting(SHARED + name)
+    return None if found is None else str(found)

@@ -1,0 +1,84 @@
+"""The steps that move a whole model: keeping it, deleting it, opening it again, and applying a remedy."""
+
+from dataclasses import replace
+
+from core.checks import Remedy
+from core.messages import quoted
+from core.specs.spec import Spec
+from core.work.document import Document, Kept
+
+from .models import on_page
+from .session import session
+from .simulation import PAGE_SETTINGS
+from .slots import SHARED, with_settings
+from .steps import take_step
+
+
+def keep(model: Kept) -> None:
+    def changed(old: Document) -> Document:
+        new = old.keeping(model)
+        new = replace(new, latest=None) if model.page is None else new.with_model(model.page, model.spec)
+        # The newcomer is compared, predicted from and reported.
+        new = new.with_settings("compare", {"models": None})
+        return new.with_settings("predict", {"model": None}).with_settings("report", {"model": None})
+
+    take_step(f"Keep {quoted(model.name)}", changed)
+
+
+def delete(name: str) -> None:
+    take_step(f"Delete {quoted(name)}", lambda old: old.without_kept(name))
+
+
+def reopen(model: Kept) -> None:
+    """On its page, and on the rows that it was kept with."""
+    address = model.page if model.page in session().links else None
+    address = address or page_for(model.spec)
+
+    def changed(old: Document) -> Document:
+        new = _making_room(old, address, model.spec).on_rows(model.selection).without_page(address)
+        # A simulation is drawn again from its sliders. The confidence level belongs to no one model.
+        level = {SHARED + "level": old.settings.get(SHARED + "level")}
+        settings = {**dict.fromkeys(old.settings), **model.settings, **level}
+        return with_settings(new, address, settings).with_model(address, model.spec)
+
+    take_step(f"Open {quoted(model.name)}", changed, then=address)
+
+
+def apply_remedy(remedy: Remedy, spec: Spec) -> None:
+    """Here if this page has the controls for it, or else on the page that builds such models."""
+    state = session()
+    origin = address = state.page
+    only_errors = replace(remedy.spec, errors=spec.errors, cluster=spec.cluster) == spec
+    stays_penalised = origin == "regularization" and remedy.spec.penalty is not None
+    if not (
+        remedy.spec == spec or stays_penalised or (only_errors and "errors" in state.drawn.spec_controls)
+    ):
+        address = page_for(remedy.spec)
+
+    def changed(old: Document) -> Document:
+        new = replace(old, selection=old.selection.without(tuple(int(str(row)) for row in remedy.exclude)))
+        if address != origin:
+            same_sample = {name: old.page(origin).settings.get(name) for name in PAGE_SETTINGS}
+            new = _making_room(new, address, remedy.spec).without_page(address)
+            new = new.with_settings(address, {**same_sample, "tab": "checks"})
+        return new.with_model(address, remedy.spec)
+
+    take_step(remedy.label, changed, is_remedy=True, then=address)
+    state.scrolls += 1  # to the before and after
+
+
+def page_for(spec: Spec) -> str:
+    if spec.penalty is not None and (spec.penalty.l1_ratio or spec.penalty.tuned):
+        return "regularization"
+    return "logistic" if spec.family == "binomial" else "multiple"
+
+
+def _making_room(old: Document, address: str, spec: Spec) -> Document:
+    """A model that the user built on that page is kept, rather than lost to the one that arrives."""
+    there = on_page(session().work.document, address)
+    if there is None or not old.page(address).built or there.spec == spec:
+        return old
+    if any(kept.spec == there.spec for kept in old.kept):
+        return old
+    session().toast = f"The model that was on this page is kept as {quoted(there.name)}."
+    return old.keeping(there)

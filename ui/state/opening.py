@@ -1,0 +1,91 @@
+"""Bringing work to the screen: a file, a sample, or what was saved earlier. A refusal changes nothing."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from core.data.questions import LayoutError
+from core.data.reading.options import ReadOptions
+from core.messages import FitlineError
+from core.work.archive import is_saved_work, open_work
+from core.work.desk import BUNDLED
+from core.work.document import Document, document_of
+from core.work.importing import carry_over, read_again
+from core.work.tables import File, import_table
+
+from .session import Refusal, RefusedFile, document, session
+from .steps import take_step
+
+
+def open_file(file: File, place: str, carried: bool = False, options: ReadOptions | None = None) -> bool:
+    """With `carried`, the work on screen is done again on this file."""
+    state = session()
+    state.refused_file = None
+    with _refusing(place, f"{file.name}: "):
+        try:
+            if carried:
+                opened = carry_over(document(), file, options)
+            elif is_saved_work(file):
+                opened = open_work(file.content)
+            else:
+                opened = document_of(import_table(file, options))
+        except LayoutError as error:
+            error.__traceback__ = error.__context__ = None  # they hold all the cells
+            start = options or (document().table.options if carried else ReadOptions())
+            state.refused_file = RefusedFile(file, place, carried, start, error)
+            raise
+        state.desk.add(opened)
+    return state.refusal is None
+
+
+def open_refused(changes: Mapping[str, Any]) -> None:
+    state = session()
+    if refused := state.refused_file:
+        options = replace(refused.options, **changes)
+        if open_file(refused.file, refused.place, refused.carried, options):
+            state.destination = "data"
+
+
+def forget_refused() -> None:
+    session().refused_file = None
+
+
+def change_reading(label: str, changes: Mapping[str, Any], place: str) -> None:
+    def changed(old: Document) -> Document:
+        return read_again(old, replace(old.table.options, **changes))
+
+    with session().reading:
+        take_step(label, changed, place=place)
+
+
+def choose(work_id: str | None, place: str) -> bool:
+    """None lets each page show its own example."""
+    desk = session().desk
+    with _refusing(place, "That work could not be opened. "):
+        if work_id is None:
+            desk.choose(None)
+        elif work := desk.standing(work_id) if work_id in BUNDLED else desk.find(work_id):
+            desk.choose(work)
+        else:
+            raise FitlineError("It has been deleted.")
+    return session().refusal is None
+
+
+def resume(work_id: str, place: str) -> None:
+    """On the page of its latest model."""
+    state = session()
+    if choose(work_id, place) and state.desk.chosen is not None:
+        latest = state.desk.chosen.document.latest
+        state.destination = latest if latest in state.links else "data"
+
+
+@contextmanager
+def _refusing(place: str, opening_words: str) -> Iterator[None]:
+    state = session()
+    with state.reading:
+        state.refusal = None
+        try:
+            yield
+        except FitlineError as error:
+            state.refusal = Refusal(place, f"{opening_words}{error}")
