@@ -37,6 +37,10 @@ def column_kinds(frame: pd.DataFrame) -> dict[str, str]:
     }
 
 
+def is_named_as_id(name: str) -> bool:
+    return bool(_ID_NAME.search(name) or _COUNTER_NAME.fullmatch(name))
+
+
 def _kind(name: str, column: pd.Series, position: int) -> str:
     # A sample nearly always decides; the whole column is read only to confirm something unusual.
     sample = column.iloc[:: max(1, len(column) // _SAMPLE)].dropna()

@@ -81,6 +81,10 @@ def test_two_digit_years():
     assert answered(text, "1924 to 1925").frame["seen"].dt.year.tolist() == [1924, 1925]
 
 
+def test_births_over_many_decades_are_all_in_the_past():
+    assert column(["14-Feb-62", "03-Mar-41", "1-Jan-05"]).frame["v"].dt.year.tolist() == [1962, 1941, 2005]
+
+
 def test_plans_stay_in_the_future_but_not_silently():
     years = [date.today().year + ahead for ahead in (-1, 0, 2)]
     data = column([f"14/02/{year % 100}" for year in years])

@@ -186,3 +186,27 @@ def test_odd_lines_in_any_block_leave_the_other_rows_alone(seed, monkeypatch):
     frame = read(ending.join([title, "at,word,x,y", *rows, "Source: us, 2024", ""])).frame
     np.testing.assert_array_equal(frame[["x", "y"]], values)
     np.testing.assert_array_equal(frame["at"], frame.index)
+
+
+def test_the_same_header_after_an_empty_row_is_a_question():
+    text = "period,sales\nJan,5\nFeb,6\nMar,7\n\nperiod,sales\n2020,25\n2021,30\n"
+    assert [len(answered(text, label).frame) for label in ("one table", "separate")] == [5, 3]
+
+
+@pytest.mark.parametrize(
+    ("text", "shape"),
+    [
+        (f"MAKER\tAcme\nMODEL\tX\nXYDATA\n{PAIRS}", (20, 2)),
+        (SETTINGS + PAIRS, (20, 2)),
+        ("state\tn  y\nOhio     37  \t344\nUtah\t9\t\t415\nIowa      6\t358\n", (3, 3)),
+        (
+            "name     kind   n\nAnn Lee  cat    1\nBo       dog    2\nCy       dog\nDi       cat    4\n",
+            (4, 3),
+        ),
+        ("id, comment\n1, this is a rather long comment\n2, and so is this one as well\n", (2, 2)),
+        ("400,500\n0.1,0.2\n0.3,0.1\n0.2,0.5\n0.4,0.4\n", (4, 2)),
+        ("5.1,3.5,1.4,0.2\n4.9,3.0,1.4,0.2\n4.7,3.2,1.3,0.2\n", (3, 4)),
+    ],
+)
+def test_shapes(text, shape):
+    assert read(text).frame.shape == shape

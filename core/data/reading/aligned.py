@@ -11,6 +11,7 @@ Span = tuple[int, int]
 _WORD = re.compile(r"\S+")
 _NUMBER = re.compile(r"[-+−(\[$€£]{0,2}[.,]?\d[\d.,:/eEdD+-]*[)\]%*#]?|NaN|NA|-{1,3}|\.|\?")
 _COMMENT = re.compile(r"\s*(#+|%+|//|!)")
+_LABEL = re.compile(r"^\s*\w+:\s")  # as in "Data:   y   x"
 _RULE = re.compile(r"[\s=_+|-]*")
 _GAP = re.compile(r"\s{2,}")
 _MOST_HEADER_LINES = 3
@@ -28,6 +29,8 @@ class Alignment:
         for at, line in enumerate(map(_tidy, lines)):
             if at in self.header:
                 yield self._cells(_uncommented(line), is_header=True)
+            elif _RULE.fullmatch(line) and len(line.split()) < self.width:
+                yield [""]
             elif (
                 at < self.body.start
                 or _COMMENT.match(line)
@@ -38,6 +41,8 @@ class Alignment:
                 yield self._cells(line, is_header=False)
 
     def _cells(self, line: str, *, is_header: bool) -> list[str]:
+        if is_header and len(line.split()) > self.width:
+            line = _LABEL.sub(lambda label: " " * len(label[0]), line)
         if self.by_gaps:
             return _GAP.split(line.strip())
         words = line.split()
@@ -109,8 +114,10 @@ def _commonest(counts: Iterable[int]) -> int:
 
 
 def _is_sentence(line: str, width: int) -> bool:
-    words = len(line.split())
-    return words != width and not _GAP.search(line.strip()) and 2 * _numbers(line) < min(words, width + 1)
+    words, gaps, numbers = len(line.split()), len(_GAP.findall(line.strip())), _numbers(line)
+    if words > 6 and 4 * max(gaps, numbers) < words:
+        return True
+    return words != width and not gaps and 2 * numbers < min(words, width + 1)
 
 
 def _body(lines: list[str]) -> list[int]:
@@ -120,7 +127,13 @@ def _body(lines: list[str]) -> list[int]:
         for at, line in enumerate(lines)
         if not (_RULE.fullmatch(line) or _COMMENT.match(line))
     }
-    stretches = [list(group) for has, group in groupby(counts, lambda at: counts[at] > 0) if has]
+
+    def has_numbers(at: int) -> bool:
+        """Or is a record whose numbers are all missing, with records on both sides."""
+        is_between = all(counts.get(at + step) for step in (-2, -1, 1))
+        return bool(counts[at] or (is_between and _GAP.search(lines[at].strip())))
+
+    stretches = [list(group) for has, group in groupby(counts, has_numbers) if has]
     body = max(stretches, key=lambda stretch: sum(counts[at] for at in stretch), default=[])
     if not body:
         return []
@@ -130,6 +143,8 @@ def _body(lines: list[str]) -> list[int]:
 
     def is_record(at: int) -> bool:
         words = lines[at].split()
+        if _is_sentence(lines[at], width) and counts[at] < numbers:
+            return False
         # A flag may follow the numbers, and a name of two words may precede them.
         if _GAP.search(lines[at].strip()) and len(spans) > 1:
             return not any(_overlaps(word.span(), spans) > 1 for word in _WORD.finditer(lines[at]))

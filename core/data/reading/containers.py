@@ -32,6 +32,7 @@ _NOT_TABLES = {
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table|head|meta)": "a web page or XML",
     rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"[^"]*"\s*:|\s*\[\s*\[': "JSON",
     rb"(?s)(?!\xff\xfe|\xfe\xff).{0,512}?(?:[\x01-\x08].{0,64}?){4}": "binary data",
+    rb"(?s).{0,64}?\0\0\0": "binary data",
 }
 
 

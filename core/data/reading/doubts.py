@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ...messages import quoted
+from ..columns import is_named_as_id
 from .cells import Cells, Mask, matches
 from .numerals import as_floats
 
@@ -46,8 +47,10 @@ def leading_zeros(name: str, texts: Cells) -> Doubt | None:
     if len(np.unique(as_floats(whole))) < len(whole):
         text = f"{quoted(name)} has cells such as {cell} that differ only in leading zeros. Are they codes?"
         return Doubt(text, "category", Urgency.BLOCKING)
-    text = f"Read {quoted(name)} as numbers, so {cell} loses its leading zero. Are these codes instead?"
-    return Doubt(text, "category", Urgency.QUESTION)
+    text = f"Read {quoted(name)} as numbers, so {cell} loses its leading zero. These may be codes instead."
+    # An ID enters no model unasked, and months and hours are padded to two digits.
+    is_harmless = is_named_as_id(name) or not matches(texts, r"^0\d\d").any()
+    return Doubt(text, "category", Urgency.OFFER if is_harmless else Urgency.QUESTION)
 
 
 def lettered_codes(name: str, texts: Cells) -> Doubt | None:

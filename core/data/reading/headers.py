@@ -66,14 +66,16 @@ class Sketch:
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def tables(self) -> list[range]:
-        """A header after a blank row starts another table."""
+    def tables(self, *, at_repeats: bool) -> list[range]:
+        """A header after a blank row starts another table. The same header does so only `at_repeats`."""
         starts, seen = [0], 0
         for row in range(len(self)):
             repeated = self.text[row] in self.text[starts[-1] : starts[-1] + 3][: row - starts[-1]]
             unlike_a_slip = self.words[row] > 1 or self.filled[row] > self.filled[:row].max(initial=0)
             fresh = (
-                self.heading[row] and (seen < 2 or (unlike_a_slip and not repeated)) and self._under_gap(row)
+                self.heading[row]
+                and (seen < 2 or (at_repeats if repeated else unlike_a_slip))
+                and self._under_gap(row)
             )
             if (
                 row
@@ -206,9 +208,13 @@ class Sketch:
         if len(below) < 2 or not len(at):
             return False
         low, high = below.min(axis=0), below.max(axis=0)
-        is_far = np.maximum(low - scale, scale - high) > 2 * (high - low)
+        distance = np.maximum(low - scale, scale - high)
+        is_far = distance > 2 * (high - low)
         if len(at) < 3:
-            return bool(is_far.all() and all(map(_PERIOD.search, self._value_cells(row))))
+            is_remote = (
+                len(at) == 2 and len(below) > 3 and ((distance > 100 * (high - low)) & (high > low)).all()
+            )
+            return bool(is_remote or (is_far.all() and all(map(_PERIOD.search, self._value_cells(row)))))
         steps = np.diff(scale)
         if not ((steps > 0).all() or (steps < 0).all()):
             return False

@@ -16,6 +16,7 @@ from .settings import between_settings, summary_start
 from .totals import SUMMARY_LABEL
 
 _AROUND_BREAK = 8
+_APART, _JOINED = "tables:apart", "tables:joined"
 _NO_ROWS = "The file has column names but no rows of data under them."
 _NOTE = re.compile(r"[*#(※©†`]|.*:|(\S+ ){4}|(source|(foot)?note|quelle|end of|출처|자료)", re.IGNORECASE)
 
@@ -45,7 +46,7 @@ def locate_table(grid: Grid, options: ReadOptions) -> tuple[Table, ReadOptions]:
     body, above, below = filled[first:last], filled[: first - len(header)], filled[last:]
 
     notes: list[Note | Question] = [_about_header(sketch, header, options)]
-    notes += _other_tables(_sketch(grid, filled) if start else sketch, body)
+    notes += _other_tables(_sketch(grid, filled) if start else sketch, body, options)
     if len(above):
         notes.append(Note("header", f"Left out {named_rows(above + 1)}, above the table."))
     if len(below):
@@ -56,7 +57,7 @@ def locate_table(grid: Grid, options: ReadOptions) -> tuple[Table, ReadOptions]:
     if blank := int(body[-1] - body[0] + 1 - len(body)):
         notes.append(Note("layout", f"Left out {counted(blank, 'empty row')}."))
     if header and not options.keep_footer:
-        body = _without_interruptions(grid, body, header_rows, notes)
+        body = _without_interruptions(grid, body, header_rows, options, notes)
     if grid.lengths is not None and len(body):
         body, names = _check_lengths(grid, body, header_rows, names, options, notes)
     if not len(body):
@@ -131,9 +132,9 @@ def _breaks(grid: Grid, filled: Positions) -> Positions:
     return np.concatenate([filled[:0], *(found for found in kinds if len(found) <= most)])
 
 
-def _other_tables(sketch: Sketch, body: Positions) -> list[Question]:
+def _other_tables(sketch: Sketch, body: Positions, options: ReadOptions) -> list[Question]:
     answers = []
-    for table in sketch.tables():
+    for table in sketch.tables(at_repeats=_APART in options.confirmed):
         header, last = sketch.header(table), sketch.numbers[table[-1]]
         if header and sketch.size(table) and not sketch.numbers[table.start] <= body[0] + 1 <= last:
             first = sketch.numbers[header.start]
@@ -147,7 +148,7 @@ def _other_tables(sketch: Sketch, body: Positions) -> list[Question]:
 
 def _header(sketch: Sketch, options: ReadOptions) -> tuple[range, range]:
     """The header's rows, and those of the whole table."""
-    tables = sketch.tables()
+    tables = sketch.tables(at_repeats=_APART in options.confirmed)
     if options.header_row is None:
         table = max(tables, key=sketch.size)
         header = sketch.header(table)
@@ -220,7 +221,7 @@ def _end_of_data(sketch: Sketch, rows: range, grid: Grid) -> int:
 
 
 def _without_interruptions(
-    grid: Grid, body: Positions, header_rows: list[int], notes: list[Note | Question]
+    grid: Grid, body: Positions, header_rows: list[int], options: ReadOptions, notes: list[Note | Question]
 ) -> Positions:
     """Joined files and printed reports repeat their header, and logs put comments between records."""
     dropped = np.zeros(grid.height, dtype=bool)
@@ -230,6 +231,15 @@ def _without_interruptions(
             if name:
                 same = column.reading(name, same)
         dropped[same] = sum(map(bool, cells)) > 1
+    repeats = np.flatnonzero(dropped)
+    after_gap = repeats[body[np.searchsorted(body, repeats) - 1] < repeats - 1]
+    if len(after_gap) and {_APART, _JOINED}.isdisjoint(options.confirmed):
+        note = Note("header", f"The header comes again in {named_rows(after_gap + 1)}. Is it all one table?")
+        answers = (
+            Answer("It is one table", options.confirming(_JOINED)),
+            Answer("They are separate tables", options.confirming(_APART)),
+        )
+        notes.append(Question(note, answers))
     if grid.lengths is not None and len(
         short := body[grid.lengths[body] < grid.lengths[header_rows[-1] - 1]]
     ):

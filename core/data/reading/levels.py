@@ -66,13 +66,13 @@ def same_word(text: str) -> str:
     is_code = len(letters) <= 2 or (len(letters) <= 12 and re.fullmatch(r"(?:(.)\1+)+", letters))
     if is_code and folded not in _SHORT_WORDS and letters.isascii():
         return text
-    return folded
+    return folded.removesuffix(".")
 
 
 def similar_word(text: str) -> str:
     """A key that also ignores accents, and spaces and punctuation inside a name: West Side and Westside."""
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", same_word(text)))
-    return re.sub(r"(?<=[^\W\d])[ ._'’-]+(?=\w)|(?<=\d) (?!\d)|(?<=\w)\.$", "", bare)
+    return re.sub(r"(?<=[^\W\d])[ ._'’-]+(?=\w)|(?<=\d) (?!\d)", "", bare)
 
 
 def look_alikes(levels: Iterable[str]) -> list[list[str]]:

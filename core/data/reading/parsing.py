@@ -86,10 +86,11 @@ def parse_column(
         return replace(parsed, doubt=Doubt(text, "date", Urgency.OFFER))
     first = int(np.isfinite(values).argmax())
     day = numbers_as_dates(values[first : first + 1])[0].astype("datetime64[D]")
-    text = (
-        f"Read {quoted(name)} as dates because of its name, so {values[first]:.0f} is {day}. Is that right?"
+    text = f"Read {quoted(name)} as dates because of its name, so {values[first]:.0f} is {day}."
+    # Digits that all spell a valid day are no coincidence.
+    return replace(
+        dates, doubt=Doubt(text, "number", Urgency.OFFER if values[first] > 1e7 else Urgency.QUESTION)
     )
-    return replace(dates, doubt=Doubt(text, "number", Urgency.QUESTION))
 
 
 def _days_as_dates(parsed: Parsed) -> Parsed:

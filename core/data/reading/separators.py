@@ -14,7 +14,7 @@ _SEPARATORS = "\t;|,"
 _ONE_NUMBER = re.compile(r"[^\w,]*\d[\d. ]*(,\d+|(,\d{3})*(\.\d+)?)[^\d,]?\s*|[^\d,]*")
 # In prose a space follows each comma, unless it lies within a number.
 _CELL_BORDER = re.compile(
-    r"\S\t+\S|[;|,](?![\s\d”’')]|\"(\s|$)|$)|\D[;|,]\d|\d[;|]\d|,(?!\d{3}\b)\d|\S {3,}\S"
+    r"\S\t+\S|[;|,](?![\s\d”’')]|\"(\s|$)|$)|\D[;|,]\d|\d[;|]\d|,(?!\d{3}\b)\d|\S {3,}\S|^\d+[,;]"
 )
 
 
@@ -74,6 +74,8 @@ def _score(lines: list[str], separator: str) -> int:
 
 def _is_aligned(sample: list[str], rival: str) -> bool:
     """Whether spaces part a table in which the best other separator is only punctuation."""
+    if rival == "\t" and _mixes_tabs_and_spaces(sample):
+        return True
     border = re.compile(r"(?<!\d),|,(?!\d)" if rival == "," else re.escape(rival))
     separated = sum(bool(border.search(line)) for line in sample)
     if 2 * separated > len(sample) or not (alignment := find_alignment(sample)):
@@ -90,6 +92,13 @@ def _is_aligned(sample: list[str], rival: str) -> bool:
     ):
         is_punctuation &= bool(names) and "," not in names
     return is_punctuation and is_table(sample, alignment)
+
+
+def _mixes_tabs_and_spaces(sample: list[str]) -> bool:
+    """Whether the rows have equally many words, but tabs alone do not part them alike."""
+    rows = [line.strip() for line in sample if line.strip()][1:]
+    is_mixed = any(re.search(r"\d {2,}-?\d", row) for row in rows) and any("\t" in row for row in rows)
+    return is_mixed and len({len(row.split()) for row in rows}) == 1
 
 
 def _is_prose(lines: list[str]) -> bool:

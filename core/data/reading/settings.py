@@ -11,6 +11,7 @@ _STATISTIC = re.compile(
     r"(?i)(n|count|mean|average|median|mode|sd|se|std\w*|standard \w+|var\w*|min\w*|max\w*|range"
     r"|sum|total)\W*"
 )
+_KEY = re.compile(r"[A-Z][A-Z _/]{2,}|.+[:=]|\[.+\]")
 _FEWEST_RECORDS = 3
 
 
@@ -32,7 +33,9 @@ def between_settings(sketch: Sketch) -> range:
     has_names = first > 0 and bool((sketch.kinds[above][sketch.kinds[first] != EMPTY] == WORD).all())
     top = above if has_names else first
     is_parted = has_names or sketch.after_gap[first] or is_marker[above]
-    if not (top > 1 and is_parted and is_setting[:top].all() and (sketch.kinds[:top, 1:] == VALUE).any()):
+    has_values = is_parted and (sketch.kinds[:top, 1:] == VALUE).any()
+    has_keys = top > 2 and stop - first > top and all(_KEY.fullmatch(cells[0]) for cells in sketch.text[:top])
+    if not (top > 1 and is_setting[:top].all() and (has_values or has_keys)):
         top = 0
     elif has_names and not (sketch.after_gap[top] or is_marker[top - 1] or sketch.values[top - 1]):
         top = 0  # a header of several rows

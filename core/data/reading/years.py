@@ -24,10 +24,10 @@ def likely_first_year(dates: NDArray[np.datetime64]) -> int | None:
         return None
     # Plans reach a few years ahead, and join on to the dates before them. Births do neither.
     usual, past = years_of(dates), int(ahead[0]) - 100
-    is_planned = ahead[-1] <= date.today().year + _PLANNED_YEARS and np.ptp(usual) <= np.ptp(
-        _moved(usual, past)
-    )
-    return POSIX_FIRST_YEAR if is_planned or np.ptp(usual) < np.ptp(_moved(usual, past)) else past
+    is_near = ahead[-1] <= date.today().year + _PLANNED_YEARS
+    joins_on = usual[0] < ahead[0] and np.diff(usual).max() <= _PLANNED_YEARS
+    longer = np.ptp(_moved(usual, past)) - np.ptp(usual)
+    return POSIX_FIRST_YEAR if (is_near and longer >= 0) or (joins_on and longer > 0) else past
 
 
 def _moved(years: NDArray[np.int64], first_year: int) -> NDArray[np.int64]:
