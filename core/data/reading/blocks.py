@@ -35,7 +35,7 @@ class Dialect:
 
 def read_blocks(data: Content, start: int, dialect: Dialect) -> list[Block] | None:
     """`None` if stray quotation marks or line ends leave it unclear where the rows end."""
-    size = max(_BLOCK_BYTES, 2**12 * len(dialect.decimals))
+    size = max(min(_BLOCK_BYTES, max(len(data) // 32, _BLOCK_BYTES // 8)), 2**12 * len(dialect.decimals))
     cuts = {data.find(dialect.ending, at) + 1 for at in range(start + size, len(data), size)}
     whole = np.frombuffer(data, np.uint8)
     parts = [whole[low:high] for low, high in pairwise(sorted({start, len(data), *cuts} - {0}))]

@@ -118,5 +118,5 @@ def _open(data: Content, options: ReadOptions) -> tuple[Table, ReadOptions, tupl
         replace(table, notes=notes + table.notes),
         options,
         sheets,
-        Quoting(text, options) if text else None,
+        Quoting(text, options) if text.find(b'"', 0) >= 0 else None,
     )

@@ -97,7 +97,7 @@ def _is_aligned(sample: list[str], rival: str) -> bool:
 def _mixes_tabs_and_spaces(sample: list[str]) -> bool:
     """Whether the rows have equally many words, but tabs alone do not part them alike."""
     rows = [line.strip() for line in sample if line.strip()][1:]
-    is_mixed = any(re.search(r"\d {2,}-?\d", row) for row in rows) and any("\t" in row for row in rows)
+    is_mixed = any(re.search(r"\S {2,}-?\d", row) for row in rows) and any("\t" in row for row in rows)
     return is_mixed and len({len(row.split()) for row in rows}) == 1
 
 
