@@ -129,6 +129,9 @@ def test_korean(open_app, tmp_path):
 
 def test_german(open_app, tmp_path):
     user = first_model(open_app, "messy/de_btw21_strukturdaten.csv")
+    assert user.figure("Rows used") == 299
+    user.visit("data")
+    user.click("Bring the totals back")
     add_filter(user, "Wahlkreis-Name", "does not contain")
     user.page.get_by_role("textbox", name="Text").fill("insgesamt")
     user.click("Add the filter")

@@ -53,7 +53,7 @@ def columns_of(sheet: Any) -> list[list[tuple[int, Any]]]:
     rows, start = sheet.iter_rows() if sheet.height else iter(()), 0
     while batch := list(islice(rows, max(50, BATCH_CELLS // sheet.width) if start else HEAD_ROWS)):
         for column, cells in zip(columns, zip(*batch, strict=True), strict=True):
-            piece = compact(cells) if start else list(map(cell_text, cells))
+            piece: Any = compact(cells) if start else list(map(cell_text, cells))
             if column and type(column[-1][1]) is type(piece):
                 column[-1][1].extend(piece)
             else:
@@ -116,6 +116,16 @@ def without_cells(member: IO[bytes]) -> bytes:
     while (end := text.rfind(closing)) < 0 and (chunk := member.read(CHUNK_BYTES)):
         text = text[-len(closing) :] + chunk
     return opening.string[: opening.end()] + text[end:] + member.read()
+
+
+def table_score(sheet: Any) -> float:
+    """Roughly how many cells hold data. Words count for little, and a row's only cell for less."""
+    rows = list(islice(sheet.iter_rows(), 200)) if sheet.height else []
+    score = 0.0
+    for row in rows:
+        filled = [str(cell) for cell in row if cell != ""]
+        score += sum(1 if text[0] in "-0123456789" else 0.2 if len(filled) > 1 else 0.01 for text in filled)
+    return score * max(1, int(sheet.height) / 200)
 
 
 def workbook(data: bytes, wanted: str | None, most_rows: int, most_columns: int) -> dict[str, Any]:
