@@ -24,13 +24,13 @@ def with_logged_response(spec: Spec, logged: bool) -> Spec:
 
 def with_predictors(spec: Spec, names: Sequence[str]) -> Spec:
     """Those that stay keep their logarithms, powers, baselines and interactions."""
-    wanted, present = set(names), set(spec.predictors)
-    staying = [term for term in spec.terms if wanted.issuperset(_columns(term))]
+    order = {name: at for at, name in enumerate(names)}
+    staying = [term for term in spec.terms if all(name in order for name in _columns(term))]
     still_used = {name for term in staying for name in _columns(term)}
     alone = [term for term in staying if not isinstance(term, Interaction)]
+    alone += [name for name in names if name not in still_used]
     crossed = [term for term in staying if isinstance(term, Interaction)]
-    added = [name for name in names if name not in present or name not in still_used]
-    return replace(spec, terms=(*alone, *added, *crossed))
+    return replace(spec, terms=(*sorted(alone, key=lambda term: order[column_of(term)]), *crossed))
 
 
 def with_columns(spec: Spec, new: Mapping[str, str]) -> Spec:

@@ -137,6 +137,10 @@ class App:
         )
 
     @property
+    def equation(self):
+        return html.unescape(re.search(r'class="fl-equation[^>]*>(.*?)</', self.markup)[1])
+
+    @property
     def charts(self):
         return self.state.drawn.charts
 

@@ -53,7 +53,8 @@ def forget_refused() -> None:
 
 def change_reading(label: str, changes: Mapping[str, Any], place: str) -> None:
     def changed(old: Document) -> Document:
-        return read_again(old, replace(old.table.options, **changes))
+        new, page = read_again(old, replace(old.table.options, **changes)), session().page
+        return new.with_settings(page, {"tab": old.page(page).settings.get("tab")})  # on another sheet too
 
     with session().reading:
         take_step(label, changed, place=place)

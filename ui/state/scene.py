@@ -28,7 +28,7 @@ def enter(page: Page) -> None:
     is_link = (not state.page and not browser.visit().is_return) or "try" in st.query_params
     link = st.query_params.to_dict() if is_link else {}
     if state.page not in ("", page.address):
-        state.refusal = None
+        state.refusal = state.refused_file = None
     state.page = page.address
     if link.get("try", "") in map(str, range(1, len(page.prompts) + 1)):
         try_prompt(page, int(link["try"]))
