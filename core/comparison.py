@@ -14,11 +14,17 @@ from .model.fitting import fit_rows
 from .model.model import Model
 from .model.nesting import nested_tests
 from .progress import Progress, tracked
+from .specs.families.family import Loss, Totals
 from .specs.spec import Spec
-from .specs.terms import Log, column_of
-from .validation import Validation, difference, mean_in_own_units, own_units, validate_on
+from .specs.terms import column_of
+from .validation import Validation, difference, validate_on
 
 BASELINE = "Mean only"
+_UNCENTRED = (
+    "R² is measured against the mean here, like the others', so it is lower than the model's own "
+    "uncentred R² and can be negative."
+)
+_SEPARATED = "The classes are separable, so some coefficients have no finite estimate and no test applies."
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +37,12 @@ class Comparison:
     models: Mapping[str, Model]
     validations: Mapping[str, Validation]
     best: str  # the least cross-validated error
-    measure: str  # "RMSE" or "log loss"
+    loss: Loss
     notes: tuple[Note, ...]
+
+    @property
+    def measure(self) -> str:
+        return self.loss.label
 
 
 def compare(
@@ -47,7 +57,13 @@ def compare(
     _refuse_differences("events", {name: model.design.event for name, model in chosen.items()})
     first = next(iter(chosen.values()))
     mean_only = Spec(
-        column_of(first.spec.response), (), first.spec.family, True, first.design.event, first.spec.weights
+        first.response,
+        (),
+        first.spec.family,
+        True,
+        first.event,
+        first.spec.weights,
+        exposure=first.spec.exposure,
     )
     baseline = BASELINE
     while baseline in specs:
@@ -59,9 +75,9 @@ def compare(
         name: validate_on(models[name], split, own) for name, own in tracked(list(models), progress)
     }
     best = min(validations, key=lambda name: np.nan_to_num(validations[name].error, nan=np.inf))
-    measure, lines = validations[best].measure, []
+    loss, lines = validations[best].loss, []
     for name, validation in validations.items():
-        gap, gap_error = difference(split, measure, validation.fold_losses, validations[best].fold_losses)
+        gap, gap_error = difference(split, loss, validation.fold_losses, validations[best].fold_losses)
         held_out = {
             "cv_error": validation.error,
             "cv_std_error": validation.std_error,
@@ -70,7 +86,7 @@ def compare(
             "difference_std_error": gap_error,
         }
         lines.append({"model": name, **_fitted_figures(models[name], models[baseline]), **held_out})
-    notes = (*row_notes, *_remarks(chosen, validations))
+    notes = (*row_notes, *_notes_on(chosen, validations))
     return Comparison(
         pd.DataFrame(lines),
         side_by_side(chosen),
@@ -78,25 +94,20 @@ def compare(
         models,
         validations,
         best,
-        measure,
+        loss,
         notes,
     )
 
 
 def _fitted_figures(model: Model, baseline: Model) -> dict[str, float]:
     """R² against the mean and likelihoods of the unlogged response, so that every model ranks alike."""
-    summary, n, df = model.summary, model.matrix.n, model.solution.df
-    deviance, jacobian = summary.deviance, 0.0
-    if isinstance(model.spec.response, Log):
-        observed, predicted = own_units(model.matrix), mean_in_own_units(model.spec, model.linear)
-        weights = model.matrix.weights()
-        deviance = float(np.sum(np.square(observed - predicted) * (1 if weights is None else weights)))
-        jacobian = 2 * float(model.matrix.observed().sum())  # y's density is log(y)'s divided by y
-    null = baseline.summary.deviance
-    if model.family.estimates_dispersion:
-        adjusted = 1 - deviance / null * (n - 1) / (n - df) if n > df else np.nan
-    else:
-        adjusted = 1 - (deviance + 2 * (df - 1)) / null
+    summary, matrix, family, df = model.summary, model.matrix, model.family, model.solution.df
+    n, null = model.n, baseline.summary.deviance
+    deviance = family.deviance_in_own_units(
+        summary.deviance, matrix.in_own_units(), lambda: model.linear, matrix.weights()
+    )
+    adjusted = family.adjusted_r_squared(Totals(n, n, n - df, df - 1, deviance, null))
+    jacobian = -2 * family.log_jacobian(matrix.observed())
     return {
         "n": n,
         "df": df,
@@ -110,7 +121,7 @@ def _fitted_figures(model: Model, baseline: Model) -> dict[str, float]:
 def side_by_side(models: Mapping[str, Model]) -> pd.DataFrame:
     columns = {}
     for name, model in models.items():
-        estimates = pd.Series(model.estimates, [column.name for column in model.design.columns])
+        estimates = pd.Series(model.estimates, model.coefficient_names)
         columns[name] = estimates[~estimates.index.duplicated()]
     return pd.concat(columns, axis=1, sort=False).rename_axis("term")
 
@@ -126,10 +137,12 @@ def _shared_rows(frame: pd.DataFrame, specs: Mapping[str, Spec]) -> tuple[Rows, 
     if usable.all():
         return rows, ()
     columns = tuple(dict.fromkeys(gaps))
-    causes = f"the others have no usable value in {listed(map(quoted, columns))}"
     if not usable.any():
         raise FitlineError(f"No row suits every model, given the gaps in {listed(map(quoted, columns))}.")
-    text = f"Every model is fitted to the same {usable.sum():,} of {len(frame):,} rows: {causes}."
+    text = (
+        f"Every model is fitted to the same {usable.sum():,} of {len(frame):,} rows: "
+        f"the others have no usable value in {listed(map(quoted, columns))}."
+    )
     return Rows(rows.columns, np.flatnonzero(usable)), (Note("rows", text, columns),)
 
 
@@ -160,29 +173,19 @@ def _naming(name: str) -> Iterator[None]:
         raise FitlineError(f"Model {quoted(name)}: {error}") from error
 
 
-def _remarks(models: Mapping[str, Model], validations: Mapping[str, Validation]) -> Iterator[Note]:
-    kinds = {
-        "logged": (
-            [name for name, model in models.items() if isinstance(model.spec.response, Log)],
-            "R², AIC, BIC and the errors are in the response's own units, from predictions transformed back. "
-            "The coefficients stay on the log scale.",
-        ),
-        "uncentred": (
-            [name for name, model in models.items() if not model.summary.centred],
-            "R² is measured against the mean here, like the others', so it is lower than the model's own "
-            "uncentred R² and can be negative.",
-        ),
-        "penalty": (
-            [name for name, model in models.items() if model.spec.penalised],
-            "Under a penalty df is the effective number of coefficients, and no test applies.",
-        ),
-        "separation": (
-            [name for name, model in models.items() if model.solution.separated],
-            "The classes are separable, so some coefficients have no finite estimate and no test applies.",
-        ),
-    }
-    for kind, (names, text) in kinds.items():
-        if names:
-            yield Note(kind, f"{listed(map(quoted, names))}: {text}")
+def _notes_on(models: Mapping[str, Model], validations: Mapping[str, Validation]) -> Iterator[Note]:
+    sharing: dict[tuple[str, str], list[str]] = {}
+    for name, model in models.items():
+        texts = {
+            "scale": model.family.words.comparison_note,
+            "uncentred": None if model.summary.centred else _UNCENTRED,
+            "method": model.method.comparison_note,
+            "separation": _SEPARATED if model.is_separated else None,
+        }
+        for kind, text in texts.items():
+            if text is not None:
+                sharing.setdefault((kind, text), []).append(name)
+    for (kind, text), names in sharing.items():
+        yield Note(kind, f"{listed(map(quoted, names))}: {text}")
     for name, validation in validations.items():
         yield from (Note(note.kind, f"{quoted(name)}: {note}") for note in validation.notes)

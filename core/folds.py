@@ -11,7 +11,7 @@ import pandas as pd
 from .arrays import Array
 from .design.matrix import DesignMatrix
 from .messages import FitlineError, counted, listed, quoted
-from .solvers.roots import joined
+from .solvers.roots import combined_root
 
 SCHEMES = ("random", "group", "time")
 MAX_FOLDS = 100
@@ -69,7 +69,7 @@ class Split:
 
     def training_root(self, roots: list[Array], part: int) -> Array:
         """From one root per part, the root of the rows that `part` is tested against."""
-        return joined([roots[other] for other in self.training_parts(part)])
+        return combined_root([roots[other] for other in self.training_parts(part)])
 
     def training_rows(self, part: int) -> Array:
         return np.flatnonzero(self.labels < part if self.ordered else self.labels != part)
@@ -100,7 +100,7 @@ class Split:
 
 def split_rows(matrix: DesignMatrix, folds: Folds) -> Split:
     """With too few rows, groups or times for the folds asked for, each gets a fold of its own."""
-    events = None if matrix.design.event is None else matrix.observed() == 1
+    events = matrix.observed() == 1 if matrix.design.family.has_classes else None
     generator, ordered = np.random.default_rng(folds.seed), folds.scheme == "time"
     if folds.scheme == "random":
         labels = _at_random(matrix.n, folds.count, events, generator)

@@ -14,13 +14,14 @@ from .design.matrix import DesignMatrix
 from .design.rows import usable_rows
 from .folds import TEN_FOLDS, Folds, Split, split_rows
 from .messages import FitlineError, Note
-from .model.fitting import as_terms, fit_rows, penalised_problem, shape_of
+from .model.fitting import as_terms, fit_rows
+from .model.methods import penalised_problem, shape_of
 from .model.model import Model
 from .progress import Progress, tracked
 from .solvers.blocks import Block, in_parallel, one_blas_thread, sum_blocks
 from .solvers.penalised import SquaresProblem, squared_errors
 from .solvers.roots import roots_by_label
-from .specs.families import FAMILIES
+from .specs.families import DEFAULT_FAMILY
 from .specs.spec import Penalty, Spec, Tuning
 from .specs.terms import Term, Variable
 
@@ -59,14 +60,14 @@ class PenaltyPath:
 
     @property
     def errors(self) -> pd.DataFrame:
-        """Per alpha: the held-out mean squared error (on the model's scale) or log loss, with its SE."""
+        """Per alpha: the held-out mean loss on the model's scale, with its SE."""
         return self.validate()
 
     def validate(self, progress: Progress = None) -> pd.DataFrame:
         """`errors`, reporting progress if they are still to be computed."""
         if self._errors is None:
             split = split_rows(self.matrix, self.folds)
-            measure = _squared_errors if self.matrix.design.spec.family == "gaussian" else _log_losses
+            measure = _squared_errors if self.matrix.design.family.is_quadratic else _likelihood_losses
             with one_blas_thread():
                 totals = np.array(measure(self.matrix, split, self.alphas, progress))
             error, std_error = split.pooled(totals / split.sizes[:, None])
@@ -88,7 +89,7 @@ class PenaltyPath:
         design, rows = self.matrix.design, self.matrix.rows
         assert design.spec.penalty is not None
         spec = replace(design.spec, penalty=replace(design.spec.penalty, alpha=float(alpha), tuned=tuned))
-        if not spec.penalised:
+        if not alpha:
             return fit_rows(spec, rows, self._notes)
         nearest = np.abs(np.log(self.alphas) - np.log(alpha)).argmin()
         solution = self._problem.solution(alpha, self._found[nearest])
@@ -107,7 +108,7 @@ def penalty_path(
     l1_ratio: float,
     folds: int | Folds = 10,
     standardize: bool = True,
-    family: str = "gaussian",
+    family: str = DEFAULT_FAMILY,
     event: object = None,
     intercept: bool = True,
     weights: str | None = None,
@@ -139,10 +140,10 @@ def training_problem(matrix: DesignMatrix, split: Split, roots: list[Array], par
 
 def deviances(matrix: DesignMatrix, coefficients: Array) -> Array:
     """The deviance over a matrix's rows, for each row of coefficients."""
-    pointwise = FAMILIES[matrix.design.spec.family].pointwise
+    pointwise = matrix.design.family.pointwise
 
     def work(block: Block) -> tuple[Array]:
-        linear = np.ascontiguousarray(block.times(coefficients.T).T)
+        linear = np.ascontiguousarray(block.linear(coefficients.T).T)
         return (np.array([block.weighted(pointwise(block.response, each)[2]).sum() for each in linear]),)
 
     return np.asarray(sum_blocks(matrix, work)[0])
@@ -159,9 +160,11 @@ def _squared_errors(matrix: DesignMatrix, split: Split, alphas: Array, progress:
         return [result for _, result in zip(tracked(split.tested, progress), results, strict=True)]
 
 
-def _log_losses(matrix: DesignMatrix, split: Split, alphas: Array, progress: Progress) -> list[Array]:
+def _likelihood_losses(matrix: DesignMatrix, split: Split, alphas: Array, progress: Progress) -> list[Array]:
     losses = []
     for part, own in tracked(split.tested, progress):
         found = penalised_problem(matrix.subset(split.training_rows(part))).path(alphas, own)
-        losses.append(deviances(matrix.subset(split.test_rows(part)), found) / 2)
+        losses.append(
+            deviances(matrix.subset(split.test_rows(part)), found) * matrix.design.family.loss.per_deviance
+        )
     return losses

@@ -15,11 +15,10 @@ from .model.fitting import fit_rows
 from .model.model import Model
 from .progress import Progress, tracked
 from .solvers.blocks import one_blas_thread, stored
-from .solvers.roots import joined, roots_by_label
+from .solvers.roots import combined_root, roots_by_label
 from .solvers.stepwise import Chosen, Search, Step
 from .solvers.triangular import column_norms
-from .specs.families import FAMILIES
-from .specs.spec import Spec
+from .specs.spec import Spec, method_of
 from .validation import Validation, assess
 
 # With this many rows the full model shows what matters, and each step of a likelihood's search is slow.
@@ -42,7 +41,7 @@ def suggest(
     if not spec.terms:
         raise FitlineError("There is nothing to search. Choose the predictors to consider.")
     notes = []
-    if spec.penalised or not spec.intercept:
+    if method_of(spec).shrinks or not spec.intercept:
         notes.append(Note("suggestion", "The search compares models with an intercept and no penalty."))
     spec = replace(spec, intercept=True, penalty=None)
     rows, row_notes = usable_rows(frame, spec)
@@ -51,12 +50,14 @@ def suggest(
     roots = roots_by_label(matrix, split.labels, split.parts)
 
     routes = []
-    from_nothing = spec.family == "gaussian" or matrix.n < max(_AMPLE_ROWS, _AMPLE_ROWS_EACH * matrix.width)
+    from_nothing = matrix.design.family.is_quadratic or matrix.n < max(
+        _AMPLE_ROWS, _AMPLE_ROWS_EACH * matrix.width
+    )
     with one_blas_thread():
         for part, _ in tracked([*split.tested, None], progress):
             parts = range(split.parts) if part is None else split.training_parts(part)
             training = matrix if part is None else matrix.subset(split.training_rows(part))
-            search = _search(training, joined([roots[each] for each in parts]))
+            search = _search(training, combined_root([roots[each] for each in parts]))
             routes.append(search.run(from_nothing))
     *in_folds, route = routes
 
@@ -64,8 +65,11 @@ def suggest(
     chosen = {terms[group] for group in route[-1].chosen}
     suggested = replace(spec, terms=tuple(term for term in dict.fromkeys(spec.terms) if term in chosen))
     if passed_over := [quoted(terms[group]) for group in sorted(search.separating - route[-1].chosen)]:
-        text = f"The search left out {listed(passed_over)}, which would predict some rows without error"
-        notes.append(Note("separation", f"{text} and have no finite estimate. A ridge penalty can use that."))
+        text = (
+            f"The search left out {listed(passed_over)}, which would predict some rows without error "
+            "and have no finite estimate. A ridge penalty can use that."
+        )
+        notes.append(Note("separation", text))
     validation = assess(matrix, split, [each[-1].solution for each in in_folds], ())
     if not validation.r_squared > 0:
         notes.append(
@@ -76,14 +80,14 @@ def suggest(
 
 
 def _search(matrix: DesignMatrix, root: Array) -> Search:
-    terms, family = matrix.design.terms, matrix.design.spec.family
+    terms, family = matrix.design.terms, matrix.design.family
     parents = [
         frozenset(at for at, other in enumerate(terms) if other.variables < term.variables)
         if len(term.variables) > 1
         else frozenset()
         for term in terms
     ]
-    likelihood = None if family == "gaussian" else (stored(matrix), FAMILIES[family].pointwise)
+    likelihood = None if family.is_quadratic else (stored(matrix), family.pointwise)
     rounding = matrix.rounding(column_norms(root[:, :-1]))
     return Search(root, matrix.n, rounding, [term.span for term in terms], parents, likelihood)
 

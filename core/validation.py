@@ -4,13 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 
 from .arrays import Array
 from .design.matrix import DesignMatrix
 from .folds import TEN_FOLDS, Folds, Split, split_rows
 from .messages import FitlineError, Note
-from .model.fitting import solve_matrix
+from .model.methods import solve_matrix
 from .model.model import Model
 from .path import PenaltyPath, training_problem
 from .progress import Progress, tracked
@@ -18,9 +17,8 @@ from .solvers.blocks import Block, one_blas_thread, stored, sum_blocks
 from .solvers.least_squares import Solution, solve_columns
 from .solvers.newton import newton_from
 from .solvers.roots import roots_by_label
-from .specs.families import FAMILIES
-from .specs.spec import Spec, Tuning
-from .specs.terms import Log
+from .specs.families import Loss
+from .specs.spec import Tuning
 
 _MOST_INNER_FOLDS = 5
 
@@ -30,14 +28,18 @@ class Validation:
     """Errors are in the response's own units. The baseline predicts the training rows' mean."""
 
     predictions: "pd.Series[float]"  # NaN for the earliest rows of folds in time order
-    measure: str  # "RMSE" or "log loss"
+    loss: Loss
     error: float
     std_error: float
     baseline_error: float
     baseline_std_error: float
-    r_squared: float  # the share of the baseline's squared error, or log loss, that the model removes
-    fold_losses: Array  # each fold's mean squared error or log loss
+    r_squared: float  # the share of the baseline's mean loss that the model removes
+    fold_losses: Array  # each fold's mean loss
     notes: tuple[Note, ...]
+
+    @property
+    def measure(self) -> str:
+        return self.loss.label
 
 
 def cross_validate(model: Model, folds: Folds = TEN_FOLDS, progress: Progress = None) -> Validation:
@@ -46,7 +48,7 @@ def cross_validate(model: Model, folds: Folds = TEN_FOLDS, progress: Progress = 
 
 
 def validate_on(model: Model, split: Split, progress: Progress = None) -> Validation:
-    matrix, penalty = model.matrix, model.spec.penalty if model.spec.penalised else None
+    matrix, penalty = model.matrix, model.spec.penalty if model.is_shrunk else None
     parts = tracked(split.tested, progress)
     with one_blas_thread():
         if penalty and penalty.tuned:
@@ -54,7 +56,7 @@ def validate_on(model: Model, split: Split, progress: Progress = None) -> Valida
                 _tuned(matrix.subset(split.training_rows(part)), split.folds, penalty.tuned, own)
                 for part, own in parts
             ]
-        elif model.spec.family == "gaussian" or not penalty:
+        elif model.method.maximises_likelihood or (penalty and model.family.is_quadratic):
             roots = roots_by_label(matrix, split.labels, split.parts)
             fits = [_from_roots(model, split, roots, part) for part, _ in parts]
         else:
@@ -67,73 +69,56 @@ def assess(matrix: DesignMatrix, split: Split, fits: list[Solution], notes: tupl
     coefficients = np.full((matrix.width, split.parts), np.nan)
     coefficients[:, split.tested.start :] = np.column_stack([fit.coefficients for fit in fits])
 
-    spec, observed = matrix.design.spec, own_units(matrix)
-    gaussian, means, predictions = (
-        spec.family == "gaussian",
-        split.training_means(observed),
-        np.empty(matrix.n),
-    )
+    family, observed = matrix.design.family, matrix.in_own_units()
+    means, predictions = split.training_means(observed), np.empty(matrix.n)
+    if (exposures := matrix.exposures()) is not None:
+        means = means / split.training_means(exposures)
 
     def work(block: Block) -> tuple[Array, ...]:
         parts, y = split.labels[block.where].astype(np.intp), observed[block.where]
-        every_fit = block.times(coefficients).T.ravel()
+        every_fit = block.linear(coefficients).T.ravel()
         linear = every_fit.take(parts * len(parts) + np.arange(len(parts))) + matrix.design.response_centre
-        predictions[block.where] = predicted = mean_in_own_units(spec, linear)
+        predictions[block.where] = family.in_own_units(linear)
+        expected = means.take(parts) if exposures is None else means.take(parts) * exposures[block.where]
         with np.errstate(over="ignore", invalid="ignore"):
-            if gaussian:
-                losses = [np.square(y - each) for each in (predicted, means.take(parts))]
-            else:
-                losses = [
-                    FAMILIES[spec.family].pointwise(y, each)[2] / 2 for each in (linear, logit(means)[parts])
-                ]
+            losses = family.losses(y, linear), family.baseline_losses(y, expected)
             return tuple(np.bincount(parts, block.weighted(each), split.parts) for each in losses)
 
     own, baseline = (
         total[split.tested.start :] / split.sizes for total in sum_blocks(matrix, work, narrow=True)
     )
-    measure = "RMSE" if gaussian else "log loss"
+    loss = family.loss
     r_squared = float(1 - split.pooled(own)[0] / split.pooled(baseline)[0])
-    figures = (*_error(split, measure, own), *_error(split, measure, baseline))
+    figures = (*_error(split, loss, own), *_error(split, loss, baseline))
     series = pd.Series(predictions, matrix.rows.index, name="held_out", copy=False)
-    return Validation(series, measure, *figures, r_squared, own, notes)
+    return Validation(series, loss, *figures, r_squared, own, notes)
 
 
-def difference(split: Split, measure: str, losses: Array, others: Array) -> tuple[float, float]:
+def difference(split: Split, loss: Loss, losses: Array, others: Array) -> tuple[float, float]:
     """One error minus another on the same folds, and the standard error of that paired difference."""
     with np.errstate(invalid="ignore"):
         gap, std_error = split.pooled(losses - others)
-    if measure != "RMSE":
+    if not loss.rooted:
         return float(gap), float(std_error)
-    error, other = (_error(split, measure, each)[0] for each in (losses, others))
+    error, other = (_error(split, loss, each)[0] for each in (losses, others))
     return error - other, float(std_error) / (error + other or 1)  # √a - √b = (a - b) / (√a + √b)
 
 
-def _error(split: Split, measure: str, losses: Array) -> tuple[float, float]:
+def _error(split: Split, loss: Loss, losses: Array) -> tuple[float, float]:
     mean, std_error = map(float, split.pooled(losses))
-    if measure != "RMSE":
+    if not loss.rooted:
         return mean, std_error
     return mean**0.5, std_error / (2 * mean**0.5 or 1)  # the delta method
 
 
-def own_units(matrix: DesignMatrix) -> Array:
-    """The response before any logarithm."""
-    response = matrix.design.spec.response
-    return matrix.rows.numbers(response.column) if isinstance(response, Log) else matrix.observed()
-
-
-def mean_in_own_units(spec: Spec, linear: Array) -> Array:
-    with np.errstate(over="ignore"):
-        return np.exp(linear) if isinstance(spec.response, Log) else FAMILIES[spec.family].mean(linear)
-
-
 def _from_roots(model: Model, split: Split, roots: list[Array], part: int) -> Solution:
     matrix, spec = model.matrix, model.spec
-    if spec.penalty and spec.penalised:
+    if spec.penalty and model.is_shrunk:
         return training_problem(matrix, split, roots, part).solution(spec.penalty.alpha)
     root = split.training_root(roots, part)
     rounding = matrix.rounding(np.linalg.norm(root[:, :-1], axis=0))
     solution = solve_columns(root, np.arange(matrix.width), rounding)
-    if spec.family == "gaussian":
+    if model.family.is_quadratic:
         return solution
     # A likelihood has one maximum, so starting from the whole table's fit saves steps and leaks nothing.
     near = np.array_equal(solution.kept, model.solution.kept) and not model.solution.separated

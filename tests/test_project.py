@@ -13,6 +13,10 @@ from importlib.util import resolve_name
 import pytest
 
 from benchmarks.driving import chromium, chromium_path, serve
+from core.export import python, r
+from core.model.methods import FITTERS
+from core.specs.families import FAMILIES
+from core.specs.methods import METHODS
 from tests.reference import ROOT, require
 
 PACKAGES = ("core", "ui", "pages")
@@ -67,6 +71,33 @@ def test_imports_run_one_way():
                 name for name in imported if within(name, "core") and not within(name, "core.solvers")
             } <= {"core.arrays", "core.messages"}
     graphlib.TopologicalSorter(graph).prepare()  # raises on a cycle
+
+
+def lines_matching(pattern, *, inside, outside=()):
+    return [
+        f"{module}: {line.strip()}"
+        for module, path in MODULES.items()
+        if any(within(module, name) for name in inside) and not any(within(module, name) for name in outside)
+        for line in path.read_text(encoding="utf-8").splitlines()
+        if re.search(pattern, line)
+    ]
+
+
+def test_only_the_seams_know_which_family_or_method_a_model_has():
+    families = "|".join([*FAMILIES, *(type(family).__name__ for family in FAMILIES.values())])
+    methods = "|".join(method.id.upper() for method in METHODS)
+    which_family = (
+        rf"[=!]= ?\"({families})\"|\"({families})\":|\.family (==|!=|is|in)\b|\[\w*\.?spec\.family\]"
+        r"|isinstance\([\w.]*(response|family)\b|design\.event is\b|model\.event is\b"
+    )
+    which_method = rf"\.method(\.id)? ?(==|!=|is|in) |(==|!=|is|is not) ({methods})\b|\.r is None"
+    seams = ("core.specs", "core.solvers")
+    assert not lines_matching(f"{which_family}|{which_method}", inside=["core"], outside=seams)
+    assert lines_matching(which_family, inside=seams)  # so the pattern can match
+
+
+def test_every_method_has_a_fitter_and_scripts():
+    assert set(METHODS) == set(FITTERS) == set(r.FITTINGS) == set(python.FITTINGS)
 
 
 @pytest.fixture(scope="module")

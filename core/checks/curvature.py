@@ -6,8 +6,8 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Array
-from ..design.basis import Basis, curved_basis
-from ..design.layout import EncodedTerm
+from ..design.basis import curved_basis
+from ..design.columns import EncodedTerm
 from ..formatting import percent
 from ..messages import quoted
 from ..model.covariance import cluster_codes, group_sums
@@ -20,8 +20,14 @@ from .results import Check, Remedy, graded
 
 _ALPHA = 0.02
 _OVERWHELMING = 0.8
-# Shares of the deviance that is left. Most of a yes/no response's deviance is chance that nothing explains.
-_LIMITS = {"gaussian": (0.01, 0.05), "binomial": (0.005, 0.025)}
+_BEND = (
+    "The residuals bend along {variable}: a curve would explain about {share} of what the model "
+    "leaves unexplained."
+)
+_BEND_IN_FIT = (
+    "The residuals bend along the fitted values: a curve would explain about {share} of what the model "
+    "leaves unexplained. The predictors may interact."
+)
 
 
 def curvature(residuals: Residuals) -> Check | None:
@@ -30,7 +36,7 @@ def curvature(residuals: Residuals) -> Check | None:
     gains, clear = _score_tests(model, terms)
     if np.isnan(gains).all():
         return None
-    caution, problem = _LIMITS[model.spec.family]
+    caution, problem = model.family.curvature_limits
     # The next power is preferred to the one after it, and a named predictor to the fit as a whole.
     preference = np.append(np.tile([1, 0.5], len(terms)), 0.4)
     worst = int(np.nanargmax(gains * preference + (clear & (gains >= caution))))
@@ -40,14 +46,12 @@ def curvature(residuals: Residuals) -> Check | None:
 
     finding, remedies = "The residuals show no bend that is both clear and large enough to matter.", []
     if verdict != "ok":
-        finding = (
-            f"The residuals bend along {quoted(variable) if term else 'the fitted values'}: a curve would "
-            f"explain about {percent(min(gains[worst], 1), 2)} of what the model leaves unexplained."
-        )
+        share = percent(min(gains[worst], 1), 2)
         if term:
+            finding = _BEND.format(variable=quoted(variable), share=share)
             remedies = _higher_power(model, term, term.bases[0].degree + 1 + worst % 2)
         else:
-            finding += " The predictors may interact."
+            finding = _BEND_IN_FIT.format(share=share)
         remedies += log_response(residuals, _largest_gain, float(np.nanmax(gains)))
     x, title = residuals.axis(variable)
     return Check(
@@ -79,8 +83,9 @@ def _higher_power(model: Model, term: EncodedTerm, degree: int) -> list[Remedy]:
         return []
     variable = term.bases[0].variable
     terms = tuple(Poly(variable, degree) if each == term.term else each for each in model.spec.terms)
-    added = "a squared term" if degree == 2 else f"powers up to {degree}"
-    return [Remedy(f"Add {added} for {quoted(variable)}", replace(model.spec, terms=terms))]
+    name = quoted(variable)
+    label = f"Add a squared term for {name}" if degree == 2 else f"Add powers up to {degree} for {name}"
+    return [Remedy(label, replace(model.spec, terms=terms))]
 
 
 def _score_tests(model: Model, terms: list[EncodedTerm]) -> tuple[Array, Array]:
@@ -89,13 +94,13 @@ def _score_tests(model: Model, terms: list[EncodedTerm]) -> tuple[Array, Array]:
     The tests are robust (Wooldridge), so unequal variance or one wild row does not pass for a bend.
     """
     rows = model.matrix.rows
-    bases: list[Basis] = [curved_basis(rows, term.bases[0].variable, len(term.span) + 2) for term in terms]
+    bases = [curved_basis(rows, term.bases[0].variable, len(term.span) + 2) for term in terms]
     centre = model.linear.mean() if model.summary.centred else 0
     # With one predictor the squared fit is only a higher power in disguise.
     reach = np.ptp(model.linear) if len(model.spec.predictors) > 1 else 0
 
     def pieces(block: Block) -> tuple[Array, Array, Array]:
-        residual, variance, _ = model.family.pointwise(block.response, block.times(model.internal))
+        residual, variance, _ = model.pointwise(block)
         candidates = [
             values
             for term, basis in zip(terms, bases, strict=True)
@@ -130,7 +135,7 @@ def _score_tests(model: Model, terms: list[EncodedTerm]) -> tuple[Array, Array]:
         p_values = special.chdtrc(1, scores**2 / variances)
         gains = scores**2 / information / model.solution.deviance
     clear = p_values * testable.sum() < _ALPHA
-    if model.family.estimates_dispersion:  # in a dozen rows no robust test can fire, even on a perfect curve
+    if model.family.has_dispersion:  # in a dozen rows no robust test can fire, even on a perfect curve
         by_chance = special.betainc((model.df_residual - 1) / 2, 0.5, np.maximum(1 - gains, 0))
         clear |= (gains > _OVERWHELMING) & (by_chance * testable.sum() < _ALPHA / 10)
     return gains, clear

@@ -1,7 +1,6 @@
 """Does the answer hang on a few rows?"""
 
 import numpy as np
-from scipy import special
 
 from ..arrays import Array
 from ..formatting import number
@@ -14,6 +13,16 @@ _ALPHA = 0.02
 # The most that leaving a row out moves any estimate or prediction, in its standard errors.
 _CAUTION, _PROBLEM, _DOMINANT = 0.5, 2.0, 5.0
 _MOST_NAMED = 20
+_PULLS = (
+    "Row {labels} pulls hard on the fit: without row {first} alone, an estimate or prediction moves by up to "
+    "{shift} standard errors."
+)
+_PULL = (
+    "Rows {labels} pull hard on the fit: without row {first} alone, an estimate or prediction moves by up to "
+    "{shift} standard errors."
+)
+_DECIDES = "Row {labels} alone decides a coefficient, so the fit passes through it whatever the response."
+_DECIDE = "Rows {labels} alone decide a coefficient, so the fit passes through them whatever the response."
 
 
 def influential_rows(residuals: Residuals) -> Check:
@@ -32,25 +41,17 @@ def influential_rows(residuals: Residuals) -> Check:
     finding, remedies = "No row is both out of line and able to move the estimates much.", []
     if len(flagged):
         labels, one = index[flagged].tolist(), len(flagged) == 1
-        finding = (
-            f"{'Row' if one else 'Rows'} {listed(labels)} {'pulls' if one else 'pull'} hard on the fit: "
-            f"without row {labels[0]} alone, an estimate or prediction moves by up to "
-            f"{number(shifts[flagged[0]], 2)} standard errors."
-        )
+        shift = number(shifts[flagged[0]], 2)
+        finding = (_PULLS if one else _PULL).format(labels=listed(labels), first=labels[0], shift=shift)
         label = "Refit without this row" if one else f"Refit without these {len(flagged)} rows"
         remedies = [Remedy(label, model.spec, tuple(labels))]
     verdict = graded(shifts[flagged].max(initial=0), _CAUTION, _PROBLEM)
     if len(lone := np.flatnonzero(model.leverage == 1)):
-        one = len(lone) == 1
-        alone = (
-            f"{'Row' if one else 'Rows'} {listed(index[lone])} alone {'decides' if one else 'decide'} "
-            f"a coefficient"
-        )
-        alone += f", so the fit passes through {'it' if one else 'them'} whatever the response."
+        alone = (_DECIDES if len(lone) == 1 else _DECIDE).format(labels=listed(index[lone]))
         if model.design.levels:  # a level with one row does that too, and harms no other coefficient
             finding += f" {alone}"
         else:
-            verdict, finding = "problem", f"{alone} {finding * bool(len(flagged))}".strip()
+            verdict, finding = "problem", f"{alone} {finding}" if len(flagged) else alone
     return Check(
         "influence",
         "Influential rows",
@@ -69,6 +70,7 @@ def influential_rows(residuals: Residuals) -> Check:
 def _surprise(model: Model, positions: Array) -> Array:
     """The chance of a response this far off, judged by the other rows."""
     rows = model.rows.iloc[positions]
-    if model.family.estimates_dispersion:
-        return np.asarray(2 * special.stdtr(model.df_residual - 1, -rows["studentized"].abs().to_numpy()))
-    return np.asarray(1 - rows["loo_residual"].abs().to_numpy())
+    observed, left_out, studentized = (
+        rows[name].to_numpy() for name in ("observed", "loo_residual", "studentized")
+    )
+    return model.family.surprise(observed, left_out, studentized, model.df_residual)

@@ -17,11 +17,18 @@ _SAMPLE = 20_000
 _NEARLY = 0.9999
 # How unlikely a perfect match must be by luck, as minus its log chance.
 _BEYOND_LUCK = 12
+# By whether there is one such predictor, and whether the match is exact.
+_FINDINGS = {
+    (True, True): "{names} follows {response} perfectly, as a copy or a transform of it would.",
+    (True, False): "{names} follows {response} almost perfectly, as a copy or a transform of it would.",
+    (False, True): "{names} follow {response} perfectly, as a copy or a transform of it would.",
+    (False, False): "{names} follow {response} almost perfectly, as a copy or a transform of it would.",
+}
 
 
 def leakage(model: Model) -> Check | None:
     design = model.design
-    numbers = list(dict.fromkeys(basis.variable for term in design.terms for basis in term.bases))
+    numbers = design.numbers
     variables: list[Variable] = [*numbers, *design.levels]
     if not variables:
         return None
@@ -38,11 +45,10 @@ def leakage(model: Model) -> Check | None:
     finding = f"No predictor is a copy or a transform of {response}."
     if culprits:
         verdict = "problem" if exact.any() else "caution"
-        finding = (
-            f"{listed(map(quoted, culprits))} {'follows' if one else 'follow'} {response} "
-            f"{'' if exact.any() else 'almost '}perfectly, as a copy or a transform of it would."
+        finding = _FINDINGS[one, bool(exact.any())].format(
+            names=listed(map(quoted, culprits)), response=response
         )
-    elif model.has_inference and model.df_residual >= 3 and is_exact(model):
+    elif model.has_tests and model.df_residual >= 3 and is_exact(model):
         verdict = "problem"
         finding = f"Together the predictors give {response} exactly, so it was probably computed from them."
     return Check(

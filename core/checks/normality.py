@@ -21,7 +21,7 @@ def normality(residuals: Residuals) -> Check:
     verdict = graded(misfit, _CAUTION, 0.25 if many else 0.1, clear=clear)
     finding, remedies = "The residuals show no clear, sizeable departure from a bell curve.", []
     if verdict != "ok":
-        finding = f"The residuals are not bell-shaped: they {_shape(values)}."
+        finding = _shape(values)
         remedies = log_response(residuals, _misfit, misfit)
     drawn, expected = residuals.drawn, np.zeros(residuals.model.matrix.n)
     expected[drawn] = _normal_scores(np.searchsorted(values, residuals.standardized[drawn]), len(values))
@@ -70,5 +70,9 @@ def _shape(values: Array) -> str:
     scaled = (values - values.mean()) / (values.std() or 1)
     skew, kurtosis = (scaled**2 * scaled).mean(), np.square(scaled**2).mean()
     if abs(skew) > 0.5 and skew**2 > (kurtosis - 3) / 12:
-        return f"have a long tail of {'high' if skew > 0 else 'low'} values"
-    return "have more extreme values than it allows" if kurtosis > 3 else "are flatter, or fall into clumps"
+        if skew > 0:
+            return "The residuals are not bell-shaped: they have a long tail of high values."
+        return "The residuals are not bell-shaped: they have a long tail of low values."
+    if kurtosis > 3:
+        return "The residuals are not bell-shaped: they have more extreme values than it allows."
+    return "The residuals are not bell-shaped: they are flatter, or fall into clumps."

@@ -40,10 +40,11 @@ def row_order(residuals: Residuals) -> Check:
         verdict, caveat = "ok", "Row order cannot be judged"
         finding = "The rows are sorted by the response, or nearly so. Their order can show nothing else."
     elif verdict != "ok":
-        finding = (
-            f"Neighbouring rows' residuals {'are alike' if correlation > 0 else 'alternate'} "
-            f"(correlation {number(np.clip(correlation, -1, 1), 2)})."
-        )
+        shown = number(np.clip(correlation, -1, 1), 2)
+        if correlation > 0:
+            finding = f"Neighbouring rows' residuals are alike (correlation {shown})."
+        else:
+            finding = f"Neighbouring rows' residuals alternate (correlation {shown})."
         if (clusters := cluster_codes(model)) is not None and _keeps_neighbours(clusters):
             verdict, caveat = "ok", "Correlation in row order, allowed for by the clustered errors"
             finding += " They mostly share a cluster, so the clustered errors allow for that."
@@ -78,7 +79,7 @@ def _correlation_from_fitting(model: Model) -> float:
     """What independent errors would show: residuals in a short run of one level must sum to zero."""
 
     def work(block: Block) -> tuple[float]:
-        variance = model.family.pointwise(block.response, block.times(model.internal))[1]
+        variance = model.pointwise(block)[1]
         coordinates = block.times(model.whitening) * np.sqrt(block.weighted(variance))[:, None]
         return (float(np.einsum("ij,ij->", coordinates[1:], coordinates[:-1])),)
 
@@ -122,7 +123,7 @@ def _runs(model: Model, values: Array) -> Iterator[tuple[float, str]]:
     """Complete columns whose values run in blocks of rows, and how much of the residuals they explain."""
     rows = model.matrix.rows
     head = rows.subset(np.arange(len(values)))
-    for name in rows.columns.frame.columns.difference([model.spec.columns[0]], sort=False):
+    for name in rows.columns.frame.columns.difference([model.response], sort=False):
         with suppress(FitlineError):
             series = rows.columns.series(name)
             if not _keeps_neighbours(codes := pd.factorize(head.frame((name,))[name])[0]):

@@ -9,17 +9,14 @@ from ..messages import FitlineError, quoted
 from ..model.covariance import cluster_codes
 from ..model.fitting import fit_rows, fit_spec
 from ..model.model import Model
-from ..specs.spec import Penalty, Spec
+from ..specs.spec import Penalty, Spec, family_of
 from ..specs.terms import Log, Variable, parts_of, variable_of
 from .residuals import SAMPLE, Residuals
 from .results import Remedy
 
-# Enough to hold any variance inflation below about 5; the log loss is about a fifth as curved.
-_RIDGE_ALPHA = {"gaussian": 0.05, "binomial": 0.01}
-
 
 def ridge(spec: Spec) -> Remedy:
-    penalty = Penalty(_RIDGE_ALPHA[spec.family], 0)
+    penalty = Penalty(family_of(spec).ridge_alpha, 0)
     return Remedy("Try ridge", replace(spec, penalty=penalty, errors="classical", cluster=None))
 
 
@@ -36,13 +33,12 @@ def dropping(spec: Spec, *variables: Variable) -> list[Remedy]:
 def log_response(residuals: Residuals, fault: Callable[[Residuals], float], size: float) -> list[Remedy]:
     """Offered only where a trial shows that it takes away at least a third of the fault."""
     model = residuals.model
-    name, rows = model.spec.response, model.matrix.rows
-    if isinstance(name, Log) or model.design.event is not None or rows.columns.is_date(name):
+    name, rows = model.response, model.matrix.rows
+    # A family that already tells effects as ratios has nothing to gain.
+    if model.family.multiplies or model.is_date(name) or rows.numbers(name).min() <= 0:
         return []
-    if rows.numbers(name).min() <= 0:
-        return []
-    spec = replace(model.spec, response=Log(name))
     try:
+        spec = replace(model.spec, response=Log(name))
         trial = fit_rows(spec, rows if rows.n <= SAMPLE else rows.subset(residuals.sample))
         helps = not has_residuals(trial) or fault(Residuals(trial)) < size * 2 / 3
     except FitlineError:
@@ -52,12 +48,12 @@ def log_response(residuals: Residuals, fault: Callable[[Residuals], float], size
 
 def has_residuals(model: Model) -> bool:
     """Whether there is enough left over, beyond rounding, to look for patterns in."""
-    regular = model.has_inference and not model.solution.separated and model.df_residual >= 5
+    regular = model.has_tests and not model.solution.separated and model.df_residual >= 5
     return regular and not is_exact(model)
 
 
 def is_exact(model: Model) -> bool:
-    return model.family.estimates_dispersion and model.summary.deviance < 1e-20 * model.summary.null_deviance
+    return model.family.has_dispersion and model.summary.deviance < 1e-20 * model.summary.null_deviance
 
 
 def fits(model: Model, remedy: Remedy) -> bool:

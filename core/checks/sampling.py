@@ -12,9 +12,9 @@ def random_positions(n: int, most: int) -> Array:
 
 
 def drawn_caption(drawn: int, n: int) -> str:
-    return f"{drawn:,} of {n:,} rows are drawn, the most influential among them. The fit uses all." * (
-        drawn < n
-    )
+    if drawn >= n:
+        return ""
+    return f"{drawn:,} of {n:,} rows are drawn, the most influential among them. The fit uses all."
 
 
 def drawn_positions(model: Model, most: int = 1000) -> Array:

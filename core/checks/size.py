@@ -1,6 +1,7 @@
 """Are there enough rows, events and clusters for what is estimated?"""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,19 +17,38 @@ _ENOUGH, _TOO_FEW = 5.0, 2.5  # for each coefficient
 FEWEST_CLUSTERS = 15
 
 
+class _Words(NamedTuple):
+    title: str
+    all_clear: str
+    unit: str
+    finding: str
+
+
+_ROWS = _Words("Too few rows", "Enough rows", "Rows", "The model has {rows} for {coefficients}: {each} each.")
+_EVENTS = _Words(
+    "Too few events",
+    "Enough events",
+    "Rows of the rarer outcome",
+    "The model has {rows} of the rarer outcome, {rarer}, for {coefficients}: {each} each.",
+)
+
+
 def sample_size(model: Model) -> Check:
     spec, design = model.spec, model.design
-    count, what = model.matrix.n, counted(model.matrix.n, "row")
-    if design.event is not None:
+    count, rarer, words = model.n, None, _EVENTS if model.has_classes else _ROWS
+    if model.has_classes:
         events = int(model.matrix.observed().sum())
-        count, rarer = min((events, design.event), (count - events, design.non_event))
-        what = f"{counted(count, 'row')} of the rarer outcome, {quoted(rarer)},"
+        count, rarer = min((events, model.event), (count - events, model.non_event))
     used = max(model.summary.df_model, 1)
     verdict = graded(used / count, 1 / _ENOUGH + 1e-12, 1 / _TOO_FEW) if model.df_residual > 0 else "problem"
-    coefficients = (
-        f"{number(used, 2)} {'' if model.has_inference else 'effective '}coefficient{'s' * (used != 1)}"
+    noun = "effective coefficient" if model.is_shrunk else "coefficient"
+    coefficients = counted(1, noun) if used == 1 else f"{number(used, 2)} {noun}s"
+    finding = words.finding.format(
+        rows=counted(count, "row"),
+        rarer=quoted(rarer),
+        coefficients=coefficients,
+        each=number(count / used, 2),
     )
-    finding = f"The model has {what} for {coefficients}: {number(count / used, 2)} each."
 
     remedies: list[Remedy] = []
     if model.solution.separated:
@@ -36,7 +56,7 @@ def sample_size(model: Model) -> Check:
         finding += " Some rows are predicted without error (separation), so some estimates are infinite."
     if verdict != "ok" and design.terms:
         widest = max(design.terms, key=lambda term: len(term.span))
-        remedies = [ridge(spec)] if model.has_inference else []
+        remedies = [] if model.is_shrunk else [ridge(spec)]
         if len(widest.span) > max(design.width / 3, 2):
             terms = tuple(term for term in spec.terms if term != widest.term)
             if len(widest.variables) == 1:
@@ -44,22 +64,21 @@ def sample_size(model: Model) -> Check:
             elif terms or spec.intercept:
                 remedies.append(Remedy(f"Drop {quoted(widest.term)}", replace(spec, terms=terms)))
     if (
-        model.has_inference
+        model.has_tests
         and (clusters := cluster_codes(model)) is not None
         and clusters.max() + 1 < FEWEST_CLUSTERS
     ):
         verdict = "caution" if verdict == "ok" else verdict
         finding += f" With only {clusters.max() + 1} clusters, clustered errors tend to be too small."
     bars = pd.DataFrame({"label": ["Available", "Advisable"], "value": [count, np.ceil(_ENOUGH * used)]})
-    unit = "Rows" if design.event is None else "Rows of the rarer outcome"
     return Check(
         "size",
-        "Too few rows" if design.event is None else "Too few events",
-        "Enough rows" if design.event is None else "Enough events",
+        words.title,
+        words.all_clear,
         verdict,
         finding,
         "With too little data for its terms, a model fits chance, and does worse on new rows.",
-        CheckPlot("bars", bars, "", unit, _ENOUGH * used),
+        CheckPlot("bars", bars, "", words.unit, _ENOUGH * used),
         tuple(remedies),
         "bias_variance",
     )

@@ -40,7 +40,7 @@ def unequal_variance(residuals: Residuals) -> Check | None:
         along = "the fitted value" if worst.along is None else quoted(worst.along)
         times = number(worst.ratio, 2) if worst.ratio < 100 else "over 100"
         finding = f"The scatter changes with {along}: it is {times} times as wide in some rows as in others."
-        if spec.errors != "classical" or spec.cluster is not None:
+        if spec.has_robust_errors:
             verdict, caveat = "ok", "Unequal variance, allowed for by the robust errors"
             finding += " The robust errors allow for that, but prediction intervals still assume one width."
         else:
@@ -94,7 +94,7 @@ def _groupings(residuals: Residuals) -> Iterator[tuple[Variable | None, Array]]:
     model = residuals.model
     rows = model.matrix.rows.subset(residuals.sample)
     count = 3 if rows.n < 200 else 5
-    for variable in dict.fromkeys(basis.variable for term in model.design.terms for basis in term.bases):
+    for variable in model.design.numbers:
         yield variable, quantile_bins(rows.numbers(variable), count)
     for name in model.design.levels:
         yield name, rows.take(rows.columns.categories(name)[0]).astype(np.intp)

@@ -1,16 +1,14 @@
 """Well-conditioned stand-ins for the powers of a variable, and the way back to plain powers."""
 
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from itertools import accumulate, product
-from typing import Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from ..arrays import Array
-from ..solvers.doubled import Doubled
-from ..specs.terms import Variable
+from ..specs.terms import Part, Poly, Variable, power_name, variable_of
 from .rows import Rows
 
 # "centred": x - centre, or Chebyshev polynomials T₁..T_d. These mix in a constant, so the model must
@@ -19,10 +17,55 @@ from .rows import Rows
 # "plain": x..x^d themselves, for a penalty, which acts on exactly those columns.
 Style = Literal["centred", "anchored", "plain"]
 T = TypeVar("T")
-Numbers = TypeVar("Numbers", Array, Doubled)
 
 
-class Basis(NamedTuple):
+class Piece(Protocol):
+    """A function of one variable that the user sees a coefficient for. It is a hashable value."""
+
+    @property
+    def variable(self) -> Variable: ...
+    @property
+    def name(self) -> str: ...
+    def of(self, x: Any) -> Any: ...
+
+
+class Basis(Protocol):
+    """The columns that one variable gives a term. `x` is any kind of number: see columns.py."""
+
+    @property
+    def variable(self) -> Variable: ...
+    @property
+    def degree(self) -> int:
+        """The number of columns."""
+
+    @property
+    def centre(self) -> float: ...
+    @property
+    def half_range(self) -> float: ...
+
+    def pieces(self) -> Sequence[Piece]:
+        """The user's columns."""
+
+    def values(self, x: Any, style: Style) -> list[Any]:
+        """The solver's columns."""
+
+    def expansions(self, style: Style) -> Sequence[Mapping[Piece | None, Decimal]]:
+        """Each of `values` as multiples of the pieces and of 1 (None), in many digits, as sums cancel."""
+
+
+class Power(NamedTuple):
+    variable: Variable
+    power: int
+
+    @property
+    def name(self) -> str:
+        return power_name(self.variable, self.power)
+
+    def of(self, x: Any) -> Any:
+        return x**self.power if self.power > 1 else x
+
+
+class Powers(NamedTuple):
     """Coefficients are reported for powers of (variable - origin) / unit."""
 
     variable: Variable
@@ -32,28 +75,29 @@ class Basis(NamedTuple):
     origin: float = 0.0
     unit: float = 1.0
 
-    def values(self, x: Numbers, style: Style) -> list[Numbers]:
-        plain: Numbers = x if (self.origin, self.unit) == (0, 1) else (x - self.origin) / self.unit
+    def pieces(self) -> list[Power]:
+        return [Power(self.variable, power) for power in range(1, self.degree + 1)]
+
+    def values(self, x: Any, style: Style) -> list[Any]:
+        plain = x if (self.origin, self.unit) == (0, 1) else (x - self.origin) / self.unit
         if style == "plain":
             return list(accumulate([plain] * self.degree, operator.mul))
         if self.degree == 1:
             return [x - self.centre if style == "centred" else plain]
         u = (x - self.centre) / self.half_range
         twice = u + u
-        chebyshev: list[Numbers] = [u, twice * u - 1.0]
+        chebyshev = [u, twice * u - 1.0]
         while len(chebyshev) < self.degree:
             chebyshev.append(twice * chebyshev[-1] - chebyshev[-2])
         if style == "centred":
             return chebyshev
-        anchored: list[Numbers] = [plain]
-        anchored.extend(plain * each for each in chebyshev[:-1])
-        return anchored
+        return [plain, *(plain * each for each in chebyshev[:-1])]
 
-    def expansions(self, style: Style) -> list[dict[int, Decimal]]:
-        """Each of `values` as {power: multiplier}, in decimals of many digits because the sums cancel."""
+    def expansions(self, style: Style) -> list[dict[Piece | None, Decimal]]:
+        pieces: list[Piece | None] = [None, *self.pieces()]
         zero, one, half_range = Decimal(0), Decimal(1), Decimal(self.half_range)
         if style == "anchored" and self.degree == 1:
-            return [{1: one}]
+            return [{pieces[1]: one}]
         shift = (Decimal(self.origin) - Decimal(self.centre)) / half_range
         stretch = Decimal(self.unit) / half_range
         chebyshev = [[one], [shift, stretch]]
@@ -62,11 +106,11 @@ class Basis(NamedTuple):
             steps = zip([*last, zero], [zero, *last], [*older, zero, zero], strict=True)
             chebyshev.append([2 * (shift * same + stretch * lower) - back for same, lower, back in steps])
         if style == "centred":
-            return [dict(enumerate(each)) for each in chebyshev[1:]]
-        return [dict(enumerate(each, start=1)) for each in chebyshev[:-1]]
+            return [dict(zip(pieces, each, strict=False)) for each in chebyshev[1:]]
+        return [dict(zip(pieces[1:], each, strict=False)) for each in chebyshev[:-1]]
 
 
-def typical_values(rows: Rows, variables: Sequence[Variable]) -> dict[Variable, float]:
+def sample_medians(rows: Rows, variables: Sequence[Variable]) -> dict[Variable, float]:
     """A sample's median: near enough to the middle, and exact for a constant column."""
     some = slice(None, None, rows.n // 256 + 1)
     samples = np.array([rows.numbers(each, some) for each in variables], ndmin=2)
@@ -75,10 +119,17 @@ def typical_values(rows: Rows, variables: Sequence[Variable]) -> dict[Variable, 
     return dict(zip(variables, medians, strict=True))
 
 
-def curved_basis(rows: Rows, variable: Variable, degree: int, origin: float = 0, unit: float = 1) -> Basis:
+def curved_basis(rows: Rows, variable: Variable, degree: int, origin: float = 0, unit: float = 1) -> Powers:
     values = rows.numbers(variable)
     low, high = float(values.min()), float(values.max())
-    return Basis(variable, degree, (low + high) / 2, (high - low) / 2 or 1.0, origin, unit)
+    return Powers(variable, degree, (low + high) / 2, (high - low) / 2 or 1.0, origin, unit)
+
+
+def basis_of(part: Part, rows: Rows, median: float, origin: float, unit: float) -> Basis:
+    """For a part that is not a factor, frozen on the rows that are fitted."""
+    if isinstance(part, Poly) and part.degree > 1:
+        return curved_basis(rows, part.variable, part.degree, origin, unit)
+    return Powers(variable_of(part), 1, median, 1.0, origin, unit)
 
 
 def first_fastest(choices: Sequence[Iterable[T]]) -> list[tuple[T, ...]]:

@@ -1,7 +1,7 @@
 """A design: which columns a spec's terms make, frozen so that any rows can be encoded alike.
 
-The solvers see centred, well-conditioned columns Z. The user's columns X are plain powers and 0/1
-indicators. Z = X·T, so the user's coefficients are T times the solver's.
+The solvers see centred, well-conditioned columns Z. The user's columns X are plain powers and the
+codes of categories. Z = X·T, so the user's coefficients are T times the solver's.
 """
 
 import math
@@ -10,52 +10,27 @@ from dataclasses import dataclass
 from decimal import Context, Decimal, localcontext
 from functools import cached_property
 from itertools import product
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
 from ..messages import FitlineError, Note, listed, quoted
-from ..specs.spec import Spec
-from ..specs.terms import Factor, Part, Poly, Term, Variable, column_of, parts_of, power_name, variable_of
-from .basis import Basis, Style, curved_basis, first_fastest, typical_values
+from ..specs.families import Family
+from ..specs.methods import Method
+from ..specs.spec import Spec, family_of, method_of
+from ..specs.terms import Factor, Part, Term, Variable, column_of, parts_of, variable_of
+from .basis import Basis, Piece, Style, basis_of, first_fastest, sample_medians
+from .coding import Code, coding_of
+from .columns import Column, EncodedTerm, Source
 from .magnitudes import Magnitudes
 from .rows import Rows, level_label
 
 MAX_WIDTH = 2_500
 Units = Mapping[Variable, tuple[float, float]]
-_Key = tuple[frozenset[tuple[Variable, int]], frozenset[tuple[str, str]]]
+_Key = tuple[frozenset[Piece], frozenset[Code]]
 _CONSTANT: _Key = frozenset(), frozenset()
 _MANY_DIGITS = Context(prec=40)
-
-
-class Column(NamedTuple):
-    """One of the user's columns: a product of powers and of indicators of (column, level)."""
-
-    name: str
-    powers: tuple[tuple[Variable, int], ...] = ()
-    levels: tuple[tuple[str, str], ...] = ()
-
-
-class EncodedTerm(NamedTuple):
-    """A term's columns run through its powers first and then its cells, earlier parts fastest."""
-
-    term: Term
-    bases: tuple[Basis, ...]
-    factors: tuple[tuple[str, tuple[str, ...]], ...]  # each column with the levels that get an indicator
-    style: Style
-    span: range
-    variables: frozenset[Variable]
-    cells: int = 1
-    shifts: tuple[float, ...] = ()  # taken off plain columns, so that they too are roughly centred
-
-    @property
-    def degree(self) -> int:
-        return sum(basis.degree for basis in self.bases)
-
-    @property
-    def is_one_number(self) -> bool:
-        return len(self.span) == len(self.bases) == 1 and not self.factors
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +48,33 @@ class Design:
     @property
     def width(self) -> int:
         return len(self.columns)
+
+    @cached_property
+    def family(self) -> Family:
+        return family_of(self.spec)
+
+    @cached_property
+    def method(self) -> Method:
+        return method_of(self.spec)
+
+    @cached_property
+    def numbers(self) -> tuple[Variable, ...]:
+        """The variables that enter as numbers."""
+        return tuple(dict.fromkeys(basis.variable for term in self.terms for basis in term.bases))
+
+    @cached_property
+    def spare_factors(self) -> set[str]:
+        """Those with one indicator more than the model needs."""
+        return {coding.column for term in self.terms for coding in term.factors if coding.has_spare}
+
+    @cached_property
+    def baselines(self) -> dict[str, str]:
+        """The level that each factor's others are compared with. A spare indicator is the last level's."""
+        return {name: levels[-1 if name in self.spare_factors else 0] for name, levels in self.levels.items()}
+
+    def solver_columns(self, source: Source) -> list[Any]:
+        columns = [column for term in self.terms for column in term.solver_columns(source)]
+        return [1, *columns] if self.spec.intercept else columns
 
     @cached_property
     def expansion(self) -> tuple[Array, Array, Array]:
@@ -106,8 +108,12 @@ class Design:
 def build_design(spec: Spec, rows: Rows, units: Units | None = None) -> Design:
     """`units` gives an origin and a unit to report a variable in, as standardised coefficients need."""
     layout = _Layout(spec, rows, units or {})
-    event, non_event = _classes(spec, rows) if spec.family == "binomial" else (None, None)
-    magnitudes = Magnitudes(rows, spec.weights, _response_range(spec, rows) if event is None else 1.0)
+    family = family_of(spec)
+    if family.has_classes:
+        (event, non_event), extent = _classes(spec, rows), 1.0
+    else:
+        event, non_event, extent = None, None, family.extent(spec.response, rows.numbers(spec.response))
+    magnitudes = Magnitudes(rows, spec.weights, extent)
 
     columns = [Column("Intercept")] if spec.intercept else []
     known = {_CONSTANT: 0} if spec.intercept else {}
@@ -116,31 +122,29 @@ def build_design(spec: Spec, rows: Rows, units: Units | None = None) -> Design:
     terms = []
     for term in sorted(dict.fromkeys(spec.terms), key=lambda term: len(parts_of(term))):
         encoded = layout.of(term, margins, len(columns))
-        own = _columns(encoded)
+        own = encoded.user_columns()
         if encoded.style == "plain":  # the user's own columns, shifted
             for at in encoded.span:
                 entries.append((at, at, 1.0))
             for at, shift in enumerate(encoded.shifts, len(columns)):
                 entries.append((0, at, -shift))
         else:
-            keys = (_key(column.powers, column.levels) for column in own)
+            keys = (_key(column.pieces, column.codes) for column in own)
             places = dict(zip(keys, encoded.span, strict=True))
-            pieces = _expand(encoded)
-            if not all(key in places or key in known for key, _, _ in pieces):
+            parts = _expand(encoded)
+            if not all(key in places or key in known for key, _, _ in parts):
                 encoded = encoded._replace(style="anchored")
-                pieces = _expand(encoded)
-            entries += [
-                (places[key] if key in places else known[key], at, value) for key, at, value in pieces
-            ]
+                parts = _expand(encoded)
+            entries += [(places[key] if key in places else known[key], at, value) for key, at, value in parts]
             known |= {key: at for key, at in places.items() if key not in known}
         magnitudes.check(term, encoded.bases, encoded.style)
         margins.add(encoded.variables)
-        if encoded.factors and not encoded.bases:
-            margins.add(frozenset())  # a full set of indicators holds the constant
+        if encoded.holds_constant:
+            margins.add(frozenset())
         columns += own
         terms.append(encoded)
 
-    centred = spec.intercept and spec.family == "gaussian"
+    centred = spec.intercept and family.is_quadratic
     return Design(
         spec,
         tuple(terms),
@@ -149,7 +153,7 @@ def build_design(spec: Spec, rows: Rows, units: Units | None = None) -> Design:
         tuple(entries),
         event,
         non_event,
-        typical_values(rows, [spec.response])[spec.response] if centred else 0.0,
+        sample_medians(rows, [spec.response])[spec.response] if centred else 0.0,
         layout.notes,
     )
 
@@ -158,31 +162,35 @@ class _Layout:
     """Which columns each of a spec's terms gets."""
 
     def __init__(self, spec: Spec, rows: Rows, units: Units) -> None:
-        self.rows, self.units, self.shifted = rows, units, spec.penalised and spec.intercept
-        self.style: Style = "plain" if spec.penalised else "centred"
+        shrinks = method_of(spec).shrinks
+        self.rows, self.units, self.codings, self.shifted = (
+            rows,
+            units,
+            spec.codings,
+            shrinks and spec.intercept,
+        )
+        self.style: Style = "plain" if shrinks else "centred"
         parts = spec.parts
         self.factors = dict.fromkeys(filter(rows.columns.is_factor, parts))
         self.levels, self.notes = _levels(list(self.factors), rows)
-        self.typical = typical_values(rows, [variable_of(part) for part in parts if part not in self.factors])
+        self.medians = sample_medians(rows, [variable_of(part) for part in parts if part not in self.factors])
 
     def of(self, term: Term, margins: set[frozenset[Variable]], start: int) -> EncodedTerm:
         # A plain number takes the short way, since a model may have thousands.
         if isinstance(term, str) and term not in self.factors and start < MAX_WIDTH:
-            basis, span = self._basis(term, 1), range(start, start + 1)
-            return EncodedTerm(
-                term, (basis,), (), self.style, span, frozenset((term,)), 1, (basis.centre,) * self.shifted
-            )
+            basis, span = self._basis(term), range(start, start + 1)
+            shifts: tuple[float, ...] = (basis.centre,) if self.shifted else ()
+            return EncodedTerm(term, (basis,), (), self.style, span, frozenset((term,)), 1, shifts)
         variables = frozenset(map(variable_of, parts_of(term)))
         bases, factors = [], []
         for part in parts_of(term):
-            variable = variable_of(part)
             if part in self.factors:
-                # As in R: a factor gives up its baseline when the model holds the term without it.
-                first = 1 if variables - {variable} in margins else 0
-                factors.append((column_of(part), self.levels[column_of(part)][first:]))
+                name = column_of(part)
+                kind, has_margin = self.codings.get(name, "dummy"), variables - {name} in margins
+                factors.append(coding_of(name, self.levels[name], kind, has_margin=has_margin))
             else:
-                bases.append(self._basis(variable, part.degree if isinstance(part, Poly) else 1))
-        cells = math.prod(len(coded) for _, coded in factors)
+                bases.append(self._basis(part))
+        cells = math.prod(len(coding.codes) for coding in factors)
         end = start + cells * math.prod(basis.degree for basis in bases)
         if end > MAX_WIDTH:
             raise FitlineError(
@@ -190,54 +198,41 @@ class _Layout:
                 f"{MAX_WIDTH:,}. Leave out a column with many levels, such as an ID, or an interaction."
             )
         shifts = tuple(
-            math.prod(basis.centre for basis, power in zip(bases, powers, strict=True) for _ in range(power))
-            for powers in first_fastest([range(1, basis.degree + 1) for basis in bases])
+            _at_centres(bases, pieces)
+            for pieces in first_fastest([basis.pieces() for basis in bases])
             if self.shifted and not factors
         )
         return EncodedTerm(
             term, tuple(bases), tuple(factors), self.style, range(start, end), variables, cells, shifts
         )
 
-    def _basis(self, variable: Variable, degree: int) -> Basis:
-        origin, unit = self.units.get(variable, (0, 1))
-        if degree == 1:
-            return Basis(variable, 1, self.typical[variable], 1.0, origin, unit)
-        return curved_basis(self.rows, variable, degree, origin, unit)
+    def _basis(self, part: Part) -> Basis:
+        variable = variable_of(part)
+        return basis_of(part, self.rows, self.medians[variable], *self.units.get(variable, (0, 1)))
 
 
-def _columns(encoded: EncodedTerm) -> list[Column]:
-    if isinstance(encoded.term, str) and encoded.bases:
-        return [Column(encoded.term, ((encoded.term, 1),))]
-    powers = [[(basis.variable, power) for power in range(1, basis.degree + 1)] for basis in encoded.bases]
-    order = [variable_of(part) for part in parts_of(encoded.term)]
-    columns = []
-    for cell, monomial in product(_cells(encoded), first_fastest(powers)):
-        names = {variable: power_name(variable, power) for variable, power in monomial}
-        names |= {name: f"{name}[{level}]" for name, level in cell}
-        columns.append(Column(" × ".join(names[variable] for variable in order), monomial, cell))
-    return columns
+@np.errstate(over="ignore", invalid="ignore")  # Magnitudes refuses such a term
+def _at_centres(bases: list[Basis], pieces: tuple[Piece, ...]) -> float:
+    return float(
+        math.prod(piece.of(np.float64(basis.centre)) for basis, piece in zip(bases, pieces, strict=True))
+    )
 
 
 def _expand(encoded: EncodedTerm) -> list[tuple[_Key, int, Decimal]]:
     """(user's column, solver's column, multiplier) for each of the term's entries in T."""
-    pieces = []
+    parts = []
     with localcontext(_MANY_DIGITS):
         expansions = first_fastest([basis.expansions(encoded.style) for basis in encoded.bases])
-        for at, (cell, chosen) in zip(encoded.span, product(_cells(encoded), expansions), strict=True):
+        for at, (cell, chosen) in zip(encoded.span, product(encoded.cell_codes(), expansions), strict=True):
             for picks in product(*(expansion.items() for expansion in chosen)):
-                pairs = zip(encoded.bases, picks, strict=True)
-                powers = tuple((basis.variable, power) for basis, (power, _) in pairs if power)
+                own = tuple(piece for piece, _ in picks if piece is not None)
                 multiplier = math.prod((value for _, value in picks), start=Decimal(1))
-                pieces.append((_key(powers, cell), at, multiplier))
-    return pieces
+                parts.append((_key(own, cell), at, multiplier))
+    return parts
 
 
-def _cells(encoded: EncodedTerm) -> list[tuple[tuple[str, str], ...]]:
-    return first_fastest([[(name, level) for level in levels] for name, levels in encoded.factors])
-
-
-def _key(powers: tuple[tuple[Variable, int], ...], levels: tuple[tuple[str, str], ...]) -> _Key:
-    return frozenset(powers), frozenset(levels)
+def _key(pieces: tuple[Piece, ...], codes: tuple[Code, ...]) -> _Key:
+    return frozenset(pieces), frozenset(codes)
 
 
 def _levels(parts: list[Part], rows: Rows) -> tuple[dict[str, tuple[str, ...]], tuple[Note, ...]]:
@@ -252,8 +247,11 @@ def _levels(parts: list[Part], rows: Rows) -> tuple[dict[str, tuple[str, ...]], 
         present = list(rows.level_counts(name))
         baseline = wanted.get(name, rows.columns.categories(name)[1][0])
         if baseline not in present:
-            text = f"No row used has {quoted(name)} = {quoted(baseline)}, so the baseline is now "
-            notes.append(Note("baseline", f"{text}{quoted(present[0])}.", (name,)))
+            text = (
+                f"No row used has {quoted(name)} = {quoted(baseline)}, "
+                f"so the baseline is now {quoted(present[0])}."
+            )
+            notes.append(Note("baseline", text, (name,)))
         if len(present) == 1:
             text = f"{quoted(name)} is {quoted(present[0])} in every row used, so it explains nothing."
             notes.append(Note("redundant", text, (name,)))
@@ -283,11 +281,3 @@ def _classes(spec: Spec, rows: Rows) -> tuple[str, str]:
         )
     present.remove(event)
     return event, present[0] if len(present) == 1 else f"not {event}"
-
-
-def _response_range(spec: Spec, rows: Rows) -> float:
-    values = rows.numbers(spec.response)
-    if (extent := float(values.max() - values.min())) <= 2 * np.spacing(abs(values[0])):
-        scope = "has only one row" if rows.n == 1 else "is constant in the rows used"
-        raise FitlineError(f"The response {quoted(spec.response)} {scope}, so there is nothing to explain.")
-    return extent

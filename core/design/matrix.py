@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -10,17 +10,23 @@ from scipy import sparse
 from ..arrays import Array
 from ..solvers.blocks import Block
 from ..specs.terms import column_of
-from .basis import first_fastest
-from .layout import Design, EncodedTerm
+from .columns import EncodedTerm
+from .layout import Design
 from .rows import Rows
 
 # A term with more cells than this stays as codes, one stored number a row.
 _MOST_DENSE_CELLS = 12
 
 
+class _Lookup(NamedTuple):
+    stored: Array  # the frame's code for each row, which indexes the other two
+    cells: Array  # what the level adds to the cell's number
+    numbers: Array
+
+
 @dataclass(frozen=True, eq=False)
 class DesignMatrix:
-    """Without `with_response`, as for new rows, a block's response is zero and it has no weights."""
+    """Without `with_response`, as for new rows, a block has a response of zero, no weights, no offset."""
 
     design: Design
     rows: Rows
@@ -44,14 +50,29 @@ class DesignMatrix:
     def observed(self, where: slice = slice(None)) -> Array:
         """The response on the model's scale: its logarithm if logged, 1 for the event and 0 otherwise."""
         response = self.design.spec.response
-        if self.design.event is None:
+        if not self.design.family.has_classes:
             return self.rows.numbers(response, where)
         codes, levels = self.rows.columns.categories(column_of(response))
         return np.asarray(self.rows.take(codes, where) == levels.index(self.design.event), np.float64)
 
+    def in_own_units(self) -> Array:
+        """The response before any logarithm."""
+        design = self.design
+        return (
+            self.observed() if design.family.has_classes else self.rows.numbers(design.spec.response_column)
+        )
+
     def weights(self, where: slice = slice(None)) -> Array | None:
         name = self.design.spec.weights
         return None if name is None or not self.with_response else self.rows.numbers(name, where)
+
+    def offset(self, where: slice = slice(None)) -> Array | None:
+        variable = self.design.spec.offset
+        return None if variable is None or not self.with_response else self.rows.numbers(variable, where)
+
+    def exposures(self) -> Array | None:
+        name = self.design.spec.exposure
+        return None if name is None else self.rows.numbers(name)
 
     def rounding(self, norms: Array) -> Array:
         """Stored numbers are rounded relative to their size before centring, and to their own type."""
@@ -81,7 +102,7 @@ class DesignMatrix:
         response = self.observed(where) if self.with_response else self.design.response_centre
         np.subtract(response, self.design.response_centre, out=dense[-1])
         coded = sparse.hstack(strips, format="csr") if len(strips) > 1 else next(iter(strips), None)
-        return Block(where, dense, dense_at, coded, coded_at, self.weights(where))
+        return Block(where, dense, dense_at, coded, coded_at, self.weights(where), self.offset(where))
 
     def _fill(self, term: EncodedTerm, where: slice, out: Array) -> None:
         if term.is_one_number and term.style != "anchored":
@@ -92,21 +113,28 @@ class DesignMatrix:
             return
         products = self._products(term, where)
         if term.factors:
-            indicators = self.indicators(term, where)
-            np.multiply(indicators[:, None], products, out=out.reshape(term.cells, *products.shape))
+            cells = self.cell_values(term, where)
+            np.multiply(cells[:, None], products, out=out.reshape(term.cells, *products.shape))
         else:
-            np.subtract(products, np.array(term.shifts or [0])[:, None], out=out)
+            out[:] = products
 
-    def indicators(self, term: EncodedTerm, where: slice) -> Array:
-        """Whether each row is in each of the term's cells, one array row per cell."""
-        return np.asarray(self._cell_codes(term, where) == np.arange(term.cells)[:, None])
+    def cell_values(self, term: EncodedTerm, where: slice) -> Array:
+        """The product of each row's codes in each of the term's cells, one array row per cell."""
+        return self._stepped(term, where, self._cell_codes(term, where) == np.arange(term.cells)[:, None])
+
+    def _stepped(self, term: EncodedTerm, where: slice, values: Array) -> Array:
+        """Times each row's number under any integer coding. Every other code is 1 in the row's own cell."""
+        for coding, lookup in zip(term.factors, self._lookups[term.span.start], strict=True):
+            if coding.is_stepped:
+                values = values * lookup.numbers.take(self.rows.take(lookup.stored, where))
+        return values
 
     def _strip(self, term: EncodedTerm, where: slice) -> Any:
         cells, products = self._cell_codes(term, where), self._products(term, where)
         count = len(products)
         places = np.maximum(cells, 0)[:, None] * count + np.arange(count, dtype=np.int32)
         starts = np.arange(0, products.size + 1, count, dtype=np.int32)
-        values = (products * (cells >= 0)).T.ravel()
+        values = (products * self._stepped(term, where, cells >= 0)).T.ravel()
         return sparse.csr_array((values, places.ravel(), starts), shape=(len(cells), len(term.span)))
 
     def _products(self, term: EncodedTerm, where: slice) -> Array:
@@ -114,30 +142,31 @@ class DesignMatrix:
         if not term.bases:
             return np.ones((1, where.stop - where.start))
         with np.errstate(over="ignore", invalid="ignore"):
-            parts = [
-                basis.values(self.rows.numbers(basis.variable, where), term.style) for basis in term.bases
-            ]
-            return np.array([reduce(np.multiply, picks) for picks in first_fastest(parts)])
+            return np.array(term.products([self.rows.numbers(basis.variable, where) for basis in term.bases]))
 
     def _cell_codes(self, term: EncodedTerm, where: slice) -> Array:
         """Which of the term's cells each row is in; negative for a baseline."""
-        return reduce(
-            np.add,
-            (lookup.take(self.rows.take(codes, where)) for codes, lookup in self._lookups[term.span.start]),
-        )
+        lookups = self._lookups[term.span.start]
+        return reduce(np.add, (each.cells.take(self.rows.take(each.stored, where)) for each in lookups))
 
     @cached_property
-    def _lookups(self) -> dict[int, list[tuple[Array, Array]]]:
-        """Per term and factor: the frame's codes, and what each code adds to the cell's number."""
-        lookups: dict[int, list[tuple[Array, Array]]] = {}
+    def _lookups(self) -> dict[int, list[_Lookup]]:
+        """Per term, by its first column, and per factor."""
+        lookups: dict[int, list[_Lookup]] = {}
         for term in filter(lambda term: term.span, self.design.terms):
             stride = 1
-            for name, coded in term.factors:
-                codes, levels = self.rows.columns.categories(name)
-                steps = {level: at * stride for at, level in enumerate(coded)}
-                lookup = np.array([steps.get(level, -term.cells) for level in levels], np.int32)
-                lookups.setdefault(term.span.start, []).append((codes, lookup))
-                stride *= len(coded)
+            for coding in term.factors:
+                stored, levels = self.rows.columns.categories(coding.column)
+                found = {
+                    level: (at * stride, number)
+                    for at, code in enumerate(coding.codes)
+                    for level, number in code.numbers.items()
+                }
+                table = np.array([found.get(level, (-term.cells, 0)) for level in levels], np.int32)
+                lookups.setdefault(term.span.start, []).append(
+                    _Lookup(stored, *table.reshape(-1, 2).T.copy())
+                )
+                stride *= len(coding.codes)
         return lookups
 
     @cached_property

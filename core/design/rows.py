@@ -1,6 +1,7 @@
 """A frame's columns as arrays, and the rows of it that a model can use."""
 
 import difflib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any
@@ -13,7 +14,7 @@ from ..arrays import Array
 from ..data.dataset import UNSETTLED
 from ..messages import FitlineError, Note, counted, listed, quoted
 from ..solvers.blocks import map_slices
-from ..specs.spec import Spec
+from ..specs.spec import Spec, family_of
 from ..specs.terms import Factor, Log, Part, Poly, Variable, column_of, variable_of
 
 # Squares of numbers beyond these, summed, leave the range of float64.
@@ -153,6 +154,12 @@ class Rows:
         counts = np.bincount(self.take(codes), minlength=len(levels)).tolist()
         return {level: count for level, count in zip(levels, counts, strict=True) if count}
 
+    def positions_among(self, name: str, levels: Sequence[str]) -> Array:
+        """Of each row's level; -1 for any other."""
+        codes, labels = self.columns.categories(name)
+        places = {level: at for at, level in enumerate(levels)}
+        return np.asarray(np.array([places.get(label, -1) for label in labels])[self.take(codes)])
+
     def subset(self, positions: Array) -> "Rows":
         return Rows(self.columns, positions if self.positions is None else self.positions[positions])
 
@@ -162,12 +169,13 @@ class Rows:
 
 
 def usable_rows(frame: pd.DataFrame, spec: Spec) -> tuple[Rows, tuple[Note, ...]]:
-    """One mask over the response, predictors, weights and cluster, and a note on what it left out."""
+    """One mask over every column that the model reads, and a note on what it left out."""
     columns = Columns(frame)
     columns.read_together(spec.columns)
     parts = list(spec.parts)
-    parts.append(Factor(column_of(spec.response)) if spec.family == "binomial" else Poly(spec.response, 1))
+    parts.append(Factor(column_of(spec.response)) if family_of(spec).has_classes else Poly(spec.response, 1))
     parts += [] if spec.weights is None else [Poly(spec.weights, 1)]
+    parts += [] if spec.offset is None else [spec.offset]
     parts += [] if spec.cluster is None else [Factor(spec.cluster)]
 
     gaps: dict[tuple[str, str], Array] = {}

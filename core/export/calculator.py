@@ -7,9 +7,9 @@ import numpy as np
 
 from ..arrays import Array
 from ..formatting import percent
+from ..messages import quoted
 from ..model.model import Model
 from ..solvers.triangular import column_norms
-from ..specs.terms import Log
 from .cells import put
 from .inputs import EPOCH, Inputs, date_format
 
@@ -36,7 +36,7 @@ class Calculator:
         linear = inputs.step(
             "Linear predictor", f"{self._product('Coefficients', model.internal)}+({centre!r})", value
         )
-        results = [_Result(_estimate_label(model), linear, value)]
+        results = [_Result(model.family.words.estimate.format(event=model.event), linear, value)]
         if _has_intervals(model):
             results += self._intervals(results[0])
         unknown = len(model.solution.redundant) and self._product("Unlike any fitted row", _redundancy(model))
@@ -82,7 +82,7 @@ class Calculator:
             variance = variance if abs(values @ lone) < 1e-7 else np.nan
         critical = covariance.critical_value(self.level)
         noises = {"confidence": 0.0} | (
-            {"prediction": model.dispersion} if model.design.event is None else {}
+            {"prediction": model.dispersion} if model.has_prediction_intervals else {}
         )
         for kind, noise in noises.items():
             for end, multiple in (("low", -critical), ("high", critical)):
@@ -95,15 +95,11 @@ class Calculator:
 
     def _unlinked(self, values: Array) -> tuple[str, Array, str]:
         """In the response's own units: the formula, the values and their number format."""
-        model, response = self.model, self.model.spec.response
-        if model.design.event is not None:
-            return "1/(1+EXP(MIN(-({}),700)))", model.family.mean(values), "General"
-        if isinstance(response, Log):
-            with np.errstate(over="ignore"):
-                return "EXP({})", np.exp(values), "General"
-        if model.matrix.rows.columns.is_date(response):
-            return f"{{}}+{EPOCH}", values + EPOCH, date_format(0)
-        return "{}", values, "General"
+        model = self.model
+        formula, values = model.family.exports.workbook, model.family.in_own_units(values)
+        if model.is_date(model.response) and not model.has_classes:
+            return f"{formula}+{EPOCH}", values + EPOCH, date_format(0)
+        return formula, values, "General"
 
 
 def _has_intervals(model: Model) -> bool:
@@ -111,16 +107,12 @@ def _has_intervals(model: Model) -> bool:
     return finite and 0 < len(model.solution.kept) <= _MOST_COLUMNS_WITH_INTERVALS
 
 
-def _estimate_label(model: Model) -> str:
-    if model.design.event is not None:
-        return f"Probability of {model.design.event}"
-    return "Estimate (a median)" if isinstance(model.spec.response, Log) else "Estimate"
-
-
 def _footnotes(model: Model) -> Iterator[str]:
-    if len(model.solution.kept) > _MOST_COLUMNS_WITH_INTERVALS and model.has_inference:
+    if model.spec.exposure is not None:
+        yield f"The estimate is for {quoted(model.spec.exposure)} = 1. Multiply it by the exposure."
+    if len(model.solution.kept) > _MOST_COLUMNS_WITH_INTERVALS and model.has_tests:
         yield f"Intervals are left out for more than {_MOST_COLUMNS_WITH_INTERVALS} coefficients."
-    if _has_intervals(model) and model.spec.weights is not None and model.design.event is None:
+    if _has_intervals(model) and model.spec.weights is not None and model.has_prediction_intervals:
         yield "The prediction interval assumes a weight of 1."
 
 
@@ -131,6 +123,5 @@ def _mixture(directions: Array) -> Array:
 
 def _redundancy(model: Model) -> Array:
     """Weights whose sum of products is zero, up to rounding, only for rows that the model can predict."""
-    assert model.solution.r is not None
-    sizes = column_norms(model.solution.r) @ np.abs(model.solution.dependence) / np.sqrt(model.matrix.n)
+    sizes = column_norms(model.triangle) @ np.abs(model.solution.dependence) / np.sqrt(model.matrix.n)
     return _mixture(model.null_space / np.where(sizes > 0, sizes, 1))

@@ -39,9 +39,9 @@ def distinct(names: Iterable[str]) -> list[str]:
 
 def fields_of(model: Model) -> list[Field]:
     spec, design = model.spec, model.design
-    numbers = {column_of(basis.variable) for term in design.terms for basis in term.bases} | {spec.weights}
+    numbers = {*map(column_of, design.numbers), spec.weights, spec.exposure}
     categories = {*design.levels, spec.cluster}
-    (numbers if design.event is None else categories).add(column_of(spec.response))
+    (categories if model.has_classes else numbers).add(column_of(spec.response))
     roles: list[tuple[str, Kind]] = []
     for column in spec.columns:
         if column in numbers:

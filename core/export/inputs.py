@@ -3,21 +3,51 @@
 They evaluate the solver's centred columns: plain powers of a year would cancel away every digit.
 """
 
-from collections.abc import Iterator
-from typing import Any
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
 from ..arrays import Array
-from ..design.basis import Basis, Style, first_fastest
-from ..inference.contrasts import design_row
+from ..design.sources import RowSource
 from ..model.model import Model
 from ..specs.terms import Log, Variable, column_of
 from .cells import put, put_row
 from .data import Field, fields_of
+from .formulas import ATOM, Formula
 
 EPOCH = 25_569  # Excel's number for 1 January 1970
 _FIRST_INPUT = 4  # rows count from 1 in an address, and from 0 in XlsxWriter
+
+_LONGEST_PART = 120  # characters
+_OPERATIONS = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "^": operator.pow,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Live(Formula):
+    """A formula with its present value. A long one gets its own cell, or recursions would explode."""
+
+    value: float
+    step: Callable[[str, str, float], str]
+
+    def __abs__(self) -> Self:
+        return replace(self, text=f"ABS({self})", binding=ATOM, value=abs(self.value))
+
+    def _combined(self, left: Self | float, sign: str, right: Self | float, binding: int) -> Self:
+        operands = (each.value if isinstance(each, _Live) else each for each in (left, right))
+        value = _OPERATIONS[sign.strip()](*operands)
+        result = replace(super()._combined(left, sign.strip(), right, binding), value=value)
+        if len(result.text) > _LONGEST_PART:
+            return replace(result, text=self.step("Part of a column", result.text, value), binding=ATOM)
+        return result
 
 
 class Inputs:
@@ -29,6 +59,7 @@ class Inputs:
         self.bold = book.add_format({"bold": True})
         # The inputs start at a real row, which the model can always predict.
         self.example = model.matrix.rows.subset(np.arange(1))
+        self._source = RowSource(model.design, self.example)
         self.cells: dict[tuple[str, bool], str] = {}
         self.checks: list[str] = []
         self.steps = 0
@@ -45,7 +76,7 @@ class Inputs:
         for sheet in (self.front, self.working, self.columns):
             sheet.set_column(0, 0, 36)
             sheet.set_column(1, 2, 22)
-        numbers = {column_of(basis.variable) for term in design.terms for basis in term.bases}
+        numbers = set(map(column_of, design.numbers))
         for field in fields_of(self.model):
             if field.column in (design.levels if field.kind == "category" else numbers):
                 (self._pick if field.kind == "category" else self._number)(field)
@@ -65,7 +96,7 @@ class Inputs:
         return row, f"Predict!$B${row + 1}"
 
     def _number(self, field: Field) -> None:
-        name, shift = field.column, EPOCH * (field.kind == "date")
+        name, shift = field.column, EPOCH if field.kind == "date" else 0
         value = float(self.example.numbers(name)[0])
         row, cell = self._input(field, value + shift, date_format(value) if shift else "General")
         self.cells[name, False] = self.step(
@@ -104,47 +135,26 @@ class Inputs:
             row, 2, f'=IF({code}=0,"Pick a level from the list","A fitted level")', None, "A fitted level"
         )
 
-    def _basis(self, basis: Basis, style: Style) -> list[str]:
-        """Formulas for `basis.values`."""
-        x, value = self.cells[column_of(basis.variable), False], self.example.numbers(basis.variable)
-        x = f"LN({x})" if isinstance(basis.variable, Log) else x
-        if style == "plain":
-            return [f"{x}^{power}" for power in range(1, basis.degree + 1)]
-        if basis.degree == 1:
-            return [f"({x}-({basis.centre!r}))" if style == "centred" else x]
-        chebyshev = ["1"]
-        for degree, known in enumerate(basis.values(value, "centred"), 1):
-            formula = f"({x}-({basis.centre!r}))/{basis.half_range!r}"
-            if degree > 1:
-                formula = f"2*{chebyshev[1]}*{chebyshev[-1]}-{chebyshev[-2]}"
-            chebyshev.append(self.step(f"{basis.variable}, Chebyshev T{degree}", formula, float(known[0])))
-        return chebyshev[1:] if style == "centred" else [f"{x}*{each}" for each in chebyshev[:-1]]
+    def number(self, variable: Variable) -> Formula:
+        cell = self.cells[column_of(variable), False]
+        return self._live(f"LN({cell})" if isinstance(variable, Log) else cell, self._source.number(variable))
 
-    def _indicators(self, name: str) -> list[str]:
-        return [
-            f"IF({self.cells[name, True]}={at + 1},1,0)" for at in range(len(self.model.design.levels[name]))
-        ]
+    def is_level(self, column: str, level: str) -> Formula:
+        test = f"{self.cells[column, True]}={self.model.levels[column].index(level) + 1}"
+        return self._live(f"IF({test},1,0)", self._source.is_level(column, level))
 
-    def _formulas(self) -> Iterator[str]:
-        design = self.model.design
-        yield from ["1"] * design.spec.intercept
-        for term in design.terms:
-            products = first_fastest([self._basis(basis, term.style) for basis in term.bases])
-            tests = [self._indicators(name)[-len(coded) :] if coded else [] for name, coded in term.factors]
-            for cell in first_fastest(tests):
-                for at, picks in enumerate(products):
-                    yield "*".join([*picks, *cell]) + (f"-({term.shifts[at]!r})" if term.shifts else "")
+    def position(self, column: str) -> Formula:
+        return self._live(f"({self.cells[column, True]}-1)", self._source.position(column))
+
+    def _live(self, text: str, value: Array) -> Formula:
+        return _Live(text, value=float(value[0]), step=self.step)
 
     def _design_row(self) -> Array:
-        design = self.model.design
-        variables: set[Variable] = {basis.variable for term in design.terms for basis in term.bases}
-        numbers = {variable: float(self.example.numbers(variable)[0]) for variable in variables}
-        values = design_row(
-            design, numbers, {name: self.example.level_counts(name) for name in design.levels}
-        )
+        formulas = self.model.design.solver_columns(self)
+        values = np.array([each.value if isinstance(each, _Live) else each for each in formulas], np.float64)
         put_row(self.columns, 0, ["Centred column behind", "Value"], self.bold)
-        for row, (column, formula) in enumerate(zip(design.columns, self._formulas(), strict=True), 1):
-            put(self.columns, row, 0, column.name)
+        for row, (name, formula) in enumerate(zip(self.model.coefficient_names, formulas, strict=True), 1):
+            put(self.columns, row, 0, name)
             self.columns.write_formula(row, 1, f"={formula}", None, float(values[row - 1]))
         return values
 

@@ -10,10 +10,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..design.layout import Column
+from ..design.basis import Power
+from ..design.columns import Column
 from ..model.model import Model
+from ..specs.methods import PLAIN, Method
 from ..specs.terms import Log, Variable, column_of
 from .data import distinct, fields_of, written_levels
+from .formulas import COMPARISON, Formula
 
 _WIDTH = 100
 _MOST_SPELLED_LEVELS = 6
@@ -40,7 +43,7 @@ def comment(text: str) -> list[str]:
     return textwrap.wrap(printable, _WIDTH, initial_indent="# ", subsequent_indent="#   ")
 
 
-def joined(items: Iterable[object]) -> str:
+def comma_separated(items: Iterable[object]) -> str:
     """With commas, over several lines if long."""
     lines = [""]
     for item in items:
@@ -56,12 +59,23 @@ class Syntax:
 
     field: str
     log: str
-    power: str
+    power_sign: str
+    position: str  # of a {field} among {levels}, from 0
+    as_number: str
     assign: str
     column: str
     loop: str
     # Outside a UTF-8 locale, R matches a script's text with the data's only if it is spelled in escapes.
     ascii_levels: bool = False
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """A method's part of a script: from the columns and the response to `table`."""
+
+    needs: str | None
+    lines: Sequence[str]
+    imports: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -86,8 +100,10 @@ class Recipe:
         return [self.model.design.columns[at] for at in self.model.solution.kept]
 
     @cached_property
-    def penalised(self) -> bool:
-        return not self.model.has_inference and len(self.columns) > self.model.spec.intercept
+    def method(self) -> Method:
+        """With only an intercept there is nothing to shrink, which other programs refuse to try."""
+        has_slopes = len(self.columns) > self.model.spec.intercept
+        return PLAIN if self.model.is_shrunk and not has_slopes else self.model.method
 
     @cached_property
     def _names(self) -> dict[tuple[str, bool], str]:
@@ -95,7 +111,9 @@ class Recipe:
 
     @cached_property
     def _written(self) -> dict[str, dict[str, str]]:
-        return {name: written_levels(self.model, name) for name in self.model.design.levels}
+        model = self.model
+        names = [*model.levels, model.response] if model.has_classes else model.levels
+        return {name: written_levels(model, name) for name in names}
 
     def field(self, column: str, *, category: bool = False) -> str:
         return self.syntax.field.format(literal(self._names[column, category]))
@@ -107,13 +125,27 @@ class Recipe:
         field = self.field(column_of(variable))
         return self.syntax.log.format(field) if isinstance(variable, Log) else field
 
+    def number(self, variable: Variable) -> Formula:
+        text = self.rescalings[variable].name if variable in self.rescalings else self.value(variable)
+        return Formula(text, self.syntax.power_sign)
+
+    def is_level(self, column: str, level: str) -> Formula:
+        test = f"{self.field(column, category=True)} == {self._level(self._written[column][level])}"
+        return Formula(test, self.syntax.power_sign, COMPARISON)
+
+    def position(self, column: str) -> Formula:
+        levels = comma_separated(
+            self._level(self._written[column][level]) for level in self.model.levels[column]
+        )
+        text = self.syntax.position.format(field=self.field(column, category=True), levels=levels)
+        return Formula(text, self.syntax.power_sign)
+
     @property
     def response(self) -> str:
-        response, event = self.model.spec.response, self.model.design.event
-        if event is None:
-            return self.value(response)
-        name = column_of(response)
-        return f"{self.field(name, category=True)} == {self._level(written_levels(self.model, name)[event])}"
+        model = self.model
+        if model.has_classes:
+            return self.syntax.as_number.format(self.is_level(model.response, str(model.event)))
+        return self.value(model.spec.response)
 
     def undefined(self, column: str) -> list[int]:
         """Where the coefficient table has a blank, as positions among `columns`."""
@@ -121,9 +153,8 @@ class Recipe:
 
     def header(self, needs: str, notes: Sequence[str]) -> list[str]:
         model = self.model
-        kind = "linear" if model.design.event is None else "logistic"
         texts = [
-            f"Reproduces a {kind} model made with Fitline, from data.csv in the same folder.",
+            f"Reproduces a {model.family.words.model} made with Fitline, from data.csv in the same folder.",
             f"Needs {needs}.",
             f"Response: {model.spec.response}. Rows: {model.matrix.n:,}.",
             *notes,
@@ -145,50 +176,42 @@ class Recipe:
         looped = {column for own in loops.values() for column in own}
         for column, name in named:
             if column in loops:
-                factor = column.levels[0][0]
-                levels = joined(self._level(each.levels[0][1]) for each in loops[column])
+                factor = column.codes[0].column
+                levels = comma_separated(self._level(each.codes[0].levels[0]) for each in loops[column])
                 yield syntax.loop.format(levels, self._level(f"{factor}["), self.field(factor, category=True))
             elif column not in looped:
-                yield syntax.column.format(literal(name), self._product(column))
+                yield syntax.column.format(literal(name), column.value(self))
 
     def _long_factors(self, names: dict[Column, str]) -> Iterator[list[Column]]:
         """The indicators of each factor that is better written as a loop."""
         for term in self.model.design.terms:
             if len(term.variables) == 1 and term.factors:
-                written = self._written[term.factors[0][0]]
+                written = self._written[term.factors[0].column]
                 own = [self.model.design.columns[at] for at in term.span]
                 own = [column for column in own if column in names]
-                plain = all(names[c] == c.name and written[c.levels[0][1]] == c.levels[0][1] for c in own)
+                plain = all(
+                    names[c] == c.name and written[level] == level for c in own for level in c.codes[0].levels
+                )
                 if plain and len(own) > _MOST_SPELLED_LEVELS:
                     yield own
-
-    def _product(self, column: Column) -> str:
-        parts = []
-        for variable, power in column.powers:
-            value = self.rescalings[variable].name if variable in self.rescalings else self.value(variable)
-            parts.append(self.syntax.power.format(value, power) if power > 1 else value)
-        for name, level in column.levels:
-            test = f"{self.field(name, category=True)} == {self._level(self._written[name][level])}"
-            parts.append(f"({test})" if len(column.powers) + len(column.levels) > 1 else test)
-        return " * ".join(parts) or "1"
 
     @cached_property
     def rescalings(self) -> dict[Variable, Rescaling]:
         """None under a penalty, which acts on the plain powers."""
         found: dict[Variable, Rescaling] = {}
-        variables = dict.fromkeys(variable for column in self.columns for variable, _ in column.powers)
-        for variable in () if self.penalised else variables:
+        variables = dict.fromkeys(variable for column in self.columns for variable in column.powers)
+        for variable in () if self.method.shrinks else variables:
             values = self.model.matrix.rows.numbers(variable)
             low, high = float(values.min()), float(values.max())
             reach = max(-low, high) or 1.0
             half = (high - low) / 2 or reach
-            powers = [dict(column.powers).get(variable, 0) for column in self.columns]
+            powers = [column.powers.get(variable, 0) for column in self.columns]
             lost = max(powers) * np.log10([2 * reach / half, max(reach, 1 / reach)])
             if lost[0] < _MOST_CANCELLATION and lost[1] < _MOST_MAGNITUDE:
                 continue
             rests = [
-                (frozenset(pair for pair in column.powers if pair[0] != variable), frozenset(column.levels))
-                for column in self.columns
+                (frozenset(column.pieces) - {Power(variable, power)}, frozenset(column.codes))
+                for column, power in zip(self.columns, powers, strict=True)
             ]
             present = set(zip(rests, powers, strict=True))
             # Centring mixes in every lower power, so it keeps the model only if they are all in it.

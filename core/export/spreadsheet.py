@@ -2,13 +2,13 @@
 
 import io
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
 
 from ..formatting import percent
 from ..model.model import Model
-from ..wording import explain_coefficients, explain_fit
+from ..wording import describe_method, explain_coefficients, explain_fit
 from .calculator import Calculator
 from .cells import put, put_table
 from .inputs import Inputs
@@ -43,12 +43,13 @@ def workbook(model: Model, notes: Sequence[str] = (), level: float = 0.95) -> by
 
     ends = {"conf_low": f"{percent(level, 4)} low", "conf_high": f"{percent(level, 4)} high"}
     tables = {"Coefficients": model.coefficients_at(level), "Summary": _summary(model)}
-    if model.has_inference and model.design.terms:
+    if model.has_tests and model.design.terms:
         tables["Term tests"] = (
-            model.anova if model.design.event is None else model.anova.drop(columns="sum_sq")
+            model.anova if model.has_sums_of_squares else model.anova.drop(columns="sum_sq")
         )
     texts = [
-        *_method(model),
+        f"A {model.family.words.model} of {model.spec.response}, made with Fitline.",
+        *describe_method(model, with_defaults=True),
         *notes,
         *map(str, model.notes),
         explain_fit(model),
@@ -69,22 +70,10 @@ def workbook(model: Model, notes: Sequence[str] = (), level: float = 0.95) -> by
 
 
 def _summary(model: Model) -> pd.DataFrame:
-    kind = (
-        " (McFadden)" if model.design.event is not None else "" if model.summary.centred else " (uncentred)"
-    )
-    figures = [
-        (label + kind * ("R²" in label), getattr(model.summary, key)) for key, label in _FIGURES.items()
-    ]
+    labels = _FIGURES
+    if not model.has_sums_of_squares:
+        labels = labels | {"r_squared": "R² (McFadden)", "adj_r_squared": "Adjusted R² (McFadden)"}
+    elif not model.summary.centred:
+        labels = labels | {"r_squared": "R² (uncentred)", "adj_r_squared": "Adjusted R² (uncentred)"}
+    figures = [(label, getattr(model.summary, key)) for key, label in labels.items()]
     return pd.DataFrame([pair for pair in figures if math.isfinite(pair[1])], columns=["Figure", "Value"])
-
-
-def _method(model: Model) -> Iterator[str]:
-    spec, kind = model.spec, "linear" if model.design.event is None else "logistic"
-    yield f"A {kind} model of {spec.response}, made with Fitline."
-    if spec.weights is not None:
-        yield f"Precision weights: {spec.weights}."
-    if spec.penalty is not None and not model.has_inference:
-        columns = "standardised" if spec.penalty.standardize else "unscaled"
-        yield f"Penalty, {columns}: alpha {spec.penalty.alpha:g}, L1 ratio {spec.penalty.l1_ratio:g}."
-    else:
-        yield f"Standard errors: {spec.errors if spec.cluster is None else f'clustered by {spec.cluster}'}."

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
+from ..design.sources import Setting
 from ..messages import FitlineError, quoted
 from ..model.model import Model
 from ..solvers.blocks import one_blas_thread
-from .contrasts import design_row, estimate_contrasts
-from .requirements import require_unpenalised
+from .contrasts import estimate_contrasts
+from .requirements import require_tests
 from .tukey import adjusted_p
 
 MOST_PAIRS = 500
@@ -21,12 +22,20 @@ def pairwise(model: Model, column: str, level: float = 0.95) -> pd.DataFrame:
     Where the factor interacts, numbers are at their means and other factors' levels count equally.
     Of more than MOST_PAIRS pairs the clearest are listed; `attrs["pairs"]` is the number adjusted for.
     """
-    require_unpenalised(model, "tests between levels")
+    require_tests(model, "tests between levels")
     names = np.array(model.design.levels.get(column, ()), object)
     if len(names) < 2:
         raise FitlineError(f"{quoted(column)} is not in the model as a category with two or more levels.")
     means = _level_rows(model, column)
     earlier, later = np.triu_indices(len(names), 1)
+    # Where levels share a column every gap is a multiple of one, which leaves nothing to adjust for.
+    tied = any(
+        each.column == column and each.ties_levels for term in model.design.terms for each in term.factors
+    )
+    if tied:
+        kinds = np.unique(means, axis=0, return_inverse=True)[1]
+        differ = kinds[earlier] != kinds[later]
+        earlier, later = earlier[differ], later[differ]
     pairs = len(earlier)
     if pairs > MOST_PAIRS:
         chosen = _clearest(model, means, earlier, later)
@@ -37,7 +46,7 @@ def pairwise(model: Model, column: str, level: float = 0.95) -> pd.DataFrame:
     table = model.covariance.tests(terms, estimates, errors, level)
     table.insert(1, "level", names[later])
     table.insert(2, "versus", names[earlier])
-    if pairs > 1 and model.covariance.df > 0:
+    if pairs > 1 and not tied and model.covariance.df > 0:
         from scipy.optimize import brentq
 
         tail = adjusted_p(len(names), model.covariance.df)
@@ -54,7 +63,8 @@ def _level_rows(model: Model, column: str) -> Array:
     partners = {basis.variable for term in design.terms if column in term.variables for basis in term.bases}
     numbers = {variable: float(model.matrix.rows.numbers(variable).mean()) for variable in partners}
     even = {name: dict.fromkeys(levels, 1 / len(levels)) for name, levels in design.levels.items()}
-    rows = np.array([design_row(design, numbers, even | {column: {at: 1}}) for at in design.levels[column]])
+    each_level = dict(zip(design.levels[column], np.eye(len(design.levels[column])), strict=True))
+    rows = Setting(design, numbers, {**even, column: each_level}).solver_row()
     return np.asarray(rows - rows[0])
 
 

@@ -7,57 +7,58 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
-from ..design.layout import EncodedTerm, build_design
+from ..design.columns import EncodedTerm
+from ..design.layout import build_design
 from ..design.matrix import DesignMatrix
-from ..model.solved import Fitted, row_norms
+from ..model.solved import Solved, row_norms
 from ..solvers.blocks import one_blas_thread
 from ..solvers.least_squares import least_squares
 from ..solvers.triangular import invert, solve, triangulate
 
 
 @one_blas_thread()
-def variance_inflation(model: Fitted) -> pd.DataFrame:
+def variance_inflation(model: Solved) -> pd.DataFrame:
     """`se_factor` is GVIF^(1/2df): how many times wider the term's intervals are for its overlap with others.
 
     Both are infinite for a term that other terms determine exactly.
     """
-    fitted = _with_geometry(model)
+    solved = _with_geometry(model)
     # The index ignores any recoding within a term, so the ill-conditioned step to plain powers is left out.
-    to_user = fitted.to_user.copy()
-    for term in fitted.design.terms:
+    to_user = solved.to_user.copy()
+    for term in solved.design.terms:
         own = slice(term.span.start, term.span.stop)
-        recoding = fitted.design.to_user[own, own]
+        recoding = solved.design.to_user[own, own]
         to_user[own, own] -= recoding
         if to_user[own].any():
             to_user[own] = solve(recoding, to_user[own])
         to_user[own, own] += np.eye(len(recoding))
-    return _table(fitted, fitted.design.terms, to_user @ fitted.whitening)
+    return _table(solved, solved.design.terms, to_user @ solved.whitening)
 
 
-def main_effect_inflation(model: Fitted) -> pd.DataFrame:
+def main_effect_inflation(model: Solved) -> pd.DataFrame:
     """The same without the interactions, whose overlap with their own parts is a matter of coding."""
-    fitted = _with_geometry(model)
-    terms = [term for term in fitted.design.terms if len(term.variables) == 1]
+    solved = _with_geometry(model)
+    terms = [term for term in solved.design.terms if len(term.variables) == 1]
     # Main effects come first, so the corner of the triangular inverse is that of their own model.
-    rank = np.searchsorted(fitted.solution.kept, terms[-1].span.stop if terms else 0)
-    return _table(fitted, terms, fitted.whitening[:, :rank])
+    rank = np.searchsorted(solved.solution.kept, terms[-1].span.stop if terms else 0)
+    return _table(solved, terms, solved.whitening[:, :rank])
 
 
-def _with_geometry(model: Fitted) -> Fitted:
+def _with_geometry(model: Solved) -> Solved:
     """Where the fit has no usable covariance, that of least squares on the same columns stands in."""
-    if model.has_inference and not model.solution.separated:
+    if model.has_tests and not model.solution.separated:
         return model
     rows = model.matrix.rows
     matrix = DesignMatrix(build_design(replace(model.spec, penalty=None), rows), rows)
-    return Fitted(matrix, least_squares(matrix))
+    return Solved(matrix, least_squares(matrix))
 
 
-def _table(fitted: Fitted, terms: Sequence[EncodedTerm], roots: Array) -> pd.DataFrame:
+def _table(solved: Solved, terms: Sequence[EncodedTerm], roots: Array) -> pd.DataFrame:
     """With V = roots @ rootsᵀ the slopes' covariance, a term's index is det(V's block) × det(V⁻¹'s block)."""
-    owner = np.full(fitted.design.width, -1)
+    owner = np.full(solved.design.width, -1)
     for at, term in enumerate(terms):
         owner[term.span] = at
-    slopes = fitted.solution.kept[owner[fitted.solution.kept] >= 0]
+    slopes = solved.solution.kept[owner[solved.solution.kept] >= 0]
     roots = roots[slopes] / row_norms(roots[slopes])[:, None]
     inverse_roots = invert(triangulate(roots.T))
     df = np.bincount(owner[slopes], minlength=len(terms))
@@ -66,7 +67,7 @@ def _table(fitted: Fitted, terms: Sequence[EncodedTerm], roots: Array) -> pd.Dat
         own = owner[slopes] == at
         logs[at] = max(_log_volume(roots[own]) + _log_volume(inverse_roots[own]), 0)
     logs[df == 0] = np.nan
-    for redundant, direction in zip(fitted.solution.redundant, fitted.dependencies.T, strict=True):
+    for redundant, direction in zip(solved.solution.redundant, solved.dependencies.T, strict=True):
         involved = np.setdiff1d(owner[direction != 0], [-1])
         if owner[redundant] >= 0 and len(involved) > 1:
             logs[involved] = np.inf

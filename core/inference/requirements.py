@@ -1,18 +1,24 @@
 """Refusals shared by the methods that some models cannot support."""
 
 from ..messages import FitlineError
-from ..model.solved import Fitted
+from ..model.solved import Solved
 
 
-def require_unpenalised(fitted: Fitted, what: str) -> None:
-    if not fitted.has_inference:
-        raise FitlineError(f"A penalty shrinks the estimates, so {what} would mislead. Remove the penalty.")
+def require_tests(solved: Solved, what: str) -> None:
+    if not solved.has_tests:
+        raise FitlineError(solved.method.refusal.format(what=what))
 
 
-def require_regular(fitted: Fitted, what: str) -> None:
-    """Finite, unpenalised estimates with rows to spare."""
-    require_unpenalised(fitted, what)
-    if fitted.solution.separated:
+def require_maximum(solved: Solved, what: str) -> None:
+    """For what is worked out from the likelihood's own curvature."""
+    if not solved.method.maximises_likelihood:
+        raise FitlineError(solved.method.refusal.format(what=what))
+
+
+def require_regular(solved: Solved, what: str) -> None:
+    """A finite maximum with rows to spare."""
+    require_maximum(solved, what)
+    if solved.solution.separated:
         raise FitlineError(f"Separation leaves some estimates infinite, so {what} cannot be computed.")
-    if fitted.df_residual <= 0:
+    if solved.df_residual <= 0:
         raise FitlineError(f"There are no more rows than coefficients, so {what} cannot be computed.")

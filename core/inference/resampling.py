@@ -17,8 +17,8 @@ from .requirements import require_regular
 
 MOST_DRAWS = 20_000
 _LEAST_USABLE = 0.95
-# The most rows, and rows × coefficients², for which every resample is refitted.
-_REFIT_LIMITS = {"gaussian": (20_000, 3e7), "binomial": (5_000, 5e6)}
+_REFITTED = "{units} were resampled {draws:,} times, and the model refitted to each resample."
+_STEPPED = "{units} were resampled {draws:,} times, and the model moved by one Newton step for each resample."
 _BAGS = 4_000
 _CELLS_PER_BATCH = 400_000
 # A direction that keeps less of the full fit's information than this is one that the resample lost.
@@ -55,13 +55,13 @@ def bootstrap(
     generator, n, rank = np.random.default_rng(seed), model.matrix.n, len(model.solution.kept)
     clusters = cluster_codes(model)
     units = np.arange(n) if clusters is None else clusters
-    most_rows, most_cells = _REFIT_LIMITS[model.spec.family]
+    most_rows, most_cells = model.family.refit_limits
     if n <= most_rows and n * rank**2 <= most_cells:
-        solver, how, cells = _refitter(model, units), "refitted to each resample", max(n, rank**2)
+        solver, how, cells = _refitter(model, units), _REFITTED, max(n, rank**2)
     else:
         # Random bags of independent units are independent too, and far fewer.
         units = generator.permutation(units.max() + 1)[units] % _BAGS
-        solver, how, cells = _stepper(model, units), "moved by one Newton step for each resample", _BAGS
+        solver, how, cells = _stepper(model, units), _STEPPED, _BAGS
 
     count, batch, moves = units.max() + 1, max(_CELLS_PER_BATCH // cells, 16), []
     for done in range(0, draws, batch):
@@ -69,10 +69,8 @@ def bootstrap(
         moves.append(solver(np.array([np.bincount(row, minlength=count) for row in picks], np.float64)))
         if progress is not None:
             progress((done + len(picks)) / draws)
-    names = [column.name for column in model.design.columns]
-    method = (
-        f"{'Rows' if clusters is None else 'Clusters'} were resampled {draws:,} times, and the model {how}."
-    )
+    names = model.coefficient_names
+    method = how.format(units="Rows" if clusters is None else "Clusters", draws=draws)
     moved = np.vstack(moves)
     return Bootstrap(
         pd.DataFrame(model.estimates + moved, columns=names), _intervals(model, names, moved, level), method
@@ -106,14 +104,14 @@ def _intervals(model: Model, names: list[str], moved: Array, level: float) -> pd
 def _refitter(model: Model, units: Array) -> _Solver:
     """Newton's method in the fit's orthonormal coordinates, where the normal equations are accurate."""
     block = model.matrix.block(slice(0, model.matrix.n))
-    coordinates, linear = block.times(model.whitening), block.times(model.internal)
+    coordinates, linear = block.times(model.whitening), block.linear(model.internal)
     rank, to_user = coordinates.shape[1], model.to_user @ model.whitening
     upper = np.triu_indices(rank)
     outer = coordinates[:, upper[0]] * coordinates[:, upper[1]]
     places = np.zeros((rank, rank), np.intp)
     places[upper] = places[upper[::-1]] = np.arange(len(upper[0]))
     directions = to_user / np.maximum(row_norms(to_user), 1e-300)[:, None]
-    quadratic = model.family.estimates_dispersion
+    quadratic = model.family.is_quadratic
 
     def solve(counts: Array) -> Array:
         weights = block.weighted(counts[:, units])

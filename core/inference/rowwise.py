@@ -22,7 +22,7 @@ class AddedVariable:
 
 
 def added_variable(model: Model, coefficient_position: int, positions: Array) -> AddedVariable:
-    """What the other columns leave of one column and of the response (the working response if logistic)."""
+    """What the other columns leave of one column and of the response (a likelihood's working one)."""
     require_regular(model, "an added-variable plot")
     if not 0 <= coefficient_position < model.design.width:
         raise FitlineError(f"The model has no coefficient at position {coefficient_position}.")
@@ -36,7 +36,7 @@ def added_variable(model: Model, coefficient_position: int, positions: Array) ->
     direction = model.whitening @ (weights / length) / length
 
     def work(block: Block) -> Array:
-        residual, variance, _ = model.family.pointwise(block.response, block.times(model.internal))
+        residual, variance, _ = model.pointwise(block)
         x = block.times(direction)
         return np.array([x, residual / variance + slope * x])
 
@@ -48,20 +48,18 @@ def added_variable(model: Model, coefficient_position: int, positions: Array) ->
 def leave_one_out(model: Model) -> pd.DataFrame:
     """Per `measure`: the error `fitted`, with each row `left_out`, and of the other rows' mean (`baseline`).
 
-    Exact for least squares, on the model's scale; one Newton step for a logistic model. A row that no
+    Exact for least squares, on the model's scale; one Newton step for a likelihood. A row that no
     other row can predict, such as a level's only one, is in none of the figures; `rows` counts the rest.
     """
     require_regular(model, "leave-one-out error")
     observed, weights = model.matrix.observed(), model.matrix.weights()
     weights = np.ones(len(observed)) if weights is None else weights
-    off_mean = (observed - np.average(observed, weights=weights)) / (1 - weights / weights.sum())
+    exposures = np.ones(len(observed)) if (given := model.matrix.exposures()) is None else given
+    exposed = weights * exposures
+    off_mean = (observed - exposures * (weights @ observed) / exposed.sum()) / (1 - exposed / exposed.sum())
     errors = np.array([model.rows["residual"], model.rows["loo_residual"], off_mean])
     known = ~np.isnan(errors[1])
-    errors, shares = np.abs(errors[:, known]), weights[known] / weights[known].sum()
-    if model.family.estimates_dispersion:
-        measures = {"RMSE": np.sqrt(errors**2 @ shares), "MAE": errors @ shares}
-    else:
-        losses = -np.log(np.maximum(1 - errors, np.finfo(np.float64).eps))
-        measures = {"Log loss": losses @ shares, "Brier score": errors**2 @ shares}
+    shares = weights[known] / weights[known].sum()
+    measures = model.family.left_out_errors(observed[known], errors[:, known], shares)
     columns = dict(zip(("fitted", "left_out", "baseline"), np.array([*measures.values()]).T, strict=True))
     return pd.DataFrame({"measure": list(measures), **columns, "rows": int(known.sum())})

@@ -14,7 +14,7 @@ from ..model.fitting import fit_rows
 from ..model.model import Model
 from ..solvers.blocks import one_blas_thread
 from ..solvers.triangular import column_norms, independent_columns, triangulate
-from .requirements import require_unpenalised
+from .requirements import require_maximum
 
 _MOST_EXACT_TERMS, _MOST_ORDERS, _FEWEST_ORDERS = 12, 2000, 16
 _WORK = 4e9  # decompositions × width³: about a second
@@ -22,11 +22,9 @@ _WORK = 4e9  # decompositions × width³: about a second
 
 def variance_shares(model: Model) -> pd.DataFrame:
     """The shares sum to R². `attrs["orders"]` is how many orders were drawn, or None if all were counted."""
-    require_unpenalised(model, "shares of explained variance")
-    if not model.family.estimates_dispersion:
-        raise FitlineError(
-            "Shares of explained variance need a numeric response. See the term tests instead."
-        )
+    require_maximum(model, "shares of explained variance")
+    if not model.family.is_quadratic:
+        raise FitlineError("Shares of explained variance need least squares. See the term tests instead.")
     if model.summary.centred and not model.spec.intercept:
         df, model = model.solution.df, fit_rows(replace(model.spec, intercept=True), model.matrix.rows)
         if model.solution.df != df:
@@ -87,8 +85,8 @@ def _random_orders(inside: Array, count: int) -> Array:
     keys = generator.random((count, len(inside)))
     keys[count // 2 :] = 1 - keys[: count // 2]  # an order and its reverse cancel most of the noise
     tied = np.flatnonzero(inside.any(axis=0) | inside.any(axis=1))
-    depth = inside.sum(axis=1)[tied]
-    keys[:, tied] = (keys[:, tied] + depth) / (depth.max(initial=0) + 1)
+    inner_terms = inside.sum(axis=1)[tied]
+    keys[:, tied] = (keys[:, tied] + inner_terms) / (inner_terms.max(initial=0) + 1)
     for at in np.tile(tied, 30):  # Gibbs sweeps
         low, high = keys[:, inside[at]].max(axis=1, initial=0), keys[:, inside[:, at]].min(axis=1, initial=1)
         keys[:, at] = generator.uniform(low, high)

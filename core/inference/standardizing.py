@@ -15,8 +15,8 @@ from ..solvers.triangular import solve
 
 STANDARDIZED_CONVENTION = (
     "Each number column, and a numeric response, is centred and divided by its standard deviation in the "
-    "rows used, after any logarithm and before powers and interactions are formed; categories stay 0 or 1, "
-    "and nothing is centred where that would change the fit."
+    "rows used, after any logarithm and before powers and interactions are formed; categories keep their "
+    "codes, and nothing is centred where that would change the fit."
 )
 
 
@@ -26,14 +26,13 @@ def standardized(model: Model, level: float = 0.95) -> pd.DataFrame:
     spec, rows = replace(model.spec, penalty=None), model.matrix.rows
     design = model.design if model.spec.penalty is None else build_design(spec, rows)
     anchored = {name for term in design.terms if term.style == "anchored" for name in term.variables}
-    variables = {basis.variable for term in design.terms for basis in term.bases}
-    units = {name: _units(rows.numbers(name), centred=name not in anchored) for name in variables}
-    if model.has_inference:
+    units = {name: _units(rows.numbers(name), centred=name not in anchored) for name in design.numbers}
+    if not model.is_shrunk:
         table = fit_rows(spec, rows, units=units).coefficients
         estimates, errors = table["estimate"].to_numpy(copy=True), table["std_error"].to_numpy()
     else:
         estimates, errors = _rescaled(model, design, units), np.full(design.width, np.nan)
-    if model.family.estimates_dispersion:
+    if model.family.is_quadratic:
         origin, unit = _units(model.matrix.observed(), centred=spec.intercept)
         estimates[0] -= origin
         estimates, errors = estimates / unit, errors / unit

@@ -12,7 +12,7 @@ from ..folds import TEN_FOLDS, split_rows
 from ..model.fitting import fit_rows
 from ..model.model import Model
 from ..solvers.least_squares import Solution, solve_factor
-from ..solvers.roots import joined, roots_by_label
+from ..solvers.roots import combined_root, roots_by_label
 from ..solvers.triangular import column_norms, triangulate
 from ..specs.terms import Poly
 
@@ -35,7 +35,7 @@ def errors_by_degree(highest: Model) -> pd.DataFrame:
         fits = (_leading(training, degree).coefficients for degree in degrees)
         return [float(np.sum((tested[:, : len(found)] @ found - tested[:, -1]) ** 2)) for found in fits]
 
-    everything = joined(roots)
+    everything = combined_root(roots)
     held_out = [squared_errors(split.training_root(roots, part), roots[part]) for part in split.tested]
     totals = {"training": squared_errors(everything, everything), "held_out": np.sum(held_out, axis=0)}
     errors = {name: np.sqrt(np.divide(total, matrix.n)) for name, total in totals.items()}

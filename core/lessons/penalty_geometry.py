@@ -24,7 +24,7 @@ class LossGrid:
 
     def loss(self, weights: Array) -> Array:
         """One loss per column of `weights`."""
-        if self.unpenalised.family.estimates_dispersion:
+        if self.unpenalised.family.is_quadratic:
             gap = weights - (self.unpenalised.estimates[1:] * self.scales)[:, None]
             return np.asarray(np.einsum("ik,ij,jk->k", gap, self.x.T @ self.x / len(self.x), gap) / 2)
         linear, intercepts = self.x @ weights, np.zeros(weights.shape[1])
@@ -53,12 +53,12 @@ def loss_grid(unpenalised: Model, standardize: bool) -> LossGrid:
         raise FitlineError(
             "Without a penalty these two predictors have no single best fit. Choose another pair."
         )
-    matrix, gaussian = unpenalised.matrix, unpenalised.family.estimates_dispersion
+    matrix, quadratic = unpenalised.matrix, unpenalised.family.is_quadratic
     x = np.column_stack([matrix.rows.numbers(name) for name in unpenalised.spec.predictors])
     scales = x.std(axis=0) if standardize else np.ones(2)
-    used = slice(None) if gaussian else np.random.default_rng(0).permutation(matrix.n)[:MOST_LOGISTIC_ROWS]
+    used = slice(None) if quadratic else np.random.default_rng(0).permutation(matrix.n)[:MOST_LOGISTIC_ROWS]
     reach = 1.6 * np.abs(unpenalised.estimates[1:] * scales).max() or 1.0
-    axis = np.linspace(-reach, reach, 161 if gaussian else 45)
+    axis = np.linspace(-reach, reach, 161 if quadratic else 45)
     return LossGrid(unpenalised, scales, axis, ((x - x.mean(axis=0)) / scales)[used], matrix.observed()[used])
 
 

@@ -47,7 +47,7 @@ def plane_view(model: Model, positions: Array, degrees: float) -> PlaneView:
     grid = seen(on_surface(np.stack(np.meshgrid(steps, steps), -1).reshape(-1, 2))).reshape(2, 9, 9)
     edges = np.array([[0, 0, 1], [0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 0, 0]])
     label_x, label_y = seen(np.array([[0.6, -0.1, 0], [-0.1, 0.6, 0], [0, 0, 1.06]]))
-    titles = [*(f"{name} →" for name in names), str(model.spec.columns[0])]
+    titles = [*(f"{name} →" for name in names), str(model.response)]
     return PlaneView(
         {"x": x, "y": y},
         {"x": x, "y": y, "x2": x, "y2": foot},

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
+from ..design.sources import RowSource
 from ..messages import FitlineError
 from ..model.fitting import fit_spec
 from ..model.model import Model
@@ -26,15 +27,11 @@ def plain_factor(model: Model) -> Array:
 def first_rows(model: Model, count: int = 8) -> pd.DataFrame:
     """The top of the design matrix X."""
     rows = model.matrix.rows.subset(np.arange(min(count, model.matrix.n)))
-    values = np.ones((rows.n, model.design.width))
-    for at, column in enumerate(model.design.columns):
-        for variable, power in column.powers:
-            with np.errstate(over="ignore"):
-                values[:, at] *= rows.numbers(variable) ** power
-        for name, level in column.levels:
-            codes, levels = rows.columns.categories(name)
-            values[:, at] *= rows.take(codes) == levels.index(level)
-    return pd.DataFrame(values, rows.index, [column.name for column in model.design.columns])
+    source, values = RowSource(model.design, rows), np.empty((rows.n, model.design.width))
+    with np.errstate(over="ignore"):
+        for at, column in enumerate(model.design.columns):
+            values[:, at] = column.value(source)
+    return pd.DataFrame(values, rows.index, model.coefficient_names)
 
 
 def with_near_copy(model: Model, difference: float) -> Model:

@@ -15,14 +15,14 @@ from ..solvers.newton import newton_from
 from ..solvers.restricted import restricted_deviances
 from ..solvers.triangular import column_norms
 from .covariance import Covariance
-from .solved import Fitted
+from .solved import Solved
 
 Dropped = tuple[int, ...]  # columns
 
 
-def type_two_tests(fitted: Fitted, covariance: Covariance) -> pd.DataFrame:
-    """F tests; likelihood ratios for a binomial model; Wald tests where errors are robust."""
-    terms = fitted.design.terms
+def type_two_tests(solved: Solved, covariance: Covariance) -> pd.DataFrame:
+    """F tests; likelihood ratios without a dispersion; Wald tests where errors are robust."""
+    terms = solved.design.terms
     crossed = [term for term in terms if len(term.variables) > 1]
     outer = [
         tuple(at for other in crossed if term.variables < other.variables for at in other.span)
@@ -30,28 +30,28 @@ def type_two_tests(fitted: Fitted, covariance: Covariance) -> pd.DataFrame:
     ]
     pairs = [((*containing, *term.span), containing) for term, containing in zip(terms, outer, strict=True)]
     with one_blas_thread():
-        df, statistic, sum_sq = _Tests(fitted, covariance).of(pairs)
+        df, statistic, sum_sq = _Tests(solved, covariance).of(pairs)
     p_value = covariance.joint_p_value(statistic, df)
-    if fitted.family.estimates_dispersion:
+    if solved.family.has_dispersion:
         statistic = statistic / np.maximum(df, 1)
     table = {"df": df, "statistic": statistic, "p_value": p_value, "sum_sq": sum_sq}
     return pd.DataFrame({"term": [str(term.term) for term in terms], **table})
 
 
 class _Tests:
-    def __init__(self, fitted: Fitted, covariance: Covariance) -> None:
-        self.fitted, self.covariance = fitted, covariance
+    def __init__(self, solved: Solved, covariance: Covariance) -> None:
+        self.solved, self.covariance = solved, covariance
 
     def of(self, pairs: Sequence[tuple[Dropped, Dropped]]) -> tuple[Array, Array, Array]:
         """Per pair: df, chi-square, and how much more deviance is lost without the first set of columns."""
-        fitted, root = self.fitted, self.covariance.root
+        solved, root = self.solved, self.covariance.root
         contrasts = {each: self._contrasts(each) for each in dict.fromkeys(chain(*pairs))}
         df = np.array([len(contrasts[more]) - len(contrasts[less]) for more, less in pairs], int)
         statistic, explained = np.full((2, len(pairs)), np.nan)
         tested = {
             at: pair
             for at, pair in enumerate(pairs)
-            if df[at] and fitted.has_inference and not fitted.unbounded[list(pair[0])].any()
+            if df[at] and solved.has_tests and not solved.unbounded[list(pair[0])].any()
         }
         losses = {(): 0.0} | self._losses({each: contrasts[each] for each in chain(*tested.values()) if each})
         for at, (more, less) in tested.items():
@@ -63,7 +63,7 @@ class _Tests:
 
     def _contrasts(self, dropped: Dropped) -> Array:
         """Combinations of these coefficients, one a row, that the other columns cannot make up for."""
-        if not (dropped and self.fitted.null_space.size):
+        if not (dropped and self.solved.null_space.size):
             return np.eye(len(dropped))
         reach = self._dependencies[list(dropped)]
         directions, sizes, _ = np.linalg.svd(reach, full_matrices=len(reach) > reach.shape[1])
@@ -71,17 +71,17 @@ class _Tests:
 
     def _losses(self, sets: Mapping[Dropped, Array]) -> dict[Dropped, float]:
         """How much the deviance rises without each set of columns, given its contrasts."""
-        fitted, solution = self.fitted, self.fitted.solution
-        barred = [_basis(contrasts @ fitted.whitening[list(each)]) for each, contrasts in sets.items()]
-        if fitted.family.estimates_dispersion:
+        solved, solution = self.solved, self.solved.solution
+        barred = [_basis(contrasts @ solved.whitening[list(each)]) for each, contrasts in sets.items()]
+        if solved.family.is_quadratic:
             return {
-                each: float(np.square(fitted.whitened_coefficients @ own).sum())
+                each: float(np.square(solved.whitened_coefficients @ own).sum())
                 for each, own in zip(sets, barred, strict=True)
             }
         deviances = np.full(len(sets), np.nan)
         if sets and not solution.separated:
             deviances = restricted_deviances(
-                fitted.matrix, fitted.family.pointwise, solution, fitted.whitening, barred
+                solved.matrix, solved.family.pointwise, solution, solved.whitening, barred
             )
         return {
             each: (self._refitted_deviance(each) if np.isnan(deviance) else deviance) - solution.deviance
@@ -89,25 +89,25 @@ class _Tests:
         }
 
     def _refitted_deviance(self, dropped: Dropped) -> float:
-        matrix = self.fitted.matrix
+        matrix = self.solved.matrix
         others = np.delete(np.arange(matrix.width), dropped)
         start = solve_columns(self._factor, others, matrix.rounding(column_norms(self._factor[:, :-1])))
         return newton_from(
-            matrix, self.fitted.family.pointwise, replace(start, coefficients=np.zeros(matrix.width))
+            matrix, self.solved.family.pointwise, replace(start, coefficients=np.zeros(matrix.width))
         ).deviance
 
     def _wald(self, dropped: Dropped) -> float:
         """For those of the columns that have a coefficient."""
-        fitted = self.fitted
-        tested = np.intersect1d(dropped, fitted.solution.kept).astype(int)
+        solved = self.solved
+        tested = np.intersect1d(dropped, solved.solution.kept).astype(int)
         if not len(tested):
             return 0.0
-        return self.covariance.wald(fitted.whitened_coefficients, _basis(fitted.whitening[tested]))
+        return self.covariance.wald(solved.whitened_coefficients, _basis(solved.whitening[tested]))
 
     @cached_property
     def _factor(self) -> Array:
-        factor = self.fitted.solution.factor
-        return reduce_rows(self.fitted.matrix) if factor is None else factor
+        factor = self.solved.solution.factor
+        return reduce_rows(self.solved.matrix) if factor is None else factor
 
     @cached_property
     def _norms(self) -> Array:
@@ -117,7 +117,7 @@ class _Tests:
     @cached_property
     def _dependencies(self) -> Array:
         """For columns of unit length, each with 1 as its largest entry."""
-        scaled = self.fitted.null_space * self._norms[:, None]
+        scaled = self.solved.null_space * self._norms[:, None]
         return np.asarray(scaled / np.abs(scaled).max(axis=0))
 
 

@@ -66,11 +66,6 @@ class Ranking:
         )
         return pd.DataFrame({"threshold": cuts, "false_positive_rate": false, "recall": recall})
 
-    @cached_property
-    def log_loss(self) -> float:
-        given = np.concatenate([self.events, 1 - self.others])
-        return float(-np.log(np.maximum(given, np.finfo(float).eps)).mean())
-
     def calibration(self, bins: int = 10) -> pd.DataFrame:
         """The mean probability against the share of events, in bins of equal width."""
         scores = np.concatenate([self.events, self.others])

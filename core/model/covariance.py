@@ -13,7 +13,7 @@ from ..messages import FitlineError, quoted
 from ..solvers.blocks import Block, map_blocks, sum_blocks
 from ..solvers.triangular import triangular_factor, triangulate
 from .high_leverage import NEAR_ONE, high_leverage
-from .solved import Fitted, row_norms
+from .solved import Solved, row_norms
 
 # How much of a combination may lie along a lone row's coordinates before it rests on that row.
 _RESTS_ON = 1e-7
@@ -89,6 +89,9 @@ class Covariance:
         )
 
 
+NO_COVARIANCE = Covariance(np.nan, None, np.nan)
+
+
 def _lengths(rows: Array) -> Array:
     lengths: Array = np.sqrt(np.einsum("ij,ij->i", rows, rows))
     if (extreme := ~((lengths > 1e-150) & (lengths < np.inf))).any():
@@ -96,35 +99,36 @@ def _lengths(rows: Array) -> Array:
     return lengths
 
 
-def wald_beyond(fitted: Fitted, covariance: Covariance, inner: Callable[[Block], Array], fit: Array) -> float:
+def wald_beyond(solved: Solved, covariance: Covariance, inner: Callable[[Block], Array], fit: Array) -> float:
     """The robust chi-square against a smaller model, whose columns `inner` makes, as lmtest::waldtest."""
 
     def work(block: Block) -> tuple[Array]:
-        variance = fitted.family.pointwise(block.response, block.times(fitted.internal))[1]
+        variance = solved.pointwise(block)[1]
         return (block.transposed_times(inner(block) * block.weighted(variance)[:, None]),)
 
-    shared = fitted.whitening.T @ sum_blocks(fitted.matrix, work)[0]
+    shared = solved.whitening.T @ sum_blocks(solved.matrix, work)[0]
     return covariance.wald(fit, np.linalg.qr(shared, mode="complete")[0][:, shared.shape[1] :])
 
 
-def covariance_of(fitted: Fitted) -> Covariance:
-    spec = fitted.spec
-    if not fitted.has_inference or fitted.df_residual <= 0:
-        return Covariance(np.nan, None, np.nan)
-    df = fitted.df_residual if fitted.family.estimates_dispersion else np.inf
-    if (codes := cluster_codes(fitted)) is not None:
-        return _clustered(fitted, codes)
+def covariance_of(solved: Solved) -> Covariance:
+    """Of a maximum of the likelihood, with the kind of errors that the spec asks for."""
+    spec = solved.spec
+    if solved.df_residual <= 0:
+        return NO_COVARIANCE
+    df = solved.df_residual if solved.family.has_dispersion else np.inf
+    if (codes := cluster_codes(solved)) is not None:
+        return _clustered(solved, codes)
     if spec.errors == "classical":
-        return Covariance(float(np.sqrt(fitted.dispersion)), None, df)
-    return _heteroscedastic(fitted, df)
+        return Covariance(float(np.sqrt(solved.dispersion)), None, df)
+    return _heteroscedastic(solved, df)
 
 
-def _heteroscedastic(fitted: Fitted, df: float) -> Covariance:
+def _heteroscedastic(solved: Solved, df: float) -> Covariance:
     def work(block: Block, rotation: Array | None = None) -> tuple[Array, list[int]]:
         """The cross-products of the scores, less the rows that HC3 takes apart, and those rows."""
-        coordinates, residual, leverage = fitted.working(block)
+        coordinates, residual, leverage = solved.working(block)
         apart = []
-        if fitted.spec.errors == "HC3":
+        if solved.spec.errors == "HC3":
             ordinary = leverage < NEAR_ONE
             residual = np.divide(residual, 1 - leverage, out=np.zeros_like(residual), where=ordinary)
             apart = (block.where.start + np.flatnonzero(~ordinary)).tolist()
@@ -132,18 +136,18 @@ def _heteroscedastic(fitted: Fitted, df: float) -> Covariance:
         scores = coordinates if rotation is None else coordinates @ rotation
         return scores.T @ scores, apart
 
-    products, apart = sum_blocks(fitted.matrix, work)
+    products, apart = sum_blocks(solved.matrix, work)
     root = triangular_factor(
-        products, lambda turn: sum_blocks(fitted.matrix, partial(work, rotation=turn))[0]
+        products, lambda turn: sum_blocks(solved.matrix, partial(work, rotation=turn))[0]
     )
-    scale = float(np.sqrt(fitted.matrix.n / fitted.df_residual)) if fitted.spec.errors == "HC1" else 1.0
-    covariance = Covariance(scale, root, df, rounding=_rounding(fitted))
-    return _with_high_leverage(fitted, covariance, np.sort(apart)) if apart else covariance
+    scale = float(np.sqrt(solved.matrix.n / solved.df_residual)) if solved.spec.errors == "HC1" else 1.0
+    covariance = Covariance(scale, root, df, rounding=_rounding(solved))
+    return _with_high_leverage(solved, covariance, np.sort(apart)) if apart else covariance
 
 
-def _with_high_leverage(fitted: Fitted, covariance: Covariance, positions: Array) -> Covariance:
+def _with_high_leverage(solved: Solved, covariance: Covariance, positions: Array) -> Covariance:
     assert covariance.root is not None
-    coordinates, free, residual, known = high_leverage(fitted, positions)
+    coordinates, free, residual, known = high_leverage(solved, positions)
     scores = coordinates[known] * (residual[known] / free[known])[:, None]
     covariance = replace(covariance, root=triangulate(np.vstack([scores, covariance.root])))
     if known.all():
@@ -154,16 +158,16 @@ def _with_high_leverage(fitted: Fitted, covariance: Covariance, positions: Array
     return replace(covariance, lone_rows=tuple(positions[~known].tolist()), lone_coordinates=lone[~known])
 
 
-def _rounding(fitted: Fitted) -> float:
+def _rounding(solved: Solved) -> float:
     """The most that rounding leaves of scores that cancel, kept well below the residuals' own spread."""
-    unexplained = np.sqrt(fitted.solution.deviance)
-    response = np.hypot(np.linalg.norm(fitted.whitened_coefficients), unexplained)
-    return float(min(1e-9 * response, 1e-3 * unexplained / np.sqrt(fitted.df_residual)))
+    unexplained = np.sqrt(solved.solution.deviance)
+    response = np.hypot(np.linalg.norm(solved.whitened_coefficients), unexplained)
+    return float(min(1e-9 * response, 1e-3 * unexplained / np.sqrt(solved.df_residual)))
 
 
-def cluster_codes(fitted: Fitted) -> Array | None:
+def cluster_codes(solved: Solved) -> Array | None:
     """Each used row's cluster, numbered from 0 in order of appearance."""
-    rows, cluster = fitted.matrix.rows, fitted.spec.cluster
+    rows, cluster = solved.matrix.rows, solved.spec.cluster
     if cluster is None:
         return None
     codes, found = pd.factorize(rows.take(rows.columns.categories(cluster)[0]))
@@ -172,7 +176,7 @@ def cluster_codes(fitted: Fitted) -> Array | None:
     return codes
 
 
-def group_sums(fitted: Fitted, codes: Array, values: Callable[[Block], tuple[Array, Array]]) -> Array:
+def group_sums(solved: Solved, codes: Array, values: Callable[[Block], tuple[Array, Array]]) -> Array:
     """Within each group, the sum of rows × multipliers, both of which `values` makes block by block."""
 
     def work(block: Block) -> tuple[Array, Array]:
@@ -180,18 +184,18 @@ def group_sums(fitted: Fitted, codes: Array, values: Callable[[Block], tuple[Arr
         local, present = pd.factorize(codes[block.where])
         return present, sparse.csc_array((multipliers, local, np.arange(len(local) + 1))) @ rows
 
-    pieces = map_blocks(fitted.matrix, work)
+    pieces = map_blocks(solved.matrix, work)
     totals = np.zeros((codes.max() + 1, pieces[0][1].shape[1]))
     for present, sums in pieces:
         totals[present] += sums
     return totals
 
 
-def _clustered(fitted: Fitted, codes: Array) -> Covariance:
-    scores = group_sums(fitted, codes, lambda block: fitted.working(block)[:2])
+def _clustered(solved: Solved, codes: Array) -> Covariance:
+    scores = group_sums(solved, codes, lambda block: solved.working(block)[:2])
     groups = len(scores)
     correction = groups / (groups - 1)
-    if fitted.family.estimates_dispersion or fitted.spec.errors == "HC1":  # vcovCL's defaults
-        correction *= (fitted.matrix.n - 1) / fitted.df_residual
+    if solved.family.has_dispersion or solved.spec.errors == "HC1":  # vcovCL's defaults
+        correction *= (solved.matrix.n - 1) / solved.df_residual
     root = triangular_factor(scores.T @ scores, lambda turn: (turned := scores @ turn).T @ turned)
-    return Covariance(float(np.sqrt(correction)), root, groups - 1, rounding=_rounding(fitted))
+    return Covariance(float(np.sqrt(correction)), root, groups - 1, rounding=_rounding(solved))

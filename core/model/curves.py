@@ -10,7 +10,7 @@ from ..design.matrix import DesignMatrix
 from ..design.rows import Columns, Rows
 from ..messages import FitlineError
 from ..solvers.blocks import sum_blocks
-from ..specs.terms import Log, column_of
+from ..specs.terms import column_of
 from .model import Model
 
 # A value for each predictor: a number (days, for a date) or a level.
@@ -41,14 +41,11 @@ def common_levels(model: Model, name: str, most: int = MOST_LEVELS_DRAWN) -> lis
 
 def observed_response(model: Model) -> Array:
     """In the response's own units."""
-    if isinstance(model.spec.response, Log):
-        return model.matrix.rows.numbers(model.spec.response.column)
-    return model.matrix.observed()
+    return model.matrix.in_own_units()
 
 
 def fitted_response(model: Model, positions: Array) -> Array:
-    linear = model.linear[positions]
-    return np.exp(linear) if isinstance(model.spec.response, Log) else model.family.mean(linear)
+    return model.family.in_own_units(model.linear[positions])
 
 
 def sweep(model: Model, name: str, points: int = 60) -> Array:
@@ -118,10 +115,8 @@ def adjusted_points(model: Model, name: str, held: Held, positions: Array) -> Ar
     """Each row's response as it would be with the other predictors at `held`: the curve plus its residual."""
     values = {name: model.matrix.rows.subset(positions).numbers(name)}
     on_curve = model.predict(held_frame(held, len(positions), values)).estimate.to_numpy()
-    residual = model.matrix.subset(positions).observed() - model.linear[positions]
-    return np.asarray(
-        on_curve * np.exp(residual) if isinstance(model.spec.response, Log) else on_curve + residual
-    )
+    residual = model.matrix.subset(positions).observed() - model.family.mean(model.linear[positions])
+    return model.family.with_residual(on_curve, residual)
 
 
 def mean_columns(model: Model) -> Array:

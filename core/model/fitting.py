@@ -8,15 +8,11 @@ from ..design.layout import Units, build_design
 from ..design.matrix import DesignMatrix
 from ..design.rows import Rows, usable_rows
 from ..messages import Note
-from ..solvers.least_squares import Solution, least_squares
-from ..solvers.newton import newton
-from ..solvers.penalised import LikelihoodProblem, Problem, Shape, SquaresProblem
-from ..solvers.roots import root_of
-from ..specs.families import FAMILIES
+from ..specs.families import DEFAULT_FAMILY
 from ..specs.spec import Penalty, Spec
 from ..specs.terms import Term, Variable
+from .methods import solve_matrix
 from .model import Model
-from .refinement import refined
 
 
 def fit(
@@ -24,16 +20,19 @@ def fit(
     response: Variable,
     terms: Term | Iterable[Term],
     *,
-    family: str = "gaussian",
+    family: str = DEFAULT_FAMILY,
     intercept: bool = True,
     event: object = None,
     weights: str | None = None,
     errors: str = "classical",
     cluster: str | None = None,
     penalty: Penalty | None = None,
+    exposure: str | None = None,
 ) -> Model:
-    """Fit a linear or logistic model. Rows with a missing value are left out and counted in the notes."""
-    spec = Spec(response, as_terms(terms), family, intercept, event, weights, errors, cluster, penalty)
+    """Fit a model. Rows with a missing value are left out and counted in the notes."""
+    spec = Spec(
+        response, as_terms(terms), family, intercept, event, weights, errors, cluster, penalty, exposure
+    )
     return fit_spec(frame, spec)
 
 
@@ -49,25 +48,3 @@ def fit_rows(spec: Spec, rows: Rows, notes: tuple[Note, ...] = (), units: Units 
     """Fit on rows that are known to be complete."""
     matrix = DesignMatrix(build_design(spec, rows, units), rows)
     return Model(matrix, solve_matrix(matrix), notes)
-
-
-def solve_matrix(matrix: DesignMatrix) -> Solution:
-    spec = matrix.design.spec
-    if spec.penalty and spec.penalised:
-        return penalised_problem(matrix).solution(spec.penalty.alpha)
-    if spec.family == "gaussian":
-        return refined(matrix, least_squares(matrix))
-    return newton(matrix, FAMILIES[spec.family].pointwise)
-
-
-def penalised_problem(matrix: DesignMatrix) -> Problem:
-    family = matrix.design.spec.family
-    if family == "gaussian":
-        return SquaresProblem(root_of(matrix), shape_of(matrix), lambda: matrix)
-    return LikelihoodProblem(matrix, shape_of(matrix), FAMILIES[family].pointwise)
-
-
-def shape_of(matrix: DesignMatrix) -> Shape:
-    spec = matrix.design.spec
-    assert spec.penalty is not None
-    return Shape(spec.penalty.l1_ratio, spec.penalty.standardize, spec.intercept)

@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Array
 from ..solvers.blocks import Block, sum_blocks
 from ..solvers.triangular import column_norms
-from .solved import Fitted
+from .solved import Solved
 
 NEAR_ONE = 1 - 1e-4
 
@@ -22,14 +22,14 @@ class HighLeverage(NamedTuple):
     accurate: Array  # whether those two have five digits
 
 
-def high_leverage(fitted: Fitted, positions: Array) -> HighLeverage:
+def high_leverage(solved: Solved, positions: Array) -> HighLeverage:
     """For some used rows, in ascending order."""
-    own = fitted.matrix.subset(positions).block(slice(0, len(positions)))
-    target = own.times(fitted.whitening).T
-    precision = own.weighted(fitted.family.pointwise(own.response, own.times(fitted.internal))[1])
+    own = solved.matrix.subset(positions).block(slice(0, len(positions)))
+    target = own.times(solved.whitening).T
+    precision = own.weighted(solved.pointwise(own)[1])
 
     def work(block: Block) -> tuple[Array, Array, Array]:
-        residual, variance, _ = fitted.family.pointwise(block.response, block.times(fitted.internal))
+        residual, variance, _ = solved.pointwise(block)
         hat, weights = block.times(directions), block.weighted(variance)
         reproduced = block.transposed_times(hat * weights[:, None])
         inside = np.flatnonzero((positions >= block.where.start) & (positions < block.where.stop))
@@ -38,9 +38,9 @@ def high_leverage(fitted: Fitted, positions: Array) -> HighLeverage:
 
     coordinates = target
     for _ in range(2):  # the first pass corrects the rounding in the triangular factor
-        directions = fitted.whitening @ coordinates
-        reproduced, squares, pull = sum_blocks(fitted.matrix, work)
-        defect = target - fitted.whitening.T @ reproduced
+        directions = solved.whitening @ coordinates
+        reproduced, squares, pull = sum_blocks(solved.matrix, work)
+        defect = target - solved.whitening.T @ reproduced
         coordinates = coordinates + defect
     lengths = np.einsum("ij,ij->j", target, coordinates)
     free = squares / lengths

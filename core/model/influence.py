@@ -4,34 +4,34 @@ import numpy as np
 import pandas as pd
 
 from .high_leverage import NEAR_ONE, high_leverage
-from .solved import Fitted
+from .solved import Solved
 
 
-def row_table(fitted: Fitted) -> pd.DataFrame:
-    observed, weights = fitted.matrix.observed(), fitted.matrix.weights()
-    residual, variance, deviance = fitted.family.pointwise(observed, fitted.linear)
-    leverage = fitted.leverage
+def row_table(solved: Solved) -> pd.DataFrame:
+    observed, weights = solved.matrix.observed(), solved.matrix.weights()
+    residual, variance, deviance = solved.family.pointwise(observed, solved.linear)
+    leverage = solved.leverage
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         free = np.where(leverage < 1, 1 - leverage, np.nan)
         weighting = np.broadcast_to(1.0 if weights is None else weights, len(free))
         if len(near := np.flatnonzero((leverage > NEAR_ONE) & (leverage < 1))):
-            high = high_leverage(fitted, near)
+            high = high_leverage(solved, near)
             free[near] = np.where(high.accurate, high.free, np.nan)
             residual[near] = high.weighted_residual / weighting[near]
         pearson = weighting * residual**2 / variance / free
         # What the deviance would fall by without the row: exact for least squares.
         drop = weighting * deviance + leverage * pearson
-        if fitted.family.estimates_dispersion:
-            df_without = fitted.df_residual - 1 if fitted.df_residual > 1 else np.nan
-            drop /= np.maximum(fitted.solution.deviance - drop, 0) / df_without
+        if solved.family.has_dispersion:
+            df_without = solved.df_residual - 1 if solved.df_residual > 1 else np.nan
+            drop /= np.maximum(solved.solution.deviance - drop, 0) / df_without
         table = {
-            "fitted": fitted.family.mean(fitted.linear),
+            "fitted": solved.family.mean(solved.linear),
             "residual": residual,
             "leverage": leverage,
             "studentized": np.copysign(np.sqrt(drop), residual),
-            "cooks_distance": pearson * leverage / (free * fitted.dispersion * fitted.solution.df),
+            "cooks_distance": pearson * leverage / (free * solved.dispersion * solved.solution.df),
             "observed": observed,
             "loo_residual": observed
-            - fitted.family.mean(fitted.linear - residual / variance * leverage / free),
+            - solved.family.mean(solved.linear - residual / variance * leverage / free),
         }
-    return pd.DataFrame(table, index=fitted.matrix.rows.index)
+    return pd.DataFrame(table, index=solved.matrix.rows.index)

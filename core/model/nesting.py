@@ -30,15 +30,20 @@ def nested_tests(models: Mapping[str, Model]) -> pd.DataFrame:
 
 def _is_nested(small: Model, large: Model) -> bool:
     """By the columns' span, so that neither coding nor spelling matters: x lies within Factor(x)."""
-    comparable = small.has_inference and large.has_inference and small.spec.response == large.spec.response
+    alike = (small.spec.response, small.spec.exposure) == (large.spec.response, large.spec.exposure)
+    comparable = alike and small.has_tests and large.has_tests
     if not comparable or small.solution.df >= large.solution.df:
         return False
-    if set(small.spec.terms) <= set(large.spec.terms) and small.spec.intercept <= large.spec.intercept:
+    dummies = not (small.spec.codings or large.spec.codings)
+    if (
+        dummies
+        and set(small.spec.terms) <= set(large.spec.terms)
+        and small.spec.intercept <= large.spec.intercept
+    ):
         return True
-    assert small.solution.r is not None
     # A random mixture of columns lies in another span only if every one of them does.
     mixture = np.zeros(small.design.width)
-    mixture[small.solution.kept] = 1 / column_norms(small.solution.r)
+    mixture[small.solution.kept] = 1 / column_norms(small.triangle)
     mixture *= np.random.default_rng(0).uniform(1, 2, len(mixture))
     values = np.concatenate(map_blocks(small.matrix, lambda block: block.times(mixture), narrow=True))
     return share_outside(large.matrix, large.solution, values) < 1e-20
@@ -46,7 +51,7 @@ def _is_nested(small: Model, large: Model) -> bool:
 
 def _test(small: Model, large: Model) -> tuple[str, int, float, float, float]:
     df, covariance = round(large.solution.df - small.solution.df), large.covariance
-    gaussian, robust = large.family.estimates_dispersion, covariance.root is not None
+    robust = covariance.root is not None
     if large.solution.separated:
         statistic = np.nan
     elif robust:
@@ -55,16 +60,15 @@ def _test(small: Model, large: Model) -> tuple[str, int, float, float, float]:
         with np.errstate(divide="ignore", invalid="ignore"):
             statistic = np.maximum(small.solution.deviance - large.solution.deviance, 0) / covariance.scale**2
     p_value = float(covariance.joint_p_value(statistic, df))
-    if gaussian:
+    if large.family.has_dispersion:
         return "robust F" if robust else "F", df, covariance.df, statistic / df, p_value
     return "robust Wald" if robust else "likelihood ratio", df, np.nan, statistic, p_value
 
 
 def _wald(small: Model, large: Model) -> float:
-    assert large.solution.r is not None
     fit = large.whitened_coefficients
     if not small.spec.intercept:  # then nothing in it absorbs the response's centre
-        fit = fit + large.solution.r[:, 0] * large.design.response_centre
+        fit = fit + large.triangle[:, 0] * large.design.response_centre
     return wald_beyond(
         large, large.covariance, lambda block: small.matrix.block(block.where).times(small.whitening), fit
     )

@@ -6,14 +6,23 @@ from itertools import islice, product
 import numpy as np
 import pandas as pd
 
-from ..design.layout import EncodedTerm
+from ..design.columns import EncodedTerm
 from ..messages import Note, listed, quoted
 from ..specs.terms import Variable, column_of, parts_of
 from .covariance import Covariance
-from .solved import Fitted
+from .solved import Solved
 from .summary import Summary
 
 _MOST_NAMED = 8
+_EVENT = "The model gives the probability that {response} is {event} rather than {other}."
+_COMPLETE_SEPARATION = (
+    "Separation: {terms} can predict every row without error, so no finite estimate exists for the "
+    "coefficients and no p-value is shown. A ridge penalty gives finite estimates."
+)
+_PARTIAL_SEPARATION = (
+    "Separation: {terms} can predict some rows without error, so no finite estimate exists for some "
+    "coefficients and no p-value is shown. A ridge penalty gives finite estimates."
+)
 _LONE_ROW = "Row {labels} has leverage 1, so HC3 errors are undefined for what rests on that alone."
 _LONE_ROWS = "Rows {labels} have leverage 1, so HC3 errors are undefined for what rests on that alone."
 _NO_RESIDUALS = (
@@ -31,19 +40,21 @@ _CLUSTER_AS_PREDICTOR = (
 )
 
 
-def remarks_on(fitted: Fitted, summary: Summary, covariance: Covariance) -> Iterator[Note]:
-    design = fitted.design
-    if design.event is not None:
-        name = column_of(fitted.spec.response)
-        text = f"The model gives the probability that {quoted(name)} is {quoted(design.event)}"
-        yield Note("event", f"{text} rather than {quoted(design.non_event)}.", (name,))
-    yield from _redundancies(fitted)
-    if fitted.solution.separated:
-        yield _separation(fitted)
-    if fitted.has_inference and fitted.df_residual <= 0:
+def notes_on(solved: Solved, summary: Summary, covariance: Covariance) -> Iterator[Note]:
+    design = solved.design
+    if solved.family.has_classes:
+        name = solved.spec.response_column
+        text = _EVENT.format(
+            response=quoted(name), event=quoted(design.event), other=quoted(design.non_event)
+        )
+        yield Note("event", text, (name,))
+    yield from _redundancies(solved)
+    if solved.solution.separated:
+        yield _separation(solved)
+    if solved.has_tests and solved.df_residual <= 0:
         text = "There are no more rows than coefficients, so the fit is exact and nothing can be tested."
         yield Note("exact", text)
-    elif fitted.family.estimates_dispersion and summary.deviance < 1e-26 * summary.null_deviance:
+    elif solved.family.has_dispersion and summary.deviance < 1e-26 * summary.null_deviance:
         yield Note("exact", "The fit is exact, so standard errors and p-values show only rounding.")
     if not summary.centred:
         yield Note(
@@ -52,31 +63,35 @@ def remarks_on(fitted: Fitted, summary: Summary, covariance: Covariance) -> Iter
             "and cannot be ranked against an ordinary R².",
         )
     if covariance.root is not None:
-        yield from _undefined_errors(fitted, covariance)
+        yield from _undefined_errors(solved, covariance)
 
 
-def _undefined_errors(fitted: Fitted, covariance: Covariance) -> Iterator[Note]:
+def _undefined_errors(solved: Solved, covariance: Covariance) -> Iterator[Note]:
     if covariance.lone_rows:
-        labels = listed(fitted.matrix.rows.index[list(covariance.lone_rows)])
+        labels = listed(solved.matrix.rows.index[list(covariance.lone_rows)])
         text = _LONE_ROW if len(covariance.lone_rows) == 1 else _LONE_ROWS
         yield Note("leverage", text.format(labels=labels))
-    combinations, cluster = fitted.to_user @ fitted.whitening, fitted.spec.cluster
-    blank = np.isnan(covariance.standard_errors(combinations)) & ~np.isnan(fitted.estimates)
+    combinations, cluster = solved.to_user @ solved.whitening, solved.spec.cluster
+    blank = np.isnan(covariance.standard_errors(combinations)) & ~np.isnan(solved.estimates)
     if len(cancelled := np.flatnonzero(blank & ~covariance.rests_on_lone_rows(combinations))):
-        names = listed(quoted(fitted.design.columns[at].name) for at in cancelled)
+        names = listed(quoted(solved.design.columns[at].name) for at in cancelled)
         text = _NO_RESIDUALS if cluster is None else _CANCELS_IN_CLUSTERS
         yield Note("zero_variance", text.format(names=names, cluster=quoted(cluster)))
-    elif cluster in fitted.design.levels:
+    elif any(
+        each.column == cluster and not each.ties_levels
+        for term in solved.design.terms
+        for each in term.factors
+    ):
         yield Note("cluster_as_predictor", _CLUSTER_AS_PREDICTOR.format(cluster=quoted(cluster)))
 
 
-def _redundancies(fitted: Fitted) -> Iterator[Note]:
-    design, redundant = fitted.design, fitted.solution.redundant
-    if not len(redundant) or fitted.solution.r is None:
+def _redundancies(solved: Solved) -> Iterator[Note]:
+    design, redundant = solved.design, solved.solution.redundant
+    if not len(redundant) or not solved.has_tests:
         return
     explained: set[int] = set()
-    for variable, (count, degree) in _supported_degrees(fitted).items():
-        if lost := {at for at in redundant if dict(design.columns[at].powers).get(variable, 0) > degree}:
+    for variable, (count, degree) in _supported_degrees(solved).items():
+        if lost := {at for at in redundant if design.columns[at].powers.get(variable, 0) > degree}:
             explained |= lost
             text = (
                 f"{quoted(variable)} has {count:,} distinct values, which support degree {degree} at most. "
@@ -84,17 +99,20 @@ def _redundancies(fitted: Fitted) -> Iterator[Note]:
             )
             yield Note("redundant", text, (column_of(variable),))
     for term in design.terms:
-        if set(term.span) & set(redundant) and (note := _empty_cells(fitted, term)):
+        if set(term.span) & set(redundant) and (note := _empty_cells(solved, term)):
             explained |= set(term.span)
             yield note
     others = [
-        (at, mix) for at, mix in zip(redundant, fitted.dependencies.T, strict=True) if at not in explained
+        (at, mix) for at, mix in zip(redundant, solved.dependencies.T, strict=True) if at not in explained
     ]
     for at, mix in others[:_MOST_NAMED]:
         sources = [design.columns[k] for k in np.flatnonzero(mix) if k != at]
-        names = [quoted(column.name) for column in sources if column.powers or column.levels]
-        cause = f"it follows exactly from {listed(names)}" if names else "it is constant"
-        text = f"{quoted(design.columns[at].name)} cannot be estimated, because {cause}."
+        names = [quoted(column.name) for column in sources if not column.is_intercept]
+        name = quoted(design.columns[at].name)
+        if names:
+            text = f"{name} cannot be estimated, because it follows exactly from {listed(names)}."
+        else:
+            text = f"{name} cannot be estimated, because it is constant."
         yield Note("redundant", text, _columns_of([term for term in design.terms if at in term.span]))
     if len(others) > _MOST_NAMED:
         yield Note(
@@ -102,13 +120,13 @@ def _redundancies(fitted: Fitted) -> Iterator[Note]:
         )
 
 
-def _supported_degrees(fitted: Fitted) -> dict[Variable, tuple[int, int]]:
+def _supported_degrees(solved: Solved) -> dict[Variable, tuple[int, int]]:
     """For each curved variable that varies: its number of distinct values, and the degree they determine."""
     supported: dict[Variable, tuple[int, int]] = {}
-    for term in fitted.design.terms:
+    for term in solved.design.terms:
         for basis in term.bases:
             if basis.degree > 1 and basis.variable not in supported:
-                values = pd.unique(fitted.matrix.rows.numbers(basis.variable))
+                values = pd.unique(solved.matrix.rows.numbers(basis.variable))
                 # A curve without a constant passes through zero, so a value there tells nothing.
                 degree = len(values) - 1 if term.style == "centred" else int(np.count_nonzero(values))
                 if len(values) > 1:
@@ -116,10 +134,10 @@ def _supported_degrees(fitted: Fitted) -> dict[Variable, tuple[int, int]]:
     return supported
 
 
-def _empty_cells(fitted: Fitted, term: EncodedTerm) -> Note | None:
-    if len(term.factors) < 2:
+def _empty_cells(solved: Solved, term: EncodedTerm) -> Note | None:
+    if len(term.factors) < 2 or any(coding.ties_levels for coding in term.factors):
         return None
-    rows, names = fitted.matrix.rows, [name for name, _ in term.factors]
+    rows, names = solved.matrix.rows, [coding.column for coding in term.factors]
     codes, labels = zip(*map(rows.columns.categories, names), strict=True)
     shape = [len(levels) for levels in labels]
     cells = np.unique(np.ravel_multi_index([rows.take(each) for each in codes], shape))
@@ -127,7 +145,7 @@ def _empty_cells(fitted: Fitted, term: EncodedTerm) -> Note | None:
         tuple(levels[code] for levels, code in zip(labels, cell, strict=True))
         for cell in zip(*np.unravel_index(cells, shape), strict=True)
     }
-    empty = (cell for cell in product(*(fitted.design.levels[name] for name in names)) if cell not in filled)
+    empty = (cell for cell in product(*(solved.design.levels[name] for name in names)) if cell not in filled)
     named = [
         " with ".join(f"{name} = {quoted(level)}" for name, level in zip(names, cell, strict=True))
         for cell in islice(empty, 1000)
@@ -136,29 +154,24 @@ def _empty_cells(fitted: Fitted, term: EncodedTerm) -> Note | None:
     return Note("empty_cell", text, tuple(names)) if named else None
 
 
-def _separation(fitted: Fitted) -> Note:
-    terms = [term for term in fitted.design.terms if fitted.unbounded[term.span].any()]
-    complete = fitted.solution.deviance < 1e-4
-    alone = [term for term in terms if _separates_alone(fitted, term, complete)]
+def _separation(solved: Solved) -> Note:
+    terms = [term for term in solved.design.terms if solved.unbounded[term.span].any()]
+    complete = solved.solution.deviance < 1e-4
+    alone = [term for term in terms if _separates_alone(solved, term, complete)]
     culprits = alone or terms
     who = listed(quoted(term.term) for term in culprits)
     if not alone and len(terms) > 1:
         who = f"{who} together"
-    return Note(
-        "separation",
-        f"Separation: {who} can predict {'every row' if complete else 'some rows'} without error, so no "
-        f"finite estimate exists for {'the' if complete else 'some'} coefficients and no p-value is shown. "
-        "A ridge penalty gives finite estimates.",
-        _columns_of(culprits),
-    )
+    text = _COMPLETE_SEPARATION if complete else _PARTIAL_SEPARATION
+    return Note("separation", text.format(terms=who), _columns_of(culprits))
 
 
-def _separates_alone(fitted: Fitted, term: EncodedTerm, completely: bool) -> bool:
-    rows, event = fitted.matrix.rows, fitted.matrix.observed() == 1
-    if len(term.variables) > 1:
+def _separates_alone(solved: Solved, term: EncodedTerm, completely: bool) -> bool:
+    rows, event = solved.matrix.rows, solved.matrix.observed() == 1
+    if len(term.variables) > 1 or not solved.family.has_classes:
         return False
     if term.factors:
-        codes = rows.take(rows.columns.categories(term.factors[0][0])[0])
+        codes = rows.take(rows.columns.categories(term.factors[0].column)[0])
         events, others = (set(np.unique(codes[side])) for side in (event, ~event))
         return events.isdisjoint(others) if completely else events != others
     values = rows.numbers(term.bases[0].variable)

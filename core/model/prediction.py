@@ -1,6 +1,6 @@
 """Predictions for new rows, with intervals and a reason wherever one is missing or doubtful."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -10,10 +10,10 @@ from ..design.matrix import DesignMatrix
 from ..design.rows import Columns, Rows
 from ..messages import FitlineError, listed, quoted
 from ..solvers.blocks import Block, map_blocks, map_slices
-from ..specs.terms import Log, column_of
+from ..specs.terms import column_of
 from .covariance import Covariance
-from .row_notes import Remark, joined, remarked
-from .solved import Fitted
+from .row_notes import RowNote, note_column, noted_rows
+from .solved import Solved
 
 _COLUMNS = ("estimate", "conf_low", "conf_high", "pred_low", "pred_high")
 Ranges = dict[str, tuple[float, float]]
@@ -22,60 +22,71 @@ _UNUSUAL = "Extrapolation: this combination of values is far from the fitted row
 _NO_ROWS = np.empty(0, np.intp)
 
 
-def fitted_ranges(fitted: Fitted) -> Ranges:
+def fitted_ranges(solved: Solved) -> Ranges:
     """The least and greatest value of each numeric predictor in the rows used, before any logarithm."""
-    names = dict.fromkeys(column_of(basis.variable) for term in fitted.design.terms for basis in term.bases)
-    columns = ((name, fitted.matrix.rows.numbers(name)) for name in names)
+    names = dict.fromkeys(map(column_of, solved.design.numbers))
+    columns = ((name, solved.matrix.rows.numbers(name)) for name in names)
     return {name: (float(values.min()), float(values.max())) for name, values in columns}
 
 
 def predict(
-    fitted: Fitted, covariance: Covariance, ranges: Ranges, new: pd.DataFrame, level: float
+    solved: Solved, covariance: Covariance, ranges: Ranges, new: pd.DataFrame, level: float
 ) -> pd.DataFrame:
     critical = covariance.critical_value(level)
-    columns = _conform(fitted, ranges, new)
+    columns = _conform(solved, ranges, new)
     outside = _outside(ranges, columns)
-    refusals = list(_refusals(fitted, columns, outside))
-    rows = Rows(columns, np.delete(np.arange(len(new)), remarked(refusals)) if refusals else None)
-    weights = _precision_weights(fitted, columns)
-    table, unfounded, (far, leverage) = _evaluate(fitted, covariance, rows, critical, weights)
+    refusals = list(_refusals(solved, columns, outside))
+    rows = Rows(columns, np.delete(np.arange(len(new)), noted_rows(refusals)) if refusals else None)
+    weights = _precision_weights(solved, columns)
+    table, unfounded, (far, leverage) = _evaluate(solved, covariance, rows, critical, weights)
 
-    refusals.append(Remark(unfounded, ["No fitted row is like this one, so the model cannot tell."]))
+    refusals.append(RowNote(unfounded, ["No fitted row is like this one, so the model cannot tell."]))
     warnings = [
-        Remark(at[~np.isnan(columns.numbers(name)[at])], [_OUTSIDE.format(quoted(name))])
+        RowNote(at[~np.isnan(columns.numbers(name)[at])], [_OUTSIDE.format(quoted(name))])
         for name, at in outside.items()
         if len(at)
     ]
-    if len(far) and (unexplained := ~np.isin(far, remarked(refusals + warnings))).any():
-        warnings.append(Remark(far[unexplained & (leverage > fitted.reach * (1 + 1e-6))], [_UNUSUAL]))
+    if len(far) and (unexplained := ~np.isin(far, noted_rows(refusals + warnings))).any():
+        warnings.append(RowNote(far[unexplained & (leverage > solved.reach * (1 + 1e-6))], [_UNUSUAL]))
     if weights is not None:
         unweighted = np.flatnonzero(~(weights > 0))
-        warnings.append(Remark(unweighted, ["The prediction interval assumes a weight of 1."]))
-    note = joined(refusals + warnings, len(new))
+        warnings.append(RowNote(unweighted, ["The prediction interval assumes a weight of 1."]))
+    if (name := solved.spec.exposure) is not None:
+        warnings.append(_scale_by_exposure(table, columns, name))
+    note = note_column(refusals + warnings, len(new))
     return pd.DataFrame(
         {**dict(zip(_COLUMNS, table, strict=True)), "note": note}, index=new.index, copy=False
     )
 
 
-def _precision_weights(fitted: Fitted, columns: Columns) -> Array | None:
-    name = fitted.spec.weights
-    if name is None or not fitted.family.estimates_dispersion:
+def _scale_by_exposure(table: Array, columns: Columns, name: str) -> RowNote:
+    """In place. Returns the note for the rows that have no exposure."""
+    if name not in columns.frame.columns:
+        return RowNote(np.arange(table.shape[1]), [f"The estimate is for {quoted(name)} = 1."])
+    exposures = columns.numbers(name)
+    usable = np.isfinite(exposures) & (exposures >= 0)
+    table *= np.where(usable, exposures, np.nan)
+    return RowNote(np.flatnonzero(~usable), [f"The exposure {quoted(name)} is missing or negative."])
+
+
+def _precision_weights(solved: Solved, columns: Columns) -> Array | None:
+    name = solved.spec.weights
+    if name is None or not solved.family.has_dispersion:
         return None
     return columns.numbers(name) if name in columns.frame.columns else np.full(len(columns.frame), np.nan)
 
 
 def _evaluate(
-    fitted: Fitted, covariance: Covariance, rows: Rows, critical: float, weights: Array | None
+    solved: Solved, covariance: Covariance, rows: Rows, critical: float, weights: Array | None
 ) -> tuple[Array, Array, tuple[Array, Array]]:
     """The table's numbers, the rows that are not estimable, and those of high leverage, with it."""
-    null_space, floor = fitted.null_space, _ordinary_leverage(fitted)
+    null_space, floor = solved.null_space, _ordinary_leverage(solved)
     table = np.empty((len(_COLUMNS), len(rows.columns.frame)))
     if rows.positions is not None:
         table[:] = np.nan
-    noise = fitted.dispersion if fitted.family.estimates_dispersion else np.nan
-    scale = np.nan if fitted.solution.separated else covariance.scale
-    unlink: Callable[[Array], Array] = np.exp if isinstance(fitted.spec.response, Log) else fitted.family.mean
-    directions = np.column_stack([fitted.internal, fitted.whitening])
+    noise = solved.dispersion if solved.family.has_dispersion else np.nan
+    scale = np.nan if solved.solution.separated else covariance.scale
+    directions = np.column_stack([solved.internal, solved.whitening])
 
     def work(block: Block) -> tuple[Array, Array, Array]:
         at = block.where if rows.positions is None else rows.positions[block.where]
@@ -83,13 +94,13 @@ def _evaluate(
         unfounded = _NO_ROWS
         with np.errstate(over="ignore", invalid="ignore"):
             products = block.times(directions)
-            linear = np.add(products[:, 0], fitted.design.response_centre, out=out[0])
+            linear = np.add(products[:, 0], solved.design.response_centre, out=out[0])
             coordinates = products[:, 1:]
             squares = np.einsum("ij,ij->i", coordinates, coordinates)
-            plain = covariance.root is None or fitted.solution.separated
+            plain = covariance.root is None or solved.solution.separated
             variance = scale**2 * squares if plain else covariance.standard_errors(coordinates) ** 2
             if null_space.size:
-                slack = 1e-5 * (1 + np.sqrt(squares))[:, None] * _null_scale(fitted)
+                slack = 1e-5 * (1 + np.sqrt(squares))[:, None] * _null_scale(solved)
                 unfounded = np.flatnonzero((np.abs(block.times(null_space)) > slack).any(axis=1))
                 linear[unfounded] = np.nan
             own_noise = noise if weights is None else noise / np.where(weights[at] > 0, weights[at], 1)
@@ -97,39 +108,38 @@ def _evaluate(
                 margin = np.multiply(np.sqrt(spread, out=spread), critical, out=spread)
                 np.subtract(linear, margin, out=low)
                 np.add(linear, margin, out=high)
-            if (values := unlink(out)) is not out or rows.positions is not None:
+            if (values := solved.family.in_own_units(out)) is not out or rows.positions is not None:
                 table[:, at] = values
             far = np.flatnonzero(squares > floor)
         return block.where.start + unfounded, block.where.start + far, squares[far]
 
-    found = map_blocks(DesignMatrix(fitted.design, rows, with_response=False), work) if rows.n else []
+    found = map_blocks(DesignMatrix(solved.design, rows, with_response=False), work) if rows.n else []
     unfounded, far, leverage = map(np.concatenate, zip((_NO_ROWS,) * 3, *found, strict=True))
     if rows.positions is not None:
         unfounded, far = rows.positions[unfounded], rows.positions[far]
     return table, unfounded, (far, leverage)
 
 
-def _null_scale(fitted: Fitted) -> Array:
+def _null_scale(solved: Solved) -> Array:
     """How large the terms are that cancel in each redundant column."""
-    assert fitted.solution.r is not None
-    return np.asarray(np.linalg.norm(fitted.solution.r, axis=0) @ np.abs(fitted.solution.dependence))
+    return np.asarray(np.linalg.norm(solved.triangle, axis=0) @ np.abs(solved.solution.dependence))
 
 
-def _ordinary_leverage(fitted: Fitted) -> float:
+def _ordinary_leverage(solved: Solved) -> float:
     """Up to here no combination of values is unusual, so that the pass for `reach` is mostly spared."""
-    if not fitted.has_inference or fitted.solution.separated or len(fitted.spec.predictors) < 2:
+    if not solved.has_tests or solved.solution.separated or len(solved.spec.predictors) < 2:
         return np.inf
-    unweighted = fitted.family.estimates_dispersion and fitted.spec.weights is None
+    unweighted = solved.family.is_quadratic and solved.spec.weights is None
     # This also keeps every corner of a balanced design ordinary.
-    return 3 * fitted.solution.df / fitted.matrix.n if unweighted else 0
+    return 3 * solved.solution.df / solved.matrix.n if unweighted else 0
 
 
-def _conform(fitted: Fitted, ranges: Ranges, new: pd.DataFrame) -> Columns:
+def _conform(solved: Solved, ranges: Ranges, new: pd.DataFrame) -> Columns:
     """The new rows, with text in a number or date column parsed, or else missing."""
-    columns, known = Columns(new), fitted.matrix.rows.columns
-    if absent := [name for name in fitted.spec.predictors if name not in new.columns]:
+    columns, known = Columns(new), solved.matrix.rows.columns
+    if absent := [name for name in solved.spec.predictors if name not in new.columns]:
         raise FitlineError(f"The new rows lack {listed(map(quoted, absent))}, which the model needs.")
-    columns.read_together(fitted.spec.predictors)
+    columns.read_together(solved.spec.predictors)
     parsed = new
     dated = {name for name, dtype in new.dtypes.items() if dtype.kind == "M"}
     for name in ranges:
@@ -157,8 +167,8 @@ def _outside(ranges: Ranges, columns: Columns) -> dict[str, Array]:
     return dict(zip(ranges, map(np.concatenate, pieces), strict=True))
 
 
-def _refusals(fitted: Fitted, columns: Columns, outside: dict[str, Array]) -> Iterator[Remark]:
-    for variable in dict.fromkeys(basis.variable for term in fitted.design.terms for basis in term.bases):
+def _refusals(solved: Solved, columns: Columns, outside: dict[str, Array]) -> Iterator[RowNote]:
+    for variable in solved.design.numbers:
         name = column_of(variable)
         at = outside[name]
         if len(at) and len(at := at[~np.isfinite(columns.numbers(variable)[at])]):
@@ -166,8 +176,8 @@ def _refusals(fitted: Fitted, columns: Columns, outside: dict[str, Array]) -> It
                 f"{quoted(name)} is missing or not a number.",
                 f"{quoted(name)} is zero or less: no logarithm.",
             ]
-            yield Remark(at, texts, np.isfinite(columns.numbers(name)[at]))
-    for name, known in fitted.design.levels.items():
+            yield RowNote(at, texts, np.isfinite(columns.numbers(name)[at]))
+    for name, known in solved.design.levels.items():
         codes, levels = columns.categories(name)
         seen = set(known)
         unseen = [at for at, level in enumerate(levels) if level not in seen]
@@ -175,4 +185,4 @@ def _refusals(fitted: Fitted, columns: Columns, outside: dict[str, Array]) -> It
         lookup = np.full(len(levels) + 1, -1)
         lookup[[*unseen, -1]] = np.arange(len(unseen) + 1)
         if len(at := np.flatnonzero(lookup[codes] >= 0 if unseen else codes < 0)):
-            yield Remark(at, [*texts, f"{quoted(name)} is missing."], lookup[codes[at]])
+            yield RowNote(at, [*texts, f"{quoted(name)} is missing."], lookup[codes[at]])

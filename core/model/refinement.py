@@ -1,12 +1,9 @@
 """The last digits of a small least-squares fit, for when float64 alone would lose them."""
 
-import operator
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 
-from ..design.basis import first_fastest
 from ..design.matrix import DesignMatrix
 from ..solvers.doubled import Doubled, SplitMatrix
 from ..solvers.least_squares import Solution
@@ -58,10 +55,9 @@ def _doubled_columns(matrix: DesignMatrix) -> Doubled:
             values[term.span.start] = rows.numbers(term.bases[0].variable)
             centres[term.span.start] = term.bases[0].centre
             continue
-        parts = [basis.values(Doubled(rows.numbers(basis.variable)), term.style) for basis in term.bases]
-        own = Doubled.stack([reduce(operator.mul, picks) for picks in first_fastest(parts)])
+        own = Doubled.stack(term.products([Doubled(rows.numbers(basis.variable)) for basis in term.bases]))
         if term.factors:
-            own = own * matrix.indicators(term, slice(0, matrix.n))[:, None].astype(np.float64)
+            own = own * matrix.cell_values(term, slice(0, matrix.n))[:, None].astype(np.float64)
         products[term.span] = own
     columns = Doubled.sum(values, -centres[:, None])
     for span, own in products.items():

@@ -9,22 +9,22 @@ import pandas as pd
 from ..arrays import Array
 
 
-class Remark(NamedTuple):
+class RowNote(NamedTuple):
     rows: Array  # positions, in order
     texts: list[str]
     chosen: Array | int = 0  # each row's text
 
 
-def remarked(remarks: Sequence[Remark]) -> Array:
-    """The rows with any of these remarks, in order."""
-    rows = np.sort(np.concatenate([remark.rows for remark in remarks]), kind="stable")
+def noted_rows(notes: Sequence[RowNote]) -> Array:
+    """The rows with any of these notes, in order."""
+    rows = np.sort(np.concatenate([note.rows for note in notes]), kind="stable")
     return np.asarray(rows[np.diff(rows, prepend=-1) > 0])
 
 
-def joined(remarks: Sequence[Remark], count: int) -> "pd.api.extensions.ExtensionArray":
-    """Each row's remarks as one text, built once per distinct combination."""
+def note_column(notes: Sequence[RowNote], count: int) -> "pd.api.extensions.ExtensionArray":
+    """Each row's notes as one text, built once per distinct combination."""
     combination, texts = np.zeros(count, np.intp), [""]
-    for own, options, chosen in (remark for remark in remarks if len(remark.rows)):
+    for own, options, chosen in (note for note in notes if len(note.rows)):
         local, pairs = pd.factorize(combination[own] * len(options) + chosen)
         combination[own] = len(texts) + local
         texts += [f"{texts[pair // len(options)]} {options[pair % len(options)]}".lstrip() for pair in pairs]

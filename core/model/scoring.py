@@ -12,7 +12,6 @@ from ..data.reading.levels import same_word
 from ..data.reading.options import ReadOptions
 from ..data.written import written_cells
 from ..messages import FitlineError, quoted
-from ..specs.terms import Log
 from .model import Model
 
 _NOT_READ = "This row is empty, a note or incomplete, so it was not read as data."
@@ -48,7 +47,7 @@ def score_file(model: Model, source: bytes, name: str, options: ReadOptions, lev
 
 def score_blanks(model: Model, data: Dataset, whole: Dataset, source: bytes | None, level: float) -> Scored:
     """The rows of `data` that lack a response. It is a selection of `whole`, which was read from `source`."""
-    response = model.spec.columns[0]
+    response = model.response
     blank = data.frame[data.frame[response].isna()]
     if blank.empty:
         raise FitlineError(f"No row of this table has a blank {quoted(response)}.")
@@ -94,13 +93,8 @@ def _respellings(found: Iterable[str], known: Iterable[str]) -> dict[str, str]:
 
 
 def _beside(model: Model, cells: pd.DataFrame, predicted: pd.DataFrame) -> Scored:
-    response = model.spec.columns[0]
-    if model.design.event is not None:
-        estimate = f"probability that {response} is {model.design.event}"
-    elif isinstance(model.spec.response, Log):
-        estimate = f"predicted median {response}"
-    else:
-        estimate = f"predicted {response}"
+    response = model.response
+    estimate = model.family.words.estimate_column.format(response=response, event=model.event)
     names = {"estimate": estimate, "note": "prediction note"}
     names |= {f"conf_{end}": f"confidence {end}" for end in ("low", "high")}
     names |= {f"pred_{end}": f"prediction {end}" for end in ("low", "high")}

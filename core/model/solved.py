@@ -10,8 +10,10 @@ from ..design.layout import Design
 from ..design.matrix import DesignMatrix
 from ..solvers.blocks import Block, map_blocks
 from ..solvers.least_squares import Solution, reduce_rows
+from ..solvers.newton import intercept_alone
 from ..solvers.triangular import column_norms, invert, triangulate
-from ..specs.families import FAMILIES, Family
+from ..specs.families import Family
+from ..specs.methods import Method
 from ..specs.spec import Spec
 
 # Under separation, how much a coefficient's standard error has grown before we call it unbounded.
@@ -26,7 +28,7 @@ def row_norms(matrix: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class Solved:
     matrix: DesignMatrix
     solution: Solution
 
@@ -40,11 +42,27 @@ class Fitted:
 
     @property
     def family(self) -> Family:
-        return FAMILIES[self.spec.family]
+        return self.design.family
 
     @property
-    def has_inference(self) -> bool:
-        return self.solution.r is not None
+    def method(self) -> Method:
+        return self.design.method
+
+    @property
+    def has_tests(self) -> bool:
+        """Standard errors, intervals and leverage too."""
+        return self.method.has_tests
+
+    @property
+    def is_separated(self) -> bool:
+        """Some rows are predicted without error, so that some estimates are infinite."""
+        return self.solution.separated
+
+    @property
+    def triangle(self) -> Array:
+        """R, where RᵀR = ZᵀWZ over the kept columns. Only a method with tests has it."""
+        assert self.solution.r is not None
+        return self.solution.r
 
     @property
     def df_residual(self) -> float:
@@ -52,7 +70,7 @@ class Fitted:
 
     @property
     def dispersion(self) -> float:
-        if not self.family.estimates_dispersion:
+        if not self.family.has_dispersion:
             return 1.0
         return self.solution.deviance / self.df_residual if self.df_residual > 0 else np.nan
 
@@ -63,17 +81,17 @@ class Fitted:
 
     @cached_property
     def whitening(self) -> Array:
-        """Z @ whitening has orthonormal columns under the fit's weights. Without inference it has none."""
-        if self.solution.r is None:
+        """Z @ whitening has orthonormal columns under the fit's weights. Without tests it has none."""
+        if not self.has_tests:
             return np.zeros((self.design.width, 0))
         whitening = np.zeros((self.design.width, len(self.solution.kept)))
-        whitening[self.solution.kept] = invert(self.solution.r)
+        whitening[self.solution.kept] = invert(self.triangle)
         return whitening
 
     @cached_property
     def whitened_coefficients(self) -> Array:
         """The fit in those orthonormal coordinates."""
-        return np.asarray(self.solution.r @ self.internal[self.solution.kept])
+        return np.asarray(self.triangle @ self.internal[self.solution.kept])
 
     @cached_property
     def null_space(self) -> Array:
@@ -88,8 +106,8 @@ class Fitted:
     def dependencies(self) -> Array:
         """The null space without its rounding error: each column is nonzero where a redundancy reaches."""
         directions = self.null_space.copy()
-        if self.solution.r is not None:
-            shares = np.abs(self.solution.dependence) * column_norms(self.solution.r)[:, None]
+        if self.has_tests:
+            shares = np.abs(self.solution.dependence) * column_norms(self.triangle)[:, None]
             directions[self.solution.kept] *= shares > 1e-6 * shares.max(axis=0, initial=0)
         return directions
 
@@ -133,19 +151,33 @@ class Fitted:
     @cached_property
     def linear(self) -> Array:
         """Each used row's linear predictor."""
-        pieces = map_blocks(self.matrix, lambda block: block.times(self.internal), narrow=True)
+        pieces = map_blocks(self.matrix, lambda block: block.linear(self.internal), narrow=True)
         return np.asarray(np.concatenate(pieces) + self.design.response_centre)
+
+    def linear_without_predictors(self, *, with_intercept: bool = True) -> Array:
+        """Each used row's, less the response's centre."""
+        matrix, family, offset = self.matrix, self.family, self.matrix.offset()
+        if offset is not None:
+            return offset + (
+                intercept_alone(matrix, family.pointwise, family.link) if with_intercept else 0.0
+            )
+        mean = np.average(matrix.observed() - self.design.response_centre, weights=matrix.weights())
+        return np.broadcast_to(family.link(np.asarray(mean)) if with_intercept else 0.0, matrix.n)
+
+    def pointwise(self, block: Block) -> tuple[Array, Array, Array]:
+        """The residual, variance and deviance of a block's rows at the fit."""
+        return self.family.pointwise(block.response, block.linear(self.internal))
 
     def working(self, block: Block) -> tuple[Array, Array, Array]:
         """A block's rows in orthonormal coordinates, their weighted residuals, and their leverages."""
-        residual, variance, _ = self.family.pointwise(block.response, block.times(self.internal))
+        residual, variance, _ = self.pointwise(block)
         coordinates = block.times(self.whitening)
         leverage = block.weighted(variance) * np.einsum("ij,ij->i", coordinates, coordinates)
         return coordinates, block.weighted(residual), np.where(leverage > 1 - 1e-10, 1.0, leverage)
 
     @cached_property
     def leverage(self) -> Array:
-        if not self.has_inference:
+        if not self.has_tests:
             return np.full(self.matrix.n, np.nan)
         return np.concatenate(map_blocks(self.matrix, lambda block: self.working(block)[2]))
 

@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy import special
 
 from ..solvers.least_squares import share_outside
+from ..specs.families.family import Totals
 from .covariance import Covariance, wald_beyond
-from .solved import Fitted
+from .solved import Solved
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Summary:
     centred: bool  # False: R² is measured against zero, and cannot be ranked with a centred one
     deviance: float
     null_deviance: float
-    r_squared: float  # McFadden's for a binomial model
+    r_squared: float  # McFadden's where the family has no dispersion
     adj_r_squared: float
     rmse: float
     log_likelihood: float
@@ -38,57 +39,42 @@ class Summary:
     nagelkerke: float = math.nan
 
 
-def summarise(fitted: Fitted, covariance: Covariance) -> Summary:
-    matrix, gaussian = fitted.matrix, fitted.family.estimates_dispersion
-    n, df, df_residual = matrix.n, fitted.solution.df, fitted.df_residual
-    observed, weights = matrix.observed() - fitted.design.response_centre, matrix.weights()
+def summarise(solved: Solved, covariance: Covariance) -> Summary:
+    matrix, family = solved.matrix, solved.family
+    n, df, df_residual = matrix.n, solved.solution.df, solved.df_residual
+    observed, weights = matrix.observed() - solved.design.response_centre, matrix.weights()
     total_weight = n if weights is None else float(weights.sum())
-    centred = fitted.spec.intercept or _holds_a_constant(fitted)
-    mean = np.average(observed, weights=weights)
-    null_linear = (mean if gaussian else special.logit(mean)) if centred else 0.0
-    null_pointwise = fitted.family.pointwise(observed, np.broadcast_to(null_linear, n))[2]
+    centred = solved.spec.intercept or _holds_a_constant(solved)
+    null_pointwise = family.pointwise(observed, solved.linear_without_predictors(with_intercept=centred))[2]
     null = np.float64(np.average(null_pointwise, weights=weights) * total_weight)
-    exact = gaussian and df_residual <= 0 and fitted.has_inference
-    deviance = np.float64(0 if exact else fitted.solution.deviance)
-    df_model = df - centred
-    testable = fitted.has_inference and df_model > 0 and not fitted.solution.separated
+    exact = family.is_quadratic and df_residual <= 0 and solved.has_tests
+    deviance = np.float64(0 if exact else solved.solution.deviance)
+    if abs(deviance - null) < 1e-14 * null:  # no predictor plays a part, so the gap is rounding
+        deviance = null
+    df_model = max(df - centred, 0)
+    testable = solved.has_tests and df_model > 0 and not solved.solution.separated
     explained = max(null - deviance, 0)
 
     with np.errstate(divide="ignore", invalid="ignore"):
         if not testable:
             chi_square = np.nan
         elif covariance.root is None:
-            chi_square = explained / fitted.dispersion
+            chi_square = explained / solved.dispersion
         else:
-            chi_square = _overall_wald(fitted, covariance, centred)
-        if gaussian:
-            log_weights = 0 if weights is None else np.log(weights).sum()
-            log_likelihood = (log_weights - n * (np.log(2 * np.pi * deviance / n) + 1)) / 2
-            own = {
-                "rss": deviance,
-                "tss": null,
-                "rmse": np.sqrt(deviance / total_weight),
-                "sigma": np.sqrt(fitted.dispersion),
-                "f_statistic": np.divide(chi_square, df_model),
-                "adj_r_squared": 1 - fitted.dispersion / (null / (n - centred)),
-            }
-        else:
-            log_likelihood = -deviance / 2
-            cox_snell = -np.expm1(-explained / total_weight)  # by logs: the likelihoods underflow
-            missed = observed - fitted.family.mean(fitted.linear)
-            own = {
-                "rmse": np.sqrt(np.average(missed**2, weights=weights)),
-                "log_loss": deviance / 2 / total_weight,
-                "cox_snell": cox_snell,
-                "nagelkerke": cox_snell / -np.expm1(-null / total_weight),
-                "adj_r_squared": 1 - (deviance + 2 * df_model) / null,
-            }
-    parameters = df + gaussian
+            chi_square = _overall_wald(solved, covariance, centred)
+        totals = Totals(n, total_weight, df_residual, df_model, deviance, null)
+        log_likelihood = family.log_likelihood(deviance, observed, weights)
+        own: dict[str, Any] = family.figures(totals) | {"adj_r_squared": family.adjusted_r_squared(totals)}
+        if family.has_dispersion:
+            own["f_statistic"] = np.divide(chi_square, df_model)
+        if "rmse" not in own:
+            own["rmse"] = np.sqrt(np.average((observed - family.mean(solved.linear)) ** 2, weights=weights))
+    parameters = df + family.has_dispersion
     own |= {
         "p_value": covariance.joint_p_value(chi_square, df_model),
         "deviance": deviance,
         "null_deviance": null,
-        "r_squared": explained / null if fitted.has_inference else 1 - deviance / null,
+        "r_squared": explained / null if solved.has_tests else 1 - deviance / null,
         "log_likelihood": log_likelihood,
         "aic": 2 * parameters - 2 * log_likelihood,
         "bic": math.log(n) * parameters - 2 * log_likelihood,
@@ -97,16 +83,16 @@ def summarise(fitted: Fitted, covariance: Covariance) -> Summary:
     return Summary(n, len(matrix.rows.columns.frame), df_model, df_residual, centred, **figures)
 
 
-def _overall_wald(fitted: Fitted, covariance: Covariance, centred: bool) -> float:
-    fit = fitted.whitened_coefficients
-    if centred and not fitted.spec.intercept:
-        return wald_beyond(fitted, covariance, lambda block: np.ones((len(block.response), 1)), fit)
+def _overall_wald(solved: Solved, covariance: Covariance, centred: bool) -> float:
+    fit = solved.whitened_coefficients
+    if centred and not solved.spec.intercept:
+        return wald_beyond(solved, covariance, lambda block: np.ones((len(block.response), 1)), fit)
     # The factor is triangular, so an intercept takes the first coordinate alone.
     return covariance.wald(fit, np.eye(len(fit))[:, int(centred) :])
 
 
-def _holds_a_constant(fitted: Fitted) -> bool:
+def _holds_a_constant(solved: Solved) -> bool:
     """Whether some combination of the columns, such as a full set of dummies, is 1 in every row."""
-    if not fitted.has_inference:
-        return any(term.factors and not term.bases for term in fitted.design.terms)
-    return share_outside(fitted.matrix, fitted.solution, np.ones(fitted.matrix.n)) < 1e-24
+    if not solved.has_tests:
+        return any(term.holds_constant for term in solved.design.terms)
+    return share_outside(solved.matrix, solved.solution, np.ones(solved.matrix.n)) < 1e-24

@@ -107,9 +107,11 @@ class Quadratic:
             tops.append(100 * curvatures[0])
             bottoms.append(max(least / 100, 1e-6 / self._factors.max() ** 2) / (1 - self.l1_ratio))
         if self.l1_ratio >= 1e-3:
-            depth = 1e-2 if self._gram is None else 1e-4  # with columns to spare, the fit soon turns exact
+            least_share = (
+                1e-2 if self._gram is None else 1e-4
+            )  # with columns to spare, the fit soon turns exact
             tops.append((pulls / self._factors).max() / self.l1_ratio * (1 + 1e-12))
-            bottoms.append(depth * pulls.max() / self._factors.max() / self.l1_ratio)
+            bottoms.append(least_share * pulls.max() / self._factors.max() / self.l1_ratio)
         return float(tops[-1]), float(min(bottoms))
 
     def _search(self, search: _Search, target: Array, alpha: float, largest_pull: float) -> None:

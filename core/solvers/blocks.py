@@ -39,7 +39,7 @@ class Block:
     coded: Any
     coded_at: Array
     weights: Array | None
-    offset: Array | None = None
+    offset: Array | None = None  # added to each row's linear predictor
 
     @property
     def response(self) -> Array:
@@ -72,12 +72,12 @@ class Block:
             product += self.coded @ matrix[self.coded_at]
         return product
 
-    def with_offset(self, linear: Array) -> Array:
-        return linear if self.offset is None else linear + self.offset
-
     def linear(self, coefficients: Array) -> Array:
-        """Each row's linear predictor."""
-        return self.with_offset(self.times(coefficients))
+        """Each row's linear predictor, or one for each column of coefficients."""
+        return self.with_offset(self.times(coefficients).T).T
+
+    def with_offset(self, values: Array) -> Array:
+        return values if self.offset is None else values + self.offset
 
     def transposed_times(self, values: Array) -> Array:
         """Zᵀ @ values."""

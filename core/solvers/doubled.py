@@ -43,6 +43,9 @@ class Doubled:
     def __sub__(self, other: "Doubled | Array | float") -> "Doubled":
         return self + (Doubled(-other.high, -other.low) if isinstance(other, Doubled) else -other)
 
+    def __abs__(self) -> "Doubled":
+        return Doubled(np.abs(self.high), np.sign(self.high) * self.low)
+
     def __mul__(self, other: "Doubled | Array | float") -> "Doubled":
         high, low = _parts(other)
         product, (a, b), (c, d) = self.high * high, _halves(self.high), _halves(high)

@@ -19,7 +19,7 @@ class Solution:
     df: float  # parameters used: the rank, or less under a penalty
     kept: Array  # positions of the columns that are not redundant
     dependence: Array  # redundant columns = kept columns @ dependence
-    r: Array | None  # RᵀR = ZᵀWZ over the kept columns; None where a penalty rules out inference
+    r: Array | None  # RᵀR = ZᵀWZ over the kept columns; None where the method has no tests
     factor: Array | None = None  # R of all of [Z, y], which answers for any subset of the columns
     separated: bool = False
     remainders: Array | None = None  # the coefficients' digits beyond float64, where they were refined

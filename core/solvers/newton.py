@@ -17,6 +17,7 @@ from .triangular import solve, solve_products, triangular_factor, triangulate
 Pointwise = Callable[[Array, Array], tuple[Array, Array, Array]]
 
 _MOST_STEPS = 500
+_FAR = 25.0  # a linear predictor that stands for infinity
 # Convergence is quadratic: after a step that moves no row further than this, the next moves 1e-7.
 _SETTLED = 4e-4
 _SHORT_STEP = 0.5
@@ -58,6 +59,30 @@ def evaluate(
     return Evaluation(
         float(deviance), gradient, hessian[:-1, :-1] if rotation is None else hessian, max(moves)
     )
+
+
+def intercept_alone(matrix: Blocks, pointwise: Pointwise, link: Callable[[Array], Array]) -> float:
+    """The maximum without predictors. It is finite even where the responses are all alike."""
+
+    def totals(block: Block) -> tuple[float, float, bool]:
+        exposures = np.exp(block.with_offset(np.zeros(len(block.response))))
+        return block.weighted(block.response).sum(), block.weighted(exposures).sum(), block.offset is not None
+
+    def derivatives(block: Block) -> tuple[float, float]:
+        linear = block.with_offset(np.full(len(block.response), intercept))
+        residual, variance, _ = pointwise(block.response, linear)
+        return block.weighted(residual).sum(), block.weighted(variance).sum()
+
+    response, exposure, has_offset = sum_blocks(matrix, totals, narrow=True)
+    intercept = float(link(np.asarray(response / exposure)))
+    if np.isinf(intercept):
+        return float(np.sign(intercept)) * _FAR
+    for _ in range(_MOST_STEPS if has_offset else 0):
+        slope, curvature = sum_blocks(matrix, derivatives, narrow=True)
+        intercept += (step := float(np.clip(slope / curvature, -1, 1)))
+        if abs(step) < 1e-9:
+            break
+    return intercept
 
 
 def curvature(matrix: Blocks, pointwise: Pointwise, at: Array, kept: Array, known: Evaluation) -> Array:

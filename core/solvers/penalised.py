@@ -11,7 +11,7 @@ from ..messages import FitlineError
 from .active_set import Quadratic
 from .blocks import Block, Matrix, View, one_blas_thread, stored, sum_blocks
 from .least_squares import Solution
-from .newton import LEAST_VARIANCE, Pointwise
+from .newton import LEAST_VARIANCE, Pointwise, intercept_alone
 from .roots import root_of, spreads_in_root, spreads_in_rows
 
 Progress = Callable[[float], None] | None
@@ -96,15 +96,14 @@ class SquaresProblem(Problem):
 
 
 class LikelihoodProblem(Problem):
-    def __init__(self, matrix: Matrix, shape: Shape, pointwise: Pointwise) -> None:
+    def __init__(
+        self, matrix: Matrix, shape: Shape, pointwise: Pointwise, link: Callable[[Array], Array]
+    ) -> None:
         self.matrix, self.pointwise = stored(matrix), pointwise
         super().__init__(shape, *spreads_in_rows(self.matrix))
         self.null = np.zeros(matrix.width)
-        if shape.intercept:  # Newton's method in one variable, which from zero never overshoots
-            mean = self._slope(self.null)[1][:1] - pointwise(np.zeros(1), np.zeros(1))[0]
-            for _ in range(25):
-                residual, variance, _ = pointwise(np.zeros(1), self.null[:1])
-                self.null[:1] += (mean + residual) / variance
+        if shape.intercept:
+            self.null[0] = intercept_alone(self.matrix, pointwise, link)
 
     def path(self, alphas: Array, progress: Progress = None) -> Array:
         found = np.empty((len(alphas), len(self.null)))
@@ -171,7 +170,7 @@ class LikelihoodProblem(Problem):
         """The mean loss and its downhill gradient."""
 
         def work(block: Block) -> tuple[float, Array]:
-            residual, _, deviance = self.pointwise(block.response, block.times(coefficients))
+            residual, _, deviance = self.pointwise(block.response, block.linear(coefficients))
             return block.weighted(deviance).sum(), block.transposed_times(block.weighted(residual))
 
         deviance, gradient = sum_blocks(self.matrix, work, narrow=True)
@@ -180,7 +179,7 @@ class LikelihoodProblem(Problem):
     def _curvature(self, coefficients: Array) -> Quadratic:
         def reweighted(where: slice) -> Block:
             block = self.matrix.block(where)
-            variance = self.pointwise(block.response, block.times(coefficients))[1]
+            variance = self.pointwise(block.response, block.linear(coefficients))[1]
             return replace(block, weights=block.weighted(np.maximum(variance, LEAST_VARIANCE)))
 
         return self._quadratic(root_of(View(self.matrix, reweighted)))

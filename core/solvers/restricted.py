@@ -30,7 +30,7 @@ def restricted_deviances(
         return np.array([move - barred[at] @ (move @ barred[at]) for at, move in pairs])
 
     def work(block: Block) -> tuple[Array, Array]:
-        residuals, totals = np.ascontiguousarray(block.times(coefficients).T), np.empty(len(open_))
+        residuals, totals = np.ascontiguousarray(block.linear(coefficients).T), np.empty(len(open_))
         for at, linear in enumerate(residuals):
             residual, _, deviance = pointwise(block.response, linear)
             residuals[at], totals[at] = block.weighted(residual), block.weighted(deviance).sum()

@@ -45,7 +45,7 @@ def roots_by_label(matrix: Matrix, labels: Array, count: int) -> list[Array]:
     return [triangular_factor(each, partial(second_pass, label)) for label, each in enumerate(products)]
 
 
-def joined(roots: Sequence[Array]) -> Array:
+def combined_root(roots: Sequence[Array]) -> Array:
     """One root for all their rows: triangular, unless there are fewer rows than columns."""
     rows = np.vstack(roots)
     if len(rows) < rows.shape[1]:

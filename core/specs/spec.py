@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Literal
 
 from ..messages import FitlineError, listed, quoted
-from .families import FAMILIES
+from .families import DEFAULT_FAMILY, FAMILIES, Family
+from .methods import PENALISED, PLAIN, Method
 from .terms import Factor, Interaction, Log, Part, Poly, Term, Variable, column_of, parts_of
 
 ERRORS = ("classical", "HC1", "HC3")
@@ -36,13 +37,14 @@ class Penalty:
 class Spec:
     response: Variable
     terms: tuple[Term, ...]
-    family: str = "gaussian"
+    family: str = DEFAULT_FAMILY
     intercept: bool = True
     event: object = None
     weights: str | None = None
     errors: str = "classical"
     cluster: str | None = None
     penalty: Penalty | None = None
+    exposure: str | None = None
 
     def __post_init__(self) -> None:
         for name, value, allowed in (("family", self.family, FAMILIES), ("errors", self.errors, ERRORS)):
@@ -52,10 +54,10 @@ class Spec:
                 )
         if isinstance(self.response, Poly | Factor | Interaction):
             raise FitlineError("The response is a column's name or a Log.")
-        if self.family == "binomial" and isinstance(self.response, Log):
-            raise FitlineError("A yes/no response cannot be logged.")
-        if self.family != "binomial" and self.event is not None:
+        if not family_of(self).has_classes and self.event is not None:
             raise FitlineError('An event belongs to a logistic model: add family="binomial".')
+        if self.exposure is not None and not family_of(self).takes_exposure:
+            raise FitlineError('An exposure belongs to a model of counts: add family="poisson".')
         if not self.terms and not self.intercept:
             raise FitlineError("The model is empty. Choose a predictor or keep the intercept.")
         if column_of(self.response) in self.predictors:
@@ -64,11 +66,18 @@ class Spec:
             )
         if self.cluster is not None and self.errors == "HC3":
             raise FitlineError("Clustered errors cannot be combined with HC3. Choose one of the two.")
+        for column, coding in self._named_codings:
+            if coding != self.codings[column]:
+                raise FitlineError(f"{quoted(column)} is given two codings. Choose one for all its terms.")
 
     @property
-    def penalised(self) -> bool:
-        """An alpha of zero is no penalty at all."""
-        return self.penalty is not None and self.penalty.alpha > 0
+    def has_robust_errors(self) -> bool:
+        return self.errors != "classical" or self.cluster is not None
+
+    @property
+    def offset(self) -> Log | None:
+        """What is added to the linear predictor, with a coefficient of 1."""
+        return None if self.exposure is None else Log(self.exposure)
 
     @property
     def response_column(self) -> str:
@@ -83,8 +92,28 @@ class Spec:
         """The columns that the terms use."""
         return tuple(dict.fromkeys(map(column_of, self.parts)))
 
+    @cached_property
+    def codings(self) -> dict[str, str]:
+        """Of the factors that are not dummy coded."""
+        return dict(self._named_codings)
+
+    @cached_property
+    def _named_codings(self) -> list[tuple[str, str]]:
+        factors = (part for part in self.parts if isinstance(part, Factor))
+        return [(part.column, part.coding) for part in factors if part.coding != "dummy"]
+
     @property
     def columns(self) -> tuple[str, ...]:
         """Every column that the model reads."""
-        names = (column_of(self.response), *self.predictors, self.weights, self.cluster)
+        names = (column_of(self.response), *self.predictors, self.weights, self.cluster, self.exposure)
         return tuple(dict.fromkeys(name for name in names if name is not None))
+
+
+def family_of(spec: Spec) -> Family:
+    family = FAMILIES[spec.family]
+    return family.logged() if isinstance(spec.response, Log) else family
+
+
+def method_of(spec: Spec) -> Method:
+    """An alpha of zero is no penalty at all."""
+    return PENALISED if spec.penalty is not None and spec.penalty.alpha > 0 else PLAIN

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from numbers import Integral
 
-from ..messages import FitlineError
+from ..messages import FitlineError, listed, quoted
 
 MAX_DEGREE = 20
+CODINGS = ("dummy", "one_hot", "integer", "binary")
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -41,10 +42,21 @@ class Poly:
 
 @dataclass(frozen=True)
 class Factor:
-    """A column as categories, each compared with the baseline."""
+    """A column as categories. A baseline or a coding holds for that column in every term.
+
+    "dummy" compares each level with the baseline, "one_hot" gives every level an indicator, "integer" numbers
+    them 0, 1, 2 … from the baseline, and "binary" sets the baseline against the rest.
+    """
 
     column: str
     baseline: object = None
+    coding: str = "dummy"
+
+    def __post_init__(self) -> None:
+        if self.coding not in CODINGS:
+            raise FitlineError(
+                f"{quoted(self.coding)} is no choice of coding. The choices are {listed(CODINGS)}."
+            )
 
     def __str__(self) -> str:
         return str(self.column)

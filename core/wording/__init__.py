@@ -2,5 +2,6 @@
 
 from .accuracy import explain_fit
 from .coefficients import explain_coefficients
+from .method import describe_errors, describe_method
 
-__all__ = ["explain_coefficients", "explain_fit"]
+__all__ = ["describe_errors", "describe_method", "explain_coefficients", "explain_fit"]

@@ -1,7 +1,7 @@
 """What each coefficient means."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from ..design.layout import EncodedTerm
+from ..design.columns import Column, EncodedTerm
+from ..design.sources import Setting
 from ..formatting import percent
-from ..inference.contrasts import design_row, estimate_contrasts
+from ..inference.contrasts import estimate_contrasts
 from ..messages import counted, listed, quoted
 from ..model.covariance import check_level
 from ..model.model import Model
@@ -19,6 +20,13 @@ from ..specs.terms import Log, Variable, column_of
 from .phrases import Phrases, factor, figure
 
 _MOST_PER_TERM, _MOST_TERMS = 6, 30
+# By whether there are conditions, and whether the interval includes zero.
+_SENTENCES = {
+    (False, False): "{statement}.",
+    (False, True): "{statement}; the data leave the direction open.",
+    (True, False): "With {where}, {statement}.",
+    (True, True): "With {where}, {statement}; the data leave the direction open.",
+}
 
 
 def explain_coefficients(model: Model, level: float = 0.95) -> list[str]:
@@ -33,8 +41,8 @@ def explain_coefficients(model: Model, level: float = 0.95) -> list[str]:
         sentences.append(teller.of_intercept())
     if len(model.spec.predictors) > 1:
         sentences.append("Each comparison is between rows that are alike in the other predictors.")
-    if not model.has_inference:
-        sentences.append("The penalty pulls these figures towards zero, so they have no intervals.")
+    if model.method.coefficient_note is not None:
+        sentences.append(model.method.coefficient_note)
     return sentences
 
 
@@ -44,9 +52,12 @@ class _Estimate(NamedTuple):
     high: float
 
 
-def _sentence(*clauses: str) -> str:
-    text = ", ".join(filter(None, clauses))
-    return f"{text[0].upper()}{text[1:]}."
+def _sentence(statement: str, conditions: Sequence[str] = (), estimate: _Estimate | None = None) -> str:
+    """A whole statement, with where it holds and whether its direction is known."""
+    is_open = estimate is not None and estimate.low < 0 < estimate.high
+    where = ", with ".join(filter(None, conditions))
+    text = _SENTENCES[bool(where), is_open].format(where=where, statement=statement)
+    return text[0].upper() + text[1:]
 
 
 @dataclass(frozen=True)
@@ -59,40 +70,44 @@ class _Teller:
         return Phrases(self.model)
 
     @cached_property
-    def numbers(self) -> list[Variable]:
-        return list(dict.fromkeys(basis.variable for term in self.model.design.terms for basis in term.bases))
-
-    @cached_property
     def medians(self) -> dict[Variable, float]:
         """Of the numbers that interact. Zero, where a coefficient holds, is often far outside the data."""
         rows, terms = self.model.matrix.rows, self.model.design.terms
         crossed = {basis.variable for term in terms if len(term.variables) > 1 for basis in term.bases}
         return {each: float(np.quantile(rows.numbers(each), 0.5, method="lower")) for each in crossed}
 
-    def _at_medians(self, term: EncodedTerm, at: int) -> Array:
-        """A column's coefficient, plus what its products with other numbers add at their medians."""
-        design, own = self.model.design, self.model.design.columns[at]
-        contrast = design.to_user[at].copy()
-        for outer in (other for other in design.terms if term.variables < other.variables):
-            for position in outer.span:
-                column = design.columns[position]
-                if set(column.levels) == set(own.levels) and set(column.powers) > set(own.powers):
-                    extra = set(column.powers) - set(own.powers)
-                    contrast += (
-                        math.prod(self.medians[each] ** power for each, power in extra)
-                        * design.to_user[position]
-                    )
-        return np.asarray(contrast)
+    def _effect(self, term: EncodedTerm, own: Column) -> Array:
+        """A column's coefficient, plus what the terms around it add at the medians and baselines."""
+        design = self.model.design
+        meant = design.baselines | {code.column: code.levels[0] for code in own.codes}
+        compared = {coding.column for coding in term.factors if coding.compares}
+        contrast = np.zeros(design.width)
+        for outer in (other for other in design.terms if other is term or term.variables < other.variables):
+            for at in outer.span:
+                column = design.columns[at]
+                if not set(own.pieces) <= set(column.pieces):
+                    continue
+                weight = math.prod(
+                    code.at(meant[code.column]) - code.at(design.baselines[code.column])
+                    if code.column in compared
+                    else code.at(meant[code.column])
+                    for code in column.codes
+                )
+                if weight:
+                    extra = (piece for piece in column.pieces if piece not in own.pieces)
+                    size = math.prod(piece.of(self.medians[piece.variable]) for piece in extra)
+                    contrast += weight * size * design.to_user[at]
+        return contrast
 
     def of_intercept(self) -> str:
-        for variable in self.numbers:
+        for variable in self.model.design.numbers:
             low, high = self.model.ranges[column_of(variable)]
             if not low <= isinstance(variable, Log) <= high:
                 return (
                     f"The intercept only anchors the fit: {self.say.origin([variable])} is outside the data."
                 )
-        where = self.say.origin([*self.numbers, *self.model.design.levels])
-        return self._prediction(f"with {where}" if where else "overall", 0)
+        where = self.say.origin([*self.model.design.numbers, *self.model.design.levels])
+        return self._prediction(where, {})
 
     def of_term(self, term: EncodedTerm) -> Iterator[str]:
         model = self.model
@@ -102,42 +117,49 @@ class _Teller:
             yield f"{quoted(term.term)} lets each part's pattern depend on the rest: see the effect plots."
         else:
             table = model.coefficients.iloc[term.span.start : term.span.stop]
-            clearness = table["statistic" if model.has_inference else "estimate"].fillna(0).abs()
+            clearness = table["statistic" if model.has_tests else "estimate"].fillna(0).abs()
             yield from (self._of_column(term, at) for at in sorted(clearness.nlargest(_MOST_PER_TERM).index))
             if (rest := len(term.span) - _MOST_PER_TERM) > 0:
                 yield f"Those stand out most in {quoted(term.term)}; the table has the other {rest:,}."
 
     def _of_column(self, term: EncodedTerm, at: int) -> str:
         model, design, say = self.model, self.model.design, self.say
-        column, contrast = design.columns[at], design.to_user[at]
+        column, name = design.columns[at], quoted(design.columns[at].name)
+        coded = list(zip(term.factors, column.codes, strict=True))
+        spare = [code for coding, code in coded if coding.has_spare]
+        if any(code.levels[0] == design.baselines[code.column] for code in spare):
+            return (
+                f"{name} is one column more than the model needs, so the other levels are compared with it."
+            )
+        effect = self._effect(term, column)
+        # Beside a spare column no coefficient is determined, only the gaps between them.
+        contrast = effect if design.spare_factors else design.to_user[at]
         if model.unbounded[at]:
-            return f"{quoted(column.name)} has no finite estimate, as some rows are predicted without error."
+            return f"{name} has no finite estimate, as some rows are predicted without error."
         if math.isnan(self._estimate(contrast).value):
-            return f"The data cannot tell {quoted(column.name)} apart from the other predictors."
-        if not model.has_inference and model.estimates[at] == 0:
-            return f"The penalty leaves {quoted(column.name)} out of the model."
+            return f"The data cannot tell {name} apart from the other predictors."
+        if model.is_shrunk and model.estimates[at] == 0:
+            return f"The penalty leaves {name} out of the model."
 
         # A factor with an indicator for every level is compared with nothing: it says which rows are meant.
-        whole = [name for name, coded in term.factors if len(coded) == len(design.levels[name])]
-        within = listed(say.level(name, level) for name, level in column.levels if name in whole)
-        moves = [say.step(variable) for variable, _ in column.powers] + [
-            (f"{say.level(name, level)} (rather than {quoted(design.levels[name][0])})", 1.0)
-            for name, level in column.levels
-            if name not in whole
-        ]
-        stepped = self._estimate(self._at_medians(term, at) * math.prod(size for _, size in moves))
-        where = ", ".join(filter(None, [within and f"with {within}", self._where(term.variables)]))
+        meant = [code for coding, code in coded if not coding.compares]
+        within = listed(map(say.levels, meant))
+        moves = [say.step(piece.variable) for piece in column.pieces]
+        moves += [(say.gap(code), 1.0) for coding, code in coded if coding.compares]
+        stepped = self._estimate(effect * math.prod(size for _, size in moves))
+        where = [within, self._where(term.variables)]
         present = {each.variables for each in design.terms}
         if len(moves) == 1:
             return self._change(where, moves[0][0], stepped)
         if moves and all(frozenset([variable]) in present for variable in term.variables):
             return self._interaction(where, moves[0][0], moves[1][0], stepped)
         if not moves and not model.spec.intercept:
-            others = say.origin([*self.numbers, *(name for name in design.levels if name not in whole)])
-            return self._prediction(f"with {within}{others and ', ' + others}", at)
-        estimate = self._estimate(contrast)
+            levels = {code.column: code.levels[0] for code in meant}
+            others = say.origin([*design.numbers, *(each for each in design.levels if each not in levels)])
+            return self._prediction(", ".join(filter(None, [within, others])), levels)
+        estimate = self._estimate(design.to_user[at])
         return (
-            f"{quoted(column.name)} is in the model without all of its parts: see the effect plots. "
+            f"{name} is in the model without all of its parts: see the effect plots. "
             f"Its coefficient is {figure(*estimate)}{self._interval(estimate, figure)}."
         )
 
@@ -147,54 +169,64 @@ class _Teller:
 
     def _curve(self, name: str) -> Iterator[str]:
         """Powers mean nothing one by one, so the curve is read off at three values."""
-        model, variables = self.model, [each for each in self.numbers if column_of(each) == name]
+        model, variables = self.model, [each for each in self.model.design.numbers if column_of(each) == name]
         points = np.unique(np.quantile(model.matrix.rows.numbers(name), [0.1, 0.5, 0.9], method="nearest"))
         points = points if len(points) > 1 else np.unique(model.ranges[name])
         settings = [{each: math.log(x) if isinstance(each, Log) else x for each in variables} for x in points]
-        rows = [design_row(model.design, {**self.medians, **numbers}, {}) for numbers in settings]
+        shares = {column: {level: 1.0} for column, level in model.design.baselines.items()}
+        rows = [
+            Setting(model.design, {**self.medians, **numbers}, shares).solver_row() for numbers in settings
+        ]
         yield f"{quoted(name)} follows a curve, so its coefficients have no meaning one by one."
-        where = self._where(frozenset(variables), any_of=True)
+        where = [self._where(frozenset(variables), any_of=True)]
         for at in range(1, len(points)):
             start, stop = (self.say.value(name, float(x)) for x in points[at - 1 : at + 1])
             move = f"{quoted(name)} at {stop} (rather than {start})"
             yield self._change(where, move, self._estimate(rows[at] - rows[at - 1]))
 
-    def _change(self, where: str, move: str, estimate: _Estimate) -> str:
-        say = self.say
+    def _change(self, where: Sequence[str], move: str, estimate: _Estimate) -> str:
+        words = self.model.family.words
         if math.isnan(estimate.value):
-            return _sentence(where, f"{move} goes with a difference that the data cannot determine")
-        if self.model.design.event is None:
-            outcome = f"{say.response} being {say.difference(*estimate)}{self._range(estimate)}"
-        elif estimate.value > math.log(2):
-            outcome = f"{factor(*estimate)} times the odds that {say.response}"
-            outcome += self._interval(estimate, factor)
-        else:
-            outcome = f"{say.difference(*estimate)} odds that {say.response}{self._range(estimate)}"
-        return _sentence(where, f"{move} goes with {outcome}{self._doubt(estimate)}")
+            return _sentence(f"{move} goes with a difference that the data cannot determine", where)
+        if words.large_change is not None and estimate.value > math.log(2):
+            return _sentence(self._as_factor(words.large_change, estimate, move=move), where, estimate)
+        return _sentence(self._as_difference(words.change, estimate, move=move), where, estimate)
 
-    def _interaction(self, where: str, first: str, second: str, estimate: _Estimate) -> str:
-        say = self.say
-        if say.multiplies:
-            measure = f"ratio in {say.response}" if self.model.design.event is None else "odds ratio"
-            outcome = f"{factor(*estimate)} times as large{self._interval(estimate, factor)}"
-        else:
-            measure = f"difference in {say.response}"
-            outcome = say.difference(*estimate) + self._range(estimate)
+    def _interaction(self, where: Sequence[str], first: str, second: str, estimate: _Estimate) -> str:
+        told = self._as_factor if self.say.multiplies else self._as_difference
         return _sentence(
-            where, f"with {second}", f"the {measure} for {first} is {outcome}{self._doubt(estimate)}"
+            told(self.model.family.words.interaction, estimate, first=first, second=second), where, estimate
         )
 
-    def _prediction(self, where: str, at: int) -> str:
+    def _as_factor(self, template: str, estimate: _Estimate, **values: str) -> str:
+        return self.say.fill(
+            template, factor=factor(*estimate), interval=self._interval(estimate, factor), **values
+        )
+
+    def _as_difference(self, template: str, estimate: _Estimate, **values: str) -> str:
+        difference = self.say.difference(*estimate)
+        return self.say.fill(template, difference=difference, interval=self._range(estimate), **values)
+
+    def _prediction(self, where: str, levels: Mapping[str, str]) -> str:
+        """With every number at zero, and every other factor at its baseline."""
         design, say = self.model.design, self.say
-        estimate = _Estimate(*(each + design.response_centre for each in self._estimate(design.to_user[at])))
+        meant = {**design.baselines, **levels}
+        weights = {
+            at: math.prod(code.at(meant[code.column]) for code in column.codes)
+            for at, column in enumerate(design.columns)
+            if not column.pieces
+        }
+        contrast = np.sum([weight * design.to_user[at] for at, weight in weights.items() if weight], axis=0)
+        estimate = _Estimate(*(each + design.response_centre for each in self._estimate(contrast)))
         if math.isnan(estimate.value):
-            return _sentence(where, "the data cannot determine a prediction")
-        told = say.prediction(*estimate) + self._interval(estimate, say.prediction)
-        if design.event is not None:
-            return _sentence(where, f"the predicted chance that {say.response} is {told}")
-        if say.multiplies:
-            return _sentence(where, f"the predicted median of {say.response} is {told}")
-        return _sentence(where, f"the predicted {say.response} is {told}")
+            statement = "the data cannot determine a prediction"
+        else:
+            value, interval = say.prediction(*estimate), self._interval(estimate, say.prediction)
+            statement = say.fill(design.family.words.prediction, value=value, interval=interval)
+        conditions = (
+            [where] if design.spec.exposure is None else [where, f"{quoted(design.spec.exposure)} = 1"]
+        )
+        return _sentence(statement, conditions) if any(conditions) else f"Overall, {statement}."
 
     def _estimate(self, contrast: Array) -> _Estimate:
         (value,), (error,) = estimate_contrasts(self.model, contrast[None])
@@ -214,12 +246,9 @@ class _Teller:
             return self._interval(estimate, self.say.difference)
         return self._interval(estimate if value >= 0 else _Estimate(value, high, low), self.say.size)
 
-    def _doubt(self, estimate: _Estimate) -> str:
-        return "; the data leave the direction open" if estimate.low < 0 < estimate.high else ""
-
     def _where(self, variables: frozenset[Variable], *, any_of: bool = False) -> str:
         """A term inside an interaction is told with its partners at their medians or baselines."""
         sets = (term.variables for term in self.model.design.terms)
         outer = [other for other in sets if (variables & other if any_of else variables < other)]
         partners = sorted(frozenset().union(*outer) - variables, key=str)
-        return f"with {self.say.origin(partners, self.medians)}" if partners else ""
+        return self.say.origin(partners, self.medians) if partners else ""

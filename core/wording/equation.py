@@ -3,25 +3,26 @@
 import numpy as np
 
 from ..formatting import number
-from ..model.solved import Fitted
+from ..model.solved import Solved
 
 
-def modelled(fitted: Fitted) -> str:
+def modelled(solved: Solved) -> str:
     """What the right-hand side adds up to."""
-    response, event = fitted.spec.response, fitted.design.event
-    return str(response) if event is None else f"log-odds({response} = {event})"
+    return solved.family.words.modelled.format(
+        response=solved.spec.response_column, event=solved.design.event
+    )
 
 
-def equation(fitted: Fitted, most: int = 12) -> str:
-    if fitted.solution.separated:
-        return f"{modelled(fitted)} has no finite estimate"
+def equation(solved: Solved, most: int = 12) -> str:
+    if solved.solution.separated:
+        return f"{modelled(solved)} has no finite estimate"
     pieces = []
-    for column, estimate in zip(fitted.design.columns, fitted.estimates.tolist(), strict=True):
-        constant = not (column.powers or column.levels)
-        if not np.isnan(estimate) and (estimate or constant or fitted.has_inference):
+    for column, estimate in zip(solved.design.columns, solved.estimates.tolist(), strict=True):
+        constant = column.is_intercept
+        if not np.isnan(estimate) and (estimate or constant or not solved.method.shrinks):
             sign = "−" if estimate < 0 else "+"
             pieces.append(f"{sign} {number(abs(estimate))}{'' if constant else f' × {column.name}'}")
     if len(pieces) > most:
         pieces[most - 1 :] = [f"+ {len(pieces) - most + 1:,} more terms"]
     sign, _, right = (" ".join(pieces) or "+ 0").partition(" ")
-    return f"{modelled(fitted)} = {sign.removeprefix('+')}{right}"
+    return f"{modelled(solved)} = {sign.removeprefix('+')}{right}"

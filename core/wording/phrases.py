@@ -4,17 +4,18 @@ A figure has enough digits to tell it from those `beside` it: the rest of an est
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..design.coding import Code
 from ..formatting import cell_value, day, digits_to_tell_apart, number, percent
 from ..messages import listed, quoted
 from ..model.model import Model
 from ..specs.terms import Log, Variable, column_of
 
-_MOST_CONDITIONS = 4
+_MOST_CONDITIONS, _MOST_STEPS = 4, 6
 
 
 def _exp(value: float) -> float:
@@ -31,23 +32,25 @@ def figure(value: float, *beside: float) -> str:
     return number(value, digits_to_tell_apart((value, *beside), 3))
 
 
+def steps(levels: Sequence[str]) -> str:
+    return " → ".join(levels if len(levels) <= _MOST_STEPS else [*levels[:_MOST_STEPS], "…"])
+
+
 @dataclass(frozen=True)
 class Phrases:
     model: Model
 
     @property
     def multiplies(self) -> bool:
-        return self.model.design.event is not None or isinstance(self.model.spec.response, Log)
+        return self.model.family.multiplies
 
-    @property
-    def response(self) -> str:
-        """The response's name, or the event as a clause."""
-        name, event = quoted(column_of(self.model.spec.response)), self.model.design.event
-        return name if event is None else f"{name} is {quoted(event)}"
+    def fill(self, template: str, **values: str) -> str:
+        """One of the family's templates."""
+        return template.format(response=quoted(self.model.response), event=quoted(self.model.event), **values)
 
     @property
     def unit(self) -> str:
-        return " days" if self._is_date(column_of(self.model.spec.response)) else ""
+        return " days" if self.model.is_date(self.model.response) else ""
 
     def size(self, linear: float, *beside: float) -> str:
         """How large a difference on the model's scale is, whichever way it goes."""
@@ -57,17 +60,19 @@ class Phrases:
         return figure(abs(linear), *(each if linear >= 0 else -each for each in beside)) + self.unit
 
     def difference(self, linear: float, *beside: float) -> str:
-        return f"{self.size(linear, *beside)} {'higher' if linear >= 0 else 'lower'}"
+        size = self.size(linear, *beside)
+        return f"{size} higher" if linear >= 0 else f"{size} lower"
 
     def prediction(self, linear: float, *beside: float) -> str:
-        if self.model.design.event is not None:
-            chances = self.model.family.mean(np.array([linear, *beside])).tolist()
-            return percent(chances[0], digits_to_tell_apart(chances, 3))
-        values = [_exp(each) if self.multiplies else each for each in (linear, *beside)]
-        return self.value(column_of(self.model.spec.response), values[0], digits_to_tell_apart(values))
+        return self.response_value(*self.model.family.in_own_units(np.array([linear, *beside])).tolist())
+
+    def response_value(self, value: float, *beside: float) -> str:
+        if self.model.has_classes:
+            return percent(value, digits_to_tell_apart((value, *beside), 3))
+        return self.value(self.model.response, value, digits_to_tell_apart((value, *beside)))
 
     def value(self, name: str, value: float, digits: int = 4) -> str:
-        return day(value) if self._is_date(name) else cell_value(value, digits)
+        return day(value) if self.model.is_date(name) else cell_value(value, digits)
 
     def step(self, variable: Variable) -> tuple[str, float]:
         """A round step that is not tiny, or huge, beside the column's spread."""
@@ -86,23 +91,37 @@ class Phrases:
     def level(self, name: str, level: str) -> str:
         return f"{quoted(name)} = {quoted(level)}"
 
+    def levels(self, code: Code) -> str:
+        """The rows in which a code is 1."""
+        if len(code.levels) > 1:
+            return f"any {quoted(code.column)} other than {quoted(code.omitted)}"
+        return self.level(code.column, code.levels[0])
+
+    def gap(self, code: Code) -> str:
+        """What a code's coefficient compares."""
+        baseline = self.model.design.baselines[code.column]
+        if len(code.levels) == 1:
+            return f"{self.levels(code)} (rather than {quoted(baseline)})"
+        if code.is_stepped:
+            return f"each step in {quoted(code.column)} along {steps([baseline, *code.levels])}"
+        return self.levels(code)
+
     def origin(self, variables: Iterable[Variable], at: Mapping[Variable, float] | None = None) -> str:
         """Factors at their baselines, and numbers at these values on the model's scale, or else at zero."""
-        levels = self.model.design.levels
+        baselines = self.model.design.baselines
 
         def held(variable: Variable) -> float:
             value = (at or {}).get(variable, 0.0)
             return math.exp(value) if isinstance(variable, Log) else value
 
         conditions = [
-            self.level(each, levels[each][0])
-            if isinstance(each, str) and each in levels
+            self.level(each, baselines[each])
+            if isinstance(each, str) and each in baselines
             else f"{quoted(column_of(each))} = {self.value(column_of(each), held(each))}"
             for each in variables
         ]
         if len(conditions) > _MOST_CONDITIONS:
-            return f"all other terms at {'their medians' if at else 'zero'} or their baselines"
+            if at:
+                return "all other terms at their medians or their baselines"
+            return "all other terms at zero or their baselines"
         return listed(conditions)
-
-    def _is_date(self, name: str) -> bool:
-        return self.model.matrix.rows.columns.is_date(name)

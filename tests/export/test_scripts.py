@@ -62,7 +62,7 @@ def folder_after_r(folder):
 def compare(model, table, figures):
     expected = model.coefficients_at(LEVEL).iloc[model.solution.kept]
     assert [name.removesuffix(" (2)") for name in table.index] == expected.term.tolist()
-    for column in expected.columns[1:] if model.has_inference else ["estimate"]:
+    for column in expected.columns[1:] if model.has_tests else ["estimate"]:
         # An interval's end can lie near zero, so it is judged as a distance from the estimate.
         ends = column.startswith("conf_")
         assert_allclose(
@@ -71,7 +71,7 @@ def compare(model, table, figures):
             rtol=1e-5 if column == "p_value" else 1e-6,
             atol=1e-100,
         )
-    assert figures or not model.has_inference
+    assert figures or not model.has_tests
     if model.df_residual > 0:
         for name, value in figures.items():
             assert_allclose(value, getattr(model.summary, FIGURES[name]), rtol=1e-6, atol=1e-6)

@@ -43,11 +43,13 @@ def mixed_table(n=240, seed=0):
         "same": 3.0,
         "only": "one",
         "lone": np.where(np.arange(n) == 1, "rare", g),
+        "count": rng.poisson(np.exp(signal / 2)),
     }
     return pd.DataFrame(columns, index=np.arange(n) + 2)
 
 
 _LOGISTIC = {"family": "binomial"}
+_COUNTS = {"family": "poisson"}
 KINDS = {
     "plain": ("y", ["x", "z", "g"], {}),
     "rich": (Log("y"), [Poly("x", 2), Log("z"), Factor("g", "b"), "h", Interaction("g", Log("z"))], {}),
@@ -83,6 +85,19 @@ KINDS = {
     "emptied lasso": ("b", ["x", "g"], _LOGISTIC | {"penalty": Penalty(5, 1), "weights": "w"}),
     "ridge with twins": ("y", ["x", Poly("x", 2)], {"penalty": Penalty(0.1, 0)}),
     "separated ridge": ("high", ["x", "g"], _LOGISTIC | {"penalty": Penalty(0.01, 0)}),
+    "counts": ("count", ["x", Log("z"), "g", Interaction("x", "g")], _COUNTS),
+    "counts weighted": ("count", ["x", "g"], _COUNTS | {"weights": "w", "errors": "HC3"}),
+    "rates": ("count", ["x", "g"], _COUNTS | {"exposure": "w", "cluster": "wide"}),
+    "counts ridge": ("count", ["x", "z"], _COUNTS | {"penalty": Penalty(0.1, 0)}),
+    "one-hot": ("y", [Factor("g", coding="one_hot"), Interaction("g", "x")], {"intercept": False}),
+    "one-hot trap": ("y", [Factor("g", coding="one_hot"), "x", Interaction("g", "x")], {}),
+    "one-hot ridge": ("y", [Factor("g", coding="one_hot"), "x"], {"penalty": Penalty(0.1, 0)}),
+    "integer": (
+        "y",
+        [Factor("g", "c", "integer"), "x", "wide", Interaction("g", "x"), Interaction("g", "wide")],
+        {},
+    ),
+    "binary": ("b", [Factor("g", "b", "binary"), "x", Interaction("g", "x")], _LOGISTIC),
 }
 
 

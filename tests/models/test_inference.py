@@ -15,7 +15,6 @@ from core.inference import (
     bootstrap,
     leave_one_out,
     pairwise,
-    resampling,
     shares,
     standardized,
     variance_inflation,
@@ -23,6 +22,7 @@ from core.inference import (
 )
 from core.inference.tukey import adjusted_p
 from core.model.fitting import fit_rows
+from core.specs.families.gaussian import Gaussian
 from tests.models.tables import KINDS, mixed_table, model_of
 
 DATA = mixed_table()
@@ -34,8 +34,8 @@ def dense(model, frame=DATA):
 
     columns = [
         [np.ones(len(frame))]
-        + [values(variable) ** power for variable, power in column.powers]
-        + [frame[name] == level for name, level in column.levels]
+        + [values(variable) ** power for variable, power in column.powers.items()]
+        + [frame[code.column] == code.levels[0] for code in column.codes]
         for column in model.design.columns
     ]
     return np.column_stack([np.prod(parts, axis=0) for parts in columns])
@@ -169,7 +169,7 @@ def test_each_bootstrap_draw_is_a_refit(kind):
 
 @pytest.mark.parametrize("limits", [(20_000, 3e7), (0, 0)])
 def test_a_level_with_one_row_gets_no_bootstrap_interval(limits, monkeypatch):
-    monkeypatch.setitem(resampling._REFIT_LIMITS, "gaussian", limits)
+    monkeypatch.setattr(Gaussian, "refit_limits", limits)
     assert bootstrap(model_of("lone row")).intervals.conf_low.isna().tolist() == [False] * 4 + [True]
 
 

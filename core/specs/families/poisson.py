@@ -1,0 +1,90 @@
+"""Counts: Poisson regression."""
+
+import numpy as np
+from scipy import special
+
+from ...arrays import Array
+from ...messages import FitlineError, counted, quoted
+from ...solvers.blocks import Matrix
+from ...solvers.counts import poisson, poisson_pointwise, saturated_log_likelihoods
+from ...solvers.least_squares import Solution
+from ..terms import Variable
+from .family import Estimator, Exports, Family, Loss, Words
+
+
+class Poisson(Family):
+    words = Words(
+        model="Poisson model",
+        modelled="log(expected {response})",
+        estimate="Expected count",
+        estimate_column="expected {response}",
+        ratio="Rate ratio",
+        short_ratio="RR",
+        objective="half the mean deviance",
+        change="{move} goes with the expected {response} being {difference}{interval}",
+        large_change="{move} goes with {factor} times the expected {response}{interval}",
+        interaction="with {second}, the rate ratio for {first} is {factor} times as large{interval}",
+        prediction="the expected {response} is {value}{interval}",
+        accuracy="{response} averages {mean}. "
+        "The model's error (mean deviance) is {comparison} that of a model without predictors.",
+    )
+    exports = Exports(
+        r=(
+            "fit <- glm({formula}, poisson, weights = w, epsilon = 1e-12, maxit = 100)",
+            "fit <- update(fit, start = coef(fit))  # glm's errors are those of its last step but one",
+            "figures <- c(deviance = deviance(fit), AIC = AIC(fit))",
+        ),
+        glmnet="poisson",
+        python=(
+            "fit = {model}.fit(tol=1e-12)",
+            'figures = {{"deviance": fit.deviance, "AIC": fit.aic}}',
+        ),
+        python_model="sm.GLM(y, X, sm.families.Poisson(){offset})",
+        python_weighted_model="sm.GLM(y, X, sm.families.Poisson(), var_weights=weights{offset})",
+        python_variance="fit.mu",
+        workbook="EXP({})",
+    )
+    loss = Loss("mean deviance", "mean deviance", 1.0)
+
+    takes_exposure = True
+    ridge_alpha = 0.05
+
+    def mean(self, linear: Array) -> Array:
+        with np.errstate(over="ignore"):
+            return np.asarray(np.exp(linear))
+
+    def link(self, mean: Array) -> Array:
+        with np.errstate(divide="ignore"):
+            return np.asarray(np.log(mean))
+
+    def pointwise(self, y: Array, linear: Array) -> tuple[Array, Array, Array]:
+        return poisson_pointwise(y, linear)
+
+    def maximum(self, matrix: Matrix) -> Solution:
+        return poisson(matrix)
+
+    def log_likelihood(self, deviance: float, y: Array, weights: Array | None) -> float:
+        exact_fit = saturated_log_likelihoods(y, np.inf)
+        return float(np.sum(exact_fit if weights is None else exact_fit * weights)) - deviance / 2
+
+    def surprise(self, y: Array, left_out: Array, studentized: Array, df_residual: float) -> Array:
+        mean = np.maximum(y - left_out, 0)
+        at_least = np.where(y > 0, special.pdtrc(np.maximum(y - 1, 0), mean), 1)
+        return np.asarray(2 * np.minimum(special.pdtr(y, mean), at_least))
+
+    def left_out_errors(self, y: Array, residuals: Array, shares: Array) -> dict[str, Array]:
+        deviances = self.baseline_losses(y, np.maximum(y - residuals, 0))
+        return {"Mean deviance": deviances @ shares, "MAE": np.abs(residuals) @ shares}
+
+    def estimator(self, alpha: float, l1_ratio: float, weight: float) -> Estimator:
+        if alpha and l1_ratio:
+            raise FitlineError("scikit-learn has no lasso or elastic net for counts. Use the R script.")
+        return Estimator("PoissonRegressor", {"alpha": alpha, "solver": "newton-cholesky"})
+
+    def extent(self, response: Variable, values: Array) -> float:
+        if odd := int(((values < 0) | (values != np.floor(values))).sum()):
+            raise FitlineError(
+                f"The response {quoted(response)} is negative or fractional in {counted(odd, 'row')}. "
+                "Counts are whole numbers, zero or more."
+            )
+        return super().extent(response, values)

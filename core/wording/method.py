@@ -1,0 +1,31 @@
+"""How a model was fitted: the options that its equation does not show."""
+
+from ..formatting import number
+from ..messages import quoted
+from ..model.model import Model
+
+_PENALTY = "The penalty has alpha {alpha} and l1_ratio {l1_ratio}, on standardised columns."
+_UNSCALED_PENALTY = "The penalty has alpha {alpha} and l1_ratio {l1_ratio}, on unstandardised columns."
+
+
+def describe_method(model: Model, *, with_defaults: bool = False) -> list[str]:
+    spec, said = model.spec, []
+    if spec.weights is not None:
+        said.append(f"Rows have the precision weights {quoted(spec.weights)}.")
+    if spec.exposure is not None:
+        said.append(f"The exposure is {quoted(spec.exposure)}, so coefficients are for rates per unit of it.")
+    if model.has_tests and (spec.has_robust_errors or with_defaults):
+        said.append(describe_errors(model))
+    if penalty := spec.penalty:
+        text = _PENALTY if penalty.standardize else _UNSCALED_PENALTY
+        said.append(text.format(alpha=number(penalty.alpha), l1_ratio=number(penalty.l1_ratio)))
+    return said
+
+
+def describe_errors(model: Model) -> str:
+    spec = model.spec
+    if spec.cluster is not None:
+        return f"Standard errors are clustered by {quoted(spec.cluster)}."
+    if spec.has_robust_errors:
+        return f"Standard errors are robust ({spec.errors})."
+    return "Standard errors are classical."
