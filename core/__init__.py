@@ -1,6 +1,7 @@
 """All the statistics of Fitline. This is the public API; docs/api.md describes it."""
 
 from .data.dataset import Dataset
+from .data.formulas.learning import compute
 from .data.reading.files import read_table
 from .data.reading.options import ReadOptions
 from .folds import Folds
@@ -24,6 +25,7 @@ __all__ = [
     "Penalty",
     "Poly",
     "ReadOptions",
+    "compute",
     "cross_validate",
     "fit",
     "open_work",

@@ -26,3 +26,4 @@ class Dataset:
     questions: tuple[Question, ...] = ()  # each is about one of the notes
     labels: Mapping[str, str] = field(default_factory=dict)  # what SPSS or Stata says that a column holds
     case_weight: str | None = None  # the column that the file declares to count its rows
+    units: Mapping[str, str] = field(default_factory=dict)  # as the user gave them

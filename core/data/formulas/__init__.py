@@ -1,0 +1,1 @@
+"""Formulas for new columns. They are parsed into trees, and never run as Python."""
