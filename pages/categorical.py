@@ -8,12 +8,12 @@ import pandas as pd
 import streamlit as st
 
 from core.formatting import number
-from core.lessons.coding import MOST_LEVELS, Coded, read_out, recode
+from core.lessons.coding import MOST_LEVELS, Coded, coded_terms, read_out
 from core.messages import FitlineError, counted, quoted
 from core.model.curves import fitted_curve, sweep
 from core.model.model import Model
 from core.specs.spec import Spec
-from core.specs.terms import Factor, Interaction, Term
+from core.specs.terms import Factor, Interaction
 from ui.charts import categories, fits, palette
 from ui.charts.plot import Chart, Layer, category_axis, upright_line
 from ui.panels.model import effects, inference, maths, matrices, stage
@@ -29,7 +29,6 @@ from ui.state.slots import Draft, SpecPart
 from ui.widgets import builder, pickers
 from ui.widgets.controls import choose, segments, switch
 
-_CODINGS = {"dummy": "Dummy", "one_hot": "One-hot", "integer": "Integer", "binary": "Binary"}
 _LESSONS = {
     "dummy": "One 0/1 column for each level but the baseline. Each coefficient is a gap from the baseline.",
     "one_hot": "One 0/1 column for every level, and no intercept. Each level gets a height of its own.",
@@ -66,31 +65,27 @@ def render() -> None:
     top, controls, main, side = stage.stage((2.9, 4.3, 2.8))
     with controls:
         slider_place = st.container()
-        coding = segments("coding", "Coding", _CODINGS)
+        coding = segments(part("coding"), "Coding", builder.CODINGS)
         if predictor is not None:
             switch(part("separate"), "Separate slopes")
         pooled = predictor is not None and switch("pooled", "One line, ignoring groups")
-        trapped = coding == "one_hot" and switch("trap", "Add an intercept too")
+        trapped = coding == "one_hot" and switch(part("trap"), "Add an intercept too")
     data = current_data()
-    dummy = fitted(data, draft.spec)
-    if len(dummy.design.levels[group]) > MOST_LEVELS:
+    model = fitted(data, draft.spec)
+    if len(model.levels[group]) > MOST_LEVELS:
         raise FitlineError(f"{quoted(group)} has over {MOST_LEVELS} levels. The Multiple page can fit it.")
-    coded = cached(recode, dummy, group, predictor, _CODINGS[coding], coding != "one_hot" or trapped)
-    model = coded.model
+    coded = cached(Coded, model, group, predictor)
     with slider_place:
-        at = 0.0 if predictor is None else float(effects.hold(dummy, [predictor])[predictor])
+        at = 0.0 if predictor is None else float(effects.hold(model, [predictor])[predictor])
     with controls:
         show.caption(
-            _TRAP.format(width=model.design.width, rank=len(model.solution.kept))
-            if trapped
-            else _LESSONS[coding]
+            _TRAP.format(width=len(model.coefficient_names), rank=model.rank) if trapped else _LESSONS[coding]
         )
     stage.headline(top, model)
-    stage.offer(dummy.spec)
 
     here = coded.predict(np.array([at]), level)
     with main:
-        chart = _groups_chart(coded, dummy, here, at)
+        chart = _groups_chart(coded, model, here, at)
         if pooled:
             curve = cached(fitted_curve, fitted(data, Spec(response, (numeric,))), level)
             line = Layer(
@@ -99,10 +94,10 @@ def render() -> None:
             chart = replace(chart, layers=[*chart.layers, line])
         show.chart(chart, selectable=True)
     with side:
-        show.chart(_predictions(dummy, here))
+        show.chart(_predictions(model, here))
     stage.notes(model)
     model_tabs(
-        dummy,
+        model,
         level,
         lambda: _maths(coded),
         Tab("coefficients", "Coefficients", lambda: _coefficients(coded, level)),
@@ -123,31 +118,25 @@ class _Plan:
     trap: bool = False
 
     def spec(self, like: Spec | None = None) -> Spec:
-        factor = Factor(self.group, self.baseline)
-        intercept = self.coding != "one_hot" or self.trap
-        terms: list[Term] = [factor]
-        # Without an intercept, each level's own slope takes the place of the common one.
-        if self.x != pickers.NONE and (intercept or not self.separate):
-            terms.append(self.x)
-        if self.x != pickers.NONE and self.separate:
-            terms.append(Interaction(factor, self.x))
+        intercept, numeric = self.coding != "one_hot" or self.trap, None if self.x == pickers.NONE else self.x
+        factor = Factor(self.group, self.baseline, self.coding)
+        terms = coded_terms(factor, numeric, separate=self.separate, intercept=intercept)
         if like is None:
-            return Spec(self.y, tuple(terms), intercept=intercept)
-        return replace(like, response=self.y, terms=tuple(terms), intercept=intercept)
+            return Spec(self.y, terms, intercept=intercept)
+        return replace(like, response=self.y, terms=terms, intercept=intercept)
 
 
 def _plan(spec: Spec) -> _Plan:
     factor, (_, *numeric) = spec.terms[0], spec.predictors
     assert isinstance(factor, Factor)
-    coding = "dummy"
     return _Plan(
         spec.response_column,
         factor.column,
         next(iter(numeric), pickers.NONE),
         factor.baseline,
-        coding,
+        factor.coding,
         separate=any(isinstance(term, Interaction) for term in spec.terms),
-        trap=coding == "one_hot" and spec.intercept,
+        trap=factor.coding == "one_hot" and spec.intercept,
     )
 
 
@@ -188,33 +177,33 @@ def _first_model(response: str) -> Spec:
     return _Plan(response, group, _first_number(response, group)).spec()
 
 
-def _groups_chart(coded: Coded, dummy: Model, here: pd.DataFrame, at: float) -> Chart:
-    sample, levels = drawn_rows(dummy), tuple(coded.codes.index)
+def _groups_chart(coded: Coded, model: Model, here: pd.DataFrame, at: float) -> Chart:
+    sample, levels = drawn_rows(model), tuple(coded.codes.index)
     group, each = sample.groups(coded.group, levels), np.arange(len(levels))
     if coded.numeric is None:
         x, where, layers = category_axis(levels, coded.group, downward=False), each, []
         xs = group + fits.jitter(len(group), 0.25)
     else:
         x, where, xs = sample.axis(coded.numeric), np.full(len(levels), at), sample.numbers(coded.numeric)
-        layers = [upright_line(at, palette.GUESS), cached(_lines, coded, dummy)]
+        layers = [upright_line(at, palette.GUESS), cached(_lines, coded)]
     layers += [
         replace(sample.points(xs, sample.observed, group=group), opacity=0.5),
         Layer("points", {"x": where, "y": here.estimate, "group": each}, size=190, opacity=1),
     ]
-    return Chart("Groups", x, sample.axis(dummy.spec.columns[0]), layers, levels, caption=sample.caption)
+    return Chart("Groups", x, sample.axis(model.response), layers, levels, caption=sample.caption)
 
 
-def _predictions(dummy: Model, here: pd.DataFrame) -> Chart:
-    response, at = dummy.spec.columns[0], np.arange(len(here))
+def _predictions(model: Model, here: pd.DataFrame) -> Chart:
+    response, at = model.response, np.arange(len(here))
     chart = categories.intervals("Predictions by group", list(here.group), here, "", False, 340)
-    x = replace(drawn_rows(dummy).axis(response), title=f"Predicted {response}")
+    x = replace(drawn_rows(model).axis(response), title=f"Predicted {response}")
     values = {"x": here.estimate, "y": at - min(len(at) / 16, 0.45), "text": here.estimate.map(number)}
     labels = [Layer("text", values, palette.FIT, size=14)] if len(at) <= 9 else []
     return replace(chart, x=x, layers=[*chart.layers, *labels])
 
 
-def _lines(coded: Coded, dummy: Model) -> Layer:
-    ends = coded.predict(sweep(dummy, str(coded.numeric), 2))
+def _lines(coded: Coded) -> Layer:
+    ends = coded.predict(sweep(coded.model, str(coded.numeric), 2))
     return Layer("line", {"x": ends.x, "y": ends.estimate, "group": pd.factorize(ends.group)[0]})
 
 
@@ -225,7 +214,7 @@ def _coefficients(coded: Coded, level: float) -> None:
 
 
 def _design(coded: Coded) -> None:
-    show.heading(f"{coded.coding} codes")
+    show.heading(f"{builder.CODINGS[coded.coding]} codes")
     show.table("Codes", coded.codes.rename_axis("Level").reset_index(allow_duplicates=True))
     show.heading("The top of X")
     matrices.design_matrix(coded.model)

@@ -1,7 +1,5 @@
 """Does an integer or binary coding force gaps between levels that the data contradict?"""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..formatting import percent
@@ -9,8 +7,7 @@ from ..messages import FitlineError, quoted
 from ..model.fitting import fit_rows
 from ..model.model import Model
 from ..model.nesting import nested_tests
-from ..specs.spec import Spec
-from ..specs.terms import Factor, Interaction, Term, parts_of
+from ..specs.editing import with_coding
 from .bars import largest_bars
 from .residuals import Residuals
 from .results import Check, Remedy, graded
@@ -38,7 +35,7 @@ def tied_levels(residuals: Residuals) -> Check | None:
             f"The levels of {quoted(name)} do not have the gaps that their coding forces: dummy coding would "
             f"explain about {percent(gain, 2)} of what the model leaves unexplained."
         )
-        remedies = [Remedy(f"Use dummy coding for {quoted(name)}", _with_dummies(model.spec, name))]
+        remedies = [Remedy(f"Use dummy coding for {quoted(name)}", with_coding(model.spec, name, "dummy"))]
     positions = model.matrix.rows.positions_among(name, model.levels[name])
     misses = np.abs(np.bincount(positions, residuals.raw) / np.bincount(positions))
     return Check(
@@ -58,21 +55,10 @@ def tied_levels(residuals: Residuals) -> Check | None:
 def _trial(model: Model, name: str) -> tuple[float, float] | None:
     """The p-value of dummy coding against this one, and the share of the deviance that it removes."""
     try:
-        free = fit_rows(_with_dummies(model.spec, name), model.matrix.rows)
+        free = fit_rows(with_coding(model.spec, name, "dummy"), model.matrix.rows)
     except FitlineError:  # too many levels for a column each
         return None
     tests = nested_tests({"tied": model, "free": free}).dropna(subset="p_value")
     if tests.empty:
         return None
     return float(tests["p_value"].iloc[0]), 1 - free.solution.deviance / model.solution.deviance
-
-
-def _with_dummies(spec: Spec, name: str) -> Spec:
-    def freed(term: Term) -> Term:
-        parts = [
-            replace(part, coding="dummy") if isinstance(part, Factor) and part.column == name else part
-            for part in parts_of(term)
-        ]
-        return Interaction(*parts) if isinstance(term, Interaction) else parts[0]
-
-    return replace(spec, terms=tuple(map(freed, spec.terms)))

@@ -1,6 +1,6 @@
 """Four ways to turn a category into numbers, and what the coefficients then mean."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,12 +9,10 @@ import pandas as pd
 from ..arrays import Array
 from ..formatting import number
 from ..messages import listed, quoted
-from ..model.fitting import fit_rows
 from ..model.model import Model
 from ..specs.terms import Factor, Interaction, Term, column_of
 from ..wording.phrases import steps
 
-CODINGS = ("Dummy", "One-hot", "Integer", "Binary")
 MOST_LEVELS = 50
 _REDUNDANT = "adds nothing that the other columns do not already say, so it has no estimate."
 
@@ -48,18 +46,14 @@ class Coded:
         return self.model.predict(new, level).assign(group=levels, x=x)
 
 
-def recode(dummy: Model, group: str, numeric: str | None, coding: str, intercept: bool = True) -> Coded:
-    """Refit a dummy-coded model of one group and at most one number under another coding."""
-    factor = Factor(group, dummy.levels[group][0], coding.lower().replace("-", "_"))
-    terms: list[Term] = [factor]
-    if numeric is not None:
-        separate = any(isinstance(term, Interaction) for term in dummy.spec.terms)
-        slopes: list[Term] = [Interaction(factor, numeric)] if separate else []
-        terms += slopes if separate and not intercept else [numeric, *slopes]
-    spec = replace(dummy.spec, terms=tuple(terms), intercept=intercept)
-    return Coded(
-        dummy if coding == "Dummy" else fit_rows(spec, dummy.matrix.rows, dummy.row_notes), group, numeric
-    )
+def coded_terms(factor: Factor, numeric: str | None, *, separate: bool, intercept: bool) -> tuple[Term, ...]:
+    if numeric is None:
+        return (factor,)
+    if not separate:
+        return factor, numeric
+    # Without an intercept, each level's own slope takes the place of the common one.
+    slopes = Interaction(factor, numeric)
+    return (factor, numeric, slopes) if intercept else (factor, slopes)
 
 
 def read_out(coded: Coded) -> list[str]:

@@ -53,6 +53,11 @@ class Model(Solved):
         return self.matrix.n
 
     @property
+    def rank(self) -> int:
+        """The number of coefficients that are not redundant."""
+        return len(self.solution.kept)
+
+    @property
     def response(self) -> str:
         """The response's column, before any logarithm."""
         return self.spec.response_column

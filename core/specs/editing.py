@@ -87,6 +87,15 @@ def with_baseline(spec: Spec, name: str, level: str) -> Spec:
     return replace(spec, terms=_rewritten(spec, {name}, based))
 
 
+def with_coding(spec: Spec, name: str, coding: str) -> Spec:
+    def coded(part: Part) -> Part:
+        return replace(part, coding=coding) if isinstance(part, Factor) else Factor(name, coding=coding)
+
+    if spec.codings.get(name, "dummy") == coding:
+        return spec
+    return replace(spec, terms=_rewritten(spec, {name}, coded))
+
+
 def degrees(spec: Spec) -> dict[str, int]:
     """Of the predictors that have powers."""
     return {column_of(term): term.degree for term in spec.terms if isinstance(term, Poly) and term.degree > 1}

@@ -70,7 +70,7 @@ def _term_to_json(term: Term) -> Any:
         case Poly():
             return {"poly": _term_to_json(term.variable), "degree": int(term.degree)}
         case Factor():
-            return {"factor": term.column, "baseline": _level(term.baseline)}
+            return {"factor": term.column, "baseline": _level(term.baseline), "coding": term.coding}
         case Interaction():
             return {"interaction": list(map(_term_to_json, term.parts))}
     return term
@@ -83,7 +83,8 @@ def _term_from_json(value: Any) -> Any:
         case {"poly": variable, "degree": degree}:
             return Poly(_term_from_json(variable), typed(degree, int))
         case {"factor": column, "baseline": baseline}:
-            return Factor(typed(column, str), None if baseline is None else typed(baseline, str))
+            level = None if baseline is None else typed(baseline, str)
+            return Factor(typed(column, str), level, typed(value.get("coding", "dummy"), str))
         case {"interaction": [*parts]}:
             return Interaction(*map(_term_from_json, parts))
     return typed(value, str)

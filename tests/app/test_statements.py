@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 from core.formatting import digits_to_tell_apart, number
-from core.lessons.coding import CODINGS, read_out, recode
+from core.lessons.coding import Coded, read_out
 from core.lessons.descent import landscape
 from core.model.fitting import fit_spec
 from core.specs.spec import Spec
-from core.specs.terms import Factor
+from core.specs.terms import CODINGS, Factor
 from core.wording import explain_coefficients
 from tests.app.driver import App
 from ui.render import tables
@@ -61,9 +61,11 @@ def test_descents_verdict_is_about_the_step_on_screen():
 @pytest.mark.parametrize("coding", CODINGS)
 def test_only_a_groups_mean_is_called_its_average(coding):
     frame = pd.DataFrame({"g": list("aabbcc"), "y": [1.0, 3, 20, 22, 6, 8]})
-    coded = recode(fit_spec(frame, Spec("y", (Factor("g"),))), "g", None, coding, coding != "One-hot")
+    coded = Coded(
+        fit_spec(frame, Spec("y", (Factor("g", coding=coding),), intercept=coding != "one_hot")), "g", None
+    )
     first = read_out(coded)[0]
-    assert ("the fitted “y” is 7.5 for “a”" if coding == "Integer" else "“y” averages 2 for “a”") in first
+    assert ("the fitted “y” is 7.5 for “a”" if coding == "integer" else "“y” averages 2 for “a”") in first
 
 
 def test_an_estimate_and_its_limits_never_print_alike():

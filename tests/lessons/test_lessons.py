@@ -8,12 +8,12 @@ import pytest
 from scipy import stats
 from sklearn import datasets, linear_model, metrics, pipeline, preprocessing
 
-from core import Interaction, Log, Penalty, Poly, cross_validate, fit
+from core import Factor, Interaction, Log, Penalty, Poly, cross_validate, fit
 from core.data.samples import load_sample
 from core.data.simulation import SIMULATIONS, Flaws, simulate
 from core.lessons import likelihood
 from core.lessons.boundary import probability_field
-from core.lessons.coding import recode
+from core.lessons.coding import Coded, coded_terms
 from core.lessons.degrees import best_degree, errors_by_degree, of_degree
 from core.lessons.descent import landscape
 from core.lessons.line import Line, line_sums
@@ -114,18 +114,18 @@ def test_degree_fifteen_is_stable_on_years_and_timestamps(x):
     assert model.coefficients.std_error.gt(0).all()
 
 
-@pytest.mark.parametrize("terms", [["type", "rooms"], ["type", "rooms", Interaction("type", "rooms")]])
-def test_codings(terms):
-    dummy = fit(HOUSES, "price", terms)
-
+@pytest.mark.parametrize("separate", [False, True])
+def test_codings(separate):
     def heights(coding, intercept=True):
-        return recode(dummy, "type", "rooms", coding, intercept).predict(np.array([3.0])).estimate.to_numpy()
+        terms = coded_terms(Factor("type", coding=coding), "rooms", separate=separate, intercept=intercept)
+        model = fit(HOUSES, "price", terms, intercept=intercept)
+        return Coded(model, "type", "rooms").predict(np.array([3.0])).estimate.to_numpy()
 
-    assert heights("One-hot", False) == approx(heights("Dummy"))
-    assert heights("One-hot") == approx(heights("Dummy"))
-    assert np.diff(heights("Integer"), 2) == approx(0, abs=1e-9)
-    assert abs(np.diff(heights("Dummy"), 2)[0]) > 50
-    assert heights("Binary")[1] == approx(heights("Binary")[2])
+    assert heights("one_hot", False) == approx(heights("dummy"))
+    assert heights("one_hot") == approx(heights("dummy"))
+    assert np.diff(heights("integer"), 2) == approx(0, abs=1e-9)
+    assert abs(np.diff(heights("dummy"), 2)[0]) > 50
+    assert heights("binary")[1] == approx(heights("binary")[2])
 
 
 @pytest.mark.parametrize("standardize", [False, True])

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from core.checks import Remedy
 from core.messages import quoted
-from core.specs.spec import Spec
+from core.specs.editing import with_coding
+from core.specs.spec import Spec, family_of
 from core.work.document import Document, Kept
 
 from .models import on_page
@@ -48,11 +49,7 @@ def apply_remedy(remedy: Remedy, spec: Spec) -> None:
     """Here if this page has the controls for it, or else on the page that builds such models."""
     state = session()
     origin = address = state.page
-    only_errors = replace(remedy.spec, errors=spec.errors, cluster=spec.cluster) == spec
-    stays_penalised = origin == "regularization" and remedy.spec.penalty is not None
-    if not (
-        remedy.spec == spec or stays_penalised or (only_errors and "errors" in state.drawn.spec_controls)
-    ):
+    if not _can_show(remedy.spec, spec):
         address = page_for(remedy.spec)
 
     def changed(old: Document) -> Document:
@@ -67,10 +64,20 @@ def apply_remedy(remedy: Remedy, spec: Spec) -> None:
     state.scrolls += 1  # to the before and after
 
 
+def _can_show(wanted: Spec, spec: Spec) -> bool:
+    """Whether this page, which shows `spec`, has the controls for the change."""
+    controls = session().drawn.spec_controls
+    if wanted == spec or (session().page == "regularization" and wanted.penalty is not None):
+        return True
+    if "errors" in controls and replace(wanted, errors=spec.errors, cluster=spec.cluster) == spec:
+        return True
+    return "coding" in controls and any(with_coding(spec, name, "dummy") == wanted for name in spec.codings)
+
+
 def page_for(spec: Spec) -> str:
     if spec.penalty is not None and (spec.penalty.l1_ratio or spec.penalty.tuned):
         return "regularization"
-    return "logistic" if spec.family == "binomial" else "multiple"
+    return "logistic" if family_of(spec).has_classes else "multiple"
 
 
 def _making_room(old: Document, address: str, spec: Spec) -> Document:

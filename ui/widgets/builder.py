@@ -9,16 +9,17 @@ from core.data.dataset import Dataset
 from core.design.rows import Columns, Rows
 from core.messages import FitlineError
 from core.specs import editing
-from core.specs.spec import Penalty, Spec
+from core.specs.spec import Penalty, Spec, family_of
 from core.specs.terms import MAX_DEGREE, Log
 
 from ..state.cache import cached
 from ..state.data import current_data, roles
 from ..state.slots import Draft, SpecPart
 from . import pickers
-from .controls import choose, choose_many, menu, switch
+from .controls import choose, choose_many, hidden, menu, switch
 
 MOST_CLASSES = 30
+CODINGS = {"dummy": "Dummy", "one_hot": "One-hot", "integer": "Integer", "binary": "Binary"}
 _MOST_TO_CROSS, _MOST_TO_TRIPLE, _MOST_BASELINES = 40, 10, 300
 
 
@@ -53,7 +54,7 @@ def response(
         return replace(edited, family=fresh.family, event=fresh.event, terms=terms)
 
     name = pickers.response(draft, options, with_response, width)
-    if draft.spec.family == "binomial":
+    if family_of(draft.spec).has_classes:
         levels = cached(levels_of, current_data(), name)
         part = draft.part("event", lambda spec: spec.event, lambda spec, event: replace(spec, event=event))
         hint = "The model gives the probability of this value, against all the others."
@@ -67,7 +68,7 @@ def predictors(draft: Draft, options: list[str]) -> list[str]:
 
 def terms_menu(draft: Draft) -> None:
     with menu("terms", "Terms", "function"):
-        if draft.spec.family == "gaussian":
+        if family_of(draft.spec).has_dispersion:
             part = draft.part(
                 "log_y", lambda spec: isinstance(spec.response, Log), editing.with_logged_response
             )
@@ -77,6 +78,7 @@ def terms_menu(draft: Draft) -> None:
         for name in draft.spec.predictors:
             if name not in roles().numbers or name in editing.factors(draft.spec):
                 baseline(draft, name, f"Baseline of {name}")
+                _coding(draft, name)
         switch(
             draft.part(
                 "intercept", lambda spec: spec.intercept, lambda spec, on: replace(spec, intercept=on)
@@ -95,6 +97,17 @@ def baseline(draft: Draft, name: str, label: str) -> None:
             f"baseline:{name}", read, lambda spec, level: editing.with_baseline(spec, name, level)
         )
         choose(part, label, levels)
+
+
+def _coding(draft: Draft, name: str) -> None:
+    """Only a model from the Categorical page, or a link, brings another coding than dummies."""
+    part = draft.part(
+        f"coding:{name}",
+        lambda spec: spec.codings.get(name, "dummy"),
+        lambda spec, coding: editing.with_coding(spec, name, coding),
+    )
+    with hidden(name not in draft.spec.codings):
+        choose(part, f"Coding of {name}", list(CODINGS), shown=CODINGS.__getitem__)
 
 
 def penalty_part(draft: Draft, name: str, field: str) -> SpecPart:
