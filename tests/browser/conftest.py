@@ -32,6 +32,7 @@ def open_app(browser, server):
 
     yield open_at
     for user in users:
-        faults = user.faults + user.page.get_by_test_id("stException").all_inner_texts()
+        shown = [] if user.page.is_closed() else user.page.get_by_test_id("stException").all_inner_texts()
+        faults = user.faults + shown
         user.page.context.close()
         assert not faults

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from benchmarks.driving import serve
 from tests.app.test_work import cities
-from tests.browser.user import User
+from tests.browser.user import User, words
 
 DROP_THE_CONNECTION = """() => {
     const send = WebSocket.prototype.send;
@@ -56,7 +56,7 @@ def test_work_returns_after_a_refresh_and_in_a_new_tab_but_not_in_another_browse
     user.page.reload()
     shows(user, built)
     user.page.keyboard.press("Control+z")
-    expect(user.page.get_by_test_id("stToast")).to_contain_text("Undone: Change b")
+    expect(user.page.get_by_test_id("stToast")).to_contain_text(words("Undone: Change b"))
     assert user.headline() != built
     user.page.keyboard.press("Control+z")  # the whole drag was one step
     expect(user.sidebar).not_to_contain_text("Kept: Dallas")
