@@ -1,6 +1,7 @@
 """Text that every kind of file can hold."""
 
 import unicodedata
+from collections.abc import Iterable
 
 # XML forbids these. Control characters become their own symbols (␁), so labels that differ still do.
 _REPLACEMENTS = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n\r"} | dict.fromkeys(
@@ -22,6 +23,23 @@ def shortened(text: str, letters: int) -> str:
         if width <= letters - 1:
             end = at + 1
     return text
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """The same names, with a number after any repeat."""
+    taken: dict[str, None] = {}
+    for name in names:
+        candidate, count = name, 1
+        while candidate in taken:
+            count += 1
+            candidate = f"{name} ({count})"
+        taken[candidate] = None
+    return list(taken)
+
+
+def text_width(text: str) -> float:
+    """In small Latin letters."""
+    return sum(map(_width, text))
 
 
 def _width(character: str) -> float:

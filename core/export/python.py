@@ -1,27 +1,51 @@
 """A Python script that reproduces a model with statsmodels or scikit-learn."""
 
-from collections.abc import Callable, Iterator, Sequence
+import keyword
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from ..data.formulas.spelling import literal
 from ..equivalent import sklearn_equivalent
 from ..model.model import Model
 from ..specs.methods import PENALISED, PLAIN, Method
-from .data import fields_of
-from .recipe import Fitting, Recipe, Syntax, comma_separated, literal
+from .data import Source
+from .recipe import Fitting, Recipe
+from .syntax import Syntax, comma_separated, summed
 
-_SYNTAX = Syntax(
-    field="data[{}]",
+
+def _name(name: str) -> str:
+    is_plain = name.isidentifier() and not keyword.iskeyword(name) and unicodedata.is_normalized("NFKC", name)
+    return name if is_plain and name.replace("_", "").isalnum() else f"Q({name!r})"
+
+
+def _formula(response: str, terms: Iterable[str]) -> str:
+    return "\n    ".join(map(literal, (f"{response} ~ " + summed(terms, "\n")).split("\n")))
+
+
+SYNTAX = Syntax(
+    field=lambda name: f"data[{literal(name)}]",
+    name=_name,
+    formula=_formula,
+    reserved=frozenset(["C", "I", "Q", "np", "abs", "Intercept"]),
     log="np.log({})",
     power_sign=" ** ",
     position="pd.Index([{levels}]).get_indexer({field})",
     as_number="({}).astype(float)",
+    factor="pd.Categorical({field}, [{levels}])",
     assign="{} = {}",
+    rename="data = data.rename(columns={{{old}: {new}}})",
     column="columns[{}] = {}",
     loop='for level in [{}]:\n    columns[{} + level + "]"] = {} == level',
+    most_condition=1e10,  # statsmodels inverts the columns as they are
+    bases={},
 )
+STATSMODELS = "import statsmodels.formula.api as smf"
 
 
-def python_script(model: Model, notes: Sequence[str] = (), level: float = 0.95) -> str:
-    recipe = Recipe(model, _SYNTAX)
+def python_script(
+    model: Model, notes: Sequence[str] = (), level: float = 0.95, source: Source | None = None
+) -> str:
+    recipe = Recipe(model, SYNTAX, source)
     fitting = FITTINGS[recipe.method](recipe, level)
     lines = [
         *recipe.header(f"pandas and {fitting.needs}", notes),
@@ -32,49 +56,97 @@ def python_script(model: Model, notes: Sequence[str] = (), level: float = 0.95) 
         *fitting.imports,
         "",
         *_reading(recipe),
-        "",
-        "columns = {}",
-        *recipe.column_lines(),
-        "X = pd.DataFrame(columns, index=data.index).astype(float)",
-        f"y = {recipe.response}",
-        *([] if model.spec.weights is None else [f"weights = {recipe.field(model.spec.weights)}"]),
+        *recipe.preparing(),
+        *_columns(recipe),
         "",
         *fitting.lines,
+        *(["table.index = list(columns)"] if recipe.explicit else []),
         'print(table.to_string(float_format="{:.6g}".format))',
     ]
     return "\n".join(lines) + "\n"
 
 
 def _reading(recipe: Recipe) -> Iterator[str]:
-    fields = fields_of(recipe.model)
-    types = (f"{literal(field.name)}: {'float' if field.kind == 'number' else 'str'}" for field in fields)
-    yield f"types = {{{comma_separated(types)}}}"
+    data, spec = recipe.data, recipe.model.spec
+    label, *header = data.header
+    kinds = {literal(str(name)): kind for name, kind in data.kinds.items()}
+    types = (f"{name}: {'float' if kind == 'number' else 'str'}" for name, kind in kinds.items())
     yield 'folder = Path(__file__).parent if "__file__" in globals() else Path.cwd()  # as in a notebook'
+    yield f"types = {{{comma_separated(types)}}}"
     yield "data = pd.read_csv("
-    yield '    folder / "data.csv", header=0, names=[0, *types], index_col=0,'
-    yield "    dtype=types, keep_default_na=False,"
+    yield '    folder / "data.csv", index_col=0, dtype=types, keep_default_na=False, na_values="",'
+    if header != list(map(str, data.kinds)):
+        yield f"    header=0, names=[{literal(label)}, *types],"
     yield ")"
-    for field in fields:
-        if field.kind == "date":
-            days = recipe.field(field.column)
-            yield f'{days} = (pd.to_datetime({days}) - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1)'
+    for name, kind in kinds.items():
+        if kind == "date":
+            yield f"data[{name}] = (pd.to_datetime(data[{name}]) - pd.Timestamp(0)) / pd.Timedelta(days=1)"
+    yield ""
+    if data.is_whole_table:
+        yield from data.source.python
+        if recipe.model.row_notes or data.source.python:  # another column's name could hide a function
+            yield f"data = data[[{comma_separated(map(literal, spec.columns))}]].dropna()"
+        if recipe.model.row_notes and spec.weights is not None:
+            yield f"data = data[data[{literal(spec.weights)}] > 0]"
+
+
+def _columns(recipe: Recipe) -> Iterator[str]:
+    if recipe.explicit:
+        yield "\n# No formula gives these columns, so they are spelled out."
+        yield "columns = {}"
+        yield from recipe.explicit.lines()
+        yield f"{recipe.matrix} = pd.DataFrame(columns, index=data.index).to_numpy(float)"
+        if recipe.model.spec.intercept:
+            yield f"{recipe.matrix} = {recipe.matrix}[:, 1:]  # the formula adds the intercept"
+
+
+def fit_lines(recipe: Recipe, templates: Sequence[str], errors: str = "") -> list[str]:
+    """Fills in each line's {model}, {formula}, {offset} and {errors}."""
+    spec, exports, names = recipe.model.spec, recipe.model.family.exports, recipe.names
+    values = {
+        "formula": recipe.formula(),
+        "offset": "" if spec.offset is None else f", offset={names.value(spec.offset)}",
+        "weights": "" if spec.weights is None else names.field(spec.weights),
+    }
+    call = exports.python_model if spec.weights is None else exports.python_weighted_model
+    return [line.format(model=call.format(**values), errors=errors, **values) for line in templates]
 
 
 def _plain(recipe: Recipe, level: float) -> Fitting:
-    spec, exports = recipe.model.spec, recipe.model.family.exports
-    call = exports.python_model if spec.weights is None else exports.python_weighted_model
-    offset = "" if spec.offset is None else f", offset={recipe.value(spec.offset)}"
-    fit = [line.format(model=call.format(offset=offset)) for line in exports.python]
-    scipy = "from scipy import special, stats" if recipe.rescalings else "from scipy import stats"
-    lines = [*fit, *_covariance(recipe), *_table(recipe, level)]
-    return Fitting("statsmodels", lines, ["import statsmodels.api as sm", scipy])
+    exports, errors = recipe.model.family.exports, _own_errors(recipe)
+    imports = [*exports.python_imports, STATSMODELS]
+    if errors is None:
+        imports.append("from scipy import special, stats" if recipe.rescalings else "from scipy import stats")
+        lines = [*fit_lines(recipe, exports.python), *_covariance(recipe), *table_lines(recipe, level)]
+    else:
+        lines = [
+            *fit_lines(recipe, exports.python, errors),
+            'table = pd.DataFrame({"estimate": fit.params, "std_error": fit.bse})',
+            'table["statistic"], table["p_value"] = fit.tvalues, fit.pvalues',
+            f'table[["conf_low", "conf_high"]] = fit.conf_int(alpha={1 - level:.12g})',
+            "print(pd.Series(figures).to_string())",
+        ]
+    return Fitting("statsmodels", lines, imports)
 
 
-def _table(recipe: Recipe, level: float) -> Iterator[str]:
+def _own_errors(recipe: Recipe) -> str | None:
+    """The arguments of `fit` with which statsmodels itself gives these errors, if there are any."""
+    spec = recipe.model.spec
+    if recipe.explicit or (spec.has_robust_errors and not recipe.model.family.is_quadratic):
+        return None
+    if spec.cluster is not None:
+        groups = f"pd.factorize({recipe.names.field(spec.cluster)})[0]"
+        return f'\n    cov_type="cluster", cov_kwds={{"groups": {groups}}}, use_t=True\n'
+    if spec.errors in ("HC1", "HC3"):
+        return f'cov_type="{spec.errors}", use_t=True'
+    return None if spec.has_robust_errors else ""
+
+
+def table_lines(recipe: Recipe, level: float, estimate: str = "fit.params") -> Iterator[str]:
     """From `fit`, `covariance` and `figures`."""
     model = recipe.model
-    yield "estimate = fit.params"
-    for each in recipe.rescalings.values():
+    yield f"estimate = {estimate}"
+    for each in recipe.rescalings:
         yield f"\n# From powers of {each.name} back to plain powers, by the binomial theorem."
         yield f"power = np.array([{comma_separated(each.powers)}])"
         yield f"group = np.array([{comma_separated(each.groups)}])"
@@ -82,7 +154,7 @@ def _table(recipe: Recipe, level: float) -> Iterator[str]:
         yield f"back *= ({-each.centre!r}) ** abs(power - power[:, None]) / {each.scale!r} ** power"
         yield "estimate, covariance = back @ estimate, back @ covariance @ back.T"
     yield "\nstd_error = np.sqrt(np.diag(covariance))"
-    yield 'table = pd.DataFrame({"estimate": estimate, "std_error": std_error}, X.columns)'
+    yield 'table = pd.DataFrame({"estimate": estimate, "std_error": std_error})'
     for at, column in enumerate(("estimate", "std_error")):
         if undefined := recipe.undefined(column):
             rows = comma_separated(undefined)
@@ -101,9 +173,7 @@ def _table(recipe: Recipe, level: float) -> Iterator[str]:
 def _covariance(recipe: Recipe) -> Iterator[str]:
     model, spec = recipe.model, recipe.model.spec
     squares = model.family.is_quadratic
-    clusters = (
-        None if spec.cluster is None else f"pd.factorize({recipe.field(spec.cluster, category=True)})[0]"
-    )
+    clusters = None if spec.cluster is None else f"pd.factorize({recipe.names.field(spec.cluster)})[0]"
     if not spec.has_robust_errors or not model.covariance.df > 0:
         yield "covariance = fit.cov_params()"
     elif squares and clusters:
@@ -112,39 +182,47 @@ def _covariance(recipe: Recipe) -> Iterator[str]:
     elif squares and not model.covariance.lone_rows:
         yield f"covariance = fit.cov_{spec.errors}"
     else:
-        weighting = "" if spec.weights is None else "weights * "
+        weighting = "" if spec.weights is None else f"{recipe.names.field(spec.weights)} * "
         yield f"\n# {'Clustered' if clusters else spec.errors} errors, as R's sandwich package defines them."
-        yield "bread = fit.normalized_cov_params"
-        yield f"scores = X.mul({weighting}(y - fit.fittedvalues), axis=0)"
-        corrections = ["len(X) / fit.df_resid"] if spec.errors == "HC1" else []
+        yield "design, bread = pd.DataFrame(fit.model.exog, data.index), fit.normalized_cov_params.to_numpy()"
+        yield f"scores = design.mul({weighting}(fit.model.endog - fit.fittedvalues), axis=0)"
+        corrections = ["len(data) / fit.df_resid"] if spec.errors == "HC1" else []
         if clusters:
             yield f"scores = scores.groupby({clusters}).sum()"
             corrections = ["len(scores) / (len(scores) - 1)"]
             if spec.errors == "HC1":
-                corrections.append("(len(X) - 1) / fit.df_resid")
+                corrections.append("(len(data) - 1) / fit.df_resid")
         elif spec.errors == "HC3":
             if variance := model.family.exports.python_variance:
                 weighting += f"{variance} * "
-            yield f"leverage = {weighting}(X @ bread * X).sum(axis=1)"
+            yield f"leverage = {weighting}(design @ bread * design).sum(axis=1)"
             yield "scores = scores.div(1 - leverage, axis=0)[leverage < 1 - 1e-10]"
         yield " * ".join(["covariance = bread @ scores.T @ scores @ bread", *corrections])
 
 
 def _penalised(recipe: Recipe, level: float) -> Fitting:
     model = recipe.model
-    imports = [f"from sklearn.linear_model import {sklearn_equivalent(model).name}"]
+    imports = [
+        "from patsy import dmatrices",
+        f"from sklearn.linear_model import {sklearn_equivalent(model).name}",
+    ]
     if model.spec.penalty and model.spec.penalty.standardize:
         imports.append("from sklearn.preprocessing import StandardScaler")
-    return Fitting("scikit-learn", list(_penalised_lines(model)), imports)
+    return Fitting("scikit-learn, with patsy", list(_penalised_lines(recipe)), imports)
 
 
-def _penalised_lines(model: Model) -> Iterator[str]:
+def _penalised_lines(recipe: Recipe) -> Iterator[str]:
+    model = recipe.model
     spec, estimator = model.spec, sklearn_equivalent(model)
     assert spec.penalty is not None
     precision = {"solver": "svd"} if estimator.name == "Ridge" else {"tol": 1e-10, "max_iter": 1_000_000}
     settings = (f"{key}={value!r}" for key, value in (estimator.arguments | precision).items())
     weighting = "" if spec.weights is None else ", sample_weight=weights"
-    yield "slopes = X.iloc[:, 1:].to_numpy()" if spec.intercept else "slopes = X.to_numpy()"
+    yield f'response, design = dmatrices({recipe.formula()}, data, return_type="dataframe")'
+    yield "y = response.iloc[:, 0]"
+    if spec.weights is not None:
+        yield f"weights = {recipe.names.field(spec.weights)}"
+    yield "slopes = design.iloc[:, 1:].to_numpy()" if spec.intercept else "slopes = design.to_numpy()"
     yield "centre = slopes.mean(axis=0)" if spec.intercept else "centre = 0"
     yield (
         f"scale = StandardScaler().fit(slopes{weighting}).scale_" if spec.penalty.standardize else "scale = 1"
@@ -161,7 +239,7 @@ def _penalised_lines(model: Model) -> Iterator[str]:
             yield "# With every slope at zero the solver stops before the intercept has settled."
             yield f"rate = np.average(y{weighting.replace('sample_weight', 'weights')})"
             yield "estimate[0] = np.log(rate / (1 - rate))"
-    yield 'table = pd.DataFrame({"estimate": estimate}, X.columns)'
+    yield 'table = pd.DataFrame({"estimate": estimate}, design.columns)'
 
 
 FITTINGS: dict[Method, Callable[[Recipe, float], Fitting]] = {PLAIN: _plain, PENALISED: _penalised}

@@ -1,84 +1,140 @@
 """An R script that reproduces a model with lm, glm or glmnet."""
 
+import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 
+from ..data.formulas.spelling import literal
 from ..model.model import Model
 from ..specs.methods import PENALISED, PLAIN, Method
-from .data import fields_of
-from .recipe import Fitting, Recipe, Syntax, comma_separated, literal
+from .data import Source
+from .recipe import Fitting, Recipe
+from .syntax import Syntax, comma_separated, summed
 
-_SYNTAX = Syntax(
-    field="data[[{}]]",
+_KEYWORDS = re.compile(r"if|else|repeat|while|function|for|next|break|in|TRUE|FALSE|NULL|Inf|NaN|NA|NA_\w+_")
+
+
+def _name(name: str) -> str:
+    if re.fullmatch(r"[A-Za-z][A-Za-z0-9._]*", name) and not _KEYWORDS.fullmatch(name):
+        return name
+    return "`" + re.sub(r"[\\`]", r"\\\g<0>", name) + "`"
+
+
+SYNTAX = Syntax(
+    field=lambda name: f"data${_name(name)}",
+    name=_name,
+    formula=lambda response, terms: f"{response} ~ " + summed(terms, "\n    ").replace(" \n", "\n"),
+    reserved=frozenset(["fit"]),
     log="log({})",
     power_sign="^",
     position="(match({field}, c({levels})) - 1)",
     as_number="as.numeric({})",
+    factor="factor({field}, c({levels}))",
     assign="{} <- {}",
+    rename="names(data)[names(data) == {old}] <- {new}",
     column="columns[[{}]] <- {}",
     loop='for (level in c({}))\n  columns[[paste0({}, level, "]")]] <- {} == level',
-    ascii_levels=True,
+    most_condition=math.inf,  # lm judges each column by its own size
+    bases={},
 )
+_UNICODE = 'if (!l10n_info()[["UTF-8"]]) invisible(Sys.setlocale("LC_CTYPE", "C.UTF-8"))'
 
 
-def r_script(model: Model, notes: Sequence[str] = (), level: float = 0.95) -> str:
-    recipe, spec = Recipe(model, _SYNTAX), model.spec
+def r_script(
+    model: Model, notes: Sequence[str] = (), level: float = 0.95, source: Source | None = None
+) -> str:
+    recipe = Recipe(model, SYNTAX, source)
     fitting = FITTINGS[recipe.method](recipe, level)
     needs = "R 4.2 or later" if fitting.needs is None else f"R 4.2 or later with {fitting.needs}"
-    lines = [
-        *recipe.header(needs, notes),
-        *_reading(recipe),
-        "",
-        "columns <- list()",
-        *recipe.column_lines(),
-        "x <- do.call(cbind, lapply(unname(columns), function(column) column + numeric(nrow(data))))",
-        *(["x <- x[, -1, drop = FALSE]  # R adds the intercept"] if spec.intercept else []),
-        f"y <- {recipe.response}",
-        f"w <- {'rep(1, nrow(data))' if spec.weights is None else recipe.field(spec.weights)}",
-        "",
-        *fitting.lines,
-        "rownames(table) <- names(columns)",
-        "print(table)",
-    ]
-    return "\n".join(lines) + "\n"
+    lines = [*_reading(recipe), *recipe.preparing(), *_columns(recipe), "", *fitting.lines]
+    if recipe.explicit:
+        lines.append("rownames(table) <- names(columns)")
+    locale = [] if all(line.isascii() for line in lines if not line.startswith("#")) else [_UNICODE]
+    return "\n".join([*recipe.header(needs, notes), "", *locale, *lines, "print(table)", ""])
 
 
 def _reading(recipe: Recipe) -> Iterator[str]:
-    fields = fields_of(recipe.model)
-    kinds = ('"numeric"' if field.kind == "number" else '"character"' for field in fields)
-    classes = comma_separated(['"character"', *kinds])
+    data, spec = recipe.data, recipe.model.spec
+    label, *header = data.header
+    options = ["row.names = 1"] if data.is_whole_table else []
+    options += ['na.strings = ""', 'encoding = "UTF-8"', "check.names = FALSE"]
+    kinds = (
+        '"numeric"' if kind == "number" else '"character"' for kind in ["category", *data.kinds.values()]
+    )
     yield 'script <- gsub("~+~", " ", grep("^--file=", commandArgs(), value = TRUE), fixed = TRUE)'
-    yield 'paths <- file.path(c(dirname(sub("--file=", "", script)), "."), "data.csv")'
-    yield 'data <- read.csv(Find(file.exists, paths, nomatch = "data.csv"), encoding = "UTF-8",'
-    yield f"    check.names = FALSE, na.strings = character(), colClasses = c({classes}))[-1]"
-    yield f"names(data) <- c({comma_separated(literal(field.name) for field in fields)})"
-    for field in fields:
-        if field.kind == "date":
-            days = recipe.field(field.column)
+    yield 'path <- file.path(c(dirname(sub("--file=", "", script)), "."), "data.csv")  # beside it, or here'
+    yield 'data <- read.csv(Find(file.exists, path, nomatch = "data.csv"),'
+    yield f"    colClasses = c({comma_separated(kinds)}),"
+    yield f"    {', '.join(options)})"
+    if header != list(map(str, data.kinds)):
+        names = data.kinds if data.is_whole_table else [label, *data.kinds]
+        yield f"names(data) <- c({comma_separated(literal(str(name)) for name in names)})"
+    for name, kind in data.kinds.items():
+        if kind == "date":
+            days = f"data[[{literal(str(name))}]]"
             yield f'{days} <- as.numeric(as.POSIXct({days}, tz = "UTC")) / 86400  # days from 1970'
+    yield ""
+    if data.is_whole_table:
+        yield from data.source.r
+        if recipe.model.row_notes:
+            yield f"data <- na.omit(data[c({comma_separated(map(literal, spec.columns))})])"
+            if spec.weights is not None:
+                yield f"data <- data[data[[{literal(spec.weights)}]] > 0, ]"
+
+
+def _columns(recipe: Recipe) -> Iterator[str]:
+    if recipe.explicit:
+        matrix = recipe.syntax.field(recipe.matrix)
+        yield "\n# No formula gives these columns, so they are spelled out."
+        yield "columns <- list()"
+        yield from recipe.explicit.lines()
+        yield f"{matrix} <- do.call(cbind, lapply(unname(columns), `+`, numeric(nrow(data))))"
+        if recipe.model.spec.intercept:
+            yield f"{matrix} <- {matrix}[, -1, drop = FALSE]  # R adds the intercept"
+
+
+def fit_lines(recipe: Recipe, templates: Sequence[str], *more_terms: str) -> list[str]:
+    """Fills in each line's {formula}, {options}, {response} and {r_squared}."""
+    model, names = recipe.model, recipe.names
+    spec, exports, options = model.spec, model.family.exports, ""
+    if spec.weights is not None:
+        options = f", weights = {names.in_formula(spec.weights)}"
+        options += exports.r_weighted_options.format(response=recipe.response)
+    if recipe.explicit:
+        options += exports.r_explicit_options
+    offsets = [] if spec.offset is None else [f"offset({names.in_formula(spec.offset)})"]
+    values = {
+        "formula": recipe.formula(*offsets, *more_terms),
+        "options": options,
+        "response": recipe.response,
+        "r_squared": "summary(fit)$r.squared"
+        if spec.intercept == model.summary.centred
+        else "1 - deviance(fit) / deviance(update(fit, . ~ 1))",
+    }
+    return [line.format(**values) for line in templates]
 
 
 def _plain(recipe: Recipe, level: float) -> Fitting:
     model = recipe.model
     robust = model.spec.has_robust_errors and model.covariance.df > 0
-    formula = f"y ~ {('x' if len(recipe.columns) > 1 else '1') if model.spec.intercept else '0 + x'}"
-    if model.spec.offset is not None:
-        formula += f" + offset({recipe.value(model.spec.offset)})"
-    lines = [
-        *(
-            line.format(formula=formula, centred=int(model.summary.centred))
-            for line in model.family.exports.r
-        ),
-        f"covariance <- {_robust(recipe) if robust else 'vcov(fit)'}",
-        *_table(recipe, level),
-    ]
+    lines = fit_lines(recipe, model.family.exports.r)
+    if robust or recipe.explicit:
+        lines += [f"covariance <- {_robust(recipe) if robust else 'vcov(fit)'}", *table_lines(recipe, level)]
+    else:
+        # glm's own confint profiles the likelihood, where Fitline gives Wald intervals.
+        limits = "confint" if model.has_sums_of_squares else "confint.default"
+        lines += [
+            f"table <- cbind(coef(summary(fit)), {limits}(fit, level = {float(level)!r}))",
+            "print(figures)",
+        ]
     return Fitting("sandwich" if robust else None, lines)
 
 
-def _table(recipe: Recipe, level: float) -> Iterator[str]:
+def table_lines(recipe: Recipe, level: float, estimate: str = "coef(fit)") -> Iterator[str]:
     """From `fit`, `covariance` and `figures`."""
     model = recipe.model
-    yield "estimate <- unname(coef(fit))"
-    for each in recipe.rescalings.values():
+    yield f"estimate <- unname({estimate})" if recipe.explicit else f"estimate <- {estimate}"
+    for each in recipe.rescalings:
         yield f"\n# From powers of {each.name} back to plain powers, by the binomial theorem."
         yield f"power <- c({comma_separated(each.powers)})"
         yield f"group <- c({comma_separated(each.groups)})"
@@ -104,7 +160,7 @@ def _robust(recipe: Recipe) -> str:
     spec = recipe.model.spec
     if spec.cluster is not None:
         kind = "HC1" if spec.errors == "HC1" or recipe.model.family.has_dispersion else "HC0"
-        return f'sandwich::vcovCL(fit, {recipe.field(spec.cluster, category=True)}, type = "{kind}")'
+        return f'sandwich::vcovCL(fit, {recipe.names.field(spec.cluster)}, type = "{kind}")'
     if recipe.model.covariance.lone_rows:
         return "sandwich::vcovHC(fit, omega = function(r, h, df) ifelse(h < 1 - 1e-10, (r / (1 - h))^2, 0))"
     return f'sandwich::vcovHC(fit, "{spec.errors}")'
@@ -114,6 +170,10 @@ def _penalised(recipe: Recipe) -> Iterator[str]:
     model = recipe.model
     spec, penalty = model.spec, model.spec.penalty
     assert penalty is not None
+    yield f"frame <- model.frame({recipe.formula()}, data)"
+    yield "y <- model.response(frame)"
+    yield f"x <- model.matrix(terms(frame), frame){'[, -1, drop = FALSE]' if spec.intercept else ''}"
+    yield f"w <- {'rep(1, nrow(data))' if spec.weights is None else recipe.names.field(spec.weights)}"
     yield "spread <- function(v) sqrt(weighted.mean((v - weighted.mean(v, w))^2, w))"
     if penalty.standardize:
         yield "scale <- apply(x, 2, function(v) if (all(v == v[1])) 1 else spread(v))"
@@ -128,11 +188,17 @@ def _penalised(recipe: Recipe) -> Iterator[str]:
     yield 'padded <- cbind(sweep(x, 2, scale, "/"), 0)  # glmnet needs two columns or more'
     yield f'fit <- glmnet::glmnet(padded, y, "{model.family.exports.glmnet}", w,'
     if spec.offset is not None:
-        yield f"    offset = {recipe.value(spec.offset)},"
+        yield f"    offset = {recipe.names.value(spec.offset)},"
     yield "    alpha = lasso / (lasso + ridge), lambda = lasso + ridge,"
     yield f"    standardize = FALSE, intercept = {str(spec.intercept).upper()}, thresh = 1e-20, maxit = 1e8)"
     slopes = "fit$beta[seq_along(scale)] / scale"
     yield f"table <- data.frame(estimate = {f'unname(c(fit$a0, {slopes}))' if spec.intercept else slopes})"
+    if not recipe.explicit:
+        yield (
+            'rownames(table) <- c("(Intercept)", colnames(x))'
+            if spec.intercept
+            else "rownames(table) <- colnames(x)"
+        )
 
 
 FITTINGS: dict[Method, Callable[[Recipe, float], Fitting]] = {

@@ -1,5 +1,7 @@
 """Every kind of model, and some whose names, levels and numbers are awkward to export."""
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 
@@ -24,6 +26,8 @@ LEVELS = [
     "😀a",
 ]
 NOTES = ["Filter: g is not\nprint('out of the comment')", "=1+1"]
+# Terms drawn at random, many without their margins, where each language has rules of its own.
+SHUFFLED = [f"random terms {seed}" for seed in range(16)]
 
 
 def awkward(kind):
@@ -40,6 +44,20 @@ def awkward(kind):
             Interaction(NAMES[1], NAMES[4]),
         ]
         return fit(frame, NAMES[0], terms, weights=NAMES[5], cluster=NAMES[7])
+    if kind == "reserved names":
+        names = {"x": "C", "z": "np", "g": "if", "w": "fit", "y": "X", "h": "it's `h`\\", "year": "."}
+        terms = ["C", Log("np"), "if", names["h"], Poly(".", 1), Interaction("C", "if")]
+        return fit(d.rename(columns=names), "X", terms, weights="fit")
+    if kind == "coded levels":
+        frame = d.assign(size=(d.year // 20) * 100_000, half=(d.year % 3) / 2)
+        return fit(frame, "high", [Factor("size"), Factor("half", 0.5), "z"], family="binomial")
+    if kind in SHUFFLED:
+        rng = np.random.default_rng(SHUFFLED.index(kind))
+        parts = ["x", Poly("z", 2), "g", "h"]
+        crossed = [Interaction(*some) for count in (2, 3) for some in combinations(parts, count)]
+        terms = [term for term in parts if rng.random() < 0.7]
+        terms += [crossed[at] for at in rng.choice(len(crossed), 2, replace=False)]
+        return fit(d, "y", terms, intercept=bool(rng.random() < 0.7))
     if kind == "event":
         return fit(d.assign(b=d.b.replace("yes", "=yes")), "b", ["x"], family="binomial", event="=yes")
     if kind == "large weights":
@@ -73,6 +91,7 @@ CASES = [
     "times",
     "empty cell",
 ]
+SCRIPT_CASES = [*CASES, "reserved names", "coded levels", *SHUFFLED]
 
 
 def case(kind):

@@ -14,8 +14,10 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+from core import Factor, Interaction, Log, Poly, fit
 from core.export import python_script, r_script, script_data
-from tests.export.cases import CASES, NOTES, case
+from tests.export.cases import NOTES, SCRIPT_CASES, case
+from tests.models.tables import mixed_table
 from tests.reference import require
 
 LEVEL = 0.99
@@ -25,7 +27,7 @@ RUN_ALL = """
 for (folder in list.dirs(recursive = FALSE)) {
   found <- new.env()
   sys.source(file.path(folder, "model.R"), found, chdir = TRUE)
-  result <- list(names = rownames(found$table), table = as.list(found$table),
+  result <- list(names = rownames(found$table), table = as.list(as.data.frame(found$table)),
                  figures = as.list(found$figures))
   jsonlite::write_json(result, file.path(folder, "r.json"), digits = I(15), na = "null")
 }
@@ -35,7 +37,7 @@ for (folder in list.dirs(recursive = FALSE)) {
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     root = tmp_path_factory.mktemp("exported scripts")
-    for kind in CASES:
+    for kind in SCRIPT_CASES:
         model = case(kind)
         (root / kind).mkdir()
         (root / kind / "data.csv").write_bytes(script_data(model))
@@ -61,7 +63,10 @@ def folder_after_r(folder):
 
 def compare(model, table, figures):
     expected = model.coefficients_at(LEVEL).iloc[model.solution.kept]
-    assert [name.removesuffix(" (2)") for name in table.index] == expected.term.tolist()
+    # Each language names and orders a formula's columns in its own way.
+    table = table.set_axis(expected.columns[1 : 1 + table.shape[1]], axis=1).astype(float)
+    if [str(name).removesuffix(" (2)") for name in table.index] != expected.term.tolist():
+        table, expected = table.sort_values("estimate"), expected.sort_values("estimate")
     for column in expected.columns[1:] if model.has_tests else ["estimate"]:
         # An interval's end can lie near zero, so it is judged as a distance from the estimate.
         ends = column.startswith("conf_")
@@ -77,7 +82,7 @@ def compare(model, table, figures):
             assert_allclose(value, getattr(model.summary, FIGURES[name]), rtol=1e-6, atol=1e-6)
 
 
-@pytest.mark.parametrize("kind", CASES)
+@pytest.mark.parametrize("kind", SCRIPT_CASES)
 def test_python(kind, folder, capsys):
     model = case(kind)
     with warnings.catch_warnings():
@@ -87,7 +92,7 @@ def test_python(kind, folder, capsys):
     assert "out of the comment" not in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("kind", CASES)
+@pytest.mark.parametrize("kind", SCRIPT_CASES)
 def test_r(kind, folder_after_r):
     found = json.loads((folder_after_r / kind / "r.json").read_text("utf-8"))
     compare(case(kind), pd.DataFrame(found["table"], found["names"]), dict(found["figures"]))
@@ -97,18 +102,18 @@ def test_r(kind, folder_after_r):
 def test_a_script_finds_its_data_from_another_folder(program, script, folder, tmp_path):
     require(shutil.which(program), "R is not installed")
     printed = run(program, folder / "names" / script, cwd=tmp_path)
-    assert "log(면적 (m²))" in printed
+    assert "면적 (m²)" in printed
     assert "out of the comment" not in printed
 
 
 @pytest.mark.parametrize("kind", ["accents", "names"])
 def test_r_in_a_locale_without_unicode(kind, folder, tmp_path):
     require(shutil.which("Rscript"), "R is not installed")
-    script = (folder / kind / "model.R").read_text("utf-8") + 'write(table$estimate, "estimates", 1)\n'
+    script = (folder / kind / "model.R").read_text("utf-8") + 'write(table[, 1], "estimates", 1)\n'
     (tmp_path / "model.R").write_text(script, "utf-8")
     shutil.copy(folder / kind / "data.csv", tmp_path)
     run("Rscript", "model.R", cwd=tmp_path, LC_ALL="C")
-    assert_allclose(np.loadtxt(tmp_path / "estimates"), case(kind).estimates, rtol=1e-6)
+    assert_allclose(np.sort(np.loadtxt(tmp_path / "estimates")), np.sort(case(kind).estimates), rtol=1e-6)
 
 
 def test_python_pasted_into_a_notebook(folder, monkeypatch):
@@ -128,3 +133,17 @@ def test_the_data_keeps_row_numbers_and_no_formula():
 def test_many_levels_keep_a_script_short():
     model = case("weighted")
     assert max(script(model).count("\n") for script in (python_script, r_script)) < 50
+
+
+def test_a_model_is_written_as_its_formula():
+    model = fit(mixed_table(), Log("y"), [Poly("x", 2), Factor("g", "b"), "z", Interaction("z", "g")])
+    assert 'data$g <- factor(data$g, c("b", "a", "c"))' in r_script(model)
+    assert "lm(log(y) ~ x + I(x^2) + g + z + z:g, data)" in r_script(model)
+    assert 'smf.ols("np.log(y) ~ x + I(x ** 2) + g + z + z:g", data)' in python_script(model)
+
+
+@pytest.mark.parametrize("script", [python_script, r_script])
+def test_columns_are_spelled_out_only_where_a_formula_cannot_say_them(script):
+    spelled = {kind for kind in SCRIPT_CASES if "spelled out" in script(case(kind))}
+    assert {"years", "redundant", "integer"} <= spelled
+    assert not spelled & {"rich", "crossed", "nested", "cell means", "logistic", "lasso", "rates", "names"}

@@ -108,7 +108,7 @@ def test_a_new_basis_is_fitted_and_exported_without_other_code(monkeypatch, tmp_
     assert model.predict(DATA).estimate.to_numpy() == approx(x @ estimates)
     (tmp_path / "data.csv").write_bytes(script_data(model))
     (tmp_path / "model.py").write_text(python_script(model), "utf-8")
-    assert runpy.run_path(str(tmp_path / "model.py"))["table"].estimate.tolist() == approx(estimates)
+    assert sorted(runpy.run_path(str(tmp_path / "model.py"))["table"].estimate) == approx(sorted(estimates))
     (tmp_path / "model.xlsx").write_bytes(workbook(model))
     front = pd.read_excel(tmp_path / "model.xlsx", header=None, index_col=0, engine="openpyxl")
     assert front.loc["Estimate", 1] == approx(x[0] @ estimates)

@@ -33,19 +33,21 @@ class Binomial(Family):
     )
     exports = Exports(
         r=(
-            "# With large weights, glm's own start lies so near 0 and 1 that it diverges.",
-            "fit <- glm({formula}, binomial, weights = w, mustart = (y + 0.5) / 2,",
-            "    epsilon = 1e-12, maxit = 100)",
+            "fit <- glm({formula}, binomial, data{options}, epsilon = 1e-12, maxit = 100)",
             "fit <- update(fit, start = coef(fit))  # glm's errors are those of its last step but one",
             "figures <- c(deviance = deviance(fit), AIC = deviance(fit) + 2 * fit$rank)",
         ),
+        # With large weights, glm's own start lies so near 0 and 1 that it diverges.
+        r_weighted_options=", mustart = ({response} + 0.5) / 2",
         glmnet="binomial",
         python=(
             "fit = {model}.fit(tol=1e-12)",
             'figures = {{"deviance": fit.deviance, "AIC": fit.aic}}',
         ),
-        python_model="sm.GLM(y, X, sm.families.Binomial())",
-        python_weighted_model="sm.GLM(y, X, sm.families.Binomial(), var_weights=weights)",
+        python_model="smf.glm({formula}, data, family=sm.families.Binomial())",
+        python_weighted_model=(
+            "smf.glm({formula}, data, family=sm.families.Binomial(), var_weights={weights})"
+        ),
         python_variance="fit.mu * (1 - fit.mu)",
         workbook="1/(1+EXP(MIN(-({}),700)))",
     )

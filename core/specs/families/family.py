@@ -52,13 +52,16 @@ class Words:
 
 @dataclass(frozen=True, kw_only=True)
 class Exports:
-    """The family as other programs spell it. Scripts set `fit` and `figures` from x, y and the weights."""
+    """The family as other programs spell it. The lines set `fit` and `figures` from a formula and `data`."""
 
-    r: tuple[str, ...]  # {formula} {centred}
+    r: tuple[str, ...]  # {formula} {options} {r_squared}
+    r_weighted_options: str = ""  # {response}
+    r_explicit_options: str = ""  # for columns that no formula gives
     glmnet: str
-    python: tuple[str, ...]  # {model}, which is one of the next two
-    python_model: str  # {offset}
-    python_weighted_model: str
+    python: tuple[str, ...]  # {errors}, and {model}, which is one of the next two
+    python_model: str  # {formula} {offset}
+    python_weighted_model: str  # also {weights}
+    python_imports: tuple[str, ...] = ("import statsmodels.api as sm",)
     python_variance: str | None = None
     workbook: str  # from the linear predictor to the response's own units
 

@@ -28,18 +28,19 @@ class Gaussian(Family):
     )
     exports = Exports(
         r=(
-            "fit <- lm({formula}, weights = w, tol = 1e-12)",
-            "r_squared <- 1 - deviance(fit) / deviance(lm(y ~ {centred}, weights = w))",
-            'figures <- c("R-squared" = r_squared, sigma = sigma(fit), AIC = AIC(fit))',
+            "fit <- lm({formula}, data{options})",
+            'figures <- c("R-squared" = {r_squared}, sigma = sigma(fit), AIC = AIC(fit))',
         ),
+        r_explicit_options=", tol = 1e-12",
         glmnet="gaussian",
         python=(
-            "fit = {model}.fit()",
+            "fit = {model}.fit({errors})",
             "aic = fit.aic + 2  # as in R, sigma counts as a parameter",
             'figures = {{"R-squared": fit.rsquared, "sigma": np.sqrt(fit.scale), "AIC": aic}}',
         ),
-        python_model="sm.OLS(y, X)",
-        python_weighted_model="sm.WLS(y, X, weights)",
+        python_model="smf.ols({formula}, data)",
+        python_weighted_model="smf.wls({formula}, data, weights={weights})",
+        python_imports=(),
         workbook="{}",
     )
     loss = Loss("RMSE", "squared error", 1.0, rooted=True)

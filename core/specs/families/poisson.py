@@ -30,7 +30,7 @@ class Poisson(Family):
     )
     exports = Exports(
         r=(
-            "fit <- glm({formula}, poisson, weights = w, epsilon = 1e-12, maxit = 100)",
+            "fit <- glm({formula}, poisson, data{options}, epsilon = 1e-12, maxit = 100)",
             "fit <- update(fit, start = coef(fit))  # glm's errors are those of its last step but one",
             "figures <- c(deviance = deviance(fit), AIC = AIC(fit))",
         ),
@@ -39,8 +39,10 @@ class Poisson(Family):
             "fit = {model}.fit(tol=1e-12)",
             'figures = {{"deviance": fit.deviance, "AIC": fit.aic}}',
         ),
-        python_model="sm.GLM(y, X, sm.families.Poisson(){offset})",
-        python_weighted_model="sm.GLM(y, X, sm.families.Poisson(), var_weights=weights{offset})",
+        python_model="smf.glm({formula}, data, family=sm.families.Poisson(){offset})",
+        python_weighted_model=(
+            "smf.glm({formula}, data, family=sm.families.Poisson(), var_weights={weights}{offset})"
+        ),
         python_variance="fit.mu",
         workbook="EXP({})",
     )
