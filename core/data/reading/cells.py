@@ -132,6 +132,10 @@ class Grid:
     open_ended: bool = False
     merged: Merged = field(default_factory=dict)
 
+    def rows(self, positions: Positions) -> list[list[str]]:
+        columns = [each.take(positions).cast(pa.string()).fill_null("").to_pylist() for each in self.columns]
+        return [list(row) for row in zip(*columns, strict=True)]
+
 
 @dataclass(frozen=True)
 class Table:
@@ -188,6 +192,10 @@ def has_byte(cells: Cells, byte: bytes) -> bool:
 
 def as_mask(flags: Cells) -> Mask:
     return np.asarray(flags.fill_null(False), dtype=bool)
+
+
+def is_missing_word(level: str) -> bool:
+    return level.strip().lower() in MISSING_MARKS
 
 
 def is_missing_mark(cells: Cells) -> Mask:

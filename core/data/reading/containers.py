@@ -3,9 +3,10 @@
 import os
 import pickle
 import re
-import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
+from subprocess import PIPE, Popen, TimeoutExpired
 from typing import Any
 
 import numpy as np
@@ -95,24 +96,29 @@ def typed_table(names: list[str], columns: list[Cells]) -> Table:
 
 
 def unpack(kind: str, data: bytes, sheet: str | None) -> dict[str, Any]:
-    try:
-        done = subprocess.run(
-            [sys.executable, "-P", str(Path(__file__).with_name("unpacker.py"))],
-            input=pickle.dumps((kind, data, sheet, MAX_ROWS, MAX_COLUMNS, 2 * MAX_UNPACKED_BYTES)),
-            capture_output=True,
-            timeout=20 + len(data) / 200_000,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-        )
-    except subprocess.TimeoutExpired:
-        raise FitlineError("The file takes too long to unpack and may be damaged. Save it as CSV.") from None
-    if re.search(rb"(?i)memory|cell limit", done.stderr):
+    command = [sys.executable, "-P", str(Path(__file__).with_name("unpacker.py"))]
+    settings = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    with Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=settings) as process:
+        assert process.stdin
+        try:
+            # In one piece, since `communicate` would write four kilobytes at a time.
+            with suppress(BrokenPipeError):
+                pickle.dump((kind, data, sheet, MAX_ROWS, MAX_COLUMNS, 2 * MAX_UNPACKED_BYTES), process.stdin)
+            output, errors = process.communicate(timeout=20 + len(data) / 200_000)
+        except TimeoutExpired:
+            raise FitlineError(
+                "The file takes too long to unpack and may be damaged. Save it as CSV."
+            ) from None
+        finally:
+            process.kill()
+    if re.search(rb"(?i)memory|cell limit", errors):
         raise FitlineError(
             "The file unpacks to more than the memory limit. It is damaged, too large, or has a stray cell "
             "far from the table. Save the table alone, as CSV."
         )
-    if done.returncode:
+    if process.returncode:
         raise damaged(kind)
-    found: dict[str, Any] = pickle.loads(done.stdout)
+    found: dict[str, Any] = pickle.loads(output)
     check_shape(*found["shape"])
     return found
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -35,8 +35,10 @@ class Sketch:
 
     def __init__(self, rows: list[list[str]], numbers: list[int], gaps: list[bool]) -> None:
         self.numbers, self.after_gap = numbers, gaps
-        self.text = [[tidy(cell) for cell in row] for row in rows]
-        self.kinds = np.array([[cell_kind(cell) for cell in row] for row in self.text])
+        tidied = {cell: tidy(cell) for cell in set(chain.from_iterable(rows))}
+        kinds = {cell: cell_kind(text) for cell, text in tidied.items()}
+        self.text = [[tidied[cell] for cell in row] for row in rows]
+        self.kinds = np.array([[kinds[cell] for cell in row] for row in rows])
         self.comment = np.array([bool(_COMMENT.match(row[0])) for row in self.text])
         # "Sales, by region" is one sentence, unless the whole file has a space after each separator.
         spaced = np.array(

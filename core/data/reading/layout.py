@@ -5,18 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ...messages import Note, counted, listed, quoted
 from ..questions import Answer, LayoutError, Question
-from .cells import Column, Grid, Positions, Table, has_content, matches, named_rows, tidy
+from .cells import Column, Grid, Positions, Table, has_content, named_rows, tidy
 from .headers import EMPTY, VALUE, WORD, Sketch, header_names, unique_names
+from .odd_rows import TABLES_APART, check_lengths, without_interruptions
 from .options import ReadOptions
 from .settings import between_settings, summary_start
 from .totals import SUMMARY_LABEL
 
 _AROUND_BREAK = 8
-_APART, _JOINED = "tables:apart", "tables:joined"
 _NO_ROWS = "The file has column names but no rows of data under them."
 _NOTE = re.compile(r"[*#(※©†`]|.*:|(\S+ ){4}|(source|(foot)?note|quelle|end of|출처|자료)", re.IGNORECASE)
 
@@ -50,16 +49,16 @@ def locate_table(grid: Grid, options: ReadOptions) -> tuple[Table, ReadOptions]:
     if len(above):
         notes.append(Note("header", f"Left out {named_rows(above + 1)}, above the table."))
     if len(below):
-        begins = tidy(" ".join(_rows(grid, below[:1])[0]))[:60]
+        begins = tidy(" ".join(grid.rows(below[:1])[0]))[:60]
         notes.append(Note("footer", f"Left out {named_rows(below + 1)}, below the table: {quoted(begins)}."))
     names = header_names([sketch.text[row] for row in header]) if header else [""] * len(grid.columns)
     names = [name if name.strip(",; ") else "" for name in names]
     if blank := int(body[-1] - body[0] + 1 - len(body)):
         notes.append(Note("layout", f"Left out {counted(blank, 'empty row')}."))
     if header and not options.keep_footer:
-        body = _without_interruptions(grid, body, header_rows, options, notes)
+        body = without_interruptions(grid, body, header_rows, options, notes)
     if grid.lengths is not None and len(body):
-        body, names = _check_lengths(grid, body, header_rows, names, options, notes)
+        body, names = check_lengths(grid, body, header_rows, names, options, notes)
     if not len(body):
         raise LayoutError(_NO_ROWS)
 
@@ -98,11 +97,6 @@ def _filled_rows(grid: Grid) -> Positions:
     return np.flatnonzero(filled)
 
 
-def _rows(grid: Grid, positions: Positions) -> list[list[str]]:
-    columns = [column.take(positions).cast(pa.string()).fill_null("").to_pylist() for column in grid.columns]
-    return [list(row) for row in zip(*columns, strict=True)]
-
-
 def _sketch(grid: Grid, filled: Positions) -> Sketch:
     """The first and last rows show the layout, with those where another table may start."""
     reach = int(np.clip(20_000 // len(grid.columns), 40, 150))
@@ -115,9 +109,7 @@ def _sketch(grid: Grid, filled: Positions) -> Sketch:
         )
     positions = filled[chosen]
     rows = [
-        row
-        for run in np.split(positions, np.flatnonzero(np.diff(chosen) > 1) + 1)
-        for row in _rows(grid, run)
+        row for run in np.split(positions, np.flatnonzero(np.diff(chosen) > 1) + 1) for row in grid.rows(run)
     ]
     previous = filled[np.maximum(chosen - 1, 0)]
     return Sketch(rows, (positions + 1).tolist(), (positions - previous > 1).tolist())
@@ -134,7 +126,7 @@ def _breaks(grid: Grid, filled: Positions) -> Positions:
 
 def _other_tables(sketch: Sketch, body: Positions, options: ReadOptions) -> list[Question]:
     answers = []
-    for table in sketch.tables(at_repeats=_APART in options.confirmed):
+    for table in sketch.tables(at_repeats=TABLES_APART in options.confirmed):
         header, last = sketch.header(table), sketch.numbers[table[-1]]
         if header and sketch.size(table) and not sketch.numbers[table.start] <= body[0] + 1 <= last:
             first = sketch.numbers[header.start]
@@ -148,7 +140,7 @@ def _other_tables(sketch: Sketch, body: Positions, options: ReadOptions) -> list
 
 def _header(sketch: Sketch, options: ReadOptions) -> tuple[range, range]:
     """The header's rows, and those of the whole table."""
-    tables = sketch.tables(at_repeats=_APART in options.confirmed)
+    tables = sketch.tables(at_repeats=TABLES_APART in options.confirmed)
     if options.header_row is None:
         table = max(tables, key=sketch.size)
         header = sketch.header(table)
@@ -218,93 +210,3 @@ def _end_of_data(sketch: Sketch, rows: range, grid: Grid) -> int:
     # A word alone above the notes is their heading.
     is_heading = last + 1 < end < rows.stop and sketch.filled[end - 1] == 1 and not sketch.after_gap[end]
     return end - 1 if is_heading else end
-
-
-def _without_interruptions(
-    grid: Grid, body: Positions, header_rows: list[int], options: ReadOptions, notes: list[Note | Question]
-) -> Positions:
-    """Joined files and printed reports repeat their header, and logs put comments between records."""
-    dropped = np.zeros(grid.height, dtype=bool)
-    for cells in _rows(grid, np.array(header_rows) - 1):
-        same = body
-        for column, name in zip(grid.columns, cells, strict=True):
-            if name:
-                same = column.reading(name, same)
-        dropped[same] = sum(map(bool, cells)) > 1
-    repeats = np.flatnonzero(dropped)
-    after_gap = repeats[body[np.searchsorted(body, repeats) - 1] < repeats - 1]
-    if len(after_gap) and {_APART, _JOINED}.isdisjoint(options.confirmed):
-        note = Note("header", f"The header comes again in {named_rows(after_gap + 1)}. Is it all one table?")
-        answers = (
-            Answer("It is one table", options.confirming(_JOINED)),
-            Answer("They are separate tables", options.confirming(_APART)),
-        )
-        notes.append(Question(note, answers))
-    if grid.lengths is not None and len(
-        short := body[grid.lengths[body] < grid.lengths[header_rows[-1] - 1]]
-    ):
-        dropped[short[matches(grid.columns[0].take(short).cast(pa.string()), r"^#\s")]] = True
-    if dropped.any():
-        where = named_rows(np.flatnonzero(dropped) + 1)
-        notes.append(Note("footer", f"Left out {where}: a comment, or the header again."))
-        return body[~dropped[body]]
-    return body
-
-
-def _are_flags(grid: Grid, long: Positions, width: int) -> bool:
-    """Words after a row's last number, such as "provisional", push no value out of its column."""
-    number = r"^[-+]?[.,]?\d"
-    return bool(
-        matches(grid.columns[width - 1].take(long), number).all()
-        and not any(matches(cells.take(long), number).any() for cells in grid.columns[width:])
-    )
-
-
-def _check_lengths(
-    grid: Grid,
-    body: Positions,
-    header_rows: list[int],
-    names: list[str],
-    options: ReadOptions,
-    notes: list[Note | Question],
-) -> tuple[Positions, list[str]]:
-    """In a text file, a row of another length than the header may have its cells under the wrong names."""
-    assert grid.lengths is not None
-    lengths = grid.lengths[body]
-    width = int(grid.lengths[np.array(header_rows) - 1].max() if header_rows else np.ceil(np.median(lengths)))
-    spilled = np.zeros(len(body), dtype=bool)
-    for cells in grid.columns[width:]:
-        spilled[np.searchsorted(body, cells.filled(body[lengths > width]))] = True
-    if options.separator == " " and spilled.any() and _are_flags(grid, body[spilled], width):
-        return body, names
-    if header_rows and (lengths == width + 1).all() and spilled.mean() > 0.5:
-        first = grid.columns[0].take(body)
-        if len(pc.unique(first)) == len(first):
-            notes.append(Note("header", "The header is one name short, so the first column holds row names."))
-            return body, ["", *names[:-1]]
-    if spilled.any():
-        long = body[spilled]
-        if not options.drop_long_rows:
-            raise LayoutError(
-                f"Row {long[0] + 1} has {grid.lengths[long[0]]} cells where the table has {width} columns. "
-                "Put quotation marks around any cell that contains the separator, or choose another "
-                "separator or header row.",
-                []
-                if spilled.all()
-                else [Answer(f"Leave out {named_rows(long + 1)}", {"drop_long_rows": True})],
-            )
-        notes.append(
-            Note("layout", f"Left out {named_rows(long + 1)}: more cells than the table has columns.")
-        )
-        body, lengths = body[~spilled], lengths[~spilled]
-    short = body[lengths < min(width, lengths.max(initial=0))]
-    if grid.open_ended and not options.keep_footer and short.tolist() == [len(grid.lengths) - 1]:
-        notes.append(
-            Note("footer", f"Left out row {short[0] + 1}, which is incomplete: the file looks cut short.")
-        )
-        return body[:-1], names
-    if len(short):
-        notes.append(
-            Note("layout", f"The last cells of {named_rows(short + 1)} are absent and count as missing.")
-        )
-    return body, names

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...messages import Note, listed, quoted
-from .cells import MISSING_MARKS, SPREADSHEET_ERRORS, WORKBOOK_NUMBER, Positions, tidy
+from .cells import SPREADSHEET_ERRORS, WORKBOOK_NUMBER, Positions, is_missing_word, tidy
 from .dates import MONTHS, WEEKDAYS
 
 _SHORT_WORDS = {"no", "ja", "si", "sí", "ok", "on", "up"}
@@ -86,9 +86,7 @@ def _in_order(levels: list[str]) -> list[str]:
     if all(re.fullmatch(r"-?\d+(\.\d+)?", level) for level in levels):
         return sorted(levels, key=lambda level: (float(level), level))
     folded = {
-        level: level.strip().lower().removesuffix(".")
-        for level in levels
-        if level.lower() not in MISSING_MARKS
+        level: level.strip().lower().removesuffix(".") for level in levels if not is_missing_word(level)
     }
     for calendar in (MONTHS, WEEKDAYS):
         if all(word in calendar for word in folded.values()):

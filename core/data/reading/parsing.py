@@ -186,6 +186,8 @@ def _parse_text(name: str, cells: Cells, wanted: str | None, options: ReadOption
     if missing.all() and len(marks) > 1 and not wanted:
         return words
     filled = ~missing & (counts > 0)
+    if not wanted and filled.any() and not matches(texts, r"(?i)\d|^[+-]?(inf|infinity|∞)$").any():
+        return words
     if not wanted and (doubt := doubts.seasons(name, texts.filter(filled))):
         return replace(words, doubt=doubt)
     kind, reading = _best_reading(texts, counts * filled, wanted)
