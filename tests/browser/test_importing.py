@@ -5,7 +5,7 @@ def test_a_ragged_file_is_opened_from_its_refusal(open_app, tmp_path):
     (tmp_path / "ragged.csv").write_text("a,b\n1,2\n3,4,5\n6,7\n8,-99\n9,-98\n")
     user = open_app("simple")
     user.sidebar.locator("input[type=file]").set_input_files(tmp_path / "ragged.csv")
-    user.page.get_by_text("Row 3 has 3 cells").wait_for()
+    user.page.get_by_role("dialog").get_by_text("Row 3 has 3 cells").wait_for()
     user.choose("Header", "Row 2")
     user.choose("Header", "Automatic")
     user.click("Leave out row 3")
