@@ -1,0 +1,1 @@
+"""Forecasts: a regression on the date, carried forward and tested on its own past."""
