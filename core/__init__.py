@@ -5,6 +5,7 @@ from .data.formulas.learning import compute
 from .data.reading.files import read_table
 from .data.reading.options import ReadOptions
 from .folds import Folds
+from .inference.calibration import solve_for
 from .messages import FitlineError
 from .model.fitting import fit
 from .model.model import Model
@@ -31,4 +32,5 @@ __all__ = [
     "open_work",
     "penalty_path",
     "read_table",
+    "solve_for",
 ]

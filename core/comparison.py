@@ -64,6 +64,8 @@ def compare(
         first.event,
         first.spec.weights,
         exposure=first.spec.exposure,
+        frequencies=first.spec.frequencies,
+        weight_power=first.spec.weight_power,
     )
     baseline = BASELINE
     while baseline in specs:
@@ -102,12 +104,13 @@ def compare(
 def _fitted_figures(model: Model, baseline: Model) -> dict[str, float]:
     """R² against the mean and likelihoods of the unlogged response, so that every model ranks alike."""
     summary, matrix, family, df = model.summary, model.matrix, model.family, model.solution.df
-    n, null = model.n, baseline.summary.deviance
+    n, null = summary.n, baseline.summary.deviance
     deviance = family.deviance_in_own_units(
         summary.deviance, matrix.in_own_units(), lambda: model.linear, matrix.weights()
     )
     adjusted = family.adjusted_r_squared(Totals(n, n, n - df, df - 1, deviance, null))
-    jacobian = -2 * family.log_jacobian(matrix.observed())
+    counts = 1.0 if (given := matrix.frequencies()) is None else given
+    jacobian = -2 * family.log_jacobian(matrix.observed() * counts)
     return {
         "n": n,
         "df": df,
@@ -151,7 +154,8 @@ def _refuse_unlike(specs: Mapping[str, Spec]) -> None:
         raise FitlineError("There is no model to compare. Keep one first.")
     _refuse_differences("responses", {name: column_of(spec.response) for name, spec in specs.items()})
     _refuse_differences("families", {name: spec.family for name, spec in specs.items()})
-    _refuse_differences("weights", {name: spec.weights for name, spec in specs.items()})
+    _refuse_differences("weights", {name: spec.weights_name for name, spec in specs.items()})
+    _refuse_differences("frequency weights", {name: spec.frequencies for name, spec in specs.items()})
 
 
 def _refuse_differences(what: str, values: Mapping[str, str | None]) -> None:

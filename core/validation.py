@@ -145,6 +145,9 @@ def _cautions(model: Model, fits: list[Solution]) -> tuple[Note, ...]:
             "when a level occurs only among the held-out rows. Those coefficients counted as zero."
         )
         notes.append(Note("validation", text))
+    if model.matrix.frequencies() is not None:
+        text = "All the cases of a row are held out together, so with few rows the error is on the high side."
+        notes.append(Note("validation", text))
     if separated := sum(fit.separated for fit in fits):
         text = (
             f"In {separated} of {len(fits)} folds the training rows were separable, so some held-out "

@@ -35,7 +35,7 @@ def influential_rows(residuals: Residuals) -> Check:
     dominant = (distances[suspects] > 1) & (
         shifts[suspects] >= np.where(surprise < _ALPHA, _PROBLEM, _DOMINANT)
     )
-    flagged = suspects[(surprise * model.matrix.n < _ALPHA) | dominant]
+    flagged = suspects[(surprise * model.matrix.cases < _ALPHA) | dominant]
     flagged = flagged[np.argsort(-shifts[flagged])][:_MOST_NAMED]
 
     finding, remedies = "No row is both out of line and able to move the estimates much.", []

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,62 +11,118 @@ from scipy import special
 from ..arrays import Array
 from ..formatting import number
 from ..messages import FitlineError, quoted
-from ..model.covariance import cluster_codes
+from ..model.covariance import cluster_codes, time_order
 from ..model.model import Model
 from ..solvers.blocks import Block, sum_blocks
+from ..specs.editing import with_errors
 from .residuals import SAMPLE, Residuals
-from .results import Check, Remedy, graded
+from .results import Check, Remedy, Verdict, graded
 from .size import FEWEST_CLUSTERS
 
 _ALPHA = 0.01
 _CAUTION, _PROBLEM = 0.1, 0.4
 _NEARLY_ALL = 0.85
 _SMOOTHER = 0.5
+# Here the usual lag gives errors of about three quarters of their true size, in a few hundred rows.
+_BEYOND_NEWEY_WEST = 0.7
+# By whether the rows had to be put in order of time, and whether the correlation is positive.
+_FINDINGS = {
+    (False, True): "Neighbouring rows' residuals are alike (correlation {correlation}).",
+    (False, False): "Neighbouring rows' residuals alternate (correlation {correlation}).",
+    (True, True): "In order of {time}, neighbouring rows' residuals are alike (correlation {correlation}).",
+    (True, False): "In order of {time}, neighbouring rows' residuals alternate (correlation {correlation}).",
+}
+
+
+class _Likeness(NamedTuple):
+    """Of neighbouring residuals, in the table's order or in that of a time."""
+
+    verdict: Verdict
+    correlation: float
+    time: str | None = None
+    order: Array | None = None  # None if the table is in it already
 
 
 def row_order(residuals: Residuals) -> Check:
-    model = residuals.model
+    model, spec = residuals.model, residuals.model.spec
     # Capped, so that a pair of wild rows, or one surprise in a logistic model, does not decide.
     values = np.clip(residuals.pearson, -4, 4)
-    correlation, error = _lag_correlation(values)
-    if abs(correlation) >= _CAUTION:
-        correlation -= _correlation_from_fitting(model)
-    clear = abs(correlation) > -float(special.ndtri(_ALPHA / 2)) * error
-    verdict = graded(abs(correlation), _CAUTION, _PROBLEM, clear=clear)
+    time = spec.time or _date_column(model)
+    order = time_order(model, time)
+    in_table = _likeness(model, values, time if order is None else None, None)
+    unjudged = in_table.time is None and _sorted_by_response(model)
+    found = in_table._replace(verdict="ok") if unjudged else in_table
+    if order is not None:
+        in_time = _likeness(model, values, time, order)
+        if spec.time is not None or unjudged or (in_time.verdict != "ok" and found.verdict == "ok"):
+            found, unjudged = in_time, False
 
-    finding, remedies = "Neighbouring rows' residuals show no clear, sizeable likeness.", []
-    caveat = ""
-    if _sorted_by_response(model):
-        verdict, caveat = "ok", "Row order cannot be judged"
+    verdict, remedies, caveat = found.verdict, [], ""
+    finding = "Neighbouring rows' residuals show no clear, sizeable likeness."
+    if unjudged:
+        caveat = "Row order cannot be judged"
         finding = "The rows are sorted by the response, or nearly so. Their order can show nothing else."
     elif verdict != "ok":
-        shown = number(np.clip(correlation, -1, 1), 2)
-        if correlation > 0:
-            finding = f"Neighbouring rows' residuals are alike (correlation {shown})."
-        else:
-            finding = f"Neighbouring rows' residuals alternate (correlation {shown})."
-        if (clusters := cluster_codes(model)) is not None and _keeps_neighbours(clusters):
+        finding = _FINDINGS[found.order is not None, found.correlation > 0].format(
+            correlation=number(np.clip(found.correlation, -1, 1), 2), time=quoted(found.time)
+        )
+        if (clusters := cluster_codes(model)) is not None and _keeps_neighbours(_in(found.order, clusters)):
             verdict, caveat = "ok", "Correlation in row order, allowed for by the clustered errors"
             finding += " They mostly share a cluster, so the clustered errors allow for that."
-        elif name := max(_runs(model, values[:SAMPLE]), default=(0, None), key=lambda run: run[0])[1]:
-            spec = replace(model.spec, cluster=name, errors="classical")
-            remedies = [Remedy(f"Cluster the errors by {quoted(name)}", spec)]
+        elif spec.errors == "HAC" and (spec.time is not None or found.order is None):
+            if found.correlation < _BEYOND_NEWEY_WEST:
+                verdict, caveat = "ok", "Correlation in time, allowed for by the Newey-West errors"
+                finding += " The Newey-West errors allow for that, but prediction intervals do not."
+            else:
+                verdict = "caution"
+                finding += " At this strength even the Newey-West errors are too small."
+        elif found.order is None and (
+            name := max(_runs(model, values[:SAMPLE]), default=(0, None), key=lambda run: run[0])[1]
+        ):
+            remedies = [Remedy(f"Cluster the errors by {quoted(name)}", with_errors(spec, cluster=name))]
         else:
             finding += " A trend, a season or a grouping may be missing from the model."
+            remedies = [Remedy("Use Newey-West errors", with_errors(spec, "HAC", time=found.time))]
+    x, title = np.arange(model.n) + 1, "Position among the rows used"
+    if found.time is not None:
+        x, title = residuals.axis(found.time)
     return Check(
         "order",
-        "Correlation in row order",
+        "Correlation in row order" if found.time is None else "Correlation in time",
         "No sign of correlation in row order",
         verdict,
         finding,
         "Rows that resemble their neighbours hold less information than they seem to, so intervals mislead.",
-        residuals.plot(
-            np.arange(model.matrix.n) + 1, residuals.raw, "Position among the rows used", "Residual"
-        ),
+        residuals.plot(x, residuals.raw, title, "Residual"),
         tuple(remedies),
         "mle",
         caveat=caveat,
     )
+
+
+def _in(order: Array | None, values: Array) -> Array:
+    return values if order is None else values[order]
+
+
+def _likeness(model: Model, values: Array, time: str | None, order: Array | None) -> _Likeness:
+    correlation, error = _lag_correlation(_in(order, values))
+    if abs(correlation) >= _CAUTION:
+        correlation -= _correlation_from_fitting(model, order)
+    clear = abs(correlation) > -float(special.ndtri(_ALPHA / 2)) * error
+    return _Likeness(graded(abs(correlation), _CAUTION, _PROBLEM, clear=clear), correlation, time, order)
+
+
+def _date_column(model: Model) -> str | None:
+    """One that places every used row in time, with few ties. A predictor comes first."""
+    rows = model.matrix.rows
+    dates = [name for name, dtype in rows.columns.frame.dtypes.items() if dtype.kind == "M"]
+    for name in sorted(map(str, dates), key=lambda name: name not in model.spec.predictors):
+        with suppress(FitlineError):
+            times = rows.numbers(name)
+            distinct = len(pd.unique(times[:SAMPLE])) >= _NEARLY_ALL * len(times[:SAMPLE])
+            if name != model.response and distinct and np.isfinite(times).all():
+                return name
+    return None
 
 
 def _lag_correlation(values: Array) -> tuple[float, float]:
@@ -75,7 +131,7 @@ def _lag_correlation(values: Array) -> tuple[float, float]:
     return float(products.sum() / total), float(np.linalg.norm(products) / total)
 
 
-def _correlation_from_fitting(model: Model) -> float:
+def _correlation_from_fitting(model: Model, order: Array | None) -> float:
     """What independent errors would show: residuals in a short run of one level must sum to zero."""
 
     def work(block: Block) -> tuple[float]:
@@ -83,7 +139,8 @@ def _correlation_from_fitting(model: Model) -> float:
         coordinates = block.times(model.whitening) * np.sqrt(block.weighted(variance))[:, None]
         return (float(np.einsum("ij,ij->", coordinates[1:], coordinates[:-1])),)
 
-    return float(-sum_blocks(model.matrix, work)[0] / model.df_residual)
+    matrix = model.matrix if order is None else model.matrix.subset(order)
+    return float(-sum_blocks(matrix, work)[0] / model.df_residual)
 
 
 def _sorted_by_response(model: Model) -> bool:

@@ -9,6 +9,7 @@ from ..messages import FitlineError, quoted
 from ..model.covariance import cluster_codes
 from ..model.fitting import fit_rows, fit_spec
 from ..model.model import Model
+from ..specs.editing import with_penalty
 from ..specs.spec import Penalty, Spec, family_of
 from ..specs.terms import Log, Variable, parts_of, variable_of
 from .residuals import SAMPLE, Residuals
@@ -17,7 +18,7 @@ from .results import Remedy
 
 def ridge(spec: Spec) -> Remedy:
     penalty = Penalty(family_of(spec).ridge_alpha, 0)
-    return Remedy("Try ridge", replace(spec, penalty=penalty, errors="classical", cluster=None))
+    return Remedy("Try ridge", with_penalty(spec, penalty))
 
 
 def dropping(spec: Spec, *variables: Variable) -> list[Remedy]:

@@ -27,7 +27,7 @@ class Residuals:
     @cached_property
     def pearson(self) -> Array:
         """Each residual over the standard deviation that the model gives its row."""
-        model, weights = self.model, self.model.matrix.weights()
+        model, weights = self.model, self.model.matrix.precisions()
         variance = model.family.pointwise(model.matrix.observed(), model.linear)[1] * model.dispersion
         return np.asarray(self.raw / np.sqrt(variance) * (1 if weights is None else np.sqrt(weights)))
 

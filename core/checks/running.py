@@ -1,8 +1,12 @@
 """All the checks that apply to a model."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
+from ..design.cases import case_positions
+from ..messages import FitlineError
 from ..model.fitting import fit_rows
 from ..model.model import Model
 from ..solvers.blocks import one_blas_thread
@@ -14,7 +18,7 @@ from .leakage import leakage
 from .normality import normality
 from .order import row_order
 from .remedies import fits, has_residuals
-from .residuals import Residuals
+from .residuals import SAMPLE, Residuals
 from .results import Check
 from .size import sample_size
 from .spread import unequal_variance
@@ -49,17 +53,40 @@ def _residual_checks(model: Model) -> list[Check | None]:
     if not has_residuals(plain):
         return []
     residuals, allowed = Residuals(plain), model.method.residual_checks
-    checks = [
-        RESIDUAL_CHECKS[key](residuals)
-        for key in model.family.residual_checks
-        if allowed is None or key in allowed
-    ]
-    checks.append(tied_levels(residuals))
+    keys = [key for key in model.family.residual_checks if allowed is None or key in allowed]
+    if model.spec.frequencies is None:
+        checks = [*(RESIDUAL_CHECKS[key](residuals) for key in keys), tied_levels(residuals)]
+    else:
+        checks = _case_checks(residuals, keys)
     return checks if plain is model else [_for_penalised(check, model) for check in checks if check]
 
 
+def _case_checks(residuals: Residuals, keys: list[str]) -> list[Check | None]:
+    """Patterns are judged with the rows repeated. Cases have no order, and it is a row that is left out."""
+    model, frequencies = residuals.model, residuals.model.matrix.frequencies()
+    assert frequencies is not None
+    checks = [RESIDUAL_CHECKS["influence"](residuals)] if "influence" in keys else []
+    cases = model.matrix.rows.subset(case_positions(frequencies, max(model.n, SAMPLE)))
+    try:
+        repeated = Residuals(fit_rows(replace(model.spec, frequencies=None), cases))
+    except FitlineError:  # a sample of the cases can lose a rare outcome
+        return checks
+    if not has_residuals(repeated.model):
+        return checks
+    patterns = [RESIDUAL_CHECKS[key] for key in keys if key not in ("order", "influence")]
+    found = filter(None, (check(repeated) for check in (*patterns, tied_levels)))
+    return [*(_with_options(check, frequencies=model.spec.frequencies) for check in found), *checks]
+
+
+def _with_options(check: Check, **options: Any) -> Check:
+    """For a check of a stand-in: its remedies, with what the stand-in lacks."""
+    remedies = []
+    for remedy in check.remedies:
+        with suppress(FitlineError):
+            remedies.append(replace(remedy, spec=replace(remedy.spec, **options)))
+    return replace(check, remedies=tuple(remedies))
+
+
 def _for_penalised(check: Check, model: Model) -> Check:
-    remedies = (replace(each, spec=replace(each.spec, penalty=model.spec.penalty)) for each in check.remedies)
-    return replace(
-        check, finding=f"{check.finding} This is judged without the penalty.", remedies=tuple(remedies)
-    )
+    check = _with_options(check, penalty=model.spec.penalty)
+    return replace(check, finding=f"{check.finding} This is judged without the penalty.")

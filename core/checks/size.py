@@ -35,16 +35,16 @@ _EVENTS = _Words(
 
 def sample_size(model: Model) -> Check:
     spec, design = model.spec, model.design
-    count, rarer, words = model.n, None, _EVENTS if model.has_classes else _ROWS
+    count, rarer, words = model.summary.n, None, _EVENTS if model.has_classes else _ROWS
     if model.has_classes:
-        events = int(model.matrix.observed().sum())
+        events = count * float(np.average(model.matrix.observed(), weights=model.matrix.frequencies()))
         count, rarer = min((events, model.event), (count - events, model.non_event))
     used = max(model.summary.df_model, 1)
     verdict = graded(used / count, 1 / _ENOUGH + 1e-12, 1 / _TOO_FEW) if model.df_residual > 0 else "problem"
     noun = "effective coefficient" if model.is_shrunk else "coefficient"
     coefficients = counted(1, noun) if used == 1 else f"{number(used, 2)} {noun}s"
     finding = words.finding.format(
-        rows=counted(count, "row"),
+        rows=counted(round(count), "row" if spec.frequencies is None else "case"),
         rarer=quoted(rarer),
         coefficients=coefficients,
         each=number(count / used, 2),

@@ -36,6 +36,14 @@ class DesignMatrix:
     def n(self) -> int:
         return self.rows.n
 
+    @cached_property
+    def cases(self) -> float:
+        """How many observations the rows stand for."""
+        if (frequencies := self.frequencies()) is None:
+            return self.n
+        total = float(frequencies.sum())
+        return int(total) if total.is_integer() else total
+
     @property
     def width(self) -> int:
         return self.design.width
@@ -63,8 +71,28 @@ class DesignMatrix:
         )
 
     def weights(self, where: slice = slice(None)) -> Array | None:
-        name = self.design.spec.weights
+        """How much each row counts in a sum over the rows."""
+        precisions, frequencies = self.precisions(where), self.frequencies(where)
+        if precisions is None or frequencies is None:
+            return frequencies if precisions is None else precisions
+        return np.asarray(precisions * frequencies)
+
+    def precisions(self, where: slice = slice(None)) -> Array | None:
+        """The weight of one case."""
+        spec = self.design.spec
+        if spec.weights is None or not self.with_response:
+            return None
+        values = self.rows.numbers(spec.weights, where)
+        return values if spec.weight_power == 1 else values**spec.weight_power
+
+    def frequencies(self, where: slice = slice(None)) -> Array | None:
+        name = self.design.spec.frequencies
         return None if name is None or not self.with_response else self.rows.numbers(name, where)
+
+    def copies(self, where: slice = slice(None)) -> Array | float:
+        """Leverage and influence are those of one of a row's cases, or of the whole row if it is less."""
+        frequencies = self.frequencies(where)
+        return 1.0 if frequencies is None else np.maximum(frequencies, 1)
 
     def offset(self, where: slice = slice(None)) -> Array | None:
         variable = self.design.spec.offset

@@ -19,6 +19,8 @@ from ..specs.terms import Factor, Log, Part, Poly, Variable, column_of, variable
 
 # Squares of numbers beyond these, summed, leave the range of float64.
 LARGEST, _SMALLEST = 1e120, 1e-120
+_NEGATIVE_WEIGHTS = "The weights {name} are negative in {rows}. Precision weights are zero or more."
+_NEGATIVE_FREQUENCIES = "The weights {name} are negative in {rows}. A number of cases is zero or more."
 _NUMBER_OBJECTS = {"floating", "integer", "mixed-integer-float", "decimal"}
 
 
@@ -174,7 +176,7 @@ def usable_rows(frame: pd.DataFrame, spec: Spec) -> tuple[Rows, tuple[Note, ...]
     columns.read_together(spec.columns)
     parts = list(spec.parts)
     parts.append(Factor(column_of(spec.response)) if family_of(spec).has_classes else Poly(spec.response, 1))
-    parts += [] if spec.weights is None else [Poly(spec.weights, 1)]
+    parts += [Poly(name, 1) for name in (spec.weights, spec.frequencies, spec.time) if name is not None]
     parts += [] if spec.offset is None else [spec.offset]
     parts += [] if spec.cluster is None else [Factor(spec.cluster)]
 
@@ -189,13 +191,11 @@ def usable_rows(frame: pd.DataFrame, spec: Spec) -> tuple[Rows, tuple[Note, ...]
             for cause, mask in (("missing", np.isnan(values)), ("infinite", np.isinf(values))):
                 gaps |= {(cause, name): mask} if mask.any() else {}
             _refuse_extremes(name, values)
-    if spec.weights is not None:
-        if negative := int((columns.numbers(spec.weights) < 0).sum()):
-            raise FitlineError(
-                f"The weights {quoted(spec.weights)} are negative in {counted(negative, 'row')}. "
-                "Precision weights are zero or more."
-            )
-        gaps["zero", spec.weights] = columns.numbers(spec.weights) == 0
+    for weights, refusal in ((spec.weights, _NEGATIVE_WEIGHTS), (spec.frequencies, _NEGATIVE_FREQUENCIES)):
+        if weights is not None:
+            if negative := int((columns.numbers(weights) < 0).sum()):
+                raise FitlineError(refusal.format(name=quoted(weights), rows=counted(negative, "row")))
+            gaps["zero", weights] = columns.numbers(weights) == 0
     gaps = {cause: mask for cause, mask in gaps.items() if mask.any()}
 
     rows = Rows(columns, np.flatnonzero(~reduce(np.logical_or, gaps.values())) if gaps else None)

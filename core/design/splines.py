@@ -59,7 +59,11 @@ class NaturalSpline:
 def quantile_knots(quantiles: Array) -> tuple[float, ...]:
     """From evenly spaced quantiles, ends included.
 
-    Ties can put several knots at one value. None is kept at an end, nor a fourth, which would break the curve.
+    Ties can put several knots at one value. None is kept at an end, nor a fourth, which would make a jump.
     """
     low, *inner, high = quantiles.tolist()
-    return (low, *(knot for at, knot in enumerate(inner) if low < knot < high and inner[:at].count(knot) < 3), high)
+    return (
+        low,
+        *(knot for at, knot in enumerate(inner) if low < knot < high and inner[:at].count(knot) < 3),
+        high,
+    )

@@ -81,7 +81,9 @@ def spacing_of(dates: Array) -> Spacing:
         period = Period(unit, max(round(usual / DAYS_IN[unit]), 1))
         if period.months:
             steps = np.diff(_MONTH.numbers(distinct))
-            fits = (steps == period.months).mean() >= _LEAST_REGULAR and (steps % period.months == 0).mean() > 0.9
+            fits = (steps == period.months).mean() >= _LEAST_REGULAR and (
+                steps % period.months == 0
+            ).mean() > 0.9
             fits = fits and (steps == 0).mean() < 0.02 and abs(usual / period.days - 1) < 0.15
         else:
             near = np.abs(gaps / period.days - 1) < 0.08

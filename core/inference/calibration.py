@@ -20,7 +20,11 @@ _INSIDE, _REFINEMENTS = 200, 6
 
 
 def solve_for(
-    model: Model, predictor: str, observed: float | Iterable[float], level: float = 0.95, held: Held | None = None
+    model: Model,
+    predictor: str,
+    observed: float | Iterable[float],
+    level: float = 0.95,
+    held: Held | None = None,
 ) -> pd.DataFrame:
     """For each observed response, where the fit reaches it and where its prediction band holds it.
 
@@ -55,7 +59,9 @@ class _Curve:
         """Wherever the model predicts. Points crowd towards zero, where a logarithm or a weight ends."""
         low, high = self.model.ranges[self.name]
         steps = (high - low) * _BEYOND
-        xs = np.unique([*(low - steps), *np.linspace(low, high, _INSIDE), *(high + steps), *(low / (1 + _BEYOND))])
+        xs = np.unique(
+            [*(low - steps), *np.linspace(low, high, _INSIDE), *(high + steps), *(low / (1 + _BEYOND))]
+        )
         table = self.at(xs).assign(x=xs)
         return table[table.estimate.notna()]
 
@@ -74,7 +80,12 @@ class _Curve:
         inside = [x for x in estimates if low - slack <= x <= high + slack]
         if len(inside) > 1:
             places = listed(map(number, inside))
-            return np.nan, np.nan, np.nan, f"The curve turns, and reaches this value where {name} is {places}."
+            return (
+                np.nan,
+                np.nan,
+                np.nan,
+                f"The curve turns, and reaches this value where {name} is {places}.",
+            )
         estimate = min(estimates, key=lambda x: abs(x - np.clip(x, low, high)))
         ends = [self._end(estimate, observed, side) for side in (-1, 1)]
         if np.isnan(ends).any():
@@ -92,7 +103,9 @@ class _Curve:
         xs, missed = np.append(estimate, onward.x), np.flatnonzero(misses(onward))
         return self._boundary(xs[missed[0]], xs[missed[0] + 1], misses) if len(missed) else np.nan
 
-    def _boundary(self, start: float, stop: float, test: Callable[[pd.DataFrame], "pd.Series[bool]"]) -> float:
+    def _boundary(
+        self, start: float, stop: float, test: Callable[[pd.DataFrame], "pd.Series[bool]"]
+    ) -> float:
         """Where the test's answer changes. Many points at a time, since a prediction costs by the call."""
         for _ in range(_REFINEMENTS):
             xs = np.linspace(start, stop, 257)

@@ -55,18 +55,21 @@ def bootstrap(
     generator, n, rank = np.random.default_rng(seed), model.matrix.n, len(model.solution.kept)
     clusters = cluster_codes(model)
     units = np.arange(n) if clusters is None else clusters
+    # A row's cases are drawn one by one, unless their whole cluster is.
+    frequencies = model.matrix.frequencies() if clusters is None else None
     most_rows, most_cells = model.family.refit_limits
     if n <= most_rows and n * rank**2 <= most_cells:
         solver, how, cells = _refitter(model, units), _REFITTED, max(n, rank**2)
     else:
         # Random bags of independent units are independent too, and far fewer.
         units = generator.permutation(units.max() + 1)[units] % _BAGS
-        solver, how, cells = _stepper(model, units), _STEPPED, _BAGS
+        solver, how, cells = _stepper(model, units, clusters is None), _STEPPED, _BAGS
+        frequencies = None
 
     count, batch, moves = units.max() + 1, max(_CELLS_PER_BATCH // cells, 16), []
     for done in range(0, draws, batch):
-        picks = generator.integers(count, size=(min(batch, draws - done), count))
-        moves.append(solver(np.array([np.bincount(row, minlength=count) for row in picks], np.float64)))
+        picks = _counts(generator, min(batch, draws - done), count, frequencies)
+        moves.append(solver(picks))
         if progress is not None:
             progress((done + len(picks)) / draws)
     names = model.coefficient_names
@@ -74,6 +77,17 @@ def bootstrap(
     moved = np.vstack(moves)
     return Bootstrap(
         pd.DataFrame(model.estimates + moved, columns=names), _intervals(model, names, moved, level), method
+    )
+
+
+def _counts(generator: np.random.Generator, draws: int, units: int, frequencies: Array | None) -> Array:
+    """How many times over each unit is in each resample."""
+    if frequencies is None:
+        picks = generator.integers(units, size=(draws, units))
+        return np.array([np.bincount(row, minlength=units) for row in picks], np.float64)
+    total = frequencies.sum()
+    return np.asarray(
+        generator.multinomial(min(round(total), 2**62), frequencies / total, draws) / frequencies
     )
 
 
@@ -138,7 +152,7 @@ def _refitter(model: Model, units: Array) -> _Solver:
     return solve
 
 
-def _stepper(model: Model, units: Array) -> _Solver:
+def _stepper(model: Model, units: Array, by_case: bool) -> _Solver:
     """The score bootstrap: the full fit's curvature serves for every resample."""
     to_user = model.to_user @ model.whitening
     undefined = np.zeros(len(to_user), bool)
@@ -147,6 +161,8 @@ def _stepper(model: Model, units: Array) -> _Solver:
         coordinates, residual, leverage = model.working(block)
         for row in coordinates[leverage == 1]:
             undefined[np.abs(to_user @ row) > 1e-7 * row_norms(to_user) * np.linalg.norm(row)] = True
+        if by_case:
+            residual = model.as_one_score(block, residual)
         return coordinates, residual / np.sqrt(np.where(leverage < 1, 1 - leverage, 1))
 
     pulls = group_sums(model, units, scores) @ to_user.T

@@ -56,7 +56,8 @@ def leave_one_out(model: Model) -> pd.DataFrame:
     weights = np.ones(len(observed)) if weights is None else weights
     exposures = np.ones(len(observed)) if (given := model.matrix.exposures()) is None else given
     exposed = weights * exposures
-    off_mean = (observed - exposures * (weights @ observed) / exposed.sum()) / (1 - exposed / exposed.sum())
+    own_share = exposed / model.matrix.copies() / exposed.sum()
+    off_mean = (observed - exposures * (weights @ observed) / exposed.sum()) / (1 - own_share)
     errors = np.array([model.rows["residual"], model.rows["loo_residual"], off_mean])
     known = ~np.isnan(errors[1])
     shares = weights[known] / weights[known].sum()

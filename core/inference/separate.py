@@ -37,7 +37,10 @@ class SeparateFits:
 
     def coefficients_at(self, level: float) -> pd.DataFrame:
         """The groups' coefficient tables, one below another."""
-        tables = {group: model.coefficients_at(level).assign(n=model.summary.n) for group, model in self.models.items()}
+        tables = {
+            group: model.coefficients_at(level).assign(n=model.summary.n)
+            for group, model in self.models.items()
+        }
         return pd.concat(tables, names=["group", None]).reset_index("group").reset_index(drop=True)
 
     @property
@@ -70,7 +73,8 @@ def fit_separately(frame: pd.DataFrame, spec: Spec, by: str) -> SeparateFits:
     rows, notes = usable_rows(frame, replace(spec, terms=(*spec.terms, Factor(by))))
     if len(groups := rows.level_counts(by)) > MOST_GROUPS:
         raise FitlineError(
-            f"{quoted(by)} has {len(groups):,} different values. Up to {MOST_GROUPS} groups are fitted separately."
+            f"{quoted(by)} has {len(groups):,} different values. "
+            f"Up to {MOST_GROUPS} groups are fitted separately."
         )
     codes, levels = rows.columns.categories(by)
     codes = rows.take(codes)

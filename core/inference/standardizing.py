@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
+from ..design.cases import standard_deviation
 from ..design.layout import Design, Units, build_design
 from ..model.fitting import fit_rows
 from ..model.model import Model
@@ -26,22 +27,23 @@ def standardized(model: Model, level: float = 0.95) -> pd.DataFrame:
     spec, rows = replace(model.spec, penalty=None), model.matrix.rows
     design = model.design if model.spec.penalty is None else build_design(spec, rows)
     anchored = {name for term in design.terms if term.style == "anchored" for name in term.variables}
-    units = {name: _units(rows.numbers(name), centred=name not in anchored) for name in design.numbers}
+    units = {name: _units(model, rows.numbers(name), centred=name not in anchored) for name in design.numbers}
     if not model.is_shrunk:
         table = fit_rows(spec, rows, units=units).coefficients
         estimates, errors = table["estimate"].to_numpy(copy=True), table["std_error"].to_numpy()
     else:
         estimates, errors = _rescaled(model, design, units), np.full(design.width, np.nan)
     if model.family.is_quadratic:
-        origin, unit = _units(model.matrix.observed(), centred=spec.intercept)
+        origin, unit = _units(model, model.matrix.observed(), centred=spec.intercept)
         estimates[0] -= origin
         estimates, errors = estimates / unit, errors / unit
     return model.covariance.tests([column.name for column in design.columns], estimates, errors, level)
 
 
-def _units(values: Array, *, centred: bool) -> tuple[float, float]:
-    spread = float(values.std(ddof=1)) if values.max() > values.min() else 1.0
-    return float(values.mean()) if centred else 0.0, spread
+def _units(model: Model, values: Array, *, centred: bool) -> tuple[float, float]:
+    frequencies = model.matrix.frequencies()
+    spread = standard_deviation(values, frequencies) if values.max() > values.min() else 1.0
+    return float(np.average(values, weights=frequencies)) if centred else 0.0, spread
 
 
 def _rescaled(model: Model, design: Design, units: Units) -> Array:

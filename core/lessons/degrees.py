@@ -38,7 +38,7 @@ def errors_by_degree(highest: Model) -> pd.DataFrame:
     everything = combined_root(roots)
     held_out = [squared_errors(split.training_root(roots, part), roots[part]) for part in split.tested]
     totals = {"training": squared_errors(everything, everything), "held_out": np.sum(held_out, axis=0)}
-    errors = {name: np.sqrt(np.divide(total, matrix.n)) for name, total in totals.items()}
+    errors = {name: np.sqrt(np.divide(total, matrix.cases)) for name, total in totals.items()}
     return pd.DataFrame({"degree": degrees, **errors})
 
 

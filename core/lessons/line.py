@@ -37,7 +37,7 @@ class Line:
 
 @dataclass(frozen=True)
 class LineSums:
-    n: int
+    n: float
     mean_x: float
     mean_y: float
     sxx: float
@@ -105,5 +105,5 @@ def line_sums(model: Model) -> LineSums:
     means = factor[0, 1:] / factor[0, 0] + [basis.centre, model.design.response_centre]
     sxx, sxy = factor[1, 1] * factor[1, 1:]
     return LineSums(
-        model.matrix.n, float(means[0]), float(means[1]), float(sxx), float(sxy), model.summary.rss
+        model.matrix.cases, float(means[0]), float(means[1]), float(sxx), float(sxy), model.summary.rss
     )

@@ -11,6 +11,7 @@ from scipy import sparse, special
 from ..arrays import Array
 from ..messages import FitlineError, quoted
 from ..solvers.blocks import Block, map_blocks, sum_blocks
+from ..solvers.serial import serial_root, usual_lag
 from ..solvers.triangular import triangular_factor, triangulate
 from .high_leverage import NEAR_ONE, high_leverage
 from .solved import Solved, row_norms
@@ -120,7 +121,26 @@ def covariance_of(solved: Solved) -> Covariance:
         return _clustered(solved, codes)
     if spec.errors == "classical":
         return Covariance(float(np.sqrt(solved.dispersion)), None, df)
-    return _heteroscedastic(solved, df)
+    return _serial(solved, df) if spec.errors == "HAC" else _heteroscedastic(solved, df)
+
+
+def time_order(solved: Solved, time: str | None) -> Array | None:
+    """The used rows' positions by time, ties as they stand. None if that is their order already."""
+    if time is None:
+        return None
+    times = solved.matrix.rows.numbers(time)
+    return None if (times[1:] >= times[:-1]).all() else np.argsort(times, kind="stable")
+
+
+def _serial(solved: Solved, df: float) -> Covariance:
+    """As NeweyWest(lag = usual_lag, prewhite = FALSE, adjust = TRUE)."""
+
+    def scores(block: Block) -> Array:
+        return np.asarray(block.times(solved.whitening) * block.weighted(solved.pointwise(block)[0])[:, None])
+
+    matrix, order = solved.matrix, time_order(solved, solved.spec.time)
+    root = serial_root(matrix if order is None else matrix.subset(order), scores, usual_lag(matrix.n))
+    return Covariance(float(np.sqrt(matrix.n / solved.df_residual)), root, df, rounding=_rounding(solved))
 
 
 def _heteroscedastic(solved: Solved, df: float) -> Covariance:
@@ -132,7 +152,7 @@ def _heteroscedastic(solved: Solved, df: float) -> Covariance:
             ordinary = leverage < NEAR_ONE
             residual = np.divide(residual, 1 - leverage, out=np.zeros_like(residual), where=ordinary)
             apart = (block.where.start + np.flatnonzero(~ordinary)).tolist()
-        coordinates *= residual[:, None]
+        coordinates *= solved.as_one_score(block, residual)[:, None]
         scores = coordinates if rotation is None else coordinates @ rotation
         return scores.T @ scores, apart
 
@@ -140,7 +160,7 @@ def _heteroscedastic(solved: Solved, df: float) -> Covariance:
     root = triangular_factor(
         products, lambda turn: sum_blocks(solved.matrix, partial(work, rotation=turn))[0]
     )
-    scale = float(np.sqrt(solved.matrix.n / solved.df_residual)) if solved.spec.errors == "HC1" else 1.0
+    scale = float(np.sqrt(solved.matrix.cases / solved.df_residual)) if solved.spec.errors == "HC1" else 1.0
     covariance = Covariance(scale, root, df, rounding=_rounding(solved))
     return _with_high_leverage(solved, covariance, np.sort(apart)) if apart else covariance
 
@@ -196,6 +216,6 @@ def _clustered(solved: Solved, codes: Array) -> Covariance:
     groups = len(scores)
     correction = groups / (groups - 1)
     if solved.family.has_dispersion or solved.spec.errors == "HC1":  # vcovCL's defaults
-        correction *= (solved.matrix.n - 1) / solved.df_residual
+        correction *= (solved.matrix.cases - 1) / solved.df_residual
     root = triangular_factor(scores.T @ scores, lambda turn: (turned := scores @ turn).T @ turned)
     return Covariance(float(np.sqrt(correction)), root, groups - 1, rounding=_rounding(solved))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
+from ..design.cases import quantiles
 from ..design.matrix import DesignMatrix
 from ..design.rows import Columns, Rows
 from ..messages import FitlineError
@@ -25,7 +26,8 @@ def typical_values(model: Model) -> dict[str, float | str]:
         if name in model.design.levels:
             typical[name] = common_levels(model, name, 1)[0]
         else:
-            typical[name] = float(np.median(rows.numbers(name, slice(None, None, rows.n // 20_000 + 1))))
+            some = slice(None, None, rows.n // 20_000 + 1)
+            typical[name] = float(quantiles(rows.numbers(name, some), model.matrix.frequencies(some), 0.5))
     return typical
 
 
@@ -121,8 +123,10 @@ def adjusted_points(model: Model, name: str, held: Held, positions: Array) -> Ar
 
 def mean_columns(model: Model) -> Array:
     """The average of each of the solver's columns."""
-    (total,) = sum_blocks(model.matrix, lambda block: (block.transposed_times(np.ones(len(block.response))),))
-    return np.asarray(total / model.matrix.n)
+    frequencies = model.matrix.frequencies()
+    counts = np.ones(model.n) if frequencies is None else frequencies
+    (total,) = sum_blocks(model.matrix, lambda block: (block.transposed_times(counts[block.where]),))
+    return np.asarray(total / model.matrix.cases)
 
 
 def contributions(model: Model, held: Held, means: Array) -> tuple[float, pd.DataFrame]:

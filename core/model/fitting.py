@@ -28,10 +28,25 @@ def fit(
     cluster: str | None = None,
     penalty: Penalty | None = None,
     exposure: str | None = None,
+    frequencies: str | None = None,
+    weight_power: int = 1,
+    time: str | None = None,
 ) -> Model:
     """Fit a model. Rows with a missing value are left out and counted in the notes."""
     spec = Spec(
-        response, as_terms(terms), family, intercept, event, weights, errors, cluster, penalty, exposure
+        response,
+        as_terms(terms),
+        family,
+        intercept,
+        event,
+        weights,
+        errors,
+        cluster,
+        penalty,
+        exposure,
+        frequencies=frequencies,
+        weight_power=weight_power,
+        time=time,
     )
     return fit_spec(frame, spec)
 

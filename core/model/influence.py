@@ -13,7 +13,7 @@ def row_table(solved: Solved) -> pd.DataFrame:
     leverage = solved.leverage
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         free = np.where(leverage < 1, 1 - leverage, np.nan)
-        weighting = np.broadcast_to(1.0 if weights is None else weights, len(free))
+        weighting = np.broadcast_to(1.0 if weights is None else weights / solved.matrix.copies(), len(free))
         if len(near := np.flatnonzero((leverage > NEAR_ONE) & (leverage < 1))):
             high = high_leverage(solved, near)
             free[near] = np.where(high.accurate, high.free, np.nan)

@@ -73,7 +73,10 @@ def _precision_weights(solved: Solved, columns: Columns) -> Array | None:
     name = solved.spec.weights
     if name is None or not solved.family.has_dispersion:
         return None
-    return columns.numbers(name) if name in columns.frame.columns else np.full(len(columns.frame), np.nan)
+    if name not in columns.frame.columns:
+        return np.full(len(columns.frame), np.nan)
+    values = columns.numbers(name)
+    return np.asarray(np.where(values > 0, values, np.nan) ** solved.spec.weight_power)
 
 
 def _evaluate(
@@ -129,7 +132,9 @@ def _ordinary_leverage(solved: Solved) -> float:
     """Up to here no combination of values is unusual, so that the pass for `reach` is mostly spared."""
     if not solved.has_tests or solved.solution.separated or len(solved.spec.predictors) < 2:
         return np.inf
-    unweighted = solved.family.is_quadratic and solved.spec.weights is None
+    unweighted = (
+        solved.family.is_quadratic and solved.spec.weights is None and solved.spec.frequencies is None
+    )
     # This also keeps every corner of a balanced design ordinary.
     return 3 * solved.solution.df / solved.matrix.n if unweighted else 0
 

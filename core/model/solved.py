@@ -66,7 +66,7 @@ class Solved:
 
     @property
     def df_residual(self) -> float:
-        return self.matrix.n - self.solution.df
+        return self.matrix.cases - self.solution.df
 
     @property
     def dispersion(self) -> float:
@@ -173,7 +173,13 @@ class Solved:
         residual, variance, _ = self.pointwise(block)
         coordinates = block.times(self.whitening)
         leverage = block.weighted(variance) * np.einsum("ij,ij->i", coordinates, coordinates)
+        leverage /= self.matrix.copies(block.where)
         return coordinates, block.weighted(residual), np.where(leverage > 1 - 1e-10, 1.0, leverage)
+
+    def as_one_score(self, block: Block, weighted_residual: Array) -> Array:
+        """A row's cases are independent, so their squares add up, and not their scores."""
+        frequencies = self.matrix.frequencies(block.where)
+        return weighted_residual if frequencies is None else weighted_residual / np.sqrt(frequencies)
 
     @cached_property
     def leverage(self) -> Array:

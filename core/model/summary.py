@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Array
 from ..solvers.least_squares import share_outside
 from ..specs.families.family import Totals
 from .covariance import Covariance, wald_beyond
@@ -16,8 +17,8 @@ from .solved import Solved
 class Summary:
     """A figure that does not apply to the model is NaN."""
 
-    n: int
-    n_offered: int
+    n: float  # of cases, which are rows unless there are frequency weights
+    n_offered: int  # rows
     df_model: float
     df_residual: float
     centred: bool  # False: R² is measured against zero, and cannot be ranked with a centred one
@@ -41,7 +42,7 @@ class Summary:
 
 def summarise(solved: Solved, covariance: Covariance) -> Summary:
     matrix, family = solved.matrix, solved.family
-    n, df, df_residual = matrix.n, solved.solution.df, solved.df_residual
+    n, df, df_residual = matrix.cases, solved.solution.df, solved.df_residual
     observed, weights = matrix.observed() - solved.design.response_centre, matrix.weights()
     total_weight = n if weights is None else float(weights.sum())
     centred = solved.spec.intercept or _holds_a_constant(solved)
@@ -63,7 +64,7 @@ def summarise(solved: Solved, covariance: Covariance) -> Summary:
         else:
             chi_square = _overall_wald(solved, covariance, centred)
         totals = Totals(n, total_weight, df_residual, df_model, deviance, null)
-        log_likelihood = family.log_likelihood(deviance, observed, weights)
+        log_likelihood = _log_likelihood(solved, deviance, observed)
         own: dict[str, Any] = family.figures(totals) | {"adj_r_squared": family.adjusted_r_squared(totals)}
         if family.has_dispersion:
             own["f_statistic"] = np.divide(chi_square, df_model)
@@ -81,6 +82,16 @@ def summarise(solved: Solved, covariance: Covariance) -> Summary:
     }
     figures = {name: float(value) for name, value in own.items()}
     return Summary(n, len(matrix.rows.columns.frame), df_model, df_residual, centred, **figures)
+
+
+def _log_likelihood(solved: Solved, deviance: float, observed: Array) -> float:
+    matrix, family = solved.matrix, solved.family
+    frequencies, precisions = matrix.frequencies(), matrix.precisions()
+    if frequencies is None or not family.has_dispersion:  # then a weight of 2 is already two such rows
+        return family.log_likelihood(deviance, observed, matrix.weights())
+    # That of one case with the mean deviance and the mean log weight, once for each case.
+    weight = None if precisions is None else np.exp([np.average(np.log(precisions), weights=frequencies)])
+    return matrix.cases * family.log_likelihood(deviance / matrix.cases, observed[:1], weight)
 
 
 def _overall_wald(solved: Solved, covariance: Covariance, centred: bool) -> float:

@@ -172,7 +172,7 @@ def stored(matrix: Blocks) -> Blocks:
 
 def map_blocks(matrix: Blocks, work: Callable[[Block], T], *, narrow: bool = False) -> list[T]:
     """`work` on each block, in row order. `narrow` promises that it makes no rows × width array."""
-    return list(in_parallel(lambda where: work(matrix.block(where)), _slices(matrix, narrow)))
+    return list(in_parallel(lambda where: work(matrix.block(where)), block_slices(matrix, narrow)))
 
 
 def map_slices(n: int, work: Callable[[slice], T]) -> list[T]:
@@ -188,12 +188,12 @@ def sum_blocks(
     def total(results: Iterable[tuple[Any, ...]]) -> tuple[Any, ...]:
         return reduce(lambda sums, more: tuple(a + b for a, b in zip(sums, more, strict=True)), results)
 
-    slices = _slices(matrix, narrow)
+    slices = block_slices(matrix, narrow)
     shares = [slices[first::_WORKERS] for first in range(min(_WORKERS, len(slices)))]
     return total(in_parallel(lambda share: total(work(matrix.block(where)) for where in share), shares))
 
 
-def _slices(matrix: Blocks, narrow: bool) -> list[slice]:
+def block_slices(matrix: Blocks, narrow: bool = False) -> list[slice]:
     step = _CELLS_PER_BLOCK // (matrix.stored_width if narrow else matrix.width + 1)
     return _runs(matrix.n, min(max(step, _LEAST_ROWS), _MOST_ROWS))
 

@@ -12,10 +12,24 @@ def with_response(spec: Spec, name: str) -> Spec:
     if name == spec.response_column:
         return spec
     rest = tuple(term for term in spec.terms if name not in _columns(term))
-    weights = None if spec.weights == name else spec.weights
-    return replace(
-        spec, response=name, terms=rest, event=None, weights=weights, intercept=spec.intercept or not rest
-    )
+    spec = with_weights(spec, None) if spec.weights == name else spec
+    spec = replace(spec, frequencies=None) if spec.frequencies == name else spec
+    return replace(spec, response=name, terms=rest, event=None, intercept=spec.intercept or not rest)
+
+
+def with_weights(spec: Spec, name: str | None, power: int = 1) -> Spec:
+    return replace(spec, weights=name, weight_power=power)
+
+
+def with_frequencies(spec: Spec, name: str | None) -> Spec:
+    return replace(spec, frequencies=name)
+
+
+def with_errors(
+    spec: Spec, errors: str = "classical", cluster: str | None = None, time: str | None = None
+) -> Spec:
+    """Replaces all that says how the standard errors are worked out."""
+    return replace(spec, errors=errors, cluster=cluster, time=time)
 
 
 def with_logged_response(spec: Spec, logged: bool) -> Spec:
@@ -45,6 +59,8 @@ def with_columns(spec: Spec, new: Mapping[str, str]) -> Spec:
         return replace(part, column=name, baseline=None) if isinstance(part, Factor) else name
 
     terms = _rewritten(spec, set(new), moved)
+    if spec.weights is not None and spec.weight_power != 1:  # 1/x follows x
+        spec = replace(spec, weights=new.get(spec.weights, spec.weights))
     return replace(spec, response=new.get(spec.response_column, spec.response), terms=terms)
 
 
@@ -140,7 +156,7 @@ def with_penalty(spec: Spec, penalty: Penalty | None) -> Spec:
     """A penalised fit has no standard errors of any kind."""
     if penalty is None:
         return replace(spec, penalty=None)
-    return replace(spec, penalty=penalty, errors="classical", cluster=None)
+    return replace(with_errors(spec), penalty=penalty)
 
 
 def _columns(term: Term) -> list[str]:

@@ -8,9 +8,10 @@ from typing import Literal
 from ..messages import FitlineError, listed, quoted
 from .families import DEFAULT_FAMILY, FAMILIES, Family
 from .methods import PENALISED, PLAIN, Method
-from .terms import Factor, Interaction, Log, Part, Poly, Term, Variable, column_of, parts_of
+from .terms import Factor, Interaction, Log, Part, Poly, Term, Variable, column_of, parts_of, power_name
 
-ERRORS = ("classical", "HC1", "HC3")
+ERRORS = ("classical", "HC1", "HC3", "HAC")
+WEIGHT_POWERS = (1, -1, -2)
 Tuning = Literal["best", "one_se"]
 
 
@@ -45,6 +46,9 @@ class Spec:
     cluster: str | None = None
     penalty: Penalty | None = None
     exposure: str | None = None
+    frequencies: str | None = None  # how many cases each row stands for
+    weight_power: int = 1  # the precision weights are this power of their column
+    time: str | None = None  # the order of the rows, for Newey-West errors
 
     def __post_init__(self) -> None:
         for name, value, allowed in (("family", self.family, FAMILIES), ("errors", self.errors, ERRORS)):
@@ -66,6 +70,18 @@ class Spec:
             )
         if self.cluster is not None and self.errors == "HC3":
             raise FitlineError("Clustered errors cannot be combined with HC3. Choose one of the two.")
+        if self.errors == "HAC" and self.cluster is not None:
+            raise FitlineError(
+                "Clustered errors cannot be combined with Newey-West errors. Choose one of the two."
+            )
+        if self.errors == "HAC" and self.frequencies is not None:
+            raise FitlineError(
+                "Newey-West errors need one case in each row, so they take no frequency weights."
+            )
+        if self.time is not None and self.errors != "HAC":
+            raise FitlineError('A time belongs to Newey-West errors: add errors="HAC".')
+        if self.weight_power not in WEIGHT_POWERS or (self.weight_power != 1 and self.weights is None):
+            raise FitlineError("A weight_power is 1, -1 or -2, and needs weights.")
         for column, coding in self._named_codings:
             if coding != self.codings[column]:
                 raise FitlineError(f"{quoted(column)} is given two codings. Choose one for all its terms.")
@@ -78,6 +94,12 @@ class Spec:
     def offset(self) -> Log | None:
         """What is added to the linear predictor, with a coefficient of 1."""
         return None if self.exposure is None else Log(self.exposure)
+
+    @property
+    def weights_name(self) -> str | None:
+        if self.weights is None or self.weight_power == 1:
+            return self.weights
+        return f"1/{power_name(self.weights, -self.weight_power)}"
 
     @property
     def response_column(self) -> str:
@@ -106,6 +128,7 @@ class Spec:
     def columns(self) -> tuple[str, ...]:
         """Every column that the model reads."""
         names = (column_of(self.response), *self.predictors, self.weights, self.cluster, self.exposure)
+        names += (self.frequencies, self.time)
         return tuple(dict.fromkeys(name for name in names if name is not None))
 
 

@@ -3,7 +3,10 @@
 from ..formatting import number
 from ..messages import quoted
 from ..model.model import Model
+from ..solvers.serial import usual_lag
 
+_NEWEY_WEST = "Standard errors are Newey-West (HAC) with lag {lag}, with the rows in the table's order."
+_NEWEY_WEST_BY_TIME = "Standard errors are Newey-West (HAC) with lag {lag}, with the rows in order of {time}."
 _PENALTY = "The penalty has alpha {alpha} and l1_ratio {l1_ratio}, on standardised columns."
 _UNSCALED_PENALTY = "The penalty has alpha {alpha} and l1_ratio {l1_ratio}, on unstandardised columns."
 
@@ -11,7 +14,12 @@ _UNSCALED_PENALTY = "The penalty has alpha {alpha} and l1_ratio {l1_ratio}, on u
 def describe_method(model: Model, *, with_defaults: bool = False) -> list[str]:
     spec, said = model.spec, []
     if spec.weights is not None:
-        said.append(f"Rows have the precision weights {quoted(spec.weights)}.")
+        said.append(f"Rows have the precision weights {quoted(spec.weights_name)}.")
+    if spec.frequencies is not None:
+        said.append(
+            f"Each row stands for as many cases as {quoted(spec.frequencies)} says (frequency weights): "
+            f"{number(model.summary.n)} in all."
+        )
     if spec.exposure is not None:
         said.append(f"The exposure is {quoted(spec.exposure)}, so coefficients are for rates per unit of it.")
     if model.has_tests and (spec.has_robust_errors or with_defaults):
@@ -26,6 +34,9 @@ def describe_errors(model: Model) -> str:
     spec = model.spec
     if spec.cluster is not None:
         return f"Standard errors are clustered by {quoted(spec.cluster)}."
+    if spec.errors == "HAC":
+        text = _NEWEY_WEST if spec.time is None else _NEWEY_WEST_BY_TIME
+        return text.format(lag=usual_lag(model.n), time=quoted(spec.time))
     if spec.has_robust_errors:
         return f"Standard errors are robust ({spec.errors})."
     return "Standard errors are classical."

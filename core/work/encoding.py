@@ -1,7 +1,7 @@
 """Filters and Specs as JSON values. The tags and keys are the file format: they outlast any renaming."""
 
 from dataclasses import asdict
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from ..data.selection import Between, Contains, DropLevels, Filter, KeepLevels, NotMissing
 from ..design.rows import level_label
@@ -25,6 +25,9 @@ class _Settings(TypedDict):
     weights: str | None
     errors: str
     cluster: str | None
+    frequencies: NotRequired[str | None]
+    weight_power: NotRequired[int]
+    time: NotRequired[str | None]
 
 
 def filter_to_json(condition: Filter) -> dict[str, Any]:
@@ -50,6 +53,9 @@ def spec_to_json(spec: Spec) -> dict[str, Any]:
         "weights": spec.weights,
         "errors": spec.errors,
         "cluster": spec.cluster,
+        "frequencies": spec.frequencies,
+        "weight_power": spec.weight_power,
+        "time": spec.time,
         "penalty": spec.penalty and asdict(spec.penalty),
     }
 

@@ -41,8 +41,8 @@ def rank_models(entries: Sequence[Entry], folds: Folds = TEN_FOLDS, progress: Pr
         text = "These models have rows of their own and share none, so they cannot be ranked."
         return Ranking(None, (Note("rows", text), *notes))
     comparison = compare(frame, {name: model.spec for name, _, model in ranked}, folds, progress)
-    shared = comparison.models[comparison.best].summary.n
-    if any(model.summary.n != shared for _, _, model in ranked):
+    shared = comparison.models[comparison.best].n
+    if any(model.n != shared for _, _, model in ranked):
         text = (
             f"The models have rows of their own. They are ranked on the {shared:,} rows that they share, and "
             "refitted there. The coefficients are those of each model on its own rows."

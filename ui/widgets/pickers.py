@@ -8,18 +8,27 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.formatting import percent
-from core.specs.editing import with_columns
+from core.messages import quoted
+from core.specs.editing import with_columns, with_errors, with_frequencies
 from core.specs.spec import Spec
 from core.specs.terms import Term
 from core.work.document import Kept
 
+from ..render.markup import inert
 from ..state import defaults, models
-from ..state.data import roles
+from ..state.data import current_data, roles
+from ..state.session import session
 from ..state.slots import Draft
 from .controls import choose, hidden, menu
 
 LEVELS = (0.8, 0.9, 0.95, 0.99, 0.999)
-ERRORS = {"classical": "Classical", "HC1": "Robust (HC1)", "HC3": "Robust (HC3)", "clustered": "Clustered"}
+ERRORS = {
+    "classical": "Classical",
+    "HC1": "Robust (HC1)",
+    "HC3": "Robust (HC3)",
+    "clustered": "Clustered",
+    "HAC": "Newey-West (HAC)",
+}
 NONE = "(none)"  # the id of no column, as a link spells it
 NARROW = 190
 
@@ -82,30 +91,72 @@ def level_in_force() -> float:
 
 def inference_menu(draft: Draft) -> float:
     """Gives the confidence level."""
+    declared = current_data().case_weight
     with menu("intervals", "Intervals", "tune"):
         level = confidence_level()
         if draft.spec.penalty is None:
             _errors(draft)
-        return level
+        if "frequencies" not in session().drawn.spec_controls:  # the page has no Terms menu
+            with hidden(declared is None and draft.spec.frequencies is None):
+                frequency_weights(draft)
+    if declared in roles().numbers and declared not in draft.spec.columns and draft.spec.frequencies is None:
+        st.button(
+            "Use the file's weights",
+            type="primary",
+            help=inert(
+                f"The file says that {quoted(declared)} counts the cases in each row. SPSS would use it."
+            ),
+            on_click=lambda: draft.step(
+                "Use the file's weights", lambda spec: with_frequencies(spec, declared)
+            ),
+        )
+    return level
+
+
+def frequency_weights(draft: Draft) -> None:
+    part = draft.part(
+        "frequencies",
+        lambda spec: spec.frequencies or NONE,
+        lambda spec, name: with_frequencies(spec, None if name == NONE else name),
+    )
+    choose(
+        part,
+        "Frequency weights",
+        [NONE, *(name for name in roles().numbers if name != draft.spec.response_column)],
+        shown=column_or_none,
+        help="How many cases each row stands for. The result is that of the table with its rows repeated.",
+    )
 
 
 def _errors(draft: Draft) -> None:
-    def with_errors(spec: Spec, kind: str) -> Spec:
-        if kind != "clustered":
-            return replace(spec, errors=kind, cluster=None)
-        return replace(
-            spec, errors="classical", cluster=spec.cluster or [*roles().level_counts, *roles().predictors][0]
-        )
+    def with_kind(spec: Spec, kind: str) -> Spec:
+        if kind == "clustered":
+            return with_errors(spec, cluster=spec.cluster or [*roles().level_counts, *roles().predictors][0])
+        dates = (name for name in (*spec.predictors, *roles().kinds) if roles().kinds.get(name) == "date")
+        return with_errors(spec, kind, time=next(dates, None) if kind == "HAC" else None)
 
     choose(
-        draft.part("errors", lambda spec: spec.errors if spec.cluster is None else "clustered", with_errors),
+        draft.part("errors", lambda spec: spec.errors if spec.cluster is None else "clustered", with_kind),
         "Standard errors",
         list(ERRORS),
         shown=ERRORS.__getitem__,
-        help="Robust errors allow unequal variance. Clustered errors also allow related rows within a group.",
+        help="Robust errors allow unequal variance. Clustered errors also allow related rows within a group, "
+        "and Newey-West errors related rows that are near in time.",
     )
     if draft.spec.cluster is not None:
         part = draft.part(
             "cluster", lambda spec: spec.cluster, lambda spec, name: replace(spec, cluster=name)
         )
         choose(part, "Cluster by", roles().predictors)
+    if draft.spec.errors == "HAC":
+        part = draft.part(
+            "time",
+            lambda spec: spec.time or NONE,
+            lambda spec, name: replace(spec, time=None if name == NONE else name),
+        )
+        choose(
+            part,
+            "In order of",
+            [NONE, *(name for name in roles().numbers if name != draft.spec.response_column)],
+            shown=lambda name: "The table's rows" if name == NONE else name,
+        )
