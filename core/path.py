@@ -21,7 +21,7 @@ from .progress import Progress, tracked
 from .solvers.blocks import Block, in_parallel, one_blas_thread, sum_blocks
 from .solvers.penalised import SquaresProblem, squared_errors
 from .solvers.roots import roots_by_label
-from .specs.families import DEFAULT_FAMILY
+from .specs.families import DEFAULT_FAMILY, Loss
 from .specs.spec import Penalty, Spec, Tuning
 from .specs.terms import Term, Variable
 
@@ -41,6 +41,14 @@ class PenaltyPath:
         self._errors: pd.DataFrame | None = None
         if progress:
             progress(1.0)
+
+    @property
+    def spec(self) -> Spec:
+        return self.matrix.design.spec
+
+    @property
+    def loss(self) -> Loss:
+        return self.matrix.design.family.loss
 
     @cached_property
     def coefficients(self) -> pd.DataFrame:

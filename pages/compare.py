@@ -18,7 +18,8 @@ from core.work.ranking import Entry, Ranking, rank_models
 from ui.charts.fits import comparison_chart
 from ui.panels.model import stage
 from ui.render import markup, show, tables
-from ui.render.markup import Figure
+from ui.render.glossary import GLOSSARY
+from ui.render.markup import Figure, defined
 from ui.render.show import Tab
 from ui.state import defaults, keeping, models
 from ui.state.cache import cached
@@ -86,7 +87,7 @@ def _ranking(ranking: Ranking) -> Comparison | None:
     if found is not None:
         best = found.validations[found.best]
         figures = [
-            Figure(f"Held-out {found.measure}", number(best.error)),
+            defined(tables.held_out(found.loss), number(best.error)),
             Figure("Using the mean", number(best.baseline_error)),
             tables.rows_used(found.models[found.best]),
         ]
@@ -120,8 +121,8 @@ def _nested(found: Comparison | None) -> None:
             "No model here is another with terms added, so no test applies. Go by the held-out error."
         )
     show.text("Do the larger model's extra terms explain more than chance would?")
-    headings = {"smaller": "Smaller", "larger": "Larger", "test": "Test", "df": "df"}
-    headings |= {"df_residual": "Residual df", "statistic": "Statistic", "p_value": "p"}
+    headings = {"smaller": "Smaller", "larger": "Larger", "test": "Test", **tables.terms("df")}
+    headings |= {"df_residual": "Residual df", "statistic": "Statistic", **tables.terms("p_value")}
     show.table("Tests of nested models", tables.headed(found.tests, headings))
 
 
@@ -137,7 +138,7 @@ def _suggest(like: Kept, folds: Folds) -> None:
     validation = found.validation
     error = f"{number(validation.error)} ± {number(validation.std_error, 2)}"
     figures = [
-        Figure(f"Held-out {validation.measure}", error),
+        defined(tables.held_out(validation.loss), error),
         Figure("Using the mean", number(validation.baseline_error)),
     ]
     stage.announce(st.container(), equation(found.model), figures)
@@ -146,7 +147,7 @@ def _suggest(like: Kept, folds: Folds) -> None:
     )
     for note in found.notes:
         show.note(note)
-    headings = {"action": "Action", "terms": "Terms", "df": "df", "score": "Extended BIC"}
+    headings = {"action": "Action", "terms": "Terms", **tables.terms("df"), "score": GLOSSARY["extended_bic"]}
     show.table("Steps of the search", tables.headed(found.steps, headings), 6)
     # It may have more rows than the search, which left out those with a gap in any column considered.
     suggested = replace(like, name="Suggested", spec=found.spec, page=None)

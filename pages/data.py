@@ -17,7 +17,8 @@ from ui.widgets.downloads import download
 
 def render() -> None:
     table, data = whole_table(), current_data()
-    frame, kept = data.frame, f"{len(data.frame):,}" + f" of {len(table.frame):,}" * (data is not table)
+    frame = data.frame
+    kept = f"{len(frame):,}" if data is table else f"{len(frame):,} of {len(table.frame):,}"
     figures = [Figure("Rows", kept), Figure("Columns", f"{frame.shape[1]:,}")]
     figures.append(Figure("Missing cells", f"{cached(columns.missing_cells, data):,}"))
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):

@@ -12,7 +12,7 @@ from ui.panels.model import stage
 from ui.panels.model.maths import step, tex
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
-from ui.render.markup import Figure
+from ui.render.markup import Figure, defined
 from ui.render.show import Tab
 from ui.state import defaults
 from ui.state.cache import cached
@@ -68,7 +68,7 @@ def render() -> None:
         Figure(f"Loss at step {at}", number(losses[at]), palette.GUESS),
         Figure("Least", number(land.least), palette.FIT),
     )
-    stage.headline(top, model, *figures, Figure("Largest stable rate", number(limit, 3)))
+    stage.headline(top, model, *figures, defined("stable_rate", number(limit, 3)))
     with main:
         show.chart(
             descent.path_on_contours(land, path, at)

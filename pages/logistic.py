@@ -21,7 +21,7 @@ from ui.panels.lessons import guess
 from ui.panels.model import classification, effects, stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show, tables
-from ui.render.markup import Figure
+from ui.render.markup import Figure, defined
 from ui.render.show import Tab
 from ui.state import defaults
 from ui.state.cache import cached
@@ -69,7 +69,7 @@ def render() -> None:
     spec = draft.spec
     plain = spec.intercept and all(term in roles().numbers for term in spec.terms)
     model = fitted(data, spec)
-    if model.solution.separated:
+    if model.is_separated:
         with warning, st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show.note(next(note for note in model.notes if note.kind == "separation"), "problem")
             st.button("Use ridge", type="primary", on_click=ridge.change, args=[True, "Ridge penalty"])
@@ -89,18 +89,18 @@ def render() -> None:
             chart = classes.with_boundary(*cached(classes.field_of, sample), threshold)
         else:
             chart = classes.along_the_score(sample, threshold)
-    shares = {"Accuracy": confusion.accuracy, "Precision": confusion.precision, "Recall": confusion.recall}
+    shares = {"accuracy": confusion.accuracy, "precision": confusion.precision, "recall": confusion.recall}
     stage.headline(
         top,
         model,
-        Figure("AUC", f"{ranking.auc:.3f}"),
-        *(Figure(name, percent(share)) for name, share in shares.items()),
+        defined("auc", f"{ranking.auc:.3f}"),
+        *(defined(name, percent(share)) for name, share in shares.items()),
     )
     with main:
         show.chart(chart, selectable=True)
     with side:
         show.chart(classes.roc_curve(cached(Ranking.roc, ranking, 1000), confusion))
-        if not model.has_inference:
+        if model.is_shrunk:
             show.caption(tables.in_scikit_learn(model))
     stage.notes(model, "separation")
     model_tabs(
@@ -158,7 +158,7 @@ def _total_weight(data: Dataset, spec: Spec) -> float:
 def _one_predictor(model: Model, threshold: float) -> Chart:
     """Draws the user's own sliders, and returns the chart that they move."""
     sample, sigmoid, (name,) = drawn_rows(model), cached(sigmoid_of, model), model.spec.predictors
-    reset_on_change((model.spec.columns, model.design.event), "slope", "height")
+    reset_on_change((model.spec.columns, model.event), "slope", "height")
     best = sigmoid.best
     line = guess.guess_line(best, sigmoid.reach, Line(best.slope / 3, best.height / 3, best.anchor))
     guess.snap_button(best)
@@ -167,9 +167,9 @@ def _one_predictor(model: Model, threshold: float) -> Chart:
     if segments("view", "Scale", {"probability": "Probability", "log_odds": "Log-odds"}) == "log_odds":
         return classes.straightened(sigmoid, cached(Sigmoid.binned, sigmoid), x, line, threshold)
     xs = np.linspace(x.low, x.high, 120)
-    yours = Layer("line", {"x": xs, "y": model.family.mean(line.at(xs))}, palette.GUESS, "Your curve")
+    yours = Layer("line", {"x": xs, "y": model.in_own_units(line.at(xs))}, palette.GUESS, "Your curve")
     return classes.probability_curve(
-        sample, x, sample.numbers(name), xs, model.family.mean(best.at(xs)), threshold, yours
+        sample, x, sample.numbers(name), xs, model.in_own_units(best.at(xs)), threshold, yours
     )
 
 

@@ -77,7 +77,7 @@ def render() -> None:
         lessons.maths,
         Tab("two_surfaces", "Two surfaces", lessons.surfaces),
         Tab("product_or_logs", "Product or logs", lambda: lessons.product(sample, log_densities)),
-        Tab("at_the_top", "At the top", lessons.summit),
+        Tab("at_the_top", "At the top", lessons.at_the_maximum),
         Tab("assumptions", "Assumptions", lambda: assumptions.assumptions(model)),
     )
 

@@ -75,7 +75,7 @@ def render() -> None:
     ]
     if len(names) == len(model.ranges) == 2:
         own.append(Tab("the_plane", "The plane", lambda: overlap.plane(model)))
-    if model.has_inference:
+    if model.has_tests:
         own.append(Tab("matrices", "Matrices", lambda: matrices.matrices(model)))
     model_tabs(model, level, lambda: maths.least_squares(model), *own)
 
@@ -107,7 +107,7 @@ def _slice(model: Model, varied: str, held: Held, predicted: float, level: float
             0, sample.points(sample.numbers(varied), adjusted_points(model, varied, held, sample.positions))
         )
         caption = f"Each point is moved to where it would be at the sliders' values. {sample.caption}"
-    y = sample.axis(model.spec.columns[0], curve.estimate, margin=0.12)
+    y = sample.axis(model.response, curve.estimate, margin=0.12)
     return replace(
         chart,
         title="Prediction",
@@ -128,13 +128,12 @@ def _coefficients(model: Model, level: float, comparable: bool) -> Chart:
     chart = fits.coefficient_plot(
         table[int(model.spec.intercept) :], "SDs per SD" if comparable else "Per unit", 275
     )
-    remark = "Each has its own unit, so sizes cannot be compared."
-    if comparable:
-        remark = (
-            "On one scale, so sizes can be compared"
-            + ", except a category's" * bool(model.design.levels)
-            + "."
-        )
+    if not comparable:
+        remark = "Each has its own unit, so sizes cannot be compared."
+    elif model.levels:
+        remark = "On one scale, so sizes can be compared, except a category's."
+    else:
+        remark = "On one scale, so sizes can be compared."
     return replace(chart, caption=chart.caption + remark)
 
 

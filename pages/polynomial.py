@@ -22,7 +22,7 @@ from ui.charts.plot import Axis, Chart, Layer, axis_over, marker, upright_line
 from ui.panels.model import maths, matrices, stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
-from ui.render.markup import Figure
+from ui.render.markup import defined
 from ui.state.cache import cached
 from ui.state.data import current_data
 from ui.state.models import drawn_rows, fitted
@@ -57,7 +57,7 @@ def render() -> None:
                 "or values too extreme, to determine a curve with more bends."
             )
     model = cached(of_degree, highest, degree)
-    stage.headline(top, model, Figure("Held-out RMSE", number(errors.held_out[degree - 1])))
+    stage.headline(top, model, defined("held_out_rmse", number(errors.held_out[degree - 1])))
 
     sample, curve = drawn_rows(cached(of_degree, highest, 1)), cached(fitted_curve, model, level, 160)
     layers = [sample.points(sample.numbers(predictor), sample.observed), *curve_layers(curve, level)]

@@ -16,14 +16,13 @@ from core.messages import FitlineError, counted, quoted
 from core.model.curves import Held, contributions, mean_columns, profile
 from core.model.model import Model
 from core.model.scoring import Scored, score_blanks, score_file
-from core.specs.terms import Log
 from core.wording.equation import modelled
 from core.work.tables import File, Table
 from ui.charts import categories, fits, palette
 from ui.charts.plot import Axis, axis_over, level_line, marker
 from ui.panels.model import effects, stage
 from ui.render import markup, show
-from ui.render.markup import Figure
+from ui.render.markup import Figure, defined
 from ui.render.show import Tab
 from ui.state import models
 from ui.state.cache import cached
@@ -56,8 +55,8 @@ def render() -> None:
             show.caption(unseen)
 
     y = Axis(fits.response_title(model), -0.03, 1.03)
-    if model.design.event is None:
-        y = models.drawn_rows(model).axis(model.spec.columns[0], estimate)
+    if not model.has_classes:
+        y = models.drawn_rows(model).axis(model.response, estimate)
     for name, curve, place in zip(names, curves, places, strict=True):
         chart, at = fits.effect_chart(model, name, curve, height=250 if len(names) <= 4 else 165), held[name]
         x = chart.x
@@ -94,17 +93,17 @@ def _headline(place: DeltaGenerator, model: Model, here: "pd.Series[Any]", level
         return
     digits = digits_to_tell_apart(here[["estimate", "conf_low", "conf_high"]])
     intervals = {
-        "Confidence interval": (here.conf_low, here.conf_high),
-        "Prediction interval": (here.pred_low, here.pred_high),
+        "confidence_interval": (here.conf_low, here.conf_high),
+        "prediction_interval": (here.pred_low, here.pred_high),
     }
     figures = [
-        Figure(label, f"{number(low, digits)} to {number(high, digits)}")
-        for label, (low, high) in intervals.items()
+        defined(term, f"{number(low, digits)} to {number(high, digits)}")
+        for term, (low, high) in intervals.items()
         if pd.notna(low)
     ]
     figures.append(Figure("Level", percent(level)) if figures else Figure("Intervals", "none for this model"))
     estimate, sentences = number(here.estimate, digits), [here.note or "These values lie within the data."]
-    if isinstance(model.spec.response, Log):
+    if model.predicts_median:
         stage.announce(place, f"Median {response} = {estimate}", figures)
         sentences.append(
             "The response was logged, so the estimate is a median: half of such rows lie above it."
@@ -120,7 +119,7 @@ def _values(model: Model, held: Held) -> None:
 
 
 def _contributions(model: Model, held: Held) -> None:
-    if not model.design.terms:
+    if not model.has_terms:
         raise FitlineError("This model has no terms: it predicts the mean for every row.")
     average, table = contributions(model, held, cached(mean_columns, model))
     show.text(

@@ -32,6 +32,11 @@ from ui.widgets.slider import slider
 
 _MOST_BY_DEFAULT = 40
 _FIRST_PENALTY = Penalty(1, 1, tuned="best")
+_AIM = "The fit minimises the mean loss ({loss}) plus a charge on the coefficients w. The intercept is free."
+_STANDARDISED_AIM = (
+    "The fit minimises the mean loss ({loss}) plus a charge on the coefficients w, each per SD of its "
+    "column. The intercept is free."
+)
 
 
 def render() -> None:
@@ -147,26 +152,23 @@ def _all_that_suit(response: str) -> list[str]:
 def _coefficients(data: Dataset, model: Model) -> None:
     table = model.coefficients[["term", "estimate"]].set_axis(["Term", "Penalised"], axis=1)
     plain = fitted(data, replace(model.spec, penalty=None))
-    table["Least squares" if model.design.event is None else "No penalty"] = plain.estimates
+    table[model.words.unpenalised] = plain.estimates
     show.table("Coefficients", table, 6)
     show.caption("In your own units. A penalty biases the estimates on purpose, so no p-values apply.")
     show.text(tables.in_scikit_learn(model))
 
 
 def _maths(model: Model, path: PenaltyPath) -> None:
-    penalty, summary = model.spec.penalty, model.summary
+    penalty = model.spec.penalty
     assert penalty is not None
     weights = (model.estimates * (path.scales.to_numpy() if penalty.standardize else 1))[
         model.spec.intercept :
     ]
-    loss = summary.rmse**2 / 2 if model.design.event is None else summary.log_loss
+    loss = model.penalised_loss
     absolute, squared, mix = abs(weights).sum(), float(weights @ weights), penalty.l1_ratio
     total = loss + penalty.alpha * (mix * absolute + (1 - mix) / 2 * squared)
     step(
-        f"The fit minimises the mean loss "
-        f"({'half the squared error' if model.design.event is None else 'the log loss'}) "
-        f"plus a charge on the coefficients w{', each per SD of its column' * penalty.standardize}. "
-        f"The intercept is free.",
+        (_STANDARDISED_AIM if penalty.standardize else _AIM).format(loss=model.words.objective),
         r"\text{loss} + \alpha\left(\rho \sum |w_j| + \frac{1 - \rho}{2} \sum w_j^2\right)",
         rf"= {tex(loss)} + {tex(penalty.alpha, 4)} \times ({tex(mix)} \times {tex(absolute)} + "
         rf"{tex((1 - mix) / 2)} \times {tex(squared)}) = {tex(total)}",

@@ -13,7 +13,7 @@ from ui.panels.lessons import line as line_lessons
 from ui.panels.model import stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
-from ui.render.markup import Figure
+from ui.render.markup import defined
 from ui.render.show import Tab
 from ui.state.cache import cached
 from ui.state.data import current_data
@@ -57,15 +57,15 @@ def render() -> None:
                 switch("best", "The best line", True),
             )
             bands = revealed and switch("bands", "Prediction band", help="Where a new row will probably lie.")
-        yours = Figure("Your SSE", number(float(sums.sse(line.slope, line.height))), palette.GUESS)
+        yours = defined("your_sse", number(float(sums.sse(line.slope, line.height))), palette.GUESS)
         if revealed:
-            stage.headline(top, model, yours, Figure("Best SSE", number(sums.rss), palette.FIT))
+            stage.headline(top, model, yours, defined("best_sse", number(sums.rss), palette.FIT))
         else:
             stage.announce(top, f"Your line: {guess.spelled_out(response, predictor, line)}", [yours])
 
         ends = np.array([axes[0].low, axes[0].high])
         curve = cached(fitted_curve, model, level)
-        layers = [lines.squares(x, sample.observed, line.at(x), palette.GUESS)] * squares
+        layers = [lines.squares(x, sample.observed, line.at(x), palette.GUESS)] if squares else []
         if revealed:
             layers += curve_layers(curve, level, bands) + stage.truth(
                 simulation(), response, predictor, curve.x
@@ -74,7 +74,7 @@ def render() -> None:
             Layer("line", {"x": ends, "y": line.at(ends)}, palette.GUESS, "Your line"),
             sample.points(x, sample.observed),
         ]
-        caption = sample.caption + lines.squares_caption(len(x)) * squares
+        caption = sample.caption + lines.squares_caption(len(x)) if squares else sample.caption
         with main:
             show.chart(Chart("Points and lines", *axes, layers, caption=caption), selectable=True)
         with side:

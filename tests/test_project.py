@@ -92,8 +92,35 @@ def test_only_the_seams_know_which_family_or_method_a_model_has():
     )
     which_method = rf"\.method(\.id)? ?(==|!=|is|in) |(==|!=|is|is not) ({methods})\b|\.r is None"
     seams = ("core.specs", "core.solvers")
-    assert not lines_matching(f"{which_family}|{which_method}", inside=["core"], outside=seams)
+    assert not lines_matching(f"{which_family}|{which_method}", inside=PACKAGES, outside=seams)
     assert lines_matching(which_family, inside=seams)  # so the pattern can match
+
+
+def test_the_screen_asks_a_model_only_its_named_questions():
+    inner = r"\.(matrix|design|solution|linear|internal|whitening|covariance)\b(?!\.\w+ import| import)"
+    assert not lines_matching(rf"{inner}|model\.(family|method)\b|spec\.columns\[0\]", inside=["ui", "pages"])
+    assert lines_matching(inner, inside=["core"])
+
+
+def test_text_and_lists_are_chosen_by_if_and_not_by_multiplying():
+    def is_condition(node):
+        called = isinstance(node, ast.Call) and getattr(node.func, "id", None) == "bool"
+        return (
+            called
+            or isinstance(node, ast.Compare | ast.BoolOp)
+            or isinstance(getattr(node, "op", None), ast.Not)
+        )
+
+    def is_text_or_list(node):
+        return isinstance(node, ast.JoinedStr | ast.List) or isinstance(getattr(node, "value", None), str)
+
+    assert not [
+        f"{module}: {ast.unparse(node)}"
+        for module, path in MODULES.items()
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult)
+        if is_text_or_list(node.left) and is_condition(node.right)
+    ]
 
 
 def test_every_method_has_a_fitter_and_scripts():

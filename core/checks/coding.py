@@ -17,9 +17,7 @@ _ALPHA = 0.02
 
 def tied_levels(residuals: Residuals) -> Check | None:
     model = residuals.model
-    tied = dict.fromkeys(
-        each.column for term in model.design.terms for each in term.factors if each.ties_levels
-    )
+    tied = filter(model.ties_levels, model.spec.codings)
     trials = {name: trial for name in tied if (trial := _trial(model, name))}
     if not trials:
         return None

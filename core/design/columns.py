@@ -32,10 +32,6 @@ class Column(NamedTuple):
         return not (self.pieces or self.codes)
 
     @property
-    def levels(self) -> tuple[Code, ...]:
-        return self.codes
-
-    @property
     def powers(self) -> dict[Variable, int]:
         return {piece.variable: piece.power for piece in self.pieces if isinstance(piece, Power)}
 

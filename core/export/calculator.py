@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Array
 from ..formatting import percent
 from ..messages import quoted
+from ..model.covariance import Covariance
 from ..model.model import Model
 from ..solvers.triangular import column_norms
 from .cells import put
@@ -68,18 +69,30 @@ class Calculator:
         ranges = (f"Columns!{xl_range_abs(1, at, len(weights), at)}" for at in (1, column))
         return inputs.step(label, f"SUMPRODUCT({','.join(ranges)})", float(inputs.values @ weights))
 
+    def _sum_of_squares(self, label: str, part_label: str, directions: Array) -> tuple[str, float]:
+        """Of the columns' products with each direction: its address and its value."""
+        parts = [self._product(part_label.format(at), each) for at, each in enumerate(directions.T, 1)]
+        value = float(np.square(self.inputs.values @ directions).sum())
+        return self.inputs.step(label, f"SUMSQ({parts[0]}:{parts[-1].partition('!')[2]})", value), value
+
     def _intervals(self, estimate: _Result) -> Iterator[_Result]:
         model, covariance, values = self.model, self.model.covariance, self.inputs.values
         roots = covariance.scale * (
             model.whitening if covariance.root is None else model.whitening @ covariance.root.T
         )
-        parts = [self._product(f"Error, part {at}", root) for at, root in enumerate(roots.T, 1)]
-        variance, defined = float(np.square(values @ roots).sum()), ""
-        squares = self.inputs.step("Variance", f"SUMSQ({parts[0]}:{parts[-1].partition('!')[2]})", variance)
+        squares, variance = self._sum_of_squares("Variance", "Error, part {}", roots)
+        conditions = []
+        if _can_cancel(covariance):
+            least, size = self._sum_of_squares(
+                "Rounding", "Rounding, part {}", covariance.scale * covariance.rounding * model.whitening
+            )
+            conditions.append(f"{squares}>={least}")
+            variance = variance if variance >= size else np.nan
         if covariance.lone_coordinates is not None:
             lone = model.whitening @ _mixture(covariance.lone_coordinates.T) / np.sqrt(model.reach)
-            defined = f"ABS({self._product('Rests on a lone row', lone)})<1E-7"
+            conditions.append(f"ABS({self._product('Rests on a lone row', lone)})<1E-7")
             variance = variance if abs(values @ lone) < 1e-7 else np.nan
+        defined = f"AND({','.join(conditions)})" if conditions else ""
         critical = covariance.critical_value(self.level)
         noises = {"confidence": 0.0} | (
             {"prediction": model.dispersion} if model.has_prediction_intervals else {}
@@ -105,6 +118,12 @@ class Calculator:
 def _has_intervals(model: Model) -> bool:
     finite = model.covariance.df > 0 and not model.solution.separated
     return finite and 0 < len(model.solution.kept) <= _MOST_COLUMNS_WITH_INTERVALS
+
+
+def _can_cancel(covariance: Covariance) -> bool:
+    """Whether some prediction has a variance of zero by construction, and so no interval."""
+    root = covariance.root
+    return root is not None and bool(np.linalg.svd(root, compute_uv=False)[-1] < covariance.rounding)
 
 
 def _footnotes(model: Model) -> Iterator[str]:

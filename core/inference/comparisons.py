@@ -29,9 +29,7 @@ def pairwise(model: Model, column: str, level: float = 0.95) -> pd.DataFrame:
     means = _level_rows(model, column)
     earlier, later = np.triu_indices(len(names), 1)
     # Where levels share a column every gap is a multiple of one, which leaves nothing to adjust for.
-    tied = any(
-        each.column == column and each.ties_levels for term in model.design.terms for each in term.factors
-    )
+    tied = model.ties_levels(column)
     if tied:
         kinds = np.unique(means, axis=0, return_inverse=True)[1]
         differ = kinds[earlier] != kinds[later]

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
-from ..model.curves import observed_response
 from ..model.model import Model
 from .surfaces import Table, paths
 
@@ -24,7 +23,7 @@ class PlaneView:
 
 def plane_view(model: Model, positions: Array, degrees: float) -> PlaneView:
     names, rows = list(model.ranges), model.matrix.rows.subset(positions)
-    observed = observed_response(model)[positions]
+    observed = model.observed(positions)
     lows, highs = np.array([*model.ranges.values(), (observed.min(), observed.max())]).T
     spans, turn = np.where(highs > lows, highs - lows, 1), np.radians(degrees)
     camera = np.array(

@@ -1,13 +1,17 @@
 """A fitted model as its user sees it: named questions, and tidy tables computed on first use."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ..arrays import Array
+from ..design.rows import Rows
 from ..messages import Note
+from ..specs.families.family import Loss, Words
 from .anova import type_two_tests
 from .covariance import Covariance
 from .influence import row_table
@@ -26,8 +30,8 @@ class Model(Solved):
         return f"Model({self.spec}, n={self.matrix.n})"
 
     @property
-    def has_inference(self) -> bool:
-        return self.has_tests
+    def has_terms(self) -> bool:
+        return bool(self.design.terms)
 
     @property
     def has_classes(self) -> bool:
@@ -42,6 +46,35 @@ class Model(Solved):
     @property
     def has_prediction_intervals(self) -> bool:
         return self.has_tests and self.family.has_dispersion
+
+    @property
+    def has_t_tests(self) -> bool:
+        """Rather than z tests."""
+        return self.covariance.df != np.inf
+
+    @property
+    def has_influence(self) -> bool:
+        """What the fit would be without each row."""
+        return self.method.maximises_likelihood and not self.is_separated and self.df_residual >= 2
+
+    @property
+    def predicts_median(self) -> bool:
+        """Noise that is symmetric in the logarithm leaves a median when transformed back."""
+        return self.family.has_dispersion and self.family.multiplies
+
+    @property
+    def words(self) -> Words:
+        return self.family.words
+
+    @property
+    def loss(self) -> Loss:
+        return self.family.loss
+
+    @property
+    def penalised_loss(self) -> float:
+        """Half the mean deviance, to which a penalty is added."""
+        weights = self.matrix.weights()
+        return self.summary.deviance / 2 / (self.n if weights is None else float(weights.sum()))
 
     @property
     def is_shrunk(self) -> bool:
@@ -82,6 +115,46 @@ class Model(Solved):
     @property
     def row_labels(self) -> "pd.Index[Any]":
         return self.matrix.rows.index
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """All the rows and columns that the model was offered."""
+        return self.matrix.rows.columns.frame
+
+    # `positions` picks among the rows used.
+
+    def cells(self, columns: Sequence[str], positions: Array | None = None) -> pd.DataFrame:
+        return self._rows_at(positions).frame(tuple(columns))
+
+    def numbers(self, column: str, positions: Array | None = None) -> Array:
+        """A date counts days from 1 January 1970."""
+        return self._rows_at(positions).numbers(column)
+
+    def level_positions(self, column: str, levels: Sequence[str], positions: Array | None = None) -> Array:
+        """Where each row's level stands among these; -1 for any other."""
+        return self._rows_at(positions).positions_among(column, levels)
+
+    def observed(self, positions: Array | None = None) -> Array:
+        """The response in its own units: 1 for an event, and 0 otherwise."""
+        return (self.matrix if positions is None else self.matrix.subset(positions)).in_own_units()
+
+    def linear_predictor(self, positions: Array | None = None) -> Array:
+        return self.linear if positions is None else self.linear[positions]
+
+    def predicted(self, positions: Array | None = None) -> Array:
+        return self.in_own_units(self.linear_predictor(positions))
+
+    def in_own_units(self, linear: Array) -> Array:
+        return self.family.in_own_units(linear)
+
+    def _rows_at(self, positions: Array | None) -> Rows:
+        return self.matrix.rows if positions is None else self.matrix.rows.subset(positions)
+
+    def ties_levels(self, column: str) -> bool:
+        """Whether its coding gives several levels one coefficient."""
+        return any(
+            each.column == column and each.ties_levels for term in self.design.terms for each in term.factors
+        )
 
     def is_date(self, column: str) -> bool:
         return self.matrix.rows.columns.is_date(column)

@@ -31,11 +31,11 @@ def intervals(
     at, estimate = np.arange(len(labels)), table.estimate.to_numpy()
     low, high = table.conf_low.to_numpy(), table.conf_high.to_numpy()
     layers = [
-        *[upright_line(0)] * zero,
+        *([upright_line(0)] if zero else []),
         Layer("segments", {"x": low, "x2": high, "y": at}, palette.FIT, size=2.5),
         Layer("points", {"x": estimate, "y": at}, palette.FIT, size=60, opacity=1),
     ]
-    x = axis_over(x_title, low, high, estimate, [0] * zero)
+    x = axis_over(x_title, low, high, estimate, [0] if zero else [])
     return Chart(title, x, category_axis(labels), layers, height=height or height_for(len(at)))
 
 

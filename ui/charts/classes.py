@@ -18,7 +18,7 @@ _CHANCE = Layer("line", {"x": [0, 1], "y": [0, 1]}, palette.GUIDE, size=1, dashe
 
 
 def _classes(sample: Sample) -> tuple[str, str]:
-    return str(sample.model.design.non_event), str(sample.model.design.event)
+    return str(sample.model.non_event), str(sample.model.event)
 
 
 def probability_curve(
@@ -44,10 +44,10 @@ def probability_curve(
 
 
 def along_the_score(sample: Sample, threshold: float) -> Chart:
-    scores = np.clip(sample.model.linear[sample.positions], -30, 30)
+    scores = np.clip(sample.model.linear_predictor(sample.positions), -30, 30)
     x = axis_over("The model's log-odds", scores, [-3, 3])
     xs = np.linspace(x.low, x.high, 120)
-    return probability_curve(sample, x, scores, xs, sample.model.family.mean(xs), threshold)
+    return probability_curve(sample, x, scores, xs, sample.model.in_own_units(xs), threshold)
 
 
 def straightened(sigmoid: Sigmoid, binned: dict[str, Array], x: Axis, guess: Line, threshold: float) -> Chart:

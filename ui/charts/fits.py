@@ -12,7 +12,7 @@ from core.checks import Check, drawn_caption, drawn_positions
 from core.comparison import Comparison
 from core.design.rows import level_label
 from core.formatting import number, percent
-from core.model.curves import effect_curve, fitted_response, observed_response, partners, typical_values
+from core.model.curves import effect_curve, partners, typical_values
 from core.model.model import Model
 
 from . import categories, palette
@@ -30,18 +30,13 @@ class Sample:
 
     @property
     def caption(self) -> str:
-        return drawn_caption(len(self.positions), self.model.matrix.n)
+        return drawn_caption(len(self.positions), self.model.n)
 
     def numbers(self, name: str) -> Array:
-        return self.model.matrix.rows.subset(self.positions).numbers(name)
+        return self.model.numbers(name, self.positions)
 
     def groups(self, name: str, levels: Sequence[str]) -> Array:
-        codes, labels = self.model.matrix.rows.columns.categories(name)
-        return np.asarray(
-            pd.Index(levels).get_indexer(pd.Index(labels))[
-                self.model.matrix.rows.subset(self.positions).take(codes)
-            ]
-        )
+        return self.model.level_positions(name, levels, self.positions)
 
     def points(self, x: Array, y: Array, label: str | None = None, **fields: Array) -> Layer:
         return Layer(
@@ -49,17 +44,16 @@ class Sample:
         )
 
     def axis(self, name: str, *also: Any, margin: float = 0.05) -> Axis:
-        is_date = self.model.matrix.rows.columns.is_date(name)
+        is_date = self.model.is_date(name)
         return axis_over(name, self.model.ranges.get(name, self.observed), *also, date=is_date, margin=margin)
 
 
 def sample_of(model: Model, label: str | None) -> Sample:
     positions = drawn_positions(model)
-    rows = model.matrix.rows.subset(positions)
-    identity: dict[str, Any] = {"row": rows.index.to_numpy()}
+    identity: dict[str, Any] = {"row": model.row_labels[positions].to_numpy()}
     if label is not None:
-        identity["name"] = row_names(rows.frame((label,))[label])
-    return Sample(model, positions, observed_response(model)[positions], identity)
+        identity["name"] = row_names(model.cells([label], positions)[label])
+    return Sample(model, positions, model.observed(positions), identity)
 
 
 def row_names(labels: "pd.Series[Any]") -> list[str]:
@@ -67,8 +61,7 @@ def row_names(labels: "pd.Series[Any]") -> list[str]:
 
 
 def response_title(model: Model) -> str:
-    name = model.spec.columns[0]
-    return name if model.design.event is None else f"P({name} = {model.design.event})"
+    return model.words.estimate_axis.format(response=model.response, event=model.event)
 
 
 def curve_layers(curve: pd.DataFrame, level: float | None = None, prediction: bool = False) -> list[Layer]:
@@ -100,7 +93,7 @@ def effect_chart(
     y = axis_over(response_title(model), estimate, low, high)
     title, groups = f"Effect of {name}", group_names(curve, by)
     if name in model.ranges:
-        x = axis_over(name, model.ranges[name], date=model.matrix.rows.columns.is_date(name), margin=0.02)
+        x = axis_over(name, model.ranges[name], date=model.is_date(name), margin=0.02)
         return Chart(title, x, y, curve_layers(curve), groups, height)
     at, levels = pd.factorize(curve.x)
     shared: dict[str, Any] = {"x": at}
@@ -150,9 +143,9 @@ def coefficient_plot(table: pd.DataFrame, x_title: str, height: int = 0) -> Char
 
 def actual_against_predicted(sample: Sample) -> Chart:
     model = sample.model
-    predicted, name = fitted_response(model, sample.positions), model.spec.columns[0]
-    if model.design.event is not None:
-        classes = category_axis([model.design.non_event, model.design.event], name, downward=False)
+    predicted, name = model.predicted(sample.positions), model.response
+    if model.has_classes:
+        classes = category_axis([model.non_event, model.event], name, downward=False)
         points = sample.points(predicted, sample.observed + jitter(len(predicted), 0.3))
         return Chart(
             "Actual against predicted",

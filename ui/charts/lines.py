@@ -20,7 +20,7 @@ def squares(x: Array, observed: Array, predicted: Array, colour: str) -> Layer:
 
 
 def squares_caption(points: int) -> str:
-    return f" {_MOST_SQUARES} of the squares are drawn; the sums count all." * (points > _MOST_SQUARES)
+    return f" {_MOST_SQUARES} of the squares are drawn; the sums count all." if points > _MOST_SQUARES else ""
 
 
 def draggable(sample: Sample, sums: LineSums, x: Array, axes: tuple[Axis, Axis]) -> Chart:

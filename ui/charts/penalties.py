@@ -13,7 +13,7 @@ _MOST_NAMED, _MOST_DRAWN = 8, 60
 
 
 def coefficient_paths(path: PenaltyPath) -> Chart:
-    spec = path.matrix.design.spec
+    spec = path.spec
     standardised = spec.penalty is not None and spec.penalty.standardize
     values = (path.coefficients.to_numpy() * (path.scales.to_numpy() if standardised else 1)).T[
         spec.intercept :
@@ -30,10 +30,10 @@ def coefficient_paths(path: PenaltyPath) -> Chart:
             size=size,
         )
 
-    y = axis_over("Coefficient" + ", per SD" * standardised, values, [0])
-    caption = "The smaller ones are grey." * (len(others) > 0) + f" The {_MOST_DRAWN} largest are drawn." * (
-        len(values) > _MOST_DRAWN
-    )
+    y = axis_over("Coefficient, per SD" if standardised else "Coefficient", values, [0])
+    caption = "The smaller ones are grey." if len(others) else ""
+    if len(values) > _MOST_DRAWN:
+        caption += f" The {_MOST_DRAWN} largest are drawn."
     layers = [lines(others, "series", 0.8), lines(named, "group", 2)]
     return Chart("Coefficient paths", _alpha_axis(path), y, layers, tuple(names[named]), caption=caption)
 
@@ -53,8 +53,7 @@ def validation_curve(path: PenaltyPath) -> Chart:
         mark(path.best_alpha, "Best", palette.ALERT),
         mark(path.one_se_alpha, "One SE", palette.DATA),
     ]
-    measure = "squared error" if path.matrix.design.event is None else "log loss"
-    y = axis_over(f"Held-out {measure}", low, np.minimum(high, 2 * high[0]))
+    y = axis_over(f"Held-out {path.loss.mean_label}", low, np.minimum(high, 2 * high[0]))
     return Chart("Cross-validation", _alpha_axis(path), y, layers)
 
 

@@ -13,10 +13,11 @@ from core.checks import Check
 from core.design.rows import level_label
 from core.formatting import number, p_value
 
-from .glossary import GLOSSARY
+from .glossary import GLOSSARY, Entry
 
 Tone = Literal["info", "ok", "caution", "problem"]
 MOST_TABLE_ROWS = 300
+TERMS = "fitline_terms"  # in a table's attrs: the glossary entry of each heading that has one
 _VERDICTS = {"ok": "✓ Fine", "caution": "! Caution", "problem": "✕ Problem"}
 
 
@@ -24,6 +25,13 @@ class Figure(NamedTuple):
     label: str
     value: str
     colour: str | None = None
+    meaning: str | None = None
+
+
+def defined(term: str | Entry, value: str, colour: str | None = None) -> Figure:
+    """A figure from the glossary, by its id."""
+    label, meaning = GLOSSARY[term] if isinstance(term, str) else term
+    return Figure(label, value, colour, meaning)
 
 
 @cache
@@ -36,8 +44,7 @@ def inert(text: str) -> str:
     return re.sub(r"[!-/:-@\[-`{-~]", lambda found: f"\\{found[0]}\u2060", " ".join(text.split()))
 
 
-def term(label: str) -> str:
-    meaning = GLOSSARY.get(label)
+def _with_tooltip(label: str, meaning: str | None) -> str:
     return f'<abbr title="{escape(meaning)}">{escape(label)}</abbr>' if meaning else escape(label)
 
 
@@ -88,7 +95,9 @@ def check_heading(check: Check) -> str:
 def figures(items: Iterable[Figure]) -> str:
     def one(figure: Figure) -> str:
         dot = f'<i style="background:{figure.colour}"></i>' if figure.colour else ""
-        return f"<span>{dot}{term(figure.label)} <b>{escape(figure.value)}</b></span>"
+        return (
+            f"<span>{dot}{_with_tooltip(figure.label, figure.meaning)} <b>{escape(figure.value)}</b></span>"
+        )
 
     return f'<div class="fl-figures">{" ".join(map(one, items))}</div>'
 
@@ -102,15 +111,16 @@ def headline(equation: str, items: Iterable[Figure]) -> str:
 
 
 def table(frame: pd.DataFrame, digits: int = 4, most: int = MOST_TABLE_ROWS) -> str:
-    heads, columns = [], []
+    heads, columns, terms = [], [], frame.attrs.get(TERMS, {})
     for name, series in frame.iloc[:most].items() if len(frame) > most else frame.items():
-        kind = series.dtype.kind
+        kind, entry = series.dtype.kind, terms.get(name)
         if kind == "f":
-            cells = [p_value(value) if name == "p" else number(value, digits) for value in series.tolist()]
+            is_p_value = entry == GLOSSARY["p_value"]
+            cells = [p_value(value) if is_p_value else number(value, digits) for value in series.tolist()]
         else:
             cells = ["" if pd.isna(value) else level_label(value) for value in series.tolist()]
         style = "" if kind in "fiu" else ' class="text"'
-        heads.append(f"<th{style}>{term(str(name))}</th>")
+        heads.append(f"<th{style}>{_with_tooltip(str(name), entry and entry.meaning)}</th>")
         columns.append([f"<td{style}>{escape(cell)}</td>" for cell in cells])
     body = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True))
     rest = paragraph(f"The first {most:,} of {len(frame):,} rows.", "quiet") if len(frame) > most else ""

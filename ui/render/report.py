@@ -12,7 +12,7 @@ from core.data.dataset import Dataset
 from core.inference import STANDARDIZED_CONVENTION, standardized
 from core.messages import FitlineError
 from core.model.model import Model
-from core.wording import explain_coefficients, explain_fit
+from core.wording import describe_method, explain_coefficients, explain_fit
 from core.wording.equation import equation
 from core.work.ranking import Entry, rank_models
 from core.work.tables import excluded_in_full
@@ -47,12 +47,12 @@ class Report:
         yield "<h2>In plain words</h2>" + markup.bullets(
             [explain_fit(model), *explain_coefficients(model, level)]
         )
-        yield "<h2>Data</h2>" + markup.bullets([*self.provenance, *model.notes, *tables.method(model)])
+        yield "<h2>Data</h2>" + markup.bullets([*self.provenance, *model.notes, *describe_method(model)])
         yield "<h2>Coefficients</h2>" + tables.estimates_html(
-            tables.coefficient_table(model, level), most=model.design.width
+            tables.coefficient_table(model, level), most=len(model.coefficient_names)
         )
         yield markup.figures(tables.further_figures(model))
-        if model.has_inference and model.design.terms:
+        if model.has_tests and model.has_terms:
             yield "<h2>Tests of whole terms</h2>" + markup.table(tables.term_tests(model))
         yield "<h2>Charts</h2>"
         yield fits.actual_against_predicted(fits.sample_of(model, self.label))

@@ -1,6 +1,7 @@
 """A model's tidy tables under the headings that people read, for the screen and the report."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,40 +9,68 @@ import pandas as pd
 from core.comparison import Comparison
 from core.equivalent import sklearn_equivalent
 from core.formatting import MOST_DIGITS, digits_to_tell_apart, number, p_value, percent, rounded
-from core.messages import quoted
 from core.model.model import Model
+from core.specs.families import Loss
 
 from . import markup
-from .markup import Figure
+from .glossary import GLOSSARY, Entry
+from .markup import TERMS, Figure, defined
 
 _ESTIMATE = ("estimate", "conf_low", "conf_high")
 # In a table's attrs: the headings of each estimate and its limits, and any value that they are read against.
 _READ_TOGETHER = "fitline_read_together"
+# By their names in a Summary and in the glossary.
+_FURTHER_FIGURES: dict[str, Callable[[float], str]] = {
+    **dict.fromkeys(
+        ("adj_r_squared", "cox_snell", "nagelkerke", "sigma", "rss", "tss", "deviance", "f_statistic"), number
+    ),
+    "p_value": p_value,
+    "log_likelihood": number,
+    **dict.fromkeys(("aic", "bic"), partial(number, digits=5)),
+}
 
 
-def headed(table: pd.DataFrame, headings: Mapping[str, str]) -> pd.DataFrame:
-    shown = pd.DataFrame({heading: table[name].array for name, heading in headings.items()})
-    shown.attrs[_READ_TOGETHER] = [([headings[name] for name in _ESTIMATE if name in headings], [])]
+def headed(table: pd.DataFrame, headings: Mapping[str, str | Entry]) -> pd.DataFrame:
+    labels = {name: each if isinstance(each, str) else each.label for name, each in headings.items()}
+    shown = pd.DataFrame({label: table[name].array for name, label in labels.items()})
+    shown.attrs[TERMS] = {each.label: each for each in headings.values() if isinstance(each, Entry)}
+    shown.attrs[_READ_TOGETHER] = [([labels[name] for name in _ESTIMATE if name in labels], [])]
     return shown
+
+
+def terms(*ids: str) -> dict[str, str | Entry]:
+    """Headings for columns that are named by their ids in the glossary."""
+    return {each: GLOSSARY[each] for each in ids}
+
+
+def held_out(loss: Loss) -> Entry:
+    label, meaning = GLOSSARY["held_out_rmse" if loss.rooted else "held_out_loss"]
+    return Entry(label.format(loss=loss.label), meaning)
 
 
 def estimates_html(table: pd.DataFrame, most: int = markup.MOST_TABLE_ROWS) -> str:
     """A `headed` table, in which each estimate and its limits have the digits that tell them apart."""
     columns = {str(name): column.tolist() for name, column in table.items()}
-    digits = {name: [4] * len(table) for name in list(columns)[1:] if name != "p"}
+    entries = table.attrs[TERMS]
+    digits = {
+        name: [4] * len(table) for name in list(columns)[1:] if entries.get(name) != GLOSSARY["p_value"]
+    }
     for names, against in table.attrs[_READ_TOGETHER]:
         rows = zip(*(columns[name] for name in names), strict=True)
         needed = [digits_to_tell_apart([*row, *against]) for row in rows]
         digits |= dict.fromkeys(names, needed)
     columns |= {name: list(map(rounded, columns[name], counts)) for name, counts in digits.items()}
-    return markup.table(pd.DataFrame(columns), MOST_DIGITS, most)
+    shown = pd.DataFrame(columns)
+    shown.attrs[TERMS] = entries
+    return markup.table(shown, MOST_DIGITS, most)
 
 
-def estimate_headings(model: Model, level: float) -> dict[str, str]:
-    statistic = "z" if model.covariance.df == np.inf else "t"
-    headings = {"term": "Term", "estimate": "Estimate", "std_error": "Std. error", "statistic": statistic}
-    return headings | {
-        "p_value": "p",
+def estimate_headings(model: Model, level: float) -> dict[str, str | Entry]:
+    return {
+        "term": "Term",
+        **terms("estimate", "std_error"),
+        "statistic": GLOSSARY["t" if model.has_t_tests else "z"],
+        **terms("p_value"),
         "conf_low": f"{percent(level)} low",
         "conf_high": f"{percent(level)} high",
     }
@@ -49,26 +78,29 @@ def estimate_headings(model: Model, level: float) -> dict[str, str]:
 
 def coefficient_table(model: Model, level: float) -> pd.DataFrame:
     table, headings = model.coefficients_at(level), estimate_headings(model, level)
-    if not model.has_inference:
+    if not model.has_tests:
         headings = {name: headings[name] for name in ("term", "estimate")}
     shown = headed(table, headings)
-    if model.design.event is not None:
-        odds = {"estimate": "Odds ratio", "conf_low": "OR low", "conf_high": "OR high"}
+    if (ratio := model.words.ratio) is not None:
+        short = model.words.short_ratio
+        labels = {"estimate": ratio, "conf_low": f"{short} low", "conf_high": f"{short} high"}
         with np.errstate(over="ignore"):
-            shown = shown.assign(**{odds[name]: np.exp(table[name]) for name in odds if name in headings})
-        shown.attrs[_READ_TOGETHER].append(([odds[name] for name in odds if name in headings], [1]))
+            ratios = {label: np.exp(table[name]) for name, label in labels.items() if name in headings}
+        shown = shown.assign(**ratios)
+        shown.attrs[_READ_TOGETHER].append((list(ratios), [1]))
+        shown.attrs[TERMS][ratio] = GLOSSARY["odds_ratio" if model.has_classes else "rate_ratio"]
     return shown
 
 
 def key_figures(model: Model) -> list[Figure]:
     summary = model.summary
-    if model.design.event is not None:
-        return [
-            Figure("Pseudo-R²", f"{summary.r_squared:.3f}"),
-            Figure("Log loss", number(summary.log_loss, 3)),
-        ]
-    name = "R²" if summary.centred else "Uncentred R²"
-    return [Figure(name, f"{summary.r_squared:.3f}"), Figure("RMSE", number(summary.rmse))]
+    r_squared = "r_squared" if summary.centred else "uncentred_r_squared"
+    share = defined(
+        r_squared if model.has_sums_of_squares else "pseudo_r_squared", f"{summary.r_squared:.3f}"
+    )
+    if model.has_classes:
+        return [share, defined("log_loss", number(summary.log_loss, 3))]
+    return [share, defined("rmse", number(summary.rmse))]
 
 
 def rows_used(model: Model) -> Figure:
@@ -80,43 +112,12 @@ def rows_used(model: Model) -> Figure:
 
 def further_figures(model: Model) -> list[Figure]:
     summary = model.summary
-    values = {
-        "Adjusted R²": summary.adj_r_squared if model.design.event is None else np.nan,
-        "Cox-Snell R²": summary.cox_snell,
-        "Nagelkerke R²": summary.nagelkerke,
-        "σ": summary.sigma,
-        "RSS": summary.rss,
-        "TSS": summary.tss,
-        "Deviance": np.nan if model.design.event is None else summary.deviance,
-        "F": summary.f_statistic,
-        "p": summary.p_value,
-        "Log-likelihood": summary.log_likelihood,
-        "AIC": summary.aic,
-        "BIC": summary.bic,
-    }
-    return [
-        Figure(label, p_value(value) if label == "p" else number(value, 5 if label.endswith("IC") else 4))
-        for label, value in values.items()
-        if np.isfinite(value)
-    ]
-
-
-def method(model: Model) -> list[str]:
-    """The options that the equation does not show."""
-    spec, said = model.spec, []
-    if spec.weights is not None:
-        said.append(f"Rows have the precision weights {quoted(spec.weights)}.")
-    if spec.cluster is not None:
-        said.append(f"Standard errors are clustered by {quoted(spec.cluster)}.")
-    elif spec.errors != "classical":
-        said.append(f"Standard errors are robust ({spec.errors}).")
-    if penalty := spec.penalty:
-        scaling = "standardised" if penalty.standardize else "unstandardised"
-        said.append(
-            f"The penalty has alpha {number(penalty.alpha)} and l1_ratio {number(penalty.l1_ratio)}, "
-            f"on {scaling} columns."
-        )
-    return said
+    left_out = "deviance" if model.has_sums_of_squares else "adj_r_squared"
+    figures = []
+    for name, shown in _FURTHER_FIGURES.items():
+        if name != left_out and np.isfinite(value := getattr(summary, name)):
+            figures.append(defined(name, shown(value)))
+    return figures
 
 
 def in_scikit_learn(model: Model) -> str:
@@ -127,18 +128,20 @@ def in_scikit_learn(model: Model) -> str:
 
 
 def term_tests(model: Model) -> pd.DataFrame:
-    statistic = "F" if model.design.event is None else "χ²"
-    return headed(model.anova, {"term": "Term", "df": "df", "statistic": statistic, "p_value": "p"})
+    statistic = GLOSSARY["f_statistic"] if model.has_sums_of_squares else "χ²"
+    return headed(model.anova, {"term": "Term", **terms("df"), "statistic": statistic, **terms("p_value")})
 
 
 def comparison_table(comparison: Comparison) -> pd.DataFrame:
+    is_squares = comparison.models[comparison.best].has_sums_of_squares
     headings = {
         "model": "Model",
-        "df": "df",
-        "r_squared": "R²" if comparison.measure == "RMSE" else "Pseudo-R²",
+        **terms("df"),
+        "r_squared": GLOSSARY["r_squared" if is_squares else "pseudo_r_squared"],
+        **terms("adj_r_squared", "aic", "bic"),
+        "cv_error": held_out(comparison.loss),
+        "cv_std_error": "± SE",
     }
-    headings |= {"adj_r_squared": "Adjusted R²", "aic": "AIC", "bic": "BIC"}
-    headings |= {"cv_error": f"Held-out {comparison.measure}", "cv_std_error": "± SE"}
     table = headed(
         comparison.table, headings | {"difference": "Behind the best", "difference_std_error": "± SE "}
     )

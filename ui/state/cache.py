@@ -36,7 +36,7 @@ def _forget_old_models(cache: Cache) -> None:
     rows = 0
     for key, result in reversed(list(cache.items())):
         for model in (each for each in (result, *key[1]) if isinstance(each, Model) and each not in recent):
-            rows += model.matrix.n
+            rows += model.n
             if rows > _MOST_MODEL_ROWS and len(recent) >= _FEWEST_MODELS:
                 del cache[key]
                 break

@@ -49,7 +49,7 @@ def _validated_path(data: Dataset, spec: Spec, progress: Progress = None) -> Pen
 
 def drawn_rows(model: Model) -> Sample:
     label = roles().label
-    return cached(sample_of, model, label if label in model.matrix.rows.columns.frame else None)
+    return cached(sample_of, model, label if label in model.table else None)
 
 
 def row_label(model: Kept) -> str | None:

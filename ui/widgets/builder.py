@@ -10,7 +10,7 @@ from core.design.rows import Columns, Rows
 from core.messages import FitlineError
 from core.specs import editing
 from core.specs.spec import Penalty, Spec, family_of
-from core.specs.terms import MAX_DEGREE, Log
+from core.specs.terms import MAX_DEGREE
 
 from ..state.cache import cached
 from ..state.data import current_data, roles
@@ -70,7 +70,7 @@ def terms_menu(draft: Draft) -> None:
     with menu("terms", "Terms", "function"):
         if family_of(draft.spec).has_dispersion:
             part = draft.part(
-                "log_y", lambda spec: isinstance(spec.response, Log), editing.with_logged_response
+                "log_y", lambda spec: spec.response != spec.response_column, editing.with_logged_response
             )
             switch(part, "Take the log of the response")
         _shapes(draft)

@@ -39,7 +39,7 @@ def overview(data: Dataset) -> None:
     with left:
         bars = {"Shape": st.column_config.BarChartColumn(width=90, y_min=0, color=palette.DATA)}
         st.dataframe(table, hide_index=True, height=min(317, 35 * len(table) + 37), column_config=bars)
-        if table.Kind.str.startswith("⚠").any():
+        if not _KINDS.keys().isdisjoint(roles().kinds.values()):
             show.caption("Columns marked ⚠ are never chosen as predictors by default.")
     with right:
         names = [name for name, kind in roles().kinds.items() if kind != "empty"]

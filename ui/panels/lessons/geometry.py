@@ -52,10 +52,10 @@ def geometry(data: Dataset, model: Model, sliders: Callable[[], object]) -> None
         marker(held[0], held[1], palette.GUESS, "Penalised"),
     ]
     x, y = (
-        Axis(name + ", per SD" * penalty.standardize, grid.axis[0], grid.axis[-1]) for name in (first, second)
+        Axis(f"{name}, per SD" if penalty.standardize else name, grid.axis[0], grid.axis[-1])
+        for name in (first, second)
     )
-    caption = f"The contours come from {MOST_LOGISTIC_ROWS:,} of the rows." * (
-        len(grid.x) < grid.unpenalised.matrix.n
-    )
+    is_sampled = len(grid.x) < grid.unpenalised.n
+    caption = f"The contours come from {MOST_LOGISTIC_ROWS:,} of the rows." if is_sampled else ""
     with picture, st.container(width=430):
         show.chart(Chart("Contours and penalty", x, y, layers, height=440, caption=caption))

@@ -102,7 +102,7 @@ class Lessons:
         with picture:
             show.chart(Chart("Product against sum of logs", *axes, layers))
 
-    def summit(self) -> None:
+    def at_the_maximum(self) -> None:
         sums, best_sigma = self.sums, likelihood.best_sigma(self.sums)
         flat, hessian = likelihood.derivatives(sums, sums.best, best_sigma)
         names = ["slope", guess.height_name(sums.anchor), "σ"]

@@ -13,8 +13,8 @@ from core.specs.spec import Spec
 
 from ...charts import categories, fans, palette
 from ...charts.plot import Axis, Chart, Layer, axis_over, upright_line
-from ...render import show
-from ...render.markup import Figure
+from ...render import show, tables
+from ...render.markup import defined
 from ...render.show import Tab
 from ...state.cache import cached
 from ...state.data import current_data
@@ -49,26 +49,26 @@ def from_the_truth(picker_row: DeltaGenerator) -> None:
     simulated = simulation()
     assert simulated is not None
     model, samples = fitted(current_data(), Spec("y", simulated.terms)), cached(resample, simulated)
-    names = [column.name for column in model.design.columns]
+    names = model.coefficient_names
     with coefficient_place:
         name = choose("coefficient", "Coefficient to follow", names, names[1])
     study = _Study(samples, names.index(name), name, count, alpha)
 
     parts, covered = study.parts(alpha), samples.intervals(study.at, count).covers.mean()
-    figures = [Figure("Bias", number(parts["bias"], 2)), Figure("Variance", number(parts["variance"], 3))]
+    figures = [defined("bias", number(parts["bias"], 2)), defined("variance", number(parts["variance"], 3))]
     stage.headline(
         top,
         model,
         *figures,
-        Figure("MSE", number(parts["mse"], 3)),
-        *[Figure("Coverage", percent(covered))] * (not alpha),
+        defined("mse", number(parts["mse"], 3)),
+        *([] if alpha else [defined("coverage", percent(covered))]),
     )
     sample, predictor = drawn_rows(model), simulated.predictors[0]
     xs = np.linspace(simulated.low, simulated.high, 30 if simulated.polynomial else 2)
     curves, truth = samples.curves(samples.estimates(alpha)[:, :count], xs), simulated.truth_along_first(xs)
+    points = replace(sample.points(sample.numbers(predictor), sample.observed), opacity=0.3)
     layers = [
-        *[replace(sample.points(sample.numbers(predictor), sample.observed), opacity=0.3)]
-        * (len(simulated.predictors) == 1),
+        *([points] if len(simulated.predictors) == 1 else []),
         fans.fan(xs, curves),
         Layer("line", {"x": xs, "y": curves.mean(axis=1)}, palette.GUESS, "Their average"),
         Layer("line", {"x": xs, "y": truth}, palette.TRUTH, "Truth", dashed=True),
@@ -215,7 +215,8 @@ class _Study:
             ceiling = 3 * (table.noise + table.variance + table["bias²"]).min()
             show.chart(replace(chart, x=Axis(chart.x.title, 0, min(chart.x.high, ceiling))))
         with right:
-            show.table("Prediction error by degree", table.rename(columns=str.capitalize), 3)
+            headings = {name: name.capitalize() for name in table.columns} | tables.terms("variance")
+            show.table("Prediction error by degree", tables.headed(table, headings), 3)
 
     def maths(self) -> None:
         parts, mean = self.parts(self.alpha), float(self.estimates(self.alpha).mean())

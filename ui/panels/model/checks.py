@@ -37,7 +37,7 @@ def checks(model: Model) -> None:
     alarms = sum(check.verdict != "ok" for check in found)
     show.text(f"Asking for attention: {alarms or 'none'} of {counted(len(found), 'check')}.")
     label = roles().label
-    labels = None if label is None else model.matrix.rows.columns.frame[label]
+    labels = None if label is None else model.table[label]
     for check in found:
         with st.container(border=True, key=f"check-{check.key}"):
             words, picture = st.columns([5, 4])
@@ -94,8 +94,12 @@ def _before_and_after(remedy: Step, after: Model) -> None:
     figures, estimates = st.columns(2)
     both = {"Before": before, "After": after}
     with figures:
-        table = _side_by_side({name: _state(model) for name, model in both.items()}, "")
-        show.table("Before and after", table[(table.Before != "Fine") | (table.After != "Fine")])
+        found = [check for model in both.values() for check in cached(run_checks, model)]
+        alarms = {check.key for check in found if check.verdict != "ok"}
+        keys = [check.key for check in found]
+        changed = alarms | {key for key in keys if keys.count(key) < len(both)}
+        states = {name: _state(model, changed) for name, model in both.items()}
+        show.table("Before and after", _side_by_side(states, ""))
     with estimates:
         columns = {name: _estimates(model) for name, model in both.items()}
         show.table("Estimates before and after", _side_by_side(columns, "Estimate ± SE"))
@@ -109,16 +113,18 @@ def _side_by_side(columns: dict[str, dict[str, str]], corner: str) -> pd.DataFra
     return pd.DataFrame(columns).fillna("–").rename_axis(corner).reset_index()
 
 
-def _state(model: Model) -> dict[str, str]:
+def _state(model: Model, keys: set[str]) -> dict[str, str]:
     figures = {figure.label: figure.value for figure in (*tables.key_figures(model), tables.rows_used(model))}
-    return figures | {check.title: _WORDS[check.verdict] for check in cached(run_checks, model)}
+    return figures | {
+        check.title: _WORDS[check.verdict] for check in cached(run_checks, model) if check.key in keys
+    }
 
 
 def _estimates(model: Model) -> dict[str, str]:
     table = model.coefficients.head(12)
     return {
         term: f"{number(estimate, digits_to_tell_apart([estimate, estimate + error]))} ± {number(error, 3)}"
-        if model.has_inference
+        if model.has_tests
         else number(estimate)
         for term, estimate, error in zip(table.term, table.estimate, table.std_error, strict=True)
     }

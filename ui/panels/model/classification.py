@@ -16,12 +16,12 @@ from .maths import step, tex
 
 
 def training_ranking(model: Model) -> Ranking:
-    return rank(model.family.mean(model.linear), model.matrix.observed())
+    return rank(model.predicted(), model.observed())
 
 
 def confusion_matrix(model: Model, confusion: Confusion) -> None:
     table = {
-        "Truly": [model.design.event, model.design.non_event],
+        "Truly": [model.event, model.non_event],
         "Called event": [confusion.true_positives, confusion.false_positives],
         "Called not": [confusion.false_negatives, confusion.true_negatives],
     }
@@ -51,7 +51,7 @@ def performance(model: Model, threshold: float) -> None:
 
 
 def _held_out_ranking(model: Model) -> Ranking:
-    return rank(cached(cross_validate, model).predictions.to_numpy(), model.matrix.observed())
+    return rank(cached(cross_validate, model).predictions.to_numpy(), model.observed())
 
 
 def probabilities(model: Model) -> None:
@@ -60,28 +60,29 @@ def probabilities(model: Model) -> None:
 
 
 def _least_certain_first(model: Model) -> pd.DataFrame:
-    order = np.argsort(np.abs(model.linear), kind="stable")
-    frame = model.matrix.rows.subset(order).frame(model.spec.columns)
+    order = np.argsort(np.abs(model.linear_predictor()), kind="stable")
+    frame = model.cells(model.spec.columns, order)
     chances = {
-        f"P({model.spec.columns[0]} = {name})": model.family.mean(sign * model.linear[order])
-        for name, sign in ((model.design.event, 1), (model.design.non_event, -1))
+        f"P({model.response} = {name})": model.in_own_units(sign * model.linear_predictor(order))
+        for name, sign in ((model.event, 1), (model.non_event, -1))
     }
     return pd.concat([pd.DataFrame(chances, frame.index), frame], axis=1)
 
 
 def maths(model: Model, threshold: float) -> None:
-    summary, linear = model.summary, float(model.linear[0])
+    summary, linear = model.summary, float(model.linear_predictor()[0])
     step(
         f"The equation gives each row's log-odds z, and the sigmoid turns that into a probability. "
-        f"For row {model.matrix.rows.index[0]}:",
+        f"For row {model.row_labels[0]}:",
         rf"p = \frac{{1}}{{1 + e^{{-z}}}} = \frac{{1}}{{1 + e^{{-{tex(linear, 4)}}}}} = "
-        rf"{tex(float(model.family.mean(model.linear[:1])[0]), 4)}",
+        rf"{tex(float(model.in_own_units(np.array([linear]))[0]), 4)}",
     )
-    step(
+    fitting = (
         "The fit makes what happened as probable as it can. No formula gives the answer, so Newton's method "
         "repeats a weighted least-squares step until nothing moves."
-        + " The penalty is added to this loss."
-        * (not model.has_inference),
+    )
+    step(
+        f"{fitting} The penalty is added to this loss." if model.is_shrunk else fitting,
         rf"\text{{log loss}} = -\frac{{1}}{{n}} \sum \big(y \ln p + (1 - y) \ln(1 - p)\big) = "
         rf"{tex(summary.log_loss, 4)}",
         r"\beta \leftarrow \beta + (X^\top W X)^{-1} X^\top (y - p), "

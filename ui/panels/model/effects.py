@@ -63,13 +63,13 @@ def hold_one(model: Model, name: str, room: float = 0) -> float | str:
     low, high = model.ranges[name]
     lowest, highest = low - room * (high - low), high + room * (high - low)
     lowest = max(lowest, low / 2) if low >= 0 else lowest
-    return slider(f"at:{name}", name, lowest, highest, usual, date=_is_date(model, name), open_ended=room > 0)
+    return slider(f"at:{name}", name, lowest, highest, usual, date=model.is_date(name), open_ended=room > 0)
 
 
 def held_text(model: Model, name: str, value: float | str) -> str:
     if isinstance(value, str):
         return value
-    return day(value) if _is_date(model, name) else exact(value, 15 if _is_set(name) else 6)
+    return day(value) if model.is_date(name) else exact(value, 15 if _is_set(name) else 6)
 
 
 def hidden_values(model: Model, held: Held, shown: Sequence[str]) -> str:
@@ -90,25 +90,19 @@ def _is_set(name: str) -> bool:
     return setting(f"at:{name}") is not None
 
 
-def _is_date(model: Model, name: str) -> bool:
-    return model.matrix.rows.columns.is_date(name)
-
-
 def effects(model: Model, level: float) -> None:
-    if not model.design.terms:
+    if not model.has_terms:
         raise FitlineError("Choose a predictor, and its effect appears here.")
     show.text("The prediction as one predictor varies, with the others at their median or commonest value.")
     for chart in in_grid(cached(typical_effects, model, tuple(some_predictors(model)), level), 3):
         show.chart(chart)
-    if model.has_inference:
+    if model.has_tests:
         _added_variable(model)
 
 
 def _added_variable(model: Model) -> None:
     show.heading("Added-variable plot")
-    names = {
-        column.name: at for at, column in enumerate(model.design.columns) if column.powers or column.levels
-    }
+    names = {name: at for at, name in enumerate(model.coefficient_names) if at >= model.spec.intercept}
     if not names:
         return
     left, right = st.columns([2, 3])

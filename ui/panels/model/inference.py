@@ -17,6 +17,8 @@ from core.model.model import Model
 
 from ...charts import categories
 from ...render import show, tables
+from ...render.glossary import GLOSSARY
+from ...render.markup import TERMS
 from ...state.cache import cached
 from ...state.session import session
 from ...state.slots import view
@@ -27,7 +29,7 @@ DRAWS = 1000
 
 
 def tests(model: Model, level: float) -> None:
-    if not model.design.terms:
+    if not model.has_terms:
         raise FitlineError("Choose a predictor, and its tests appear here.")
     views = {
         "terms": ("Terms", _terms),
@@ -36,9 +38,9 @@ def tests(model: Model, level: float) -> None:
         "standardised": ("Standardised", _standardised),
         "bootstrap": ("Bootstrap", _bootstrap),
     }
-    if not model.design.levels:
+    if not model.levels:
         del views["levels"]
-    if model.design.event is not None:
+    if not model.has_sums_of_squares:
         del views["shares_of_r"]
     _, panel = views[segments(view("test"), "Show", {name: label for name, (label, _) in views.items()})]
     panel(model, level)
@@ -54,9 +56,11 @@ def _terms(model: Model, level: float) -> None:
     with show.explained():
         if len(table) > 1:
             inflation = cached(variance_inflation, model).drop_duplicates("term").set_index("term")
-            table["VIF"], table["Interval widened by"] = (
-                table.Term.map(inflation[name]) for name in ("vif", "se_factor")
+            vif, tested = GLOSSARY["vif"], model.anova.term
+            table[vif.label], table["Interval widened by"] = (
+                tested.map(inflation[name]) for name in ("vif", "se_factor")
             )
+            table.attrs[TERMS][vif.label] = vif
     show.table("Tests of terms", table)
     show.caption(
         "Type II: each whole term is tested after all others that do not contain it, so no baseline matters. "
@@ -68,24 +72,26 @@ def _shares(model: Model, level: float) -> None:
     shares = cached(variance_shares, model)
     left, right = st.columns([2, 3])
     with left:
-        show.table("Shares of R²", tables.headed(shares, {"term": "Term", "share": "Share of R²"}), 3)
+        show.table("Shares of R²", tables.headed(shares, {"term": "Term", **tables.terms("share")}), 3)
     with right:
         top = shares.nlargest(categories.MOST_ROWS, "share")
         show.chart(categories.bars("Shares of R²", list(top.term), top.share, "Share of R²"))
     orders = shares.attrs.get("orders")
-    show.caption(
-        "The shares add up to R². "
-        + (f"They average {orders:,} random orders of the terms." if orders else "")
-    )
+    if orders:
+        show.caption(f"The shares add up to R². They average {orders:,} random orders of the terms.")
+    else:
+        show.caption("The shares add up to R².")
 
 
 def _levels(model: Model, level: float) -> None:
-    name = choose("pairs", "Differences between the levels of", list(model.design.levels), width=300)
+    name = choose("pairs", "Differences between the levels of", list(model.levels), width=300)
     pairs = cached(pairwise, model, name, level)
     estimates("Differences between levels", tables.headed(pairs, tables.estimate_headings(model, level)))
-    show.caption(
-        f"The p-values and intervals allow for all {pairs.attrs['pairs']:,} comparisons, by Tukey's method."
-    )
+    if model.ties_levels(name):
+        show.caption("Under this coding every difference is a multiple of one, so no adjustment is needed.")
+    else:
+        count = pairs.attrs["pairs"]
+        show.caption(f"The p-values and intervals allow for all {count:,} comparisons, by Tukey's method.")
 
 
 def _standardised(model: Model, level: float) -> None:
@@ -100,7 +106,7 @@ def _bootstrap(model: Model, level: float) -> None:
     found = cached(bootstrap, model, DRAWS, seed, level, progress=show.progress("Resampling"))
     ends = {f"conf_{end}": f"{percent(level)} {end}" for end in ("low", "high")}
     table = tables.headed(
-        found.intervals, {"term": "Term", "estimate": "Estimate", "std_error": "Bootstrap SE", **ends}
+        found.intervals, {"term": "Term", **tables.terms("estimate"), "std_error": "Bootstrap SE", **ends}
     )
     estimates("Bootstrap intervals", table.assign(**{"SE by formula": model.coefficients.std_error}))
     show.caption(found.method)

@@ -17,8 +17,10 @@ _LONE_NEGATIVE = re.compile(
 
 def tex(value: float, digits: int = 5) -> str:
     """In brackets when negative, so that it can follow any operator."""
-    if not np.isfinite(value):
-        return r"\text{undefined}" if np.isnan(value) else rf"{'-' * (value < 0)}\infty"
+    if np.isnan(value):
+        return r"\text{undefined}"
+    if np.isinf(value):
+        return r"-\infty" if value < 0 else r"\infty"
     mantissa, _, exponent = number(value, digits).replace(",", "{,}").partition("e")
     text = rf"{mantissa}\times 10^{{{exponent}}}" if exponent else mantissa
     return f"({text})" if value < 0 else text
@@ -33,8 +35,9 @@ def step(words: str, *formulas: str) -> None:
 def goodness(model: Model) -> None:
     summary = model.summary
     step(
-        "R² compares the squared errors that are left (RSS) with those of "
-        f"{'always predicting the mean' if summary.centred else 'always predicting zero'} (TSS).",
+        "R² compares the squared errors that are left (RSS) with those of always predicting the mean (TSS)."
+        if summary.centred
+        else "R² compares the squared errors that are left (RSS) with those of always predicting zero (TSS).",
         rf"R^2 = 1 - \frac{{RSS}}{{TSS}} = 1 - \frac{{{tex(summary.rss)}}}{{{tex(summary.tss)}}} = "
         rf"{tex(summary.r_squared, 4)}"
         + rf"\qquad RMSE = \sqrt{{RSS / {'n' if model.spec.weights is None else 'Σw'}}} = "
@@ -44,21 +47,22 @@ def goodness(model: Model) -> None:
 
 def least_squares(model: Model) -> None:
     """The matrix form, for any terms."""
-    shown = r",\ ".join(tex(value, 4).strip("()") for value in model.estimates[:6]) + r",\ \dots" * (
-        model.design.width > 6
-    )
+    shown = r",\ ".join(tex(value, 4).strip("()") for value in model.estimates[:6])
+    if len(model.estimates) > 6:
+        shown += r",\ \dots"
     weights = "" if model.spec.weights is None else "W"
-    ridge = "" if model.has_inference else r" + n\alpha D"
+    ridge = r" + n\alpha D" if model.is_shrunk else ""
+    words = (
+        f"X has a row for each of the {model.n:,} rows used and a column for each of the "
+        f"{len(model.estimates):,} coefficients. The squared error is least where its gradient is zero, "
+        "which gives the normal equation."
+    )
     step(
-        f"X has a row for each of the {model.matrix.n:,} rows used and a column for each of the "
-        f"{model.design.width:,} coefficients. The squared error is least where its gradient is zero, which "
-        "gives the normal equation."
-        + " Ridge adds each column's variance, D, to the diagonal."
-        * bool(ridge),
+        f"{words} Ridge adds each column's variance, D, to the diagonal." if model.is_shrunk else words,
         rf"\hat\beta = (X^\top {weights} X{ridge})^{{-1}} X^\top {weights} y = ({shown})",
     )
     goodness(model)
-    if model.has_inference and model.df_residual > 0:
+    if model.has_tests and model.df_residual > 0:
         summary = model.summary
         step(
             "The noise is estimated from what is left, and with it the classical standard errors.",

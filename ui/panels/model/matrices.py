@@ -10,7 +10,7 @@ from core.model.model import Model
 from ...charts import palette
 from ...charts.plot import Axis, Chart, Layer, level_line
 from ...render import show
-from ...render.markup import Figure
+from ...render.markup import Figure, defined
 from ...state.cache import cached
 from ...widgets.controls import switch
 from ...widgets.slider import slider
@@ -41,7 +41,9 @@ def matrices(model: Model) -> None:
         show.caption(f"RSS above the least possible, as a share of it: {excess}.")
     with controls:
         kept = f"{routes.kept_by_svd} of {len(routes.singular_values)}"
-        show.figures(Figure("Condition number", number(routes.condition, 3)), Figure("Directions kept", kept))
+        show.figures(
+            defined("condition_number", number(routes.condition, 3)), Figure("Directions kept", kept)
+        )
         show.caption(
             "Forming XᵀX squares the condition number, so the normal equation loses twice the digits that QR "
             "does. The SVD can drop the weakest directions, trading a little fit for small coefficients."

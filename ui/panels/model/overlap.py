@@ -37,8 +37,8 @@ def overlap(model: Model, simulated: Simulation | None) -> None:
 
 
 def _heat_map(model: Model) -> Chart:
-    names = (model.spec.columns[0], *model.ranges)[:_MOST_COLUMNS]
-    return categories.heat_map("Correlations", correlations(model.matrix.rows.frame(names), names))
+    names = (model.response, *model.ranges)[:_MOST_COLUMNS]
+    return categories.heat_map("Correlations", correlations(model.cells(names), names))
 
 
 def _cloud(simulated: Simulation) -> Chart:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.inference import leave_one_out
 from core.model.model import Model
-from core.wording import explain_coefficients, explain_fit
+from core.wording import describe_method, explain_coefficients, explain_fit
 
 from ...charts import fits, palette
 from ...charts.plot import Chart, axis_over, level_line
@@ -30,7 +30,7 @@ def model_tabs(model: Model, level: float, maths: Callable[[], None], *own: Tab)
         Tab("checks", "Checks", lambda: checks(model)),
         Tab("rows", "Rows", lambda: rows(model)),
     ]
-    if model.has_inference:
+    if model.has_tests:
         tabs.append(Tab("tests", "Tests", lambda: tests(model, level)))
     show.tabs(*{tab.id: tab for tab in tabs}.values(), Tab("the_maths", "The maths", maths))
 
@@ -47,7 +47,7 @@ def _coefficients(model: Model, level: float) -> tuple[pd.DataFrame, str]:
         tables.estimates_html(table),
         f'<div class="fl-quiet">{markup.figures(tables.further_figures(model))}</div>',
         markup.heading("In plain words"),
-        markup.bullets([explain_fit(model), *explain_coefficients(model, level), *tables.method(model)]),
+        markup.bullets([explain_fit(model), *explain_coefficients(model, level), *describe_method(model)]),
     ]
     return table, markup.stack(parts)
 
@@ -60,7 +60,7 @@ def rows(model: Model) -> None:
     with left:
         show.chart(fits.actual_against_predicted(sample), selectable=True)
     _restore()
-    if not model.has_inference or model.solution.separated or model.df_residual < 2:
+    if not model.has_influence:
         return
     drawn = model.rows.iloc[sample.positions]
     x, y = drawn.leverage.to_numpy(), drawn.studentized.to_numpy()
@@ -74,13 +74,8 @@ def rows(model: Model) -> None:
 
     show.heading("The most influential rows")
     top = cached(_most_influential, model)
-    headings = {
-        "observed": "Observed",
-        "fitted": "Fitted",
-        "leverage": "Leverage",
-        "studentized": "Studentised",
-    }
-    table = tables.headed(top, headings | {"cooks_distance": "Cook's distance"})
+    influence = tables.terms("leverage", "studentized", "cooks_distance")
+    table = tables.headed(top, {"observed": "Observed", "fitted": "Fitted", **influence})
     if (label := roles().label) is not None:
         table.insert(0, "Label", fits.row_names(whole_table().frame.loc[top.index, label]))
     table.insert(0, "File row", top.index)
