@@ -8,6 +8,10 @@ class FitlineError(ValueError):
     """Bad input. The message names the cause and what to do."""
 
 
+class UnsettledError(FitlineError):
+    """A column can be read two ways, and the user has not yet said which."""
+
+
 @dataclass(frozen=True)
 class Note:
     """Something the user should know. `kind` lets a page offer the matching control."""

@@ -12,7 +12,7 @@ from pandas.api import types
 
 from ..arrays import Array
 from ..data.dataset import UNSETTLED
-from ..messages import FitlineError, Note, counted, listed, quoted
+from ..messages import FitlineError, Note, UnsettledError, counted, listed, quoted
 from ..solvers.blocks import map_slices
 from ..specs.spec import Spec, family_of
 from ..specs.terms import Factor, Log, Part, Poly, Variable, column_of, variable_of
@@ -52,7 +52,7 @@ class Columns:
                 hint = f" Did you mean {quoted(close[0])}?" if close else ""
                 raise FitlineError(f"The table has no column {quoted(name)}.{hint}")
             if name in self._unsettled:
-                raise FitlineError(self._unsettled[name])
+                raise UnsettledError(self._unsettled[name])
             self._series[name] = self.frame[name]
         if self._series[name].ndim > 1:
             raise FitlineError(f"Several columns are named {quoted(name)}. Rename all but one.")

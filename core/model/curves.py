@@ -17,6 +17,7 @@ from .model import Model
 # A value for each predictor: a number (days, for a date) or a level.
 Held = Mapping[str, float | str]
 MOST_LEVELS_DRAWN = 30
+_MOST_VALUES = 60
 
 
 def typical_values(model: Model) -> dict[str, float | str]:
@@ -28,6 +29,8 @@ def typical_values(model: Model) -> dict[str, float | str]:
         else:
             some = slice(None, None, rows.n // 20_000 + 1)
             typical[name] = float(quantiles(rows.numbers(name, some), model.matrix.frequencies(some), 0.5))
+            if (values := determined_values(model, name)) is not None:
+                typical[name] = float(values[np.abs(values - float(typical[name])).argmin()])
     return typical
 
 
@@ -41,19 +44,24 @@ def common_levels(model: Model, name: str, most: int = MOST_LEVELS_DRAWN) -> lis
     return [level for level in levels if level in common]
 
 
-def observed_response(model: Model) -> Array:
-    """In the response's own units."""
-    return model.matrix.in_own_units()
-
-
-def fitted_response(model: Model, positions: Array) -> Array:
-    return model.family.in_own_units(model.linear[positions])
+def determined_values(model: Model, name: str) -> Array | None:
+    """Where a curve has more bends than the rows determine, it has values only at theirs. Else None."""
+    design, redundant = model.design, set(model.solution.redundant.tolist())
+    own = [term for term in design.terms if any(column_of(basis.variable) == name for basis in term.bases)]
+    bases = {basis for term in own for basis in term.bases if column_of(basis.variable) == name}
+    is_curve = len({basis.variable for basis in bases}) > 1 or any(basis.degree > 1 for basis in bases)
+    if not is_curve or all(redundant.isdisjoint(term.span) for term in own):
+        return None
+    values = np.unique(model.numbers(name))
+    evenly = np.linspace(0, len(values) - 1, min(len(values), _MOST_VALUES))
+    return values.take(evenly.round().astype(int))
 
 
 def sweep(model: Model, name: str, points: int = 60) -> Array:
     if name in model.design.levels:
         return np.array(common_levels(model, name), dtype=object)
-    return np.linspace(*model.ranges[name], points)
+    values = determined_values(model, name)
+    return np.linspace(*model.ranges[name], points) if values is None else values
 
 
 def held_frame(held: Held, count: int, varied: Mapping[str, Array]) -> pd.DataFrame:

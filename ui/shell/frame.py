@@ -6,13 +6,11 @@ from functools import partial
 
 import streamlit as st
 
-from core.data.dataset import UNSETTLED
-from core.messages import FitlineError
+from core.messages import FitlineError, UnsettledError
 
 from ..render import markup, show
 from ..runtime import live, memory, process
 from ..state import browser, scene
-from ..state.data import whole_table
 from ..state.page import Page
 from ..state.session import Drawn, document, session
 from ..state.slots import setting
@@ -110,7 +108,7 @@ def _unsuitable(page: Page, error: FitlineError) -> None:
     state = session()
     show.note(error, "problem")
     with st.container(horizontal=True):
-        if str(error) in whole_table().frame.attrs.get(UNSETTLED, {}).values():
+        if isinstance(error, UnsettledError):
             st.page_link(
                 state.links["data"], label="Settle it on the Data page", icon=":material/arrow_forward:"
             )

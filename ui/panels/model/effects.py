@@ -9,7 +9,7 @@ import streamlit as st
 from core.formatting import day, exact, number
 from core.inference import added_variable
 from core.messages import FitlineError, listed
-from core.model.curves import Held, common_levels, typical_values
+from core.model.curves import Held, common_levels, determined_values, typical_values
 from core.model.model import Model
 
 from ...charts import palette
@@ -60,6 +60,10 @@ def hold_one(model: Model, name: str, room: float = 0) -> float | str:
     usual = cached(typical_values, model)[name]
     if isinstance(usual, str):
         return choose(f"at:{name}", name, cached(common_levels, model, name, _MOST_LEVELS_TO_PICK), usual)
+    if (values := cached(determined_values, model, name)) is not None:
+        hint = "The curve has more bends than the rows determine, so it predicts only at their own values."
+        shown = day if model.is_date(name) else exact
+        return float(choose(f"at:{name}", name, values.tolist(), usual, shown=shown, help=hint))
     low, high = model.ranges[name]
     lowest, highest = low - room * (high - low), high + room * (high - low)
     lowest = max(lowest, low / 2) if low >= 0 else lowest
