@@ -9,6 +9,7 @@ import pandas as pd
 from ..arrays import Array
 from ..formatting import MISSING, cell_value, day, digits_to_tell_apart, number
 from ..messages import FitlineError, quoted
+from .formulas.operations import as_number
 from .formulas.values import Dates, Words, missing_in, numbers, value_of, words
 from .preparing.codebook import codebook_of
 
@@ -162,3 +163,11 @@ def missing_map(frame: pd.DataFrame, columns: Sequence[str], stretches: int = 12
             "share": shares[stretch, column],
         }
     )
+
+
+def scatter_sample(frame: pd.DataFrame, columns: Sequence[str], most: int = 1000) -> Array:
+    """A row of values for each column, from at most so many rows, drawn at random but always the same."""
+    if len(frame) > most:
+        frame = frame.iloc[np.sort(np.random.default_rng(0).choice(len(frame), most, replace=False))]
+    cells = np.array([as_number(value_of(frame[name])) for name in columns])
+    return np.where(np.isfinite(cells), cells, np.nan)

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from .columns import column_kinds
+from .describing import possible_codes
+from .preparing.codebook import Codebook, codebook_of
 
 _LIKE_A_RESPONSE = re.compile(
     r"(?i)^y$|target|outcome|response|price|sales|revenue|score|mpg|yield|가격|매출"
@@ -29,6 +31,17 @@ class Roles:
     level_counts: Mapping[str, int]  # of categories, and of numbers with few values
     sample: pd.DataFrame
 
+    @cached_property
+    def codebook(self) -> Codebook:
+        return codebook_of(self.sample)
+
+    def codes(self, name: str) -> list[int]:
+        """A column's few whole numbers, while nobody has said whether they are amounts or stand for groups."""
+        column = self.codebook.column(name)
+        if name not in self.level_counts or column.kind is not None or column.is_made:
+            return []
+        return possible_codes(self.sample[name])
+
     @property
     def predictors(self) -> list[str]:
         return [name for name, kind in self.kinds.items() if kind != "empty"]
@@ -47,7 +60,7 @@ class Roles:
     def default_response(self) -> str | None:
         plain = [name for name in self.numbers if self.kinds[name] == "number"] or self.numbers
         measured = [name for name in plain if self.level_counts.get(name) != 2] or plain
-        return _named_or_last(measured, _LIKE_A_RESPONSE)
+        return _named_or_last(self._own(measured), _LIKE_A_RESPONSE)
 
     def default_outcome(self) -> str | None:
         """A response for a logistic model."""
@@ -58,10 +71,18 @@ class Roles:
             if self.kinds[name] == "category" or set(self.sample[name].dropna()) == {0, 1}
         ]
         few = [name for name in self.with_levels(_FEW_LEVELS) if self.kinds[name] == "category"]
-        return _named_or_last(natural or pairs or few[:1] or self.with_levels(_FEW_LEVELS), _LIKE_AN_OUTCOME)
+        candidates = natural or pairs or few[:1] or self.with_levels(_FEW_LEVELS)
+        return _named_or_last(self._own(candidates), _LIKE_AN_OUTCOME)
+
+    def _own(self, names: list[str]) -> list[str]:
+        """The table's own columns if there are any, so that making a column changes no default response."""
+        return [name for name in names if not self.codebook.column(name).is_made] or names
 
     def ranked(self, response: str) -> list[str]:
-        """Predictors worth a default, the most related first: no IDs, constants, copies or gappy ones."""
+        """Predictors worth a default, the most related first: no IDs, constants, copies or gappy ones.
+
+        Nor any that is made from the response, or that the response is made from.
+        """
         target = _as_numbers(self.sample[response], last_level=True)
         complete = target.notna()
         scores = {}
@@ -70,7 +91,7 @@ class Roles:
             usable = kind in ("number", "date") or (
                 kind == "category" and self.level_counts[name] <= _FEW_LEVELS
             )
-            if name != response and usable and (filled := column[complete].notna().mean()) > 0.5:
+            if usable and not self.codebook.are_related(name, response) and (filled := column[complete].notna().mean()) > 0.5:
                 stand_in = (
                     target.groupby(column).transform("mean") if kind == "category" else _as_numbers(column)
                 )
@@ -85,9 +106,10 @@ class Roles:
         return [name for name in names if gaps[name] < 0.005] or names
 
     def first_model(self, response: str, most: int = 4) -> list[str]:
-        """The strongest few that do not merely repeat one another."""
+        """The strongest few that do not merely repeat one another, and that raise no question of codes."""
         chosen: list[str] = []
-        for name in self.ranked(response)[:30]:
+        ranked = self.ranked(response)[:30]
+        for name in [name for name in ranked if len(self.codes(name)) < 3] or ranked:
             if len(chosen) < min(most, max(len(self.sample) // 8, 1)) and not any(
                 _strength(_as_numbers(self.sample[name]), _as_numbers(self.sample[other])) > 0.85
                 for other in chosen

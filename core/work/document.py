@@ -41,7 +41,8 @@ class Kept:
     settings: Settings = field(default_factory=dict)  # of that page and of the simulation, to open it again
 
     def is_same_model(self, other: "Kept") -> bool:
-        return self.spec == other.spec and self.selection == other.selection
+        own, others = (each.selection.for_columns(each.spec.columns) for each in (self, other))
+        return self.spec == other.spec and own == others
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,8 @@ class Document(Sheet):
     @property
     def has_own_rows_or_models(self) -> bool:
         """Whether there is more to it than the controls of a page."""
-        return bool(self.kept or self.selection.filters or self.selection.excluded or self.new_rows)
+        rows = self.selection
+        return bool(self.kept or rows.filters or rows.excluded or rows.preparation or self.new_rows)
 
     def page(self, address: str) -> PageState:
         return self.pages.get(address) or PageState()
@@ -116,7 +118,7 @@ class Document(Sheet):
 
     def on_rows(self, selection: Selection) -> "Document":
         if self.sample is not None:  # its table is the sample, or is drawn from the settings
-            return self.with_rows(filters=selection.filters, excluded=selection.excluded)
+            return replace(self, selection=replace(selection, table=self.table))
         return replace(self.on_sheet(selection.table.sheet, Sheet(selection)), selection=selection)
 
     def showing(self, address: str, spec: Spec) -> "Document":

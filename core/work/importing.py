@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+from ..data.preparing.carrying import carried, columns_needed
 from ..data.reading.options import ReadOptions
 from ..messages import FitlineError, listed, quoted
+from ..specs.spec import Spec
 from .document import Document, Sheet
 from .tables import File, Selection, Table, import_table
 
@@ -18,7 +20,7 @@ def read_again(document: Document, options: ReadOptions) -> Document:
     if options.sheet != document.table.options.sheet:
         return _on_sheet(document, source, options.sheet)
     changed = document.with_rows(table=import_table(source, options))
-    changed.selection.rows()  # refuses a reading that the filters do not suit
+    changed.selection.rows()  # refuses a reading that the filters or formulas do not suit
     return changed.with_fresh_defaults()
 
 
@@ -34,23 +36,31 @@ def carry_over(document: Document, file: File, options: ReadOptions | None = Non
     """The same work on another file. Exclusions stay behind: their row numbers belong to the old one."""
     # A model that was kept on another sheet describes other data.
     kept = [each for each in document.kept if each.selection.table.sheet == document.table.sheet]
-    specs = [each.spec for each in kept]
-    specs += [page.spec for page in document.pages.values() if page.built and page.spec]
-    filters = [*document.selection.filters, *(one for each in kept for one in each.selection.filters)]
-    needed = [*(name for spec in specs for name in spec.columns), *(each.column for each in filters)]
+    built = [page.spec for page in document.pages.values() if page.built and page.spec]
+    uses = [(document.selection, built), *((each.selection, [each.spec]) for each in kept)]
+    needed = [name for selection, specs in uses for name in _needed(selection, specs)]
     table = _table_with(
         list(dict.fromkeys(needed)), file, options or document.table.options, document.table.sheet
     )
-    carried = Document(
-        Selection(table, document.selection.filters),
+
+    def moved(old: Selection) -> Selection:
+        return Selection(table, old.filters, (), carried(old.preparation, old.table.data, table.data))
+
+    new = Document(
+        moved(document.selection),
         document.pages,
         document.latest,
         name=file.name,
         settings=document.settings,
-        kept=tuple(replace(each, selection=Selection(table, each.selection.filters)) for each in kept),
+        kept=tuple(replace(each, selection=moved(each.selection)) for each in kept),
     )
-    carried.selection.rows()
-    return carried
+    new.selection.rows()
+    return new
+
+
+def _needed(selection: Selection, specs: list[Spec]) -> list[str]:
+    names = [*(name for spec in specs for name in spec.columns), *(each.column for each in selection.filters)]
+    return columns_needed(selection.preparation, names)
 
 
 def _table_with(columns: list[str], file: File, options: ReadOptions, old_sheet: str) -> Table:

@@ -9,6 +9,7 @@ from ..messages import FitlineError
 from .document import Document, Kept, PageState, Settings, Sheet
 from .encoding import filter_from_json, filter_to_json, spec_from_json, spec_to_json
 from .parts import PartReader, file_name, table_name
+from .preparation_encoding import preparation_from_json, preparation_to_json
 from .tables import File, Selection, Table
 from .typed import typed
 
@@ -39,6 +40,7 @@ def document_to_json(document: Document, has_source: Callable[[File], bool] = la
             "source": _file_to_json(source if source and has_source(source) else None),
             "filters": list(map(filter_to_json, chosen.filters)),
             "excluded": list(map(int, chosen.excluded)),
+            "preparation": preparation_to_json(chosen.preparation),
         }
 
     def sheet(work: Sheet) -> Json:
@@ -120,7 +122,8 @@ def _selection(value: Json, parts: PartReader) -> Selection:
 
 def selection_from_json(value: Json, table: Table) -> Selection:
     filters = tuple(map(filter_from_json, typed(value["filters"], list[Json])))
-    return Selection(table, filters, typed(value["excluded"], tuple[int, ...]))
+    preparation = preparation_from_json(value.get("preparation", {}))
+    return Selection(table, filters, typed(value["excluded"], tuple[int, ...]), preparation)
 
 
 def _settings(value: object) -> Settings:

@@ -1,10 +1,16 @@
 """The large parts of a piece of work. Each is known by a digest of its content, and is written only once."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..data.dataset import Dataset
+from ..data.formulas.spelling import Language
+from ..data.preparing.replay import prepared
+from ..data.preparing.scripts import Script, preparation_script
+from ..data.preparing.steps import Preparation
+from ..data.preparing.telling import sentences
 from ..data.reading.cells import named_rows
 from ..data.reading.files import read_table
 from ..data.reading.options import ReadOptions
@@ -57,14 +63,34 @@ def import_table(file: File, options: ReadOptions | None = None) -> Table:
 
 @dataclass(frozen=True)
 class Selection:
-    """A table, and which of its rows are used."""
+    """A table, how it is prepared, and which of its rows are used."""
 
     table: Table
     filters: tuple[Filter, ...] = ()
     excluded: tuple[int, ...] = ()  # the file's row numbers
+    preparation: Preparation = field(default_factory=Preparation)
+
+    def prepared(self) -> Dataset:
+        """Before filters and exclusions, which may use the made columns."""
+        return prepared(self.table.data, self.preparation)
 
     def rows(self) -> Dataset:
-        return select(self.table.data, self.filters, self.excluded)
+        return select(self.prepared(), self.filters, self.excluded)
+
+    def for_columns(self, names: Iterable[str]) -> "Selection":
+        """To compare with another: without what has no bearing on these columns' values in the rows used."""
+        return replace(self, preparation=self.preparation.for_columns(self._with_filtered(names)))
+
+    def made(self, names: Iterable[str] | None = None) -> list[str]:
+        """How these columns, or else all, were prepared."""
+        return sentences(self.preparation, None if names is None else self._with_filtered(names))
+
+    def script(self, names: Iterable[str], language: Language) -> Script:
+        """From the table as it was read to these columns on the rows used."""
+        return preparation_script(self.table.data, self.preparation, self.filters, self.excluded, names, language)
+
+    def _with_filtered(self, names: Iterable[str]) -> list[str]:
+        return [*names, *(condition.column for condition in self.filters)]
 
     def without(self, rows: tuple[int, ...]) -> "Selection":
         return replace(self, excluded=tuple(sorted({*self.excluded, *rows})))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from core.data.dataset import Dataset
+from core.data.preparing.replay import prepared
 from core.data.roles import Roles, roles_in
 from core.data.selection import select
 from core.data.simulation import Simulation, simulate
@@ -27,13 +28,17 @@ def selection() -> Selection:
     return selection_in(document(), session().page)
 
 
+def table_of(chosen: Selection) -> Dataset:
+    return cached(prepared, chosen.table.data, chosen.preparation)
+
+
 def rows_of(chosen: Selection) -> Dataset:
-    return cached(select, chosen.table.data, chosen.filters, chosen.excluded)
+    return cached(select, table_of(chosen), chosen.filters, chosen.excluded)
 
 
 def whole_table() -> Dataset:
-    """Before filters and exclusions."""
-    return selection().table.data
+    """As prepared, but before filters and exclusions."""
+    return table_of(selection())
 
 
 def current_data() -> Dataset:
@@ -42,7 +47,7 @@ def current_data() -> Dataset:
 
 def roles() -> Roles:
     """Judged on the whole table, so that defaults stay put while rows are filtered or redrawn."""
-    return roles_of(document().table.data)
+    return roles_of(table_of(document().selection))
 
 
 def roles_of(table: Dataset) -> Roles:

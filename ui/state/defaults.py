@@ -1,9 +1,10 @@
 """The columns that a page opens on: those last chosen on another page, or else those that suit the data."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from core.data.roles import Roles
-from core.data.samples import SAMPLES
+from core.data.samples import SAMPLES, Sample
 from core.messages import FitlineError, quoted
 
 from .cache import cached
@@ -14,7 +15,7 @@ from .slots import SHARED, setting
 
 
 def usual_response() -> str | None:
-    if sample := SAMPLES.get(document().sample or ""):
+    if sample := _sample():
         return sample.response
     return "y" if preset() else roles().default_response()
 
@@ -43,11 +44,12 @@ def numeric_predictor(response: str) -> str:
 
 def usual_predictors(response: str) -> tuple[str, ...]:
     """A good first model."""
-    sample, simulated = SAMPLES.get(document().sample or ""), preset()
+    sample, simulated = _sample(), preset()
     if simulated and response == "y":
         return simulated.predictors
     if sample and sample.response == response:
-        return sample.predictors or tuple(name for name in roles().predictors if name != response)
+        own = (name for name in roles().predictors if not roles().codebook.column(name).is_made)
+        return sample.predictors or tuple(name for name in own if name != response)
     return tuple(cached(Roles.first_model, roles(), response))
 
 
@@ -57,9 +59,20 @@ def promising(response: str) -> list[str]:
 
 
 def strongest(response: str, among: Sequence[str]) -> str | None:
-    sample = SAMPLES.get(document().sample or "")
+    sample = _sample()
     favourites = sample.predictors if sample and sample.response == response else ()
     return next((name for name in (*favourites, *promising(response)) if name in among), None)
+
+
+def _sample() -> Sample | None:
+    """Under the names that its columns have now. Once reshaped, it is a table like any other."""
+    sample, preparation = SAMPLES.get(document().sample or ""), document().selection.preparation
+    if sample is None or preparation.reshaping:
+        return None
+    response, *predictors = map(preparation.name_of, (sample.response, *sample.predictors))
+    if preparation.column(response).kind == "category":
+        return None
+    return replace(sample, response=response, predictors=tuple(predictors))
 
 
 def _last_chosen(name: str) -> str | None:

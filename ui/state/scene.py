@@ -11,15 +11,17 @@ import streamlit as st
 from core.work.autosave import Work
 from core.work.desk import BUNDLED
 from core.work.encoding import filter_from_json, filter_to_json
+from core.work.preparation_encoding import preparation_from_json, preparation_to_json
 
 from ..render.markup import asset
 from . import browser
+from .data import table_of
 from .page import Page
 from .session import Detour, document, session
 from .slots import SHARED, spelled, with_settings
 from .steps import amend, take_step
 
-_RESERVED = ("data", "example", "try", "exclude", "filters")
+_RESERVED = ("data", "example", "try", "exclude", "filters", "prepare")
 
 
 def enter(page: Page) -> None:
@@ -82,6 +84,8 @@ def query() -> str:
         pairs["exclude"] = ",".join(map(str, work.selection.excluded))
     if work.selection.filters:
         pairs["filters"] = list(map(filter_to_json, work.selection.filters))
+    if work.selection.preparation:
+        pairs["prepare"] = preparation_to_json(work.selection.preparation)
     text = urlencode({name: spelled(value) for name, value in pairs.items() if not name.startswith("_")})
     return text and f"?{text}"
 
@@ -114,10 +118,12 @@ def _follow(page: Page, link: dict[str, str]) -> None:
     _set_controls(
         {name: _value_of(text) for name, text in link.items() if name not in _RESERVED and name[:1] != "_"}
     )
-    with suppress(KeyError, TypeError, ValueError):  # a mangled link still opens the page
+    with suppress(KeyError, TypeError, ValueError, RecursionError):  # a mangled link still opens the page
+        preparation = preparation_from_json(json.loads(link.get("prepare", "{}")))
+        table_of(replace(document().selection, preparation=preparation))
         excluded = tuple(int(row) for row in link.get("exclude", "").split(",") if row)
         filters = tuple(map(filter_from_json, json.loads(link.get("filters", "[]"))))
-        amend(lambda old: old.with_rows(excluded=excluded, filters=filters))
+        amend(lambda old: old.with_rows(excluded=excluded, filters=filters, preparation=preparation))
 
 
 def _set_controls(values: Mapping[str, object]) -> None:

@@ -8,7 +8,7 @@ import msgspec
 import pandas as pd
 
 from ..formulas.evaluation import is_rowwise
-from .steps import Column
+from .steps import Column, lineage
 
 # `frame.attrs[CODEBOOK]` travels with the rows, so a model knows its columns without seeing the Dataset.
 # It is JSON text because pandas copies `attrs` at every step, and Arrow writes them as JSON.
@@ -41,12 +41,7 @@ class Codebook:
         return f"{label} ({unit})" if unit and not label.endswith(f"({unit})") else label
 
     def lineage(self, names: Iterable[str]) -> set[str]:
-        """These columns, and all that they are made from."""
-        found = set(names)
-        for column in reversed(self.columns):
-            if column.name in found:
-                found.update(column.inputs)
-        return found
+        return lineage(self.columns, names)
 
     def are_related(self, first: str, second: str) -> bool:
         """One is made from the other, or both from a third."""

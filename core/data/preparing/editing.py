@@ -20,6 +20,10 @@ from .steps import Column
 MOST_NAME = 200
 
 
+def tidy_name(name: str) -> str:
+    return " ".join(name.split())
+
+
 @dataclass(frozen=True)
 class Renaming:
     """A column's new name and its levels' new names, for all that refers to them."""
@@ -168,7 +172,7 @@ class Editor:
                     raise FitlineError(f"{quoted(column.name)} could no longer be made. {error}") from None
 
     def _checked_name(self, name: str, own: Column | None) -> str:
-        name = " ".join(name.split())
+        name = tidy_name(name)
         if not 0 < len(name) <= MOST_NAME or not name.isprintable():
             raise FitlineError(f"A column needs a name, of at most {MOST_NAME} plain characters.")
         # The file's names stay taken, so that new rows can come under either set of names.

@@ -1,6 +1,7 @@
 """What was done to a table to prepare it. The table's own cells never change."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -81,3 +82,23 @@ class Preparation:
 
     def column(self, name: str) -> Column:
         return next((column for column in self.columns if column.name == name), Column(name, name))
+
+    def name_of(self, source: str) -> str:
+        """What a column of the table is called now."""
+        return next((column.name for column in self.columns if column.source == source), source)
+
+    def for_columns(self, names: Iterable[str]) -> "Preparation":
+        """Only what decides the values of these columns, in a form that can be compared."""
+        needed = lineage(self.columns, names)
+        bare = (replace(each, label=None, unit="") for each in self.columns if each.name in needed)
+        edited = (each for each in bare if each != Column(each.name, each.name))
+        return replace(self, columns=tuple(sorted(edited, key=lambda each: (each.is_made, each.source or ""))))
+
+
+def lineage(columns: tuple[Column, ...], names: Iterable[str]) -> set[str]:
+    """These columns, and all that they are made from."""
+    found = set(names)
+    for column in reversed(columns):
+        if column.name in found:
+            found.update(column.inputs)
+    return found

@@ -1,94 +1,183 @@
-"""Each column's kind, gaps and distribution, and how the numbers relate."""
+"""The table of columns, in which each one's name, label, unit, type, missing codes and levels are edited."""
 
-import numpy as np
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
-from core.data.columns import column_profile, correlations, distribution
+from core.data.columns import column_profile
 from core.data.dataset import Dataset
+from core.data.preparing.codebook import codebook_of
+from core.data.preparing.replay import kind_of
+from core.data.preparing.steps import Column
+from core.data.preparing.telling import with_constants
+from core.data.reading.options import typed_codes
 from core.formatting import cell_value
-from core.messages import FitlineError
+from core.messages import FitlineError, quoted
+from core.work.document import Document
+from core.work.preparing import edit_column, editor_of, remove_column
+from core.work.tables import Selection
 
-from ...charts import categories, palette
-from ...charts.plot import Chart, axis_over
-from ...render import show
+from ...charts import palette
+from ...charts.describing import spread_of
+from ...charts.plot import Chart
+from ...render import markup, show
 from ...state import defaults
 from ...state.cache import cached
-from ...state.data import roles
-from ...state.session import session
+from ...state.data import selection
+from ...state.session import document, session
+from ...state.simulation import preset
 from ...state.slots import view
-from ...widgets.controls import choose, choose_many
+from ...state.steps import take_step
+from ...widgets.cells import editable
+from ...widgets.controls import choose, widget_key
 
-_KINDS = {
-    "id": "⚠ looks like an ID",
-    "constant": "⚠ constant",
-    "empty": "⚠ empty",
-    "unsettled": "⚠ to be settled",
-}
-_MOST_CORRELATED = 30
-
-
-def missing_cells(data: Dataset) -> int:
-    return int(data.frame.isna().to_numpy().sum())
+_PLACE = "columns"
+_WARNINGS = {"id": "⚠ looks like an ID", "constant": "⚠ constant", "empty": "⚠ empty", "unsettled": "⚠ to be settled"}
+_FIELDS = {"Column": "name", "Label": "label", "Unit": "unit", "Type": "kind", "Missing codes": "missing"}
+_MOST_LEVELS = 300
 
 
 def overview(data: Dataset) -> None:
     table = cached(_profile, data)
     session().drawn.tables["Columns"] = table.drop(columns="Shape")
-    left, right = st.container(), st.container(width=640)
+    look = st.column_config
+    looks = {
+        "Column": look.TextColumn(required=True, pinned=True),
+        "Label": look.TextColumn(width=130, help="Shown on axes, in tables and in sentences."),
+        "Unit": look.TextColumn(width=55),
+        "Type": look.SelectboxColumn(options=["number", "category", "date"], required=True, width=80),
+        "Missing codes": look.TextColumn(width=105, help="Values that stand for no value, such as -99, -98."),
+        "Shape": look.BarChartColumn(width=70, y_min=0, color=palette.DATA),
+    }
+    looks |= {name: look.Column(disabled=True) for name in table.columns if name not in looks}
+    editable("columns", table, looks, lambda row, cells: _edit_cells(table.Column.iloc[row], cells), 247)
+    with st.container():
+        show.refusal(_PLACE)
+        warning = " Columns marked ⚠ are never default predictors." if "Note" in table else ""
+        show.caption(f"Double-click a cell to change it. Your file stays as it is.{warning}")
+    left, right = st.columns(2)
     with left:
-        bars = {"Shape": st.column_config.BarChartColumn(width=90, y_min=0, color=palette.DATA)}
-        st.dataframe(table, hide_index=True, height=min(317, 35 * len(table) + 37), column_config=bars)
-        if not _KINDS.keys().isdisjoint(roles().kinds.values()):
-            show.caption("Columns marked ⚠ are never chosen as predictors by default.")
-    with right:
-        names = [name for name, kind in roles().kinds.items() if kind != "empty"]
-        if names:
-            show.chart(
-                cached(
-                    _distribution,
-                    data,
-                    choose(view("column"), "Distribution of", names, defaults.usual_response()),
-                )
-            )
+        name = choose(view("column"), "Distribution of", list(data.frame.columns), defaults.usual_response())
+        with show.explained():
+            show.chart(cached(_distribution, data, name))
+    with right, show.explained():
+        column = document().selection.preparation.column(name)
+        if column.is_made:
+            _formula(column)
+        if kind_of(data.frame[name]) == "category":
+            _levels(column)
+
+
+def change(label: str, name: str, place: str = _PLACE, **changes: Any) -> None:
+    def edit(old: Document) -> Document:
+        if preset() and not old.selection.preparation.column(name).is_made and changes.keys() - {"label", "unit"}:
+            raise FitlineError("A simulation's own columns take only a label and a unit. Make a new column.")
+        return edit_column(old, name, **changes)
+
+    take_step(label, edit, place=place)
+
+
+def _edit_cells(name: str, cells: dict[str, Any]) -> None:
+    changes: dict[str, Any] = {_FIELDS[field]: (text or "").strip() for field, text in cells.items()}
+    if "missing" in changes:
+        settled = document().table.data.settled
+        changes["missing"] = typed_codes(changes["missing"], settled.decimal if settled else None)
+    change(f"Edit the column {quoted(name)}", name, **changes)
 
 
 def _profile(data: Dataset) -> pd.DataFrame:
-    profile = column_profile(data.frame)
-    table = {"Column": profile.column, "Kind": profile.kind.replace(_KINDS), "Shape": profile.histogram}
-    table |= {"Missing": profile.missing, "Distinct": profile.distinct}
-    return pd.DataFrame(
-        table
-        | {name.capitalize(): profile[name].astype(float).map(cell_value) for name in ("min", "mean", "max")}
-    )
+    profile, book = column_profile(data.frame), codebook_of(data.frame)
+    columns = [book.column(name) for name in profile.column]
+    table = {
+        "Column": profile.column,
+        "Label": [column.label or "" for column in columns],
+        "Unit": [column.unit for column in columns],
+        "Type": [kind_of(data.frame[name]) for name in profile.column],
+        "Missing codes": ["; ".join(column.missing) for column in columns],
+        "Shape": profile.histogram,
+        "Missing": profile.missing,
+        "Distinct": profile.distinct,
+    }
+    table |= {name.capitalize(): profile[name].astype(float).map(cell_value) for name in ("min", "mean", "max")}
+    if profile.kind.isin(_WARNINGS).any():
+        table = {"Column": profile.column, "Note": profile.kind.map(_WARNINGS).fillna(""), **table}
+    return pd.DataFrame(table)
 
 
 def _distribution(data: Dataset, name: str) -> Chart:
-    counts = distribution(data.frame, name, 20)
-    if "level" in counts:
-        return categories.bars(
-            f"Distribution of {name}", list(counts.level), counts["count"], "Rows", palette.DATA
+    return spread_of(data.frame[name], codebook_of(data.frame).title(name), 220)
+
+
+def _shown(widget: Callable[..., object], label: str, value: str, on_change: Callable[[str], None], **look: Any) -> None:
+    key = widget_key(f"column/{label}")
+    st.session_state[key] = value
+    widget(label, key=key, on_change=lambda: on_change(st.session_state[key]), **look)
+
+
+def _formula(column: Column) -> None:
+    name = column.name
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        label = f"Change the formula of {quoted(name)}"
+        refused = st.session_state.pop(widget_key("refused formula"), None)
+        _shown(st.text_input, "Formula", refused or column.formula, partial(_set_formula, label, name))
+        st.button(
+            "Remove",
+            help=markup.inert(f"Remove the column {quoted(name)}"),
+            on_click=take_step,
+            args=[f"Remove the column {quoted(name)}", partial(remove_column, name=name)],
+            kwargs={"place": _PLACE},
         )
-    if counts.empty:
-        raise FitlineError("This column has no finite value in the rows that are kept.")
-    edges = np.append(counts.low, counts.high.iloc[-1:])
-    is_date = edges.dtype.kind == "M"
-    edges = (edges - np.datetime64(0, "s")) / np.timedelta64(1, "D") if is_date else edges
-    return categories.histogram(
-        f"Distribution of {name}", axis_over(name, edges, date=is_date), edges, counts["count"], "Rows"
+    if learned := with_constants(column.formula, column.frozen):
+        show.caption(f"With its constants: {learned[:300]}")
+
+
+def _set_formula(label: str, name: str, text: str) -> None:
+    change(label, name, formula=text.strip())
+    if session().refusal is not None:  # it stays in the box, to be mended
+        st.session_state[widget_key("refused formula")] = text
+
+
+def _plain_levels(chosen: Selection, name: str) -> list[str]:
+    editor = editor_of(chosen)
+    return editor.plain_levels(editor.column(name))
+
+
+def _levels(column: Column) -> None:
+    name, named = column.name, dict(column.levels)
+    found = cached(_plain_levels, selection(), name)
+    if len(found) > _MOST_LEVELS:
+        raise FitlineError(f"{quoted(name)} has {len(found):,} levels, which is too many to name and order.")
+    levels = list(dict.fromkeys([*(level for level in column.order if level in found), *found]))
+    if not levels:
+        return
+
+    def move(level: str, place: int) -> None:
+        order = [each for each in levels if each != level]
+        order.insert(place, level)
+        change(f"Order the levels of {quoted(name)}", name, order=tuple(order))
+
+    def edit(row: int, cells: dict[str, Any]) -> None:
+        if "Name" in cells:
+            named[levels[row]] = (cells["Name"] or levels[row]).strip()
+            change(f"Name a level of {quoted(name)}", name, levels=tuple(named.items()))
+        if cells.get("Order"):
+            move(levels[row], int(cells["Order"]) - 1)
+
+    _shown(
+        st.selectbox,
+        "Baseline",
+        levels[0],
+        partial(move, place=0),
+        options=levels,
+        format_func=lambda level: named.get(level, level),
+        help="The level that models compare the others with. It comes first in the order.",
     )
-
-
-def correlation_map(data: Dataset) -> None:
-    numbers = [name for name, kind in roles().kinds.items() if kind in ("number", "date")]
-    names = choose_many("correlated", "Columns", numbers, numbers[:12])[:_MOST_CORRELATED]
-    if len(names) < 2:
-        raise FitlineError("Correlations need two or more columns of numbers.")
-    matrix = cached(_correlations, data, tuple(names))
-    session().drawn.tables["Correlations"] = matrix.rename_axis(" ").reset_index()
-    with st.container(width=760):
-        show.chart(categories.heat_map("Correlations", matrix))
-
-
-def _correlations(data: Dataset, names: tuple[str, ...]) -> pd.DataFrame:
-    return correlations(data.frame, names)
+    table = {"Level": levels, "Name": [named.get(level, level) for level in levels]}
+    looks = {
+        "Level": st.column_config.Column(disabled=True),
+        "Order": st.column_config.NumberColumn(min_value=1, max_value=len(levels), step=1, width=60),
+    }
+    editable(f"levels/{name}", pd.DataFrame(table | {"Order": range(1, len(levels) + 1)}), looks, edit, 212)
