@@ -1,17 +1,19 @@
-"""What was read, what was assumed, and which rows to use."""
+"""What was read, what was assumed, and how to prepare it: columns, rows and shape."""
 
 import streamlit as st
 
+from core.data.dataset import Dataset
 from core.data.writing import to_csv
-from ui.panels.data import columns, filters, importing
+from ui.panels.data import codes, columns, filters, importing, reshaping, summary
 from ui.panels.model import stage
 from ui.render import show
 from ui.render.markup import Figure
 from ui.render.show import Tab
 from ui.state.cache import cached
-from ui.state.data import current_data, whole_table
+from ui.state.data import current_data, roles, selection, whole_table
 from ui.state.page import Page
 from ui.state.session import session
+from ui.widgets import new_column
 from ui.widgets.downloads import download
 
 
@@ -20,30 +22,55 @@ def render() -> None:
     frame = data.frame
     kept = f"{len(frame):,}" if data is table else f"{len(frame):,} of {len(table.frame):,}"
     figures = [Figure("Rows", kept), Figure("Columns", f"{frame.shape[1]:,}")]
-    figures.append(Figure("Missing cells", f"{cached(columns.missing_cells, data):,}"))
+    figures.append(Figure("Missing cells", f"{cached(summary.missing_cells, data):,}"))
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         stage.announce(st.container(), data.name, figures)
         download("Download as CSV", lambda: to_csv(frame, index=True), "cleaned.csv")
         st.page_link(session().links["multiple"], label="**Fit a model**", icon=":material/arrow_forward:")
-
-    receipt, preview = st.columns([2, 3])
-    with receipt, st.container(height=290, border=False):
-        importing.receipt(data)
-    with preview:
-        show.rows("The table", frame, most=200, height=260)
+    with st.container(key="notes"):
+        importing.questions(data)
     show.tabs(
-        Tab("columns", "Columns", lambda: columns.overview(data)),
+        Tab("rows", "Rows", lambda: _rows(data)),
+        Tab("columns", "Columns", lambda: _columns(data)),
+        Tab("new_column", "New column", _new_column),
         Tab("filter_rows", "Filter rows", lambda: filters.filters(table)),
-        Tab("correlations", "Correlations", lambda: columns.correlation_map(data)),
-        Tab("import_choices", "Import choices", importing.choices),
+        Tab("reshape", "Reshape", lambda: reshaping.reshaping(data)),
+        Tab("summary", "Summary", lambda: summary.summary(data)),
+        Tab("correlations", "Correlations", lambda: summary.relations(data)),
+        Tab("import_choices", "Import choices", lambda: _import_choices(data)),
         Tab("paste_cells", "Paste cells", importing.paste),
     )
+
+
+def _rows(data: Dataset) -> None:
+    importing.receipt(data)
+    show.rows("The table", data.frame, height=457)
+    if made := selection().made():
+        show.heading("How the table was prepared")
+        show.bullets(made)
+
+
+def _columns(data: Dataset) -> None:
+    with st.container(key="warning"):
+        codes.ask(roles().kinds)
+    columns.overview(data)
+
+
+def _new_column() -> None:
+    if new_column.form():
+        st.rerun()
+
+
+def _import_choices(data: Dataset) -> None:
+    importing.choices()
+    importing.receipt(data)
+    show.rows("The table", data.frame, height=247)
 
 
 PAGE: Page = Page(
     "data",
     "Data",
-    "Check that the table was read as you meant it. Every row keeps its number from the file.",
+    "Check how the table was read, and prepare it. Your file is never changed.",
     render,
     example="penguins",
 )

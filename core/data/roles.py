@@ -36,7 +36,7 @@ class Roles:
         return codebook_of(self.sample)
 
     def codes(self, name: str) -> list[int]:
-        """A column's few whole numbers, while nobody has said whether they are amounts or stand for groups."""
+        """A column's few whole numbers, until the user says whether they are amounts or stand for groups."""
         column = self.codebook.column(name)
         if name not in self.level_counts or column.kind is not None or column.is_made:
             return []
@@ -91,7 +91,11 @@ class Roles:
             usable = kind in ("number", "date") or (
                 kind == "category" and self.level_counts[name] <= _FEW_LEVELS
             )
-            if usable and not self.codebook.are_related(name, response) and (filled := column[complete].notna().mean()) > 0.5:
+            if (
+                usable
+                and not self.codebook.are_related(name, response)
+                and (filled := column[complete].notna().mean()) > 0.5
+            ):
                 stand_in = (
                     target.groupby(column).transform("mean") if kind == "category" else _as_numbers(column)
                 )

@@ -116,7 +116,9 @@ def renamed_spec(spec: Spec, renaming: Renaming) -> Spec:
             return Interaction(*map(renamed, value.parts))
         if isinstance(value, Factor) and value.baseline is not None:
             value = replace(value, baseline=renaming.level(value.column, str(value.baseline)))
-        inner = {name: renamed(getattr(value, name)) for name in ("column", "variable") if hasattr(value, name)}
+        inner = {
+            name: renamed(getattr(value, name)) for name in ("column", "variable") if hasattr(value, name)
+        }
         return replace(value, **inner)
 
     # Each of a Spec's optional texts names a column: its weights, its clusters and so on.
@@ -140,11 +142,15 @@ def _renamed(document: Document, renaming: Renaming) -> Document:
             return renaming.name(each) if isinstance(each, str) else each
 
         parts = {key: key.partition(":") for key in old}
-        return {head + colon + renaming.name(tail): value(old[key]) for key, (head, colon, tail) in parts.items()}
+        return {
+            head + colon + renaming.name(tail): value(old[key]) for key, (head, colon, tail) in parts.items()
+        }
 
     filters = tuple(map(renaming.filter, document.selection.filters))
     changed = _with_specs(document.with_rows(filters=filters), lambda spec: renamed_spec(spec, renaming))
-    pages = {address: replace(page, settings=settings(page.settings)) for address, page in changed.pages.items()}
+    pages = {
+        address: replace(page, settings=settings(page.settings)) for address, page in changed.pages.items()
+    }
     return replace(changed, pages=pages, settings=settings(changed.settings))
 
 

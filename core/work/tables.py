@@ -87,7 +87,9 @@ class Selection:
 
     def script(self, names: Iterable[str], language: Language) -> Script:
         """From the table as it was read to these columns on the rows used."""
-        return preparation_script(self.table.data, self.preparation, self.filters, self.excluded, names, language)
+        return preparation_script(
+            self.table.data, self.preparation, self.filters, self.excluded, names, language
+        )
 
     def _with_filtered(self, names: Iterable[str]) -> list[str]:
         return [*names, *(condition.column for condition in self.filters)]

@@ -39,7 +39,12 @@ def gaps(stretches: pd.DataFrame, names: Sequence[str], rows: "pd.Index[int]") -
     at = stretches.column.map({name: at for at, name in enumerate(names)}).to_numpy(float)
     half = 0.08 + 0.3 * stretches.share.to_numpy()
     low, high, lines = rows.min() - 0.5, rows.max() + 0.5, np.arange(len(names))
-    present = {"x": np.full(len(names), low), "x2": np.full(len(names), high), "y": lines - 0.38, "y2": lines + 0.38}
+    present = {
+        "x": np.full(len(names), low),
+        "x2": np.full(len(names), high),
+        "y": lines - 0.38,
+        "y2": lines + 0.38,
+    }
     missing = {"x": stretches["first"] - 0.5, "x2": stretches["last"] + 0.5, "y": at - half, "y2": at + half}
     return Chart(
         "Where values are missing",
@@ -51,14 +56,21 @@ def gaps(stretches: pd.DataFrame, names: Sequence[str], rows: "pd.Index[int]") -
 
 
 def scatter_matrix(titles: Sequence[str], cells: Array, correlations: Array, caption: str) -> Chart:
-    """Points below the diagonal, histograms on it, and correlations above. `cells` has a row for each column."""
+    """Points below the diagonal, histograms on it, and correlations above. `cells` has a row a column."""
     count = len(titles)
     low, high = np.fmin.reduce(cells, axis=1, keepdims=True), np.fmax.reduce(cells, axis=1, keepdims=True)
     shares = (cells / 2 - low / 2) / np.where(high > low, high / 2 - low / 2, 1)
     offsets = _HALF_CELL * (2 * shares - 1)
     first, second = np.array(list(combinations(range(count), 2))).T
-    points = {"x": (first[:, None] + offsets[first]).ravel(), "y": (second[:, None] - offsets[second]).ravel()}
-    figures = {"x": second, "y": first, "text": [f"r = {number(round(r, 2))}" for r in correlations[first, second]]}
+    points = {
+        "x": (first[:, None] + offsets[first]).ravel(),
+        "y": (second[:, None] - offsets[second]).ravel(),
+    }
+    figures = {
+        "x": second,
+        "y": first,
+        "text": [f"r = {number(round(r, 2))}" for r in correlations[first, second]],
+    }
 
     heights = np.array([np.histogram(row[~np.isnan(row)], _BARS, (0, 1))[0] for row in shares])
     heights = heights / np.maximum(heights.max(axis=1, keepdims=True), 1)
@@ -75,4 +87,6 @@ def scatter_matrix(titles: Sequence[str], cells: Array, correlations: Array, cap
         Layer("text", figures, size=14),
     ]
     across, down = category_axis(titles, downward=False), category_axis(titles)
-    return Chart("Scatter-plot matrix", across, down, layers, height=min(160 + 80 * count, 700), caption=caption)
+    return Chart(
+        "Scatter-plot matrix", across, down, layers, height=min(160 + 80 * count, 700), caption=caption
+    )

@@ -18,7 +18,7 @@ def grid(frame: pd.DataFrame, height: int) -> None:
     shown.attrs = {}
     sample = shown.iloc[:: len(shown) // _SAMPLE + 1]
     # By position, since a name such as "_index" means something else here. The row numbers come first.
-    formats = {at: _format(sample[name], shown[name]) for at, name in enumerate(shown.columns, 1)}
+    formats: Any = {at: _format(sample[name], shown[name]) for at, name in enumerate(shown.columns, 1)}
     st.dataframe(
         shown,
         placeholder="",

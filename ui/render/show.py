@@ -20,6 +20,7 @@ from ..state.session import document, session
 from ..state.steps import take_step
 from ..widgets.controls import open_tab, widget_key
 from . import markup
+from .grid import grid
 
 _PATIENCE_SECONDS = 0.4
 
@@ -53,17 +54,10 @@ def table(title: str, frame: pd.DataFrame, digits: int = 4) -> None:
     st.html(markup.table(frame, digits))
 
 
-def rows(title: str, frame: pd.DataFrame, most: int = 1000, height: int = 300) -> None:
+def rows(title: str, frame: pd.DataFrame, height: int = 300) -> None:
     """Rows of the user's file, under their row numbers."""
     session().drawn.tables[title] = frame
-    shown = frame.iloc[: min(most, 100_000 // max(frame.shape[1], 1))]
-    shown = shown.rename_axis(" row" if "row" in frame.columns else "row")
-    for name in shown.select_dtypes("category"):  # or every level of the whole column is sent
-        shown[name] = shown[name].astype(object)
-    shown.attrs = {}
-    st.dataframe(shown, placeholder="", height=min(height, 35 * len(shown) + 37))
-    if len(shown) < len(frame):
-        caption(f"The first {len(shown):,} of {len(frame):,} rows. The download has them all.")
+    grid(frame, height)
 
 
 def chart(drawn: Chart, *, selectable: bool = False) -> None:

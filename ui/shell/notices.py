@@ -5,6 +5,7 @@ import streamlit as st
 from core.work.desk import is_worth_saving
 
 from ..panels import saving
+from ..panels.data import codes
 from ..render import markup, show
 from ..state.browser import visit
 from ..state.session import session
@@ -18,6 +19,8 @@ def draw() -> None:
         st.toast(markup.inert(state.toast))
         state.toast = ""
     show.refusal(PAGE)
+    if state.drawn.spec is not None:
+        codes.in_model(state.drawn.spec)
     if work.news:
         show.note(work.news, "caution")
     if is_worth_saving(work) and (work.store is None or work.fault):

@@ -7,6 +7,7 @@ from core.messages import quoted
 from core.specs.editing import with_coding
 from core.specs.spec import Spec, family_of
 from core.work.document import Document, Kept
+from core.work.preparing import on_rows_of
 
 from .models import on_page
 from .session import session
@@ -36,7 +37,7 @@ def reopen(model: Kept) -> None:
     address = address or page_for(model.spec)
 
     def changed(old: Document) -> Document:
-        new = _making_room(old, address, model.spec).on_rows(model.selection).without_page(address)
+        new = on_rows_of(_making_room(old, address, model.spec), model).without_page(address)
         # A simulation is drawn again from its sliders. The confidence level belongs to no one model.
         level = {SHARED + "level": old.settings.get(SHARED + "level")}
         settings = {**dict.fromkeys(old.settings), **model.settings, **level}

@@ -25,7 +25,7 @@ from core.work.tables import Selection
 
 from ..charts.describing import spread_of
 from ..render import markup, show
-from ..render.formula_help import FORMULA_HELP
+from ..render.formulas import FORMULA_HELP, mistake
 from ..render.grid import grid
 from ..state import defaults
 from ..state.cache import cached
@@ -54,7 +54,9 @@ def form(then: Callable[[Document, str], Document] = lambda document, _: documen
     taken = whole_table().frame.columns
     suggested = unused_name(tidy_name(proposal.name)[: MOST_NAME - 5] if proposal else "new column", taken)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = tidy_name(st.text_input("Name", placeholder=suggested, width=230, **_field("name"))) or suggested
+        name = (
+            tidy_name(st.text_input("Name", placeholder=suggested, width=230, **_field("name"))) or suggested
+        )
         wanted = st.button("Add the column", type="primary")
         if proposal and way != "formula":
             show.caption(f"As a formula: {proposal.formula[:200]}")
@@ -84,7 +86,7 @@ def form(then: Callable[[Document, str], Document] = lambda document, _: documen
 
 def explain(error: FitlineError, tone: markup.Tone) -> None:
     if isinstance(error, FormulaError):
-        st.html(markup.mistake(error.problem, error.formula, error.start, error.end))
+        st.html(mistake(error))
     else:
         show.note(error, tone)
 
@@ -124,8 +126,8 @@ def _column(label: str, *kinds: str, besides: str | None = None) -> str:
     if not (names := _of_kind(*kinds)):
         raise FitlineError("The table has no column of the type that this needs.")
     avoided = (besides, defaults.usual_response())
-    first = next((name for name in names if roles().kinds[name] != "id" and name not in avoided), names[0])
-    return st.selectbox(label, names, names.index(first), width=190, **_field(f"{label}/{kinds}"))
+    first = next((name for name in names if roles().kinds[name] == kinds[0] and name not in avoided), names[0])
+    return str(st.selectbox(label, names, names.index(first), width=190, **_field(f"{label}/{kinds}")))
 
 
 def _formula(_: Any) -> Proposal | None:
@@ -149,10 +151,16 @@ def _transformed(how: str, _: Any) -> Proposal:
 
 def _bins(_: Any) -> Proposal:
     name = _column("Of", "number")
-    ways = {"quantile_bins": "Equal counts (quantiles)", "equal_bins": "Equal widths", "cuts": "My own cut points"}
+    ways = {
+        "quantile_bins": "Equal counts (quantiles)",
+        "equal_bins": "Equal widths",
+        "cuts": "My own cut points",
+    }
     way = st.selectbox("With", list(ways), format_func=ways.__getitem__, width=210, **_field("bins"))
     if way == "cuts":
-        return menus.cut_at(name, st.text_input("Cut points", placeholder="18, 40, 65", width=170, **_field("cuts")))
+        return menus.cut_at(
+            name, st.text_input("Cut points", placeholder="18, 40, 65", width=170, **_field("cuts"))
+        )
     return menus.binned(name, way, st.number_input("Bins", 2, 100, 4, width=130, **_field("count")))
 
 
@@ -180,16 +188,25 @@ def _levels(table: Dataset, name: str) -> tuple[str, ...]:
 
 def _lump(_: Any) -> Proposal:
     name = _column("Of", "category", "number")
-    return menus.lumped(name, st.number_input("With fewer rows than", 2, None, 10, width=170, **_field("least")))
+    return menus.lumped(
+        name, st.number_input("With fewer rows than", 2, None, 10, width=170, **_field("least"))
+    )
 
 
 def _lag(function: str, _: Any) -> Proposal:
     name = _column("Of", "number", "date", *(("category",) if function == "lag" else ()))
     rows = st.number_input("Rows back", 1, None, 1, width=90, **_field("rows"))
     order = st.selectbox(
-        "In the order of", _of_kind("number", "date"), None, placeholder="The file", width=160, **_field("order")
+        "In the order of",
+        _of_kind("number", "date"),
+        None,
+        placeholder="The file",
+        width=160,
+        **_field("order"),
     )
-    groups = st.multiselect("Within each", roles().predictors, placeholder="No groups", width=170, **_field("within"))
+    groups = st.multiselect(
+        "Within each", roles().predictors, placeholder="No groups", width=170, **_field("within")
+    )
     return menus.lagged(function, name, rows, order, groups)
 
 

@@ -92,7 +92,9 @@ class Preparation:
         needed = lineage(self.columns, names)
         bare = (replace(each, label=None, unit="") for each in self.columns if each.name in needed)
         edited = (each for each in bare if each != Column(each.name, each.name))
-        return replace(self, columns=tuple(sorted(edited, key=lambda each: (each.is_made, each.source or ""))))
+        return replace(
+            self, columns=tuple(sorted(edited, key=lambda each: (each.is_made, each.source or "")))
+        )
 
 
 def lineage(columns: tuple[Column, ...], names: Iterable[str]) -> set[str]:

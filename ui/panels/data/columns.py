@@ -35,7 +35,12 @@ from ...widgets.cells import editable
 from ...widgets.controls import choose, widget_key
 
 _PLACE = "columns"
-_WARNINGS = {"id": "⚠ looks like an ID", "constant": "⚠ constant", "empty": "⚠ empty", "unsettled": "⚠ to be settled"}
+_WARNINGS = {
+    "id": "⚠ looks like an ID",
+    "constant": "⚠ constant",
+    "empty": "⚠ empty",
+    "unsettled": "⚠ to be settled",
+}
 _FIELDS = {"Column": "name", "Label": "label", "Unit": "unit", "Type": "kind", "Missing codes": "missing"}
 _MOST_LEVELS = 300
 
@@ -57,10 +62,10 @@ def overview(data: Dataset) -> None:
     with st.container():
         show.refusal(_PLACE)
         warning = " Columns marked ⚠ are never default predictors." if "Note" in table else ""
-        show.caption(f"Double-click a cell to change it. Your file stays as it is.{warning}")
+        show.caption(f"Double-click a cell to change it.{warning}")
     left, right = st.columns(2)
     with left:
-        name = choose(view("column"), "Distribution of", list(data.frame.columns), defaults.usual_response())
+        name = choose(view("column"), "Distribution, levels and formula of", list(data.frame.columns), defaults.usual_response())
         with show.explained():
             show.chart(cached(_distribution, data, name))
     with right, show.explained():
@@ -73,7 +78,11 @@ def overview(data: Dataset) -> None:
 
 def change(label: str, name: str, place: str = _PLACE, **changes: Any) -> None:
     def edit(old: Document) -> Document:
-        if preset() and not old.selection.preparation.column(name).is_made and changes.keys() - {"label", "unit"}:
+        if (
+            preset()
+            and not old.selection.preparation.column(name).is_made
+            and changes.keys() - {"label", "unit"}
+        ):
             raise FitlineError("A simulation's own columns take only a label and a unit. Make a new column.")
         return edit_column(old, name, **changes)
 
@@ -101,7 +110,9 @@ def _profile(data: Dataset) -> pd.DataFrame:
         "Missing": profile.missing,
         "Distinct": profile.distinct,
     }
-    table |= {name.capitalize(): profile[name].astype(float).map(cell_value) for name in ("min", "mean", "max")}
+    table |= {
+        name.capitalize(): profile[name].astype(float).map(cell_value) for name in ("min", "mean", "max")
+    }
     if profile.kind.isin(_WARNINGS).any():
         table = {"Column": profile.column, "Note": profile.kind.map(_WARNINGS).fillna(""), **table}
     return pd.DataFrame(table)
@@ -111,7 +122,9 @@ def _distribution(data: Dataset, name: str) -> Chart:
     return spread_of(data.frame[name], codebook_of(data.frame).title(name), 220)
 
 
-def _shown(widget: Callable[..., object], label: str, value: str, on_change: Callable[[str], None], **look: Any) -> None:
+def _shown(
+    widget: Callable[..., object], label: str, value: str, on_change: Callable[[str], None], **look: Any
+) -> None:
     key = widget_key(f"column/{label}")
     st.session_state[key] = value
     widget(label, key=key, on_change=lambda: on_change(st.session_state[key]), **look)

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from core.data.dataset import Dataset
-from core.data.questions import Answer
+from core.data.questions import Answer, Question
 from core.data.reading.decoding import ENCODINGS
 from core.data.reading.options import COLUMN_TYPES, DATE_ORDERS, DECIMALS, ReadOptions, typed_codes
 from core.messages import FitlineError, quoted
@@ -28,32 +28,48 @@ _ENCODINGS = {
     for encoding, name in ENCODINGS.items()
 }
 _MOST_QUESTIONS, _MOST_OFFERS, _MOST_BUTTONS = 5, 8, 3
+_MOST_LINES, _RECEIPT_PIXELS = 6, 170
+
+
+def questions(data: Dataset) -> None:
+    """The guesses that can change a result."""
+    show.refusal(_RECEIPT)
+    for at, question in enumerate(_asked(data, offers=False)):
+        show.note(question.note, "caution")
+        _answers(f"question{at}", question.answers, _answer, leading=1)
 
 
 def receipt(data: Dataset) -> None:
-    show.refusal(_RECEIPT)
+    offers = _asked(data, offers=True)
+    shown = {each.note for each in _asked(data, offers=False) + offers}
+    rest = [note for note in data.notes if note not in shown]
+    height: Any = _RECEIPT_PIXELS if 3 * len(offers) + len(rest) > _MOST_LINES else "content"
+    with st.container(height=height, border=False):
+        for at, offer in enumerate(offers):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                show.text(offer.note.text)
+                _answers(f"offer{at}", offer.answers, _answer)
+        if rest:
+            show.bullets(rest)
+        elif not shown:
+            show.caption("Nothing was assumed, converted or left out.")
+
+
+def _asked(data: Dataset, *, offers: bool) -> list[Question]:
     answerable = data.questions if document().table.source else ()
-    answer = partial(opening.change_reading, place=_RECEIPT)
-    questions = [each for each in answerable if not each.is_offer][:_MOST_QUESTIONS]
-    offers = [each for each in answerable if each.is_offer][:_MOST_OFFERS]
-    for at, question in enumerate(questions):
-        show.note(question.note, "caution")
-        _answers(f"question{at}", question.answers, answer, leading=1)
-    show.heading("Receipt")
-    for at, offer in enumerate(offers):
-        show.text(offer.note.text)
-        _answers(f"offer{at}", offer.answers, answer)
-    shown = {each.note for each in questions + offers}
-    if rest := [note for note in data.notes if note not in shown]:
-        show.bullets(rest)
-    elif not shown:
-        show.bullets(["Nothing was assumed, converted or left out."])
+    return [each for each in answerable if each.is_offer == offers][
+        : _MOST_OFFERS if offers else _MOST_QUESTIONS
+    ]
+
+
+def _answer(label: str, changes: Mapping[str, Any]) -> None:
+    opening.change_reading(label, changes, place=_RECEIPT)
 
 
 def _answers(key: str, answers: Sequence[Answer], apply: Apply, leading: int = 0) -> None:
     """Buttons for a few answers. Many go into a list, except for the `leading` ones."""
     buttons = answers if len(answers) <= _MOST_BUTTONS else answers[:leading]
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, width="content"):
         for at, answer in enumerate(buttons):
             st.button(
                 markup.inert(answer.label),
@@ -70,6 +86,7 @@ def _answers(key: str, answers: Sequence[Answer], apply: Apply, leading: int = 0
                 lambda label: apply(label, listed[label]),
                 "Other readings",
                 listed,
+                width=320,
                 **look,
             )
 

@@ -51,7 +51,9 @@ def reshaping(data: Dataset) -> None:
         if session().refusal is None:
             session().toast = told(shape)
         st.rerun()
-    show.caption(f"The new table will have {len(preview):,} rows and {preview.shape[1]:,} columns. It starts:")
+    show.caption(
+        f"The new table will have {len(preview):,} rows and {preview.shape[1]:,} columns. It starts:"
+    )
     grid(preview[:_PREVIEW_ROWS], 282)
 
 
@@ -77,7 +79,9 @@ def _groups(data: Dataset) -> ToGroups:
     kinds = roles().kinds
     groups = [name for name, kind in kinds.items() if kind == "category"][:1]
     by = st.multiselect("One row for each", list(kinds), groups, width=230, wrap=False, **_field("by"))
-    summary = st.selectbox("With the", _SUMMARIES, format_func=_SUMMARIES.__getitem__, width=110, **_field("summary"))
+    summary = st.selectbox(
+        "With the", _SUMMARIES, format_func=_SUMMARIES.__getitem__, width=110, **_field("summary")
+    )
     options = [name for name in kinds if summary == "count" or kind_of(data.frame[name]) == "number"]
     first = [name for name in options if kinds[name] == "number"]
     chosen = st.multiselect("Of", options, first, wrap=False, **_field("columns"))

@@ -39,7 +39,9 @@ def summary(data: Dataset) -> None:
             by = choose("described_by", "By", groups, shown=pickers.column_or_none, width=pickers.NARROW)
         if not set(names) - {by}:
             raise FitlineError("Choose one or more columns to describe.")
-        show.table("Descriptive table", cached(_table_one, data, tuple(names), None if by == pickers.NONE else by))
+        show.table(
+            "Descriptive table", cached(_table_one, data, tuple(names), None if by == pickers.NONE else by)
+        )
     else:
         with controls:
             names = choose_many("gaps_in", "Columns of a model", list(roles().kinds), _modelled())
@@ -64,7 +66,9 @@ def _missing(data: Dataset, names: tuple[str, ...]) -> None:
         show.text("No value is missing in these columns.")
         return
     total = len(data.frame)
-    show.text(f"A model of these columns can use {complete:,} of {total:,} rows ({percent(complete / total)}).")
+    show.text(
+        f"A model of these columns can use {complete:,} of {total:,} rows ({percent(complete / total)})."
+    )
     left, right = st.columns([2, 3])
     with left:
         show.table("Missing values", table)
@@ -109,7 +113,10 @@ def _correlations(data: Dataset, names: tuple[str, ...]) -> pd.DataFrame:
 
 
 def _scatter_matrix(data: Dataset, names: tuple[str, ...]) -> Chart:
-    matrix, caption = _correlations(data, names), "Each cell runs from a column's lowest value to its highest."
+    matrix, caption = (
+        _correlations(data, names),
+        "Each cell runs from a column's lowest value to its highest.",
+    )
     if len(data.frame) > _MOST_POINTS:
         caption += f" {_MOST_POINTS:,} rows are drawn, chosen at random. The correlations use all rows."
     cells = scatter_sample(data.frame, names, _MOST_POINTS)

@@ -1,4 +1,10 @@
-"""The formula language at a glance, as Markdown."""
+"""Formulas on screen: the language at a glance, and a mistake marked where it is."""
+
+from html import escape
+
+from core.data.formulas.parsing import FormulaError
+
+_AROUND = 80
 
 FORMULA_HELP = """\
 Write as in a spreadsheet. A name with spaces goes in brackets: `[Read score]`.
@@ -14,3 +20,12 @@ Write as in a spreadsheet. A name with spaces goes in brackets: `[Read score]`.
 | Dates | `year` `quarter` `month` `day` `weekday` `date("2025-12-31")` |
 | Gaps | `ismissing(x)` `ifmissing(x, 0)` `missing()` |
 """
+
+
+def mistake(error: FormulaError) -> str:
+    text, start, end = error.formula, error.start, error.end
+    before, part, after = map(
+        escape, (text[:start][-_AROUND:], text[start:end][:_AROUND], text[end:][:_AROUND])
+    )
+    marked = f'<div class="fl-formula">{before}<mark>{part or " "}</mark>{after}</div>'
+    return f'<div class="fl-note fl-problem" role="alert">{marked}{escape(error.problem)}</div>'
