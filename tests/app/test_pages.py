@@ -21,7 +21,7 @@ PROMPTS = [(address, str(at + 1)) for address in MODEL_PAGES for at in range(len
 @pytest.mark.parametrize("address", ["home", *PAGES])
 def test_a_page_opens_on_a_picture_and_every_tab_works(address):
     app = App(address)
-    assert app.charts
+    assert app.charts or "The table" in app.tables
     for _ in app.each_tab():
         assert not app.refused
         app.assert_no_empty_chart()

@@ -44,7 +44,9 @@ def estimates(document):
 def test_new_names_carry_models_filters_and_recipes_but_not_kept_models():
     terms = (Poly(Log("age"), 2), Factor("town", "b"), Interaction("centred", Factor("town", "b")))
     before = work(Spec(Log("pay"), terms, weights="age", cluster="race"))
-    before = before.with_rows(filters=(KeepLevels("town", ("a", "b")),)).with_settings("multiple", {"vary": "age"})
+    before = before.with_rows(filters=(KeepLevels("town", ("a", "b")),)).with_settings(
+        "multiple", {"vary": "age"}
+    )
     after = before = before.keeping(on_page(before))
     for name in ("age", "pay", "race", "centred"):
         after = edit_column(after, name, name=name.upper())
@@ -86,8 +88,12 @@ def test_categories_lose_their_powers():
 
 
 def test_it_is_saved_whole():
-    document = edit_column(work(), "race", kind="category", levels=(("1", "x"),), order=("2",), label="", unit="u")
-    document = document.keeping(on_page(document)).with_rows(filters=(KeepLevels("race", ("x",)),), excluded=(3,))
+    document = edit_column(
+        work(), "race", kind="category", levels=(("1", "x"),), order=("2",), label="", unit="u"
+    )
+    document = document.keeping(on_page(document)).with_rows(
+        filters=(KeepLevels("race", ("x",)),), excluded=(3,)
+    )
     grouped = reshape(document, ToGroups(("town",), "mean", ("centred",), "rows"))
     opened = open_work(save(grouped))
     assert opened.selection == grouped.selection

@@ -15,7 +15,7 @@ from core.work.ranking import Entry
 from ..charts.fits import Sample, sample_of
 from . import defaults
 from .cache import cached
-from .data import roles, roles_of, rows_of, selection, selection_in
+from .data import roles, roles_of, rows_of, selection, selection_in, table_of
 from .session import document, session
 
 _MOST_IN_A_RIVAL = 10
@@ -54,7 +54,7 @@ def drawn_rows(model: Model) -> Sample:
 
 def row_label(model: Kept) -> str | None:
     """The column that best names a row."""
-    return roles_of(model.selection.table.data).label
+    return roles_of(table_of(model.selection)).label
 
 
 def on_page(work: Document, address: str) -> Kept | None:

@@ -5,17 +5,21 @@ from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
+import streamlit as st
+
 from core.data.dataset import Dataset
 from core.design.rows import Columns, Rows
 from core.messages import FitlineError
 from core.specs import editing
 from core.specs.spec import Penalty, Spec, family_of
 from core.specs.terms import MAX_DEGREE
+from core.work.document import Document
 
 from ..state.cache import cached
 from ..state.data import current_data, roles
+from ..state.session import session
 from ..state.slots import Draft, SpecPart
-from . import pickers
+from . import new_column, pickers
 from .controls import choose, choose_many, hidden, menu, switch
 
 MOST_CLASSES = 30
@@ -63,7 +67,20 @@ def response(
 
 def predictors(draft: Draft, options: list[str]) -> list[str]:
     part = draft.part("xs", lambda spec: list(spec.predictors), editing.with_predictors)
-    return choose_many(part, "Predictors", [name for name in options if name != draft.spec.response_column])
+    chosen = choose_many(part, "Predictors", [name for name in options if name != draft.spec.response_column])
+    if options == roles().predictors:  # a page that takes only some types could not use every new column
+        _new_predictor(draft)
+    return chosen
+
+
+def _new_predictor(draft: Draft) -> None:
+    def with_it(old: Document, name: str) -> Document:
+        return old.with_model(
+            session().page, editing.with_predictors(draft.spec, [*draft.spec.predictors, name])
+        )
+
+    if st.button("New", icon=":material/add:", help="Make a new column, and add it as a predictor."):
+        new_column.dialog(with_it)
 
 
 def terms_menu(draft: Draft) -> None:

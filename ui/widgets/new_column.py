@@ -67,7 +67,7 @@ def form(then: Callable[[Document, str], Document] = lambda document, _: documen
                 raise problem or FitlineError("Type a formula, such as price / area, or choose from “Make”.")
             frozen, result = cached(_preview, selection(), proposal.formula)
         except FitlineError as error:
-            explain(error, "caution" if wanted or proposal else "info")
+            _explain(error, "caution" if wanted or proposal else "info")
             return False
         _show_preview(name, proposal.formula, frozen, result)
     if not wanted:
@@ -84,7 +84,13 @@ def form(then: Callable[[Document, str], Document] = lambda document, _: documen
     return True
 
 
-def explain(error: FitlineError, tone: markup.Tone) -> None:
+@st.dialog("New predictor", width="large")
+def dialog(then: Callable[[Document, str], Document]) -> None:
+    if form(then):
+        st.rerun()
+
+
+def _explain(error: FitlineError, tone: markup.Tone) -> None:
     if isinstance(error, FormulaError):
         st.html(mistake(error))
     else:
@@ -126,7 +132,9 @@ def _column(label: str, *kinds: str, besides: str | None = None) -> str:
     if not (names := _of_kind(*kinds)):
         raise FitlineError("The table has no column of the type that this needs.")
     avoided = (besides, defaults.usual_response())
-    first = next((name for name in names if roles().kinds[name] == kinds[0] and name not in avoided), names[0])
+    first = next(
+        (name for name in names if roles().kinds[name] == kinds[0] and name not in avoided), names[0]
+    )
     return str(st.selectbox(label, names, names.index(first), width=190, **_field(f"{label}/{kinds}")))
 
 

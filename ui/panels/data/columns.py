@@ -65,7 +65,12 @@ def overview(data: Dataset) -> None:
         show.caption(f"Double-click a cell to change it.{warning}")
     left, right = st.columns(2)
     with left:
-        name = choose(view("column"), "Distribution, levels and formula of", list(data.frame.columns), defaults.usual_response())
+        name = choose(
+            view("column"),
+            "Distribution, levels and formula of",
+            list(data.frame.columns),
+            defaults.usual_response(),
+        )
         with show.explained():
             show.chart(cached(_distribution, data, name))
     with right, show.explained():
@@ -132,7 +137,7 @@ def _shown(
 
 def _formula(column: Column) -> None:
     name = column.name
-    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         label = f"Change the formula of {quoted(name)}"
         refused = st.session_state.pop(widget_key("refused formula"), None)
         _shown(st.text_input, "Formula", refused or column.formula, partial(_set_formula, label, name))

@@ -43,6 +43,10 @@ def receipt(data: Dataset) -> None:
     offers = _asked(data, offers=True)
     shown = {each.note for each in _asked(data, offers=False) + offers}
     rest = [note for note in data.notes if note not in shown]
+    if not shown and not rest:
+        show.caption("Receipt: nothing was assumed, converted or left out.")
+        return
+    show.heading("Receipt")
     height: Any = _RECEIPT_PIXELS if 3 * len(offers) + len(rest) > _MOST_LINES else "content"
     with st.container(height=height, border=False):
         for at, offer in enumerate(offers):
@@ -51,8 +55,6 @@ def receipt(data: Dataset) -> None:
                 _answers(f"offer{at}", offer.answers, _answer)
         if rest:
             show.bullets(rest)
-        elif not shown:
-            show.caption("Nothing was assumed, converted or left out.")
 
 
 def _asked(data: Dataset, *, offers: bool) -> list[Question]:

@@ -31,13 +31,13 @@ def reshaping(data: Dataset) -> None:
     if preset():
         raise FitlineError("A simulation cannot be reshaped. Choose a sample, or upload a file of your own.")
     if step := document().selection.preparation.reshaping:
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(horizontal=True, vertical_alignment="center"):
             show.note(told(step.shape))
             label = "Go back to the earlier shape"
             st.button(label, on_click=take_step, args=[label, undo_reshaping], kwargs={"place": _PLACE})
     ways = {"long": "Stack columns (wide to long)", "groups": "One row for each group"}
     way = segments(view("reshape"), "Reshape", ways)
-    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         shape = _long(data) if way == "long" else _groups(data)
         wanted = st.button("Reshape the table", type="primary")
     show.refusal(_PLACE)
