@@ -5,11 +5,13 @@ from .data.formulas.learning import compute
 from .data.reading.files import read_table
 from .data.reading.options import ReadOptions
 from .folds import Folds
+from .inference import adjusted_means, johnson_neyman, marginal_effects, simple_slopes
 from .inference.calibration import solve_for
 from .messages import FitlineError
 from .model.fitting import fit
 from .model.model import Model
 from .path import penalty_path
+from .reporting.regression import regression_table
 from .specs.spec import Penalty
 from .specs.terms import Factor, Interaction, Log, Poly
 from .validation import cross_validate
@@ -26,11 +28,16 @@ __all__ = [
     "Penalty",
     "Poly",
     "ReadOptions",
+    "adjusted_means",
     "compute",
     "cross_validate",
     "fit",
+    "johnson_neyman",
+    "marginal_effects",
     "open_work",
     "penalty_path",
     "read_table",
+    "regression_table",
+    "simple_slopes",
     "solve_for",
 ]

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
-from ..design.sources import Setting
 from ..messages import FitlineError, quoted
 from ..model.model import Model
 from ..solvers.blocks import one_blas_thread
 from .contrasts import estimate_contrasts
+from .grid import Grid
 from .requirements import require_tests
 from .tukey import adjusted_p
 
@@ -19,7 +19,7 @@ MOST_PAIRS = 500
 def pairwise(model: Model, column: str, level: float = 0.95) -> pd.DataFrame:
     """Each row is `level` minus `versus` on the model's scale, with the coefficient table's columns.
 
-    Where the factor interacts, numbers are at their means and other factors' levels count equally.
+    Where the factor interacts, the other predictors are held as for adjusted means.
     Of more than MOST_PAIRS pairs the clearest are listed; `attrs["pairs"]` is the number adjusted for.
     """
     require_tests(model, "tests between levels")
@@ -57,12 +57,7 @@ def pairwise(model: Model, column: str, level: float = 0.95) -> pd.DataFrame:
 
 
 def _level_rows(model: Model, column: str) -> Array:
-    design = model.design
-    partners = {basis.variable for term in design.terms if column in term.variables for basis in term.bases}
-    numbers = {variable: float(model.matrix.rows.numbers(variable).mean()) for variable in partners}
-    even = {name: dict.fromkeys(levels, 1 / len(levels)) for name, levels in design.levels.items()}
-    each_level = dict(zip(design.levels[column], np.eye(len(design.levels[column])), strict=True))
-    rows = Setting(design, numbers, {**even, column: each_level}).solver_row()
+    rows = Grid(model).rows({column: np.array(model.levels[column], object)})
     return np.asarray(rows - rows[0])
 
 

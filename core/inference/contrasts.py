@@ -1,6 +1,7 @@
 """Differences between two settings of the predictors, worked out on the solver's well-conditioned columns."""
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Array
 from ..model.model import Model
@@ -13,3 +14,11 @@ def estimate_contrasts(model: Model, contrasts: Array) -> tuple[Array, Array]:
     unknown = free.any(axis=1) | model.diverges(contrasts)
     errors = model.covariance.standard_errors(contrasts @ model.whitening)
     return np.where(unknown, np.nan, contrasts @ model.internal), np.where(unknown, np.nan, errors)
+
+
+def contrast_tests(
+    model: Model, names: object, contrasts: Array, level: float, shift: Array | float = 0.0
+) -> pd.DataFrame:
+    """The coefficient table's columns, with `shift` added to each estimate."""
+    estimates, errors = estimate_contrasts(model, contrasts)
+    return model.covariance.tests(names, estimates + shift, errors, level)

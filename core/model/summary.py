@@ -34,6 +34,7 @@ class Summary:
     rss: float = math.nan
     tss: float = math.nan
     sigma: float = math.nan
+    chi_square: float = math.nan  # of all terms together
     f_statistic: float = math.nan
     log_loss: float = math.nan
     cox_snell: float = math.nan
@@ -73,6 +74,7 @@ def summarise(solved: Solved, covariance: Covariance) -> Summary:
     parameters = df + family.has_dispersion
     own |= {
         "p_value": covariance.joint_p_value(chi_square, df_model),
+        "chi_square": chi_square,
         "deviance": deviance,
         "null_deviance": null,
         "r_squared": explained / null if solved.has_tests else 1 - deviance / null,

@@ -1,0 +1,58 @@
+"""The named statistics that reviewers ask for beside a check's verdict."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from ..arrays import Array
+from ..model.model import Model
+from ..solvers.blocks import Block, sum_blocks
+
+MOST_FOR_SHAPIRO_WILK = 5_000  # Royston's p-value holds up to here
+
+
+class Statistic(NamedTuple):
+    name: str
+    symbol: str
+    value: float
+    df: float = math.nan
+    p_value: float = math.nan
+
+
+def breusch_pagan(model: Model, residuals: Array) -> Statistic:
+    """Koenker's form, as lmtest::bptest: n R² of the squared residuals on the model's columns."""
+    squares = np.square(residuals)
+    squares -= squares.mean()
+
+    def work(block: Block) -> tuple[Array, Array, Array]:
+        coordinates = block.times(model.whitening)
+        return coordinates.T @ coordinates, coordinates.sum(axis=0), squares[block.where] @ coordinates
+
+    products, sums, shared = sum_blocks(model.matrix, work)
+    sizes, axes = np.linalg.eigh(products - np.outer(sums, sums) / len(squares))
+    varies = sizes > 1e-9 * products.diagonal().max()
+    explained = (np.square(shared @ axes[:, varies]) / sizes[varies]).sum()
+    total, df = squares @ squares, int(varies.sum())
+    value = float(len(squares) * explained / total) if total and df else math.nan
+    return Statistic("Breusch-Pagan", "χ²", value, df, float(special.chdtrc(df, value)))
+
+
+def durbin_watson(residuals: Array) -> Statistic:
+    return Statistic(
+        "Durbin-Watson", "d", float(np.square(np.diff(residuals)).sum() / (residuals @ residuals))
+    )
+
+
+def normality_test(residuals: Array) -> Statistic:
+    """Shapiro-Wilk, or for more rows than it takes Jarque-Bera."""
+    if len(residuals) <= MOST_FOR_SHAPIRO_WILK:
+        from scipy.stats import shapiro
+
+        value, p_value = shapiro(residuals)
+        return Statistic("Shapiro-Wilk", "W", float(value), p_value=float(p_value))
+    scaled = (residuals - residuals.mean()) / residuals.std()
+    squares = np.square(scaled)
+    value = len(scaled) / 6 * ((squares * scaled).mean() ** 2 + (np.square(squares).mean() - 3) ** 2 / 4)
+    return Statistic("Jarque-Bera", "χ²", float(value), 2, float(special.chdtrc(2, value)))

@@ -1,0 +1,63 @@
+"""Coefficients for a step of the user's choice, such as 10 years, and crude estimates."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..data.preparing.codebook import Codebook, codebook_of
+from ..design.columns import Column
+from ..formatting import exact
+from ..messages import FitlineError, quoted
+from ..model.fitting import fit_rows
+from ..model.model import Model
+from ..specs.terms import Interaction, Term, column_of
+
+Steps = Mapping[str, float]
+
+
+def stepped_columns(model: Model) -> list[str]:
+    """The numbers for which a step can be chosen."""
+    variables = (variable for column in model.design.columns for variable in column.powers)
+    return list(dict.fromkeys(variable for variable in variables if isinstance(variable, str)))
+
+
+def per_step(model: Model, steps: Steps, level: float = 0.95) -> pd.DataFrame:
+    """The coefficient table as if each column were divided by its step, with a `label` that says so."""
+    for name, step in steps.items():
+        if not (math.isfinite(step) and step > 0):
+            raise FitlineError(f"The step of {quoted(name)} must be above zero, not {step}.")
+    table, scales, labels = model.coefficients_at(level), [], []
+    codebook = codebook_of(model.table)
+    for column in model.design.columns:
+        own = {
+            name: steps[name] for name in column.powers if isinstance(name, str) and steps.get(name, 1) != 1
+        }
+        scales.append(math.prod(step ** column.powers[name] for name, step in own.items()))
+        sizes = " × ".join(map(exact, own.values()))
+        label = _label(column, codebook)
+        labels.append(f"{label} (per {sizes})" if own else label)
+    for name in ("estimate", "std_error", "conf_low", "conf_high"):
+        table[name] *= np.array(scales)
+    return table.assign(label=labels)
+
+
+def _label(column: Column, codebook: Codebook) -> str:
+    """A plain number or level goes by its column's label."""
+    if column.powers == {column.name: 1}:
+        return codebook.title(column.name)
+    if not column.pieces and len(column.codes) == 1:
+        name = column.codes[0].column
+        return codebook.label(name) + column.name.removeprefix(str(name))
+    return column.name
+
+
+def crude_models(model: Model) -> list[Model]:
+    """Each predictor alone, on the same rows and with the same options."""
+    terms: dict[str, list[Term]] = {}
+    for term in model.spec.terms:
+        if not isinstance(term, Interaction):
+            terms.setdefault(column_of(term), []).append(term)
+    return [fit_rows(replace(model.spec, terms=tuple(own)), model.matrix.rows) for own in terms.values()]

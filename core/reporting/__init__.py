@@ -1,0 +1,1 @@
+"""Results as they go into a paper: tables, paragraphs, and the files that hold them."""

@@ -1,0 +1,56 @@
+"""What each model in a table adds to an earlier one."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..model.model import Model
+from ..model.nesting import nested_tests
+from .statistics import in_a_list, joint_test, share
+
+
+class Change(NamedTuple):
+    versus: str
+    r_squared: float
+    statistic: float
+    df: float
+    p_value: float
+
+    def sentence(self, larger: Model) -> str:
+        test = joint_test(larger, self.statistic, self.df, self.p_value)
+        return f"Compared with {self.versus}, {in_a_list([f'ΔR² = {share(self.r_squared)}', test])}."
+
+
+def changes(models: Mapping[str, Model]) -> dict[str, Change]:
+    """Against the nearest earlier model that is a special case of it, on the same rows."""
+    names, found = list(models), {}
+    for at, name in enumerate(names):
+        for earlier in reversed(names[:at]):
+            small, large = models[earlier], models[name]
+            if small.solution.df < large.solution.df and same_data(small, large):
+                tests = nested_tests({earlier: small, name: large})
+                if len(tests):
+                    # From the deviances, since one R² may be centred and the other not.
+                    gain = (small.summary.deviance - large.summary.deviance) / large.summary.null_deviance
+                    test = tests[["statistic", "df", "p_value"]].iloc[0]
+                    found[name] = Change(earlier, max(gain, 0), *map(float, test))
+                    break
+    return found
+
+
+def same_data(one: Model, other: Model) -> bool:
+    """Kept models each have their own rows, and a column's name may stand for different numbers."""
+    if _kind(one) != _kind(other) or not np.array_equal(one.row_labels, other.row_labels):
+        return False
+    shared = tuple(name for name in one.spec.columns if name in other.spec.columns)
+    return one.matrix.rows.frame(shared).equals(other.matrix.rows.frame(shared))
+
+
+def _kind(model: Model) -> tuple[object, ...]:
+    """All but its terms and its kind of errors."""
+    bare = replace(
+        model.spec, terms=(), intercept=True, event=None, errors="classical", cluster=None, time=None
+    )
+    return bare, model.event

@@ -1,0 +1,188 @@
+"""One model's further tables, each with the notes that it needs."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from ..formatting import cell_value, day, number
+from ..inference import pairwise
+from ..inference.grid import Grid
+from ..inference.marginal import marginal_effects
+from ..inference.means import adjusted_means
+from ..inference.slopes import Moderation
+from ..inference.steps import Steps, per_step
+from ..messages import listed, quoted
+from ..model.model import Model
+from ..wording.equation import modelled
+from ..wording.method import describe_errors
+from .cells import degrees
+from .frames import headed, limit_headings, tabulated
+from .statistics import as_f, statistic_symbol
+from .table import Table
+
+_ENDS = ["estimate", "conf_low", "conf_high"]
+
+
+def estimate_headings(model: Model, level: float) -> dict[str, str]:
+    headings = {"term": "Term", "estimate": "Estimate", "std_error": "Std. error"}
+    return headings | {"statistic": statistic_symbol(model), "p_value": "p"} | limit_headings(level)
+
+
+def anova_frame(model: Model) -> pd.DataFrame:
+    """Under the headings that people read. With sums of squares, the residual's is the last row."""
+    table, headings = model.anova, {"term": "Term"}
+    statistic = "χ²"
+    if model.has_t_tests:
+        table = table.assign(statistic=as_f(model, table["statistic"].to_numpy(), table["df"].to_numpy()))
+        statistic = f"F(df, {degrees(model.covariance.df)})"
+    tests = {"df": "df", "statistic": statistic, "p_value": "p"}
+    # Only least squares parts the variation into sums that mean something.
+    if not (model.has_sums_of_squares and model.method.maximises_likelihood):
+        return headed(table, headings | tests)
+    rss = model.summary.rss
+    residual = pd.DataFrame({"term": ["Residual"], "df": [model.df_residual], "sum_sq": [rss]})
+    table = pd.concat([table.assign(eta=table["sum_sq"] / (table["sum_sq"] + rss)), residual])
+    table["mean_sq"] = table["sum_sq"] / table["df"].where(table["df"] > 0)
+    headings |= {"sum_sq": "Sum of squares", "df": "df", "mean_sq": "Mean square"}
+    return headed(table, headings | tests | {"eta": "Partial η²"})
+
+
+def anova_notes(model: Model) -> list[str]:
+    notes = [
+        "Type II: each whole term is tested after all others that do not contain it, so no baseline matters."
+    ]
+    if model.covariance.root is not None:
+        notes.append("These are Wald tests.")
+    elif not model.has_sums_of_squares:
+        notes.append("These are likelihood-ratio tests.")
+    return [*notes, describe_errors(model)]
+
+
+def anova_table(model: Model) -> Table:
+    title = "Analysis of variance" if model.has_sums_of_squares else "Tests of whole terms"
+    return tabulated(title, anova_frame(model), anova_notes(model))
+
+
+def means_table(model: Model, factor: str, level: float = 0.95) -> Table:
+    means = adjusted_means(model, factor, level, "response")
+    name = model.family.words.estimate.format(response=model.response, event=model.event)
+    headings = {"level": factor, "estimate": name, "std_error": "Std. error"} | limit_headings(level)
+    notes = [*held_at(model, [factor]), describe_errors(model)]
+    return tabulated(f"Adjusted means of {model.response}", headed(means, headings), notes)
+
+
+def pairs_table(model: Model, factor: str, level: float = 0.95) -> Table:
+    """Where effects multiply, the differences are shown as ratios."""
+    pairs, headings = pairwise(model, factor, level), estimate_headings(model, level)
+    notes = [
+        f"The p-values and intervals allow for all {pairs.attrs['pairs']:,} comparisons, by Tukey's method."
+    ]
+    headings |= {"term": factor, "estimate": "Difference"}
+    if model.family.multiplies:
+        pairs = _as_ratios(pairs).assign(term=pairs["level"] + " / " + pairs["versus"])
+        headings["estimate"] = model.family.words.ratio or "Ratio"
+        del headings["std_error"]
+    shown = headed(pairs, headings, [1] if model.family.multiplies else [])
+    notes = notes if pairs.attrs["pairs"] > 1 else []
+    return tabulated("Differences between levels", shown, [*notes, describe_errors(model)])
+
+
+def slopes_table(moderation: Moderation, at: Sequence[object] | Array | None, level: float = 0.95) -> Table:
+    model, by = moderation.model, moderation.by
+    slopes = moderation.slopes(at, level)
+    slopes["at"] = [each if isinstance(each, str) else value_text(model, by, each) for each in slopes["at"]]
+    headings = {"at": by} | estimate_headings(model, level)
+    if moderation.column in model.levels:
+        headings |= {"term": moderation.column, "estimate": "Difference"}
+    else:
+        headings["estimate"] = f"Slope of {moderation.predictor}"
+        del headings["term"]
+    notes = [f"The estimates are on the scale of {modelled(model)}."]
+    notes += [
+        *held_at(model, [by, moderation.column] if moderation.is_straight else [by]),
+        describe_errors(model),
+    ]
+    return tabulated("Simple slopes", headed(slopes, headings), notes)
+
+
+def region_sentences(moderation: Moderation, regions: pd.DataFrame) -> list[str]:
+    """The Johnson-Neyman region in words."""
+    templates = {
+        1: "The effect of {term} is positive where {by} is from {low} to {high} ({share} of rows).",
+        -1: "The effect of {term} is negative where {by} is from {low} to {high} ({share} of rows).",
+        0: "The effect of {term} is not clear of zero where {by} is from {low} to {high} ({share} of rows).",
+    }
+    model, by = moderation.model, moderation.by
+    return [
+        templates[sign].format(
+            term=quoted(term),
+            by=quoted(by),
+            low=value_text(model, by, low),
+            high=value_text(model, by, high),
+            share=f"{number(100 * part, 3)}%",
+        )
+        for low, high, sign, part, term in regions.itertuples(index=False)
+    ]
+
+
+def ratios(model: Model, steps: Steps, level: float) -> pd.DataFrame:
+    """The coefficient table without its intercept, as odds or rate ratios."""
+    table = per_step(model, steps, level).iloc[int(model.spec.intercept) :]
+    return _as_ratios(table).assign(term=table["label"])
+
+
+def ratios_table(model: Model, steps: Steps, level: float = 0.95) -> Table:
+    name = model.family.words.ratio or "Ratio"
+    headings = {"term": "Term", "estimate": name}
+    if model.has_tests:
+        headings |= limit_headings(level) | {"p_value": "p"}
+    notes = [describe_errors(model)] if model.has_tests else []
+    return tabulated(f"{name}s", headed(ratios(model, steps, level), headings, [1]), notes)
+
+
+def marginal_table(model: Model, steps: Steps, level: float = 0.95) -> Table:
+    effects = marginal_effects(model, level)
+    sizes = effects["column"].map(lambda name: steps.get(name, 1.0)).where(~effects["is_change"], 1.0)
+    labels = [
+        term if size == 1 else f"{term} (per {size:g})"
+        for term, size in zip(effects["term"], sizes, strict=True)
+    ]
+    scaled = [*_ENDS, "std_error"]
+    effects[scaled] = effects[scaled].mul(sizes * (100 if model.has_classes else 1), axis=0)
+    name = "Percentage points" if model.has_classes else f"Change in {model.response}"
+    notes = [
+        "Each is the change in the prediction, averaged over the rows used: along its slope for a number, "
+        "and from the reference category for a level.",
+        describe_errors(model),
+    ]
+    shown = headed(effects.assign(term=labels), estimate_headings(model, level) | {"estimate": name})
+    return tabulated("Average marginal effects", shown, notes)
+
+
+def held_at(model: Model, varied: Sequence[str]) -> list[str]:
+    held, notes = Grid(model).held, []
+    means = [
+        f"{name} = {value_text(model, name, own[0])}"
+        for name, own in held.items()
+        if len(own) == 1 and name not in varied
+    ]
+    if means:
+        notes.append(f"Numbers are at their means: {listed(means, 12)}.")
+    if (exposure := model.spec.exposure) is not None:
+        notes.append(f"The exposure {exposure} is at its mean, {number(Grid(model).mean(exposure))}.")
+    averaged = [name for name in model.spec.predictors if name in model.levels or len(held[name]) > 1]
+    if averaged := [name for name in averaged if name not in varied]:
+        notes.append(f"The levels of {listed(averaged, 12)} count equally.")
+    return notes
+
+
+def value_text(model: Model, column: str, value: float) -> str:
+    return day(math.floor(value)) if model.is_date(column) else cell_value(value)
+
+
+def _as_ratios(table: pd.DataFrame) -> pd.DataFrame:
+    with np.errstate(over="ignore"):
+        return table.assign(**{name: np.exp(table[name]) for name in _ENDS})

@@ -1,0 +1,142 @@
+"""The methods and results paragraphs of a paper."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ..design.columns import EncodedTerm
+from ..formatting import number, percent
+from ..inference.steps import Steps, per_step
+from ..messages import listed
+from ..model.model import Model
+from ..specs.terms import column_of
+from ..version import version
+from .changes import changes
+from .notes import by_model, model_notes
+from .statistics import coefficient_test, fit_statistics, joint_test
+
+_MOST_TERMS, _MOST_COEFFICIENTS_OF_A_TERM = 15, 5
+_CLEAR = {
+    "number": (
+        "{term} was negatively associated with {outcome}, {test}.",
+        "{term} was positively associated with {outcome}, {test}.",
+    ),
+    "level": (
+        "Compared with {baseline}, {level} was associated with lower {outcome}, {test}.",
+        "Compared with {baseline}, {level} was associated with higher {outcome}, {test}.",
+    ),
+}
+_UNCLEAR = {
+    "number": "{term} was not significantly associated with {outcome}, {test}.",
+    "level": "{level} did not differ significantly from {baseline} in {outcome}, {test}.",
+}
+_UNTESTED = "For {term}, {test}."
+_CONDITIONAL = "For {term}, with {others} at zero or at the reference category, {test}."
+
+
+def methods_paragraph(
+    models: Mapping[str, Model], level: float = 0.95, notes: Mapping[str, Sequence[str]] | None = None
+) -> str:
+    """`notes` adds to what is said of each model, such as the filters behind its rows."""
+    said = {
+        name: [*(notes or {}).get(name, ()), *_rows(model), *model_notes(model)]
+        for name, model in models.items()
+    }
+    sentences = [_fitted(model, name if len(models) > 1 else None) for name, model in models.items()]
+    sentences += by_model(said)
+    if any(model.has_tests for model in models.values()):
+        sentences.append(
+            f"Tests are two-sided, and confidence intervals (CI) are at the {percent(level)} level."
+        )
+    return " ".join([*sentences, f"The analysis was made with Fitline {version()}."])
+
+
+def _fitted(model: Model, name: str | None) -> str:
+    kind, response = model.family.words.model, model.spec.response
+    terms = listed(model.spec.terms, 30) or "a constant alone"
+    if name is None:
+        return f"We fitted a {kind} of {response} on {terms}."
+    return f"{name} is a {kind} of {response} on {terms}."
+
+
+def _rows(model: Model) -> list[str]:
+    """Where rows were left out, the model's own note says how many and why."""
+    return [] if model.row_notes else [f"All {model.n:,} rows were complete and were used."]
+
+
+def results_paragraphs(
+    models: Mapping[str, Model], level: float = 0.95, steps: Steps | None = None
+) -> list[str]:
+    """One for each model. A result is called significant where its interval leaves out no effect."""
+    gains, paragraphs = changes(models), []
+    for name, model in models.items():
+        sentences = [_overall(model, name if len(models) > 1 else "The model")]
+        if change := gains.get(name):
+            sentences.append(change.sentence(model))
+        rows = list(per_step(model, steps or {}, level).itertuples())
+        for at, term in enumerate(model.design.terms[:_MOST_TERMS]):
+            sentences += _term(model, at, [rows[column] for column in term.span], level)
+        if len(model.design.terms) > _MOST_TERMS:
+            sentences.append("The table gives the other terms.")
+        paragraphs.append(" ".join(sentences))
+    return paragraphs
+
+
+def _overall(model: Model, subject: str) -> str:
+    summary, statistics, cases = model.summary, fit_statistics(model), number(model.summary.n, 6)
+    if model.has_sums_of_squares and summary.centred and 0 < summary.r_squared < 0.9995:
+        explained, response = percent(summary.r_squared), model.spec.response
+        return f"{subject} explained {explained} of the variance in {response} (N = {cases}), {statistics}."
+    if statistics:
+        return f"{subject} was fitted to {cases} observations, {statistics}."
+    return f"{subject} was fitted to {cases} observations."
+
+
+def _term(model: Model, at: int, rows: list[Any], level: float) -> Iterator[str]:
+    term = model.design.terms[at]
+    if model.has_tests and (len(rows) > 1 or len(term.variables) > 1):
+        yield from _whole_term(model, at, level)
+    if len(rows) > _MOST_COEFFICIENTS_OF_A_TERM:
+        yield f"The table gives the {len(rows):,} coefficients of {term.term}."
+        return
+    for column, row in zip(term.span, rows, strict=True):
+        if math.isnan(row.estimate):
+            yield f"The coefficient of {row.label} could not be estimated."
+        else:
+            yield _coefficient(model, term, column, row, level)
+
+
+def _whole_term(model: Model, at: int, level: float) -> Iterator[str]:
+    found = model.anova.iloc[at]
+    if test := joint_test(model, found["statistic"], found["df"], found["p_value"]):
+        if found["p_value"] < 1 - level:
+            yield f"The term {found['term']} was significant, {test}."
+        else:
+            yield f"The term {found['term']} was not significant, {test}."
+
+
+def _coefficient(model: Model, term: EncodedTerm, at: int, row: Any, level: float) -> str:
+    """A direction is told only for a coefficient that is the whole of an effect."""
+    values = {"term": row.label, "outcome": _outcome(model), "test": coefficient_test(model, row, level)}
+    own = set(map(column_of, term.variables))
+    sharing = [each for each in model.design.terms if own & set(map(column_of, each.variables))]
+    outer = (each for each in sharing if term.variables < each.variables)
+    if others := sorted({str(variable) for each in outer for variable in each.variables - term.variables}):
+        return _CONDITIONAL.format(**values, others=listed(others))
+    if len(sharing) > 1 or len(term.variables) > 1 or math.isnan(row.p_value):
+        return _UNTESTED.format(**values)
+    kind = "number"
+    if term.factors:
+        (coding,) = term.factors
+        if coding.ties_levels or coding.has_spare or not coding.compares:
+            return _UNTESTED.format(**values)
+        kind, own_level = "level", model.design.columns[at].codes[0].levels[0]
+        values |= {"baseline": coding.levels[0], "level": f"{coding.column} = {own_level}"}
+    elif not term.is_one_number:
+        return _UNTESTED.format(**values)
+    template = _CLEAR[kind][int(row.estimate > 0)] if row.p_value < 1 - level else _UNCLEAR[kind]
+    return template.format(**values)
+
+
+def _outcome(model: Model) -> str:
+    return f"odds of {model.response} = {model.event}" if model.has_classes else str(model.spec.response)

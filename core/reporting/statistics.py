@@ -1,0 +1,100 @@
+"""Estimates and tests as APA style writes them within a sentence."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..formatting import percent
+from ..model.model import Model
+from .cells import decimals_to_show, degrees, fixed, p_text, without_zero
+
+
+class Printed(NamedTuple):
+    """An estimate with its error and limits, each with the decimals that the others need."""
+
+    estimate: str
+    std_error: str
+    low: str
+    high: str
+
+    @property
+    def interval(self) -> str:
+        return f"[{self.low}, {self.high}]"
+
+
+def printed(row: Any, decimals: int, *, as_ratio: bool = False, with_error: bool = False) -> Printed:
+    """Of a row of a coefficient table. A ratio's error is by the delta method, as in modelsummary."""
+    estimate, error, low, high = row.estimate, row.std_error, row.conf_low, row.conf_high
+    if as_ratio:
+        with np.errstate(over="ignore"):
+            estimate, low, high = np.exp([estimate, low, high]).tolist()
+        error *= estimate
+    places = decimals_to_show(error if with_error else (high - low) / 2, decimals, 1)
+    estimate_text, low_text, high_text = (
+        fixed(value, decimals_to_show(value, places)) for value in (estimate, low, high)
+    )
+    return Printed(estimate_text, fixed(error, decimals_to_show(error, places)), low_text, high_text)
+
+
+def statistic_symbol(model: Model) -> str:
+    return "t" if model.has_t_tests else "z"
+
+
+def p_clause(value: float) -> str:
+    text = without_zero(p_text(value))
+    return f"p = {text}" if 0.001 <= value <= 0.999 else f"p {text}"
+
+
+def share(value: float, decimals: int = 2) -> str:
+    """R² and its like, which is not rounded up to 1."""
+    return without_zero(fixed(value, min(decimals_to_show(min(abs(value), 1 - value), decimals), 4)))
+
+
+def as_f(model: Model, statistic: Any, df: Any) -> Any:
+    """Without sums of squares a joint test's statistic is χ², even where few clusters call for F."""
+    return statistic if model.has_sums_of_squares else statistic / np.maximum(df, 1)
+
+
+def joint_test(model: Model, statistic: float, df: float, p_value: float) -> str:
+    """By F wherever one coefficient is tested by t. Empty where there is no test."""
+    if math.isnan(p_value):
+        return ""
+    if not model.has_t_tests:
+        return f"χ²({degrees(df)}) = {fixed(statistic, 2)}, {p_clause(p_value)}"
+    name = f"F({degrees(df)}, {degrees(model.covariance.df)})"
+    return f"{name} = {fixed(as_f(model, statistic, df), 2)}, {p_clause(p_value)}"
+
+
+def coefficient_test(model: Model, row: Any, level: float) -> str:
+    """b = 0.05, 95% CI [0.04, 0.05], t(198) = 17.67, p < .001"""
+    ratio = model.family.words.short_ratio
+    figures = printed(row, 2, as_ratio=ratio is not None)
+    estimate = f"{ratio or 'b'} = {figures.estimate}"
+    if math.isnan(row.p_value):
+        return estimate
+    name = f"t({degrees(model.covariance.df)})" if model.has_t_tests else "z"
+    interval = f"{percent(level)} CI {figures.interval}"
+    return in_a_list([estimate, interval, f"{name} = {fixed(row.statistic, 2)}", p_clause(row.p_value)])
+
+
+def fit_statistics(model: Model) -> str:
+    """R² = .61, adjusted R² = .61, F(1, 198) = 312.14, p < .001"""
+    summary, items = model.summary, []
+    if math.isfinite(summary.r_squared):
+        items.append(f"{r_squared_name(model)} = {share(summary.r_squared)}")
+    if model.has_sums_of_squares and math.isfinite(summary.adj_r_squared):
+        items.append(f"adjusted R² = {share(summary.adj_r_squared)}")
+    statistic = summary.f_statistic if model.has_sums_of_squares else summary.chi_square
+    return in_a_list([*items, joint_test(model, statistic, summary.df_model, summary.p_value)])
+
+
+def r_squared_name(model: Model) -> str:
+    if not model.has_sums_of_squares:
+        return "McFadden's R²"
+    return "R²" if model.summary.centred else "Uncentred R²"
+
+
+def in_a_list(items: Iterable[str]) -> str:
+    return ", ".join(filter(None, items))

@@ -1,0 +1,176 @@
+"""Tables and reports as Word files."""
+
+import io
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from html import escape
+from itertools import accumulate
+
+import docx
+from docx.document import Document
+from docx.enum.section import WD_ORIENT
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from docx.shared import Pt, RGBColor, Twips
+
+from ..characters import text_width, xml_safe
+from .cells import Cell, Number, sides
+from .contents import Block, Bullets, Contents, Heading, Paragraph, Picture
+
+# Lengths are in twentieths of a point. The text fits both A4 and Letter paper.
+_SHORT_SIDE, _LONG_SIDE, _MARGIN = 11_906, 16_838, 1_300
+_CELL_MARGIN = 80
+_POINTS, _LEAST_POINTS = 10, 7
+_LETTER = 11  # the width of a digit for each point of type, with some room
+_LONGEST_UNBROKEN = 28  # letters of a text column
+_PICTURE_WIDTH = Twips(6_600)
+
+
+def word_file(blocks: Sequence[Block]) -> bytes:
+    document = _blank()
+    tables = [block for block in blocks if isinstance(block, Contents)]
+    is_wide = any(sum(_widths(table, _LEAST_POINTS + 1)) > _SHORT_SIDE - 2 * _MARGIN for table in tables)
+    room = _set_page(document, is_wide)
+    for block in blocks:
+        match block:
+            case Heading(text, level):
+                document.add_heading(xml_safe(text), level)
+            case Paragraph(text):
+                document.add_paragraph(xml_safe(text))
+            case Bullets(items):
+                for item in items:
+                    document.add_paragraph(xml_safe(item), "List Bullet")
+            case Picture(png, caption):
+                holder = document.add_paragraph()
+                holder.paragraph_format.keep_with_next = True
+                holder.add_run().add_picture(io.BytesIO(png), _PICTURE_WIDTH)
+                _add_small(document, caption)
+            case Contents():
+                _add_table(document, block, room)
+    sink = io.BytesIO()
+    document.save(sink)
+    return sink.getvalue()
+
+
+def _blank() -> Document:
+    document = docx.Document()
+    properties = document.core_properties
+    properties.author = properties.comments = ""
+    properties.created = properties.modified = datetime.now(UTC)
+    for name in ("Title", "Heading 1", "Heading 2", "Heading 3", "Caption"):
+        document.styles[name].font.color.rgb = RGBColor(0, 0, 0)
+    document.styles["Caption"].font.size = Pt(_POINTS)
+    return document
+
+
+def _set_page(document: Document, is_wide: bool) -> int:
+    """Gives the width between the margins."""
+    section = document.sections[0]
+    width, height = (_LONG_SIDE, _SHORT_SIDE) if is_wide else (_SHORT_SIDE, _LONG_SIDE)
+    section.orientation = WD_ORIENT.LANDSCAPE if is_wide else WD_ORIENT.PORTRAIT
+    section.page_width, section.page_height = Twips(width), Twips(height)
+    section.left_margin = section.right_margin = Twips(_MARGIN)
+    return width - 2 * _MARGIN
+
+
+def _add_small(document: Document, text: str) -> None:
+    paragraph = document.add_paragraph()
+    paragraph.paragraph_format.space_before = Pt(3)
+    paragraph.add_run(xml_safe(text)).font.size = Pt(9)
+
+
+def _add_table(document: Document, table: Contents, room: int) -> None:
+    caption = document.add_paragraph(xml_safe(table.title), "Caption")
+    caption.paragraph_format.keep_with_next = True
+    caption.paragraph_format.space_before, caption.paragraph_format.space_after = Pt(8), Pt(4)
+    sizes = range(_POINTS, _LEAST_POINTS - 1, -1)
+    points = next((size for size in sizes if sum(_widths(table, size)) <= room), _LEAST_POINTS)
+    # python-docx's own cells take time in proportion to the whole table, each.
+    caption._p.addnext(parse_xml(xml_safe(_TableXml(table, points, room).whole())))
+    _add_small(document, " ".join(table.notes))
+
+
+def _sides(column: list[Cell]) -> tuple[int, int]:
+    pairs = [sides(cell) for cell in column if isinstance(cell, Number)]
+    return max((pair[0] for pair in pairs), default=0), max((pair[1] for pair in pairs), default=0)
+
+
+def _widths(table: Contents, points: int) -> list[int]:
+    widths = []
+    for at, heading in enumerate(table.headings):
+        column = table.column(at)
+        longest = max((text_width(cell) for cell in column if isinstance(cell, str)), default=0)
+        # A heading may take two lines.
+        words = [text_width(word) + 1 for word in heading.split()]
+        letters = max(min(max([longest, sum(words) / 2, *words]), _LONGEST_UNBROKEN), sum(_sides(column)), 4)
+        widths.append(round(letters * _LETTER * points) + 2 * _CELL_MARGIN)
+    return widths
+
+
+class _TableXml:
+    def __init__(self, table: Contents, points: int, room: int) -> None:
+        self.table, self.points = table, points
+        widths = _widths(table, points)
+        stretch = min(room / sum(widths), 1.25)
+        self.widths = [int(width * stretch) for width in widths]
+        self.layouts = [self._layouts(at) for at in range(len(widths))]
+
+    def _layouts(self, at: int) -> tuple[str, str]:
+        """For the column's text and its numbers. In a cell, Word obeys a decimal tab stop without a tab."""
+        before, after = _sides(self.table.column(at))
+        stop = (self.widths[at] - 2 * _CELL_MARGIN + (before - after) * _LETTER * self.points) // 2
+        return (
+            f'<w:jc w:val="{"left" if self.table.is_text(at) else "center"}"/>',
+            f'<w:tabs><w:tab w:val="decimal" w:pos="{stop}"/></w:tabs>',
+        )
+
+    def whole(self) -> str:
+        table, lines = self.table, []
+        if table.spans:
+            ends = list(accumulate(span.columns for span in table.spans))
+            cells = [
+                self._cell(span.text, end - 1, "bottom" if span.text else "", span.columns, bold=True)
+                for span, end in zip(table.spans, ends, strict=True)
+            ]
+            lines.append(_row(cells, repeats=True))
+        cells = [self._cell(text, at, "bottom", bold=True) for at, text in enumerate(table.headings)]
+        lines.append(_row(cells, repeats=True))
+        for row in table.rows:
+            rule = "top" if row.starts_group else ""
+            lines.append(
+                _row([self._cell(c, at, rule, bold=row.is_heading) for at, c in enumerate(row.cells)])
+            )
+        grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in self.widths)
+        margins = "".join(f'<w:{side} w:w="{_CELL_MARGIN}" w:type="dxa"/>' for side in ("left", "right"))
+        return (
+            f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="{sum(self.widths)}" w:type="dxa"/>'
+            f"<w:tblBorders>{_rule('top', 10)}{_rule('bottom', 10)}</w:tblBorders>"
+            f'<w:tblLayout w:type="fixed"/><w:tblCellMar>{margins}</w:tblCellMar></w:tblPr>'
+            f"<w:tblGrid>{grid}</w:tblGrid>{''.join(lines)}</w:tbl>"
+        )
+
+    def _cell(self, cell: Cell, at: int, rule: str, columns: int = 1, *, bold: bool) -> str:
+        """`at` is the last of the columns that it covers."""
+        width = sum(self.widths[at + 1 - columns : at + 1])
+        span = f'<w:gridSpan w:val="{columns}"/>' if columns > 1 else ""
+        border = f"<w:tcBorders>{_rule(rule, 4)}</w:tcBorders>" if rule else ""
+        keep = "<w:keepNext/>" if len(self.table.rows) < 30 else ""
+        spacing = '<w:spacing w:before="20" w:after="20" w:line="240" w:lineRule="auto"/>'
+        justified, tabbed = self.layouts[at]
+        layout = tabbed + spacing if isinstance(cell, Number) else spacing + justified
+        font = f'<w:rPr>{"<w:b/>" if bold else ""}<w:sz w:val="{2 * self.points}"/></w:rPr>'
+        return (
+            f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{span}{border}<w:vAlign w:val="bottom"/>'
+            f"</w:tcPr><w:p><w:pPr>{keep}{layout}{font}</w:pPr>"
+            f'<w:r>{font}<w:t xml:space="preserve">{escape(str(cell))}</w:t></w:r></w:p></w:tc>'
+        )
+
+
+def _rule(side: str, eighths: int) -> str:
+    return f'<w:{side} w:val="single" w:sz="{eighths}" w:space="0" w:color="000000"/>'
+
+
+def _row(cells: list[str], *, repeats: bool = False) -> str:
+    return (
+        f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' if repeats else ''}</w:trPr>{''.join(cells)}</w:tr>"
+    )

@@ -1,0 +1,46 @@
+"""The models of r_reference.R."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+from core import Interaction, Log, Poly, fit
+from tests.models.tables import bundled
+
+R = json.loads(Path(__file__).with_name("r_reference.json").read_text())
+TERMS = [
+    *("ShelveLoc", "Price", "Advertising", "US", "City", Log("Income")),
+    *(Interaction("ShelveLoc", "Price"), Interaction("Price", "Advertising"), Interaction("ShelveLoc", "US")),
+]
+_CURVED = [
+    *("ShelveLoc", Poly("Price", 2), Log("Income"), "Advertising"),
+    Interaction("ShelveLoc", Poly("Price", 2)),
+    *(Interaction("Price", Log("Income")), Interaction("Price", "Advertising")),
+]
+CASES = {
+    "plain": ("Sales", TERMS, {}),
+    "HC3": ("Sales", TERMS, {"errors": "HC3"}),
+    "clustered": ("Sales", TERMS, {"cluster": "Age"}),
+    "weighted": ("Sales", TERMS, {"weights": "Population"}),
+    "logged": (Log("CompPrice"), TERMS, {}),
+    "curved": ("Sales", _CURVED, {}),
+    "logistic": ("High", TERMS, {"family": "binomial"}),
+    "logistic_HC1": ("High", TERMS, {"family": "binomial", "errors": "HC1"}),
+}
+
+
+@cache
+def seats():
+    table = bundled("carseats")
+    return table.assign(
+        City=(table.Urban == "Yes").astype(int),
+        High=(table.Sales > 8).astype(int),
+        Units=(table.Sales**2 / 10).round(),
+        Repeats=table.Age % 3 + 1,
+    )
+
+
+@cache
+def model_of(case):
+    response, terms, options = CASES[case]
+    return fit(seats(), response, terms, **options)
