@@ -12,6 +12,7 @@ from pandas.api import types
 
 from ..arrays import Array
 from ..data.dataset import UNSETTLED
+from ..data.reading.cells import is_missing_word
 from ..messages import FitlineError, Note, UnsettledError, counted, listed, quoted
 from ..solvers.blocks import map_slices
 from ..specs.spec import Spec, family_of
@@ -191,6 +192,8 @@ def usable_rows(frame: pd.DataFrame, spec: Spec) -> tuple[Rows, tuple[Note, ...]
             for cause, mask in (("missing", np.isnan(values)), ("infinite", np.isinf(values))):
                 gaps |= {(cause, name): mask} if mask.any() else {}
             _refuse_extremes(name, values)
+    if family_of(spec).has_classes:
+        gaps["missing", spec.response_column] = _without_class(columns, spec)
     for weights, refusal in ((spec.weights, _NEGATIVE_WEIGHTS), (spec.frequencies, _NEGATIVE_FREQUENCIES)):
         if weights is not None:
             if negative := int((columns.numbers(weights) < 0).sum()):
@@ -210,6 +213,16 @@ def usable_rows(frame: pd.DataFrame, spec: Spec) -> tuple[Rows, tuple[Note, ...]
             _refuse_nonpositive(column_of(part), rows)
     text = f"{rows.n:,} of {len(frame):,} rows used: {causes}."
     return rows, (Note("rows", text, tuple(dict.fromkeys(name for _, name in gaps))),) if gaps else ()
+
+
+def _without_class(columns: Columns, spec: Spec) -> Array:
+    """A mark such as NA may be a level of a predictor, but is no outcome unless it is chosen as the event."""
+    codes, levels = columns.categories(spec.response_column)
+    event = None if spec.event is None else level_label(spec.event)
+    is_mark = [is_missing_word(level) and level != event for level in levels]
+    if not any(is_mark) or sum(not each for each in is_mark) < 2:
+        return np.asarray(codes < 0)
+    return np.asarray(np.array([*is_mark, True])[codes])
 
 
 def _doubtful(columns: Columns, names: list[str]) -> set[str]:

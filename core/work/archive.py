@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 
-from ..data.reading.files import Source, _load
+from ..data.reading.files import Source, load_source
 from ..data.reading.limits import MAX_FILE_BYTES, check_unpacked_size
 from ..data.reading.options import ReadOptions
 from ..messages import FitlineError
@@ -46,7 +46,7 @@ def save(document: Document) -> bytes:
 
 def open_work(source: Source) -> Document:
     """Open a saved file of any format. `.names` lists its kept models, and `.fit(name)` gives one."""
-    content = bytes(_load(source))
+    content = bytes(load_source(source))
     damaged = "This file is damaged, or was not saved by Fitline. Try an earlier copy."
     with refusing_damage(damaged), zipfile.ZipFile(io.BytesIO(content)) as archive:
         check_unpacked_size(sum(member.file_size for member in archive.infolist()))

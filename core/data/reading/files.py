@@ -38,7 +38,7 @@ def read_table(
         path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", "Table")
         name = Path(str(path)).name
     try:
-        table, settled, sheets, quoting = _open(_load(source), options)
+        table, settled, sheets, quoting = _open(load_source(source), options)
         if not table.columns or not len(table.rows):
             raise FitlineError("The file is empty: it has no rows of data.")
         check_shape(len(table.rows), len(table.columns))
@@ -60,7 +60,7 @@ def read_table(
     )
 
 
-def _load(source: Source) -> Content:
+def load_source(source: Source) -> Content:
     content: Content
     if isinstance(source, str | os.PathLike):
         try:

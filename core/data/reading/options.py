@@ -78,6 +78,16 @@ class ReadOptions:
         values = dict(getattr(self, field)) | dict.fromkeys(names, value)
         return {field: tuple((name, each) for name, each in values.items() if each is not None)}
 
+    def of_values(self) -> "ReadOptions":
+        """The choices that say what a cell means, which hold for other files of the same columns."""
+        return ReadOptions(
+            missing_codes=self.missing_codes,
+            missing_marks=self.missing_marks,
+            fill_down=self.fill_down,
+            first_years=self.first_years,
+            merge_similar=self.merge_similar,
+        )
+
     def confirming(self, guess: str) -> dict[str, Any]:
         return {"confirmed": (*self.confirmed, guess)}
 
