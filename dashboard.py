@@ -19,17 +19,17 @@ from pages import (
 from ui.shell import frame
 
 GROUPS = {
-    "Fit": (
+    "Fit your data": (
         data.PAGE,
         simple.PAGE,
         multiple.PAGE,
-        polynomial.PAGE,
         categorical.PAGE,
+        polynomial.PAGE,
         logistic.PAGE,
         regularization.PAGE,
     ),
-    "Understand": (mle.PAGE, gradient_descent.PAGE, bias_variance.PAGE),
-    "Decide": (compare.PAGE, predict.PAGE, report.PAGE),
+    "Use your model": (compare.PAGE, predict.PAGE, report.PAGE),
+    "Learn how it works": (mle.PAGE, gradient_descent.PAGE, bias_variance.PAGE),
 }
 
 

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
@@ -86,9 +87,13 @@ def settle(page: Page, quiet_ms: int = 300) -> None:
 
 
 def upload(page: Page, path: Path) -> None:
-    page.locator("[data-testid=stSidebar] input[type=file]").set_input_files(path)
+    """Comes back to the page, from the question that follows an upload."""
+    address = urlsplit(page.url).path.strip("/")
+    page.locator("input[type=file]").first.set_input_files(path)
     page.locator(f"[data-testid=stSidebar] input[value^='{path.stem}']").wait_for(timeout=120_000)
     settle(page)
+    if urlsplit(page.url).path.strip("/") != address:
+        visit(page, address)
 
 
 def visit(page: Page, address: str) -> None:

@@ -240,6 +240,7 @@ PAGE: Page = Page(
     "A category must become numbers before it can enter a model. How it does changes what the numbers mean.",
     render,
     example="houses",
+    known_as="ANOVA, ANCOVA",
     short_title="Categorical",
     prompts=(
         Prompt(

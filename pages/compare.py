@@ -166,7 +166,7 @@ def _kept() -> None:
         )
     for model in document().kept:
         formula = f"{model.spec.response} on {', '.join(map(str, model.spec.terms)) or 'its mean'}."
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(horizontal=True, vertical_alignment="center"):
             st.html(markup.captioned(model.name, " ".join([formula, *model.selection.in_brief()])))
             hint = "Shows it on its page, with the filters and exclusions that it was kept with."
             st.button("Open", f"open {model.name}", hint, keeping.reopen, [model])
@@ -179,6 +179,7 @@ PAGE: Page = Page(
     "Each model stays as it was kept. They are ranked on the rows that they share, by the same folds.",
     render,
     example="carseats",
+    known_as="regression table",
 )
 
 if __name__ == "__main__":  # a link to a fresh server runs this file rather than the dashboard

@@ -23,7 +23,7 @@ def render() -> None:
     kept = f"{len(frame):,}" if data is table else f"{len(frame):,} of {len(table.frame):,}"
     figures = [Figure("Rows", kept), Figure("Columns", f"{frame.shape[1]:,}")]
     figures.append(Figure("Missing cells", f"{cached(summary.missing_cells, data):,}"))
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    with st.container(horizontal=True, vertical_alignment="center"):
         stage.announce(st.container(), data.name, figures)
         download("Download as CSV", lambda: to_csv(frame, index=True), "cleaned.csv")
         st.page_link(session().links["multiple"], label="**Fit a model**", icon=":material/arrow_forward:")
@@ -73,6 +73,7 @@ PAGE: Page = Page(
     "Check how the table was read, and prepare it. Your file is never changed.",
     render,
     example="penguins",
+    known_as="check, filter, new columns",
 )
 
 

@@ -39,9 +39,8 @@ def render() -> None:
     responses = roles().with_levels(builder.MOST_CLASSES)
     if not responses:
         raise FitlineError("This page needs a column with two values, or a few, and the data has none.")
-    usual = defaults.usual_response()
     with pickers.row():
-        draft = Draft(lambda: _first_model(str(usual if usual in responses else roles().default_outcome())))
+        draft = Draft(lambda: _first_model(defaults.yes_or_no_response(responses)))
         builder.response(draft, responses, _first_model, width=150)
         builder.predictors(draft, roles().predictors)
         builder.terms_menu(draft)
@@ -70,7 +69,7 @@ def render() -> None:
     plain = spec.intercept and all(term in roles().numbers for term in spec.terms)
     model = fitted(data, spec)
     if model.is_separated:
-        with warning, st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with warning, st.container(horizontal=True, vertical_alignment="center"):
             show.note(next(note for note in model.notes if note.kind == "separation"), "problem")
             st.button("Use ridge", type="primary", on_click=ridge.change, args=[True, "Ridge penalty"])
 
@@ -179,6 +178,7 @@ PAGE: Page = Page(
     "A straight line in the log-odds, bent into a probability. A threshold turns that into a yes or a no.",
     render,
     example="breast_cancer",
+    known_as="yes or no",
     short_title="Logistic",
     prompts=(
         Prompt(

@@ -88,6 +88,7 @@ PAGE: Page = Page(
     "Which line, with how much noise, makes the data that we saw most probable?",
     render,
     example="line",
+    known_as="MLE",
     short_title="Likelihood",
     prompts=(
         Prompt(

@@ -14,7 +14,7 @@ from core.model.model import Model
 from core.specs import editing
 from core.specs.spec import Spec
 from ui.charts import fits, palette
-from ui.charts.plot import Chart, marker
+from ui.charts.plot import Chart, Layer, marker
 from ui.panels.model import effects, maths, matrices, overlap, stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
@@ -41,7 +41,9 @@ def render() -> None:
         builder.terms_menu(draft)
         level = pickers.inference_menu(draft)
     top, controls, main, side = stage.stage()
-    controls, simulated = controls.container(height=350, border=False), simulation()
+    # A long list of sliders scrolls, so that the chart stays beside it.
+    controls = controls.container(height=350 if len(draft.spec.predictors) > 5 else "content", border=False)
+    simulated = simulation()
     if not draft.spec.terms:
         raise FitlineError("Choose one or more predictors.")
     with controls:
@@ -51,7 +53,9 @@ def render() -> None:
         spec = draft.spec
         model = fitted(current_data(), spec)
         names = list(spec.predictors)
-        varied = choose("vary", "Vary", names, defaults.strongest(spec.response_column, list(model.ranges)))
+        varied = choose(
+            "vary", "On the x axis", names, defaults.strongest(spec.response_column, list(model.ranges))
+        )
         # Sliders before pickers, and the strongest first, so that the top one visibly moves the chart.
         others = [name for name in dict.fromkeys([*promising(spec.response_column), *names]) if name in names]
         others = sorted(
@@ -64,7 +68,14 @@ def render() -> None:
     predicted = model.predict(held_frame(held, 1, {}), level).estimate.iloc[0]
     stage.headline(top, model, Figure("Prediction at the sliders", number(predicted), palette.GUESS))
     with main:
-        show.chart(_slice(model, varied, held, predicted, level), selectable=True)
+        picture, can_adjust = (
+            st.container(),
+            len(names) > 1 and varied in model.ranges and not partners(model, varied),
+        )
+        hint = "Moves each point to where it would be if the other predictors were at their sliders."
+        adjusted = can_adjust and switch("adjusted", "Adjust the points for the other predictors", help=hint)
+        with picture:
+            show.chart(_slice(model, varied, held, predicted, level, adjusted), selectable=True)
     with side:
         _coefficient_plot(model, level)
 
@@ -95,18 +106,16 @@ def _ridge(draft: Draft) -> None:
     switch(builder.penalty_part(draft, "standardise", "standardize"), "Standardise")
 
 
-def _slice(model: Model, varied: str, held: Held, predicted: float, level: float) -> Chart:
+def _slice(model: Model, varied: str, held: Held, predicted: float, level: float, adjusted: bool) -> Chart:
     sample, by = drawn_rows(model), next(iter(partners(model, varied)), None)
     curve = effect_curve(model, varied, held, level, by, 40)
     chart = fits.effect_chart(model, varied, curve, by, height=340)
-    at, layers, caption = held[varied], list(chart.layers), "The other predictors stay at their sliders."
+    at, points = held[varied], _points(sample, chart, varied, by)
     if isinstance(at, str):
         at = chart.x.labels.index(at) if at in chart.x.labels else np.nan
-    elif by is None:
-        layers.insert(
-            0, sample.points(sample.numbers(varied), adjusted_points(model, varied, held, sample.positions))
-        )
-        caption = f"Each point is moved to where it would be at the sliders' values. {sample.caption}"
+    if adjusted:
+        points = sample.points(sample.numbers(varied), adjusted_points(model, varied, held, sample.positions))
+    layers, caption = [points, *chart.layers], sample.caption
     y = sample.axis(model.response, curve.estimate, margin=0.12)
     return replace(
         chart,
@@ -115,6 +124,18 @@ def _slice(model: Model, varied: str, held: Held, predicted: float, level: float
         layers=[*layers, marker(at, predicted, palette.GUESS)],
         caption=caption,
     )
+
+
+def _points(sample: fits.Sample, chart: Chart, varied: str, by: str | None) -> Layer:
+    """The rows as they are, in the colour of their line where each level of a category has one."""
+    x = sample.groups(varied, chart.x.labels).astype(float) if chart.x.labels else sample.numbers(varied)
+    if chart.x.labels:
+        x = np.where(x < 0, np.nan, x + fits.jitter(len(x), 0.25))
+    groups = (
+        sample.groups(by, chart.groups) if by is not None and by in sample.model.levels else np.array([-1])
+    )
+    coloured = {"group": groups} if (groups >= 0).all() else {}
+    return replace(sample.points(x, sample.observed, None, **coloured), opacity=0.45)
 
 
 def _coefficient_plot(model: Model, level: float) -> None:
@@ -126,7 +147,9 @@ def _coefficient_plot(model: Model, level: float) -> None:
 def _coefficients(model: Model, level: float, comparable: bool) -> Chart:
     table = standardized(model, level) if comparable else model.coefficients_at(level)
     chart = fits.coefficient_plot(
-        table[int(model.spec.intercept) :], "SDs per SD" if comparable else "Per unit", 275
+        table[int(model.spec.intercept) :],
+        "Standard deviations per standard deviation" if comparable else "Per unit",
+        275,
     )
     if not comparable:
         remark = "Each has its own unit, so sizes cannot be compared."
@@ -144,6 +167,7 @@ PAGE: Page = Page(
     render,
     example="diabetes",
     short_title="Multiple",
+    known_as="many predictors",
     prompts=(
         Prompt(
             "Make coefficients unstable",

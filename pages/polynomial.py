@@ -138,6 +138,7 @@ PAGE: Page = Page(
     "More bends always fit these rows better. Only rows that the fit never saw can say when to stop.",
     render,
     example="curve",
+    known_as="curves, splines",
     short_title="Polynomial",
     prompts=(
         Prompt(

@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.data.dataset import Dataset
 from core.data.reading.cells import named_rows
-from core.data.reading.options import DATE_ORDERS, DECIMALS, ReadOptions
+from core.data.reading.options import DATE_ORDERS, DECIMALS
 from core.data.writing import to_csv
 from core.formatting import digits_to_tell_apart, number, percent
 from core.messages import FitlineError, counted, quoted
@@ -155,7 +155,7 @@ def _new_rows(model: Model, table: Table, level: float) -> None:
             shown=lambda order: "Automatic" if order is None else DATE_ORDERS[order],
             width=185,
         )
-    options = ReadOptions(decimal=decimal, day_first=day_first, missing_codes=table.options.missing_codes)
+    options = replace(table.options.of_values(), decimal=decimal, day_first=day_first)
     _scored(cached(score_file, model, file.content, file.name, options, level), file.name)
 
 
@@ -187,6 +187,7 @@ PAGE: Page = Page(
     "Set each predictor, and read off the prediction. Each curve shows what moving that one would do.",
     render,
     example="carseats",
+    known_as="new rows",
 )
 
 

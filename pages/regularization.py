@@ -187,6 +187,7 @@ PAGE: Page = Page(
     "A charge on large coefficients gives up a little fit on these rows for better predictions on new ones.",
     render,
     example="diabetes",
+    known_as="ridge, lasso",
     prompts=(
         Prompt(
             "Zero coefficients with lasso",

@@ -103,6 +103,7 @@ PAGE: Page = Page(
     "Everything here is made from the same numbers as the screen.",
     render,
     example="carseats",
+    known_as="Word, scripts",
     short_title="Report and save",
 )
 

@@ -4,33 +4,35 @@ import numpy as np
 
 from core.formatting import number
 from core.lessons.line import line_sums
-from core.model.curves import fitted_curve
+from core.model.curves import fitted_curve, held_frame
+from core.model.model import Model
 from ui.charts import lines, palette
 from ui.charts.fits import curve_layers
-from ui.charts.plot import Chart, Layer
+from ui.charts.plot import Axis, Chart, Layer, axis_over, level_line, marker
 from ui.panels.lessons import guess
 from ui.panels.lessons import line as line_lessons
-from ui.panels.model import stage
+from ui.panels.model import effects, stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
-from ui.render.markup import defined
+from ui.render.markup import Figure, defined
 from ui.render.show import Tab
 from ui.state.cache import cached
 from ui.state.data import current_data
 from ui.state.models import drawn_rows, fitted
 from ui.state.page import Page, Prompt
+from ui.state.session import document
 from ui.state.simulation import simulation
 from ui.state.slots import reset_on_change
 from ui.widgets import pickers
 from ui.widgets.controls import segments, switch
 
-_MODES = {"guess_the_line": "Guess the line", "drag_a_point": "Drag a point"}
+_MODES = {"fit": "The fit", "guess_the_line": "Guess the line", "drag_a_point": "Drag a point"}
 
 
 def render() -> None:
     with pickers.row():
         draft = pickers.numeric_pair()
-        dragging = segments("mode", "Play", _MODES) == "drag_a_point"
+        mode = segments("mode", "Show", _MODES, "fit" if document().sample is None else "guess_the_line")
         level = pickers.inference_menu(draft)
     model = fitted(current_data(), draft.spec)
     response, (predictor,) = draft.spec.response_column, draft.spec.predictors
@@ -39,7 +41,9 @@ def render() -> None:
     axes = sample.axis(predictor), sample.axis(response, margin=0.1)
     x, line = sample.numbers(predictor), sums.best
 
-    if dragging:
+    if mode == "fit":
+        _plain_fit(model, level, axes)
+    elif mode == "drag_a_point":
         top, words, main = stage.stage((2.3, 7.7))
         stage.headline(top, model)
         with words:
@@ -79,9 +83,7 @@ def render() -> None:
             show.chart(Chart("Points and lines", *axes, layers, caption=caption), selectable=True)
         with side:
             if not revealed:
-                show.caption(
-                    "The answer, and all that would give it away, waits until you switch on the best line."
-                )
+                show.caption("Switch on “The best line” to see the answer, this chart and the tabs.")
                 return
             show.chart(guess.surface("Lines of equal SSE", sums, line))
 
@@ -95,6 +97,29 @@ def render() -> None:
     )
 
 
+def _plain_fit(model: Model, level: float, axes: tuple[Axis, Axis]) -> None:
+    sample, (predictor,) = drawn_rows(model), model.spec.predictors
+    top, controls, main, side = stage.stage()
+    with controls:
+        held = effects.hold(model, [predictor])
+        bands = switch("bands", "Prediction band", help="Where a new row will probably lie.")
+    predicted = model.predict(held_frame(held, 1, {}), level).estimate.iloc[0]
+    stage.headline(top, model, Figure("Prediction at the slider", number(predicted), palette.GUESS))
+    x = sample.numbers(predictor)
+    layers = [
+        sample.points(x, sample.observed),
+        *curve_layers(cached(fitted_curve, model, level), level, bands),
+        marker(float(held[predictor]), predicted, palette.GUESS),
+    ]
+    with main:
+        show.chart(Chart("Points and lines", *axes, layers, caption=sample.caption), selectable=True)
+    misses = sample.observed - line_sums(model).best.at(x)
+    with side:
+        layers = [level_line(0, palette.FIT), sample.points(x, misses)]
+        caption = "How far each row lies from the line. A pattern here is one that the line misses."
+        show.chart(Chart("Residuals", axes[0], axis_over("Residual", misses), layers, caption=caption))
+
+
 PAGE: Page = Page(
     "simple",
     "Simple regression",
@@ -102,6 +127,7 @@ PAGE: Page = Page(
     render,
     example="line",
     short_title="Simple",
+    known_as="one predictor",
     prompts=(
         Prompt(
             "Guess the line",

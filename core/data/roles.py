@@ -16,6 +16,11 @@ _LIKE_A_RESPONSE = re.compile(
     r"(?i)^y$|target|outcome|response|price|sales|revenue|score|mpg|yield|가격|매출"
 )
 _LIKE_AN_OUTCOME = re.compile(r"(?i)^y$|target|outcome|default|churn|surviv|class|label|diagnos|pass")
+# Whole numbers under these names say who or which, and not how much.
+_LIKE_A_CODE = re.compile(
+    r"(?i)(subj(ect)?|participant|respondent|patient|person|household|occupation|occ|industry|region|district"
+    r"|state|county|school|clinic|site|cent(er|re)|cluster|batch|block|plot|firm|store)([\W_]?(number|num|husb))?"
+)
 _SAMPLE_ROWS = 4000
 _FEW_LEVELS = 12
 # Beyond this a predictor is likelier to be the response in disguise than a finding.
@@ -57,10 +62,24 @@ class Roles:
         ids = (name for name, kind in self.kinds.items() if kind == "id" and not name.startswith("Column "))
         return next((name for name in naming if self.kinds[name] in ("id", "category")), next(ids, None))
 
+    def is_measure(self, name: str) -> bool:
+        """A column of amounts, as far as one can tell."""
+        return self.kinds[name] == "number" and not self.codes(name) and not self._is_named_code(name)
+
+    def _is_named_code(self, name: str) -> bool:
+        if (
+            self.kinds[name] != "number"
+            or not _LIKE_A_CODE.fullmatch(name)
+            or self.level_counts.get(name) == 2
+        ):
+            return False
+        return self.codebook.column(name).kind is None and not (self.sample[name].dropna() % 1).any()
+
     def default_response(self) -> str | None:
         plain = [name for name in self.numbers if self.kinds[name] == "number"] or self.numbers
         measured = [name for name in plain if self.level_counts.get(name) != 2] or plain
-        return _named_or_last(self._own(measured), _LIKE_A_RESPONSE)
+        likely = [name for name in measured if self.is_measure(name) or _LIKE_A_RESPONSE.search(name)]
+        return _named_or_last(self._own(likely or measured), _LIKE_A_RESPONSE)
 
     def default_outcome(self) -> str | None:
         """A response for a logistic model."""
@@ -93,6 +112,7 @@ class Roles:
             )
             if (
                 usable
+                and not self._is_named_code(name)
                 and not self.codebook.are_related(name, response)
                 and (filled := column[complete].notna().mean()) > 0.5
             ):

@@ -46,6 +46,11 @@ def explain_coefficients(model: Model, level: float = 0.95) -> list[str]:
     return sentences
 
 
+def explain_column(model: Model, term: EncodedTerm, at: int, level: float) -> str:
+    """The sentence for one of a term's coefficients. Of a curve, it tells the upper half of the data."""
+    return _Teller(model, level).of_column(term, at)
+
+
 class _Estimate(NamedTuple):
     value: float
     low: float
@@ -121,6 +126,17 @@ class _Teller:
             yield from (self._of_column(term, at) for at in sorted(clearness.nlargest(_MOST_PER_TERM).index))
             if (rest := len(term.span) - _MOST_PER_TERM) > 0:
                 yield f"Those stand out most in {quoted(term.term)}; the table has the other {rest:,}."
+
+    def of_column(self, term: EncodedTerm, at: int) -> str:
+        if (
+            len(term.variables) == 1
+            and term.bases
+            and self._is_curve(name := column_of(term.bases[0].variable))
+        ):
+            return f"The link with {quoted(name)} is a curve. {list(self._curve(name))[-1]}"
+        if any(basis.degree > 1 for basis in term.bases) or len(term.variables) > 2:
+            return next(self.of_term(term))
+        return self._of_column(term, at)
 
     def _of_column(self, term: EncodedTerm, at: int) -> str:
         model, design, say = self.model, self.model.design, self.say

@@ -181,8 +181,8 @@ def test_next_months_workbook_may_name_its_sheet_anew_and_keeps_the_model_on_scr
 
 def test_a_refusal_shows_where_the_user_acted_and_not_on_the_next_page():
     app = App("data", cities(), tab="paste_cells")
-    app.test.text_area[0].set_value(" ")
-    assert "empty" in app.click("Use these cells").test.main.get("html")[-1].proto.body
+    app.test.text_area[0].set_value('{"a": 1}')
+    assert "JSON, not a table" in app.click("Use these cells").text
     assert not app.visit("simple").refused
 
 

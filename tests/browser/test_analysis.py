@@ -14,10 +14,11 @@ def first_model(open_app, file):
     """Upload on the home page; the first model is one click away."""
     user = open_app()
     user.main.locator("input[type=file]").set_input_files(reference_file(file))
-    user.sees("Receipt")
+    user.sees("What do you want to explain?")
     user.settle()
-    user.press("Fit a model")
+    user.page.locator(".st-key-responses button").first.click()
     user.sees("R²")
+    user.settle()
     return user
 
 

@@ -68,7 +68,7 @@ def test_a_point_names_its_row_under_the_pointer(open_app):
         if tip.count() and "File row" in tip.inner_text():
             break
     row, x, _ = (cell.replace(",", "") for cell in tip.locator("td.value").all_inner_texts())
-    varied = user.field("Vary").get_by_role("combobox").input_value()
+    varied = user.field("On the x axis").get_by_role("combobox").input_value()
     assert float(x) == pytest.approx(load_sample("diabetes").frame.loc[int(row), varied], rel=1e-5)
 
 
@@ -76,7 +76,7 @@ def test_controls_and_tabs_still_answer_after_a_drag(open_app):
     user = open_app("multiple")
     user.slider("bmi").evaluate("range => sweep(range, 0.7)")
     user.settle()
-    user.choose("Vary", "age")
+    user.choose("On the x axis", "age")
     user.tab("Effects")
     user.slider("s5").evaluate("range => sweep(range, 0.7)")
     user.settle()

@@ -232,7 +232,8 @@ def test_a_kill_in_the_middle_of_a_write_loses_no_finished_step(store, moment):
     flush = 3 + 2 * 2 + {"table": 1, "journal": 2}[moment]
     killer = (
         "import itertools, os\nflushes = itertools.count(1)\n"
-        f"os.fsync = lambda file: next(flushes) == {flush} and (os.truncate(file, 99), os.kill(os.getpid(), 9))\n"
+        f"os.fsync = lambda file: next(flushes) == {flush} and "
+        "(os.truncate(file, 99), os.kill(os.getpid(), 9))\n"
     )
     ended = subprocess.run(
         [sys.executable, "-c", killer + WRITER, store.storage.home], cwd=ROOT, capture_output=True

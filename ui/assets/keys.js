@@ -7,6 +7,18 @@ function isTyping(element) {
 export default function () {
   if (window.fitlineKeys) return;
   window.fitlineKeys = true;
+  // Only a click may ask for the full screen, so Python cannot. Leaving it, as Escape does, stops presenting.
+  addEventListener("click", ({ target }) => {
+    if (target.closest(".st-key-present-on button")) document.documentElement.requestFullscreen?.().catch(() => {});
+    if (target.closest(".st-key-present-off button") && document.fullscreenElement) {
+      window.fitlineLeaving = true;
+      document.exitFullscreen();
+    }
+  });
+  addEventListener("fullscreenchange", () => {
+    if (!document.fullscreenElement && !window.fitlineLeaving) document.querySelector(".st-key-present-off button")?.click();
+    window.fitlineLeaving = false;
+  });
   addEventListener("input", (event) => (window.fitlineTypedIn = event.composedPath()[0]), true);
   addEventListener(
     "keydown",

@@ -17,7 +17,7 @@ function build(root) {
   const play = player.querySelector(".play");
   const message = root.querySelector(".message");
   let data, report, value, sent, inFlight, timer, dragging, playing;
-  let gesture, movedAt;
+  let gesture, movedAt, restTimer, owesRest;
   let unsentText, textInFlight, typedValue, editing;
 
   const clamp = (x) => Math.min(Math.max(x, data.low), data.high);
@@ -48,18 +48,35 @@ function build(root) {
   function send() {
     if (inFlight || (value === sent && unsentText === undefined)) return;
     sent = value;
-    inFlight = Math.random();
     textInFlight = unsentText !== undefined;
-    report(textInFlight ? { typed: unsentText, ticket: inFlight } : { value, ticket: inFlight, gesture });
+    ask(textInFlight ? { typed: unsentText } : { value, gesture });
     unsentText = undefined;
+  }
+
+  function ask(move) {
+    inFlight = Math.random();
+    report({ ...move, ticket: inFlight });
     clearTimeout(timer);
     timer = setTimeout(() => ((inFlight = null), send()), GIVE_UP_MS);
+  }
+
+  // Work that would slow a drag, such as the checks, is done in one more run when it is over.
+  function rest(delay) {
+    clearTimeout(restTimer);
+    restTimer = setTimeout(() => {
+      if (!owesRest || dragging || playing || !range.isConnected) return;
+      if (inFlight || value !== sent) return rest(FRAME_MS);
+      owesRest = textInFlight = false;
+      ask({ rest: true });
+    }, delay);
   }
 
   function set(next, moveThumb = true) {
     // One drag, one Play or one run of key presses is one step to undo.
     if (!dragging && !playing && !(performance.now() - movedAt < PAUSE_MS)) gesture = Math.random();
     movedAt = performance.now();
+    owesRest = true;
+    rest(PAUSE_MS);
     value = clamp(next);
     unsentText = undefined;
     editing = false;
@@ -82,7 +99,7 @@ function build(root) {
     set(data.log ? tidy(data.low * (data.high / data.low) ** (at / STOPS), 3) : at, false);
   };
   range.onpointerdown = () => ((dragging = true), (gesture = Math.random()));
-  range.onpointerup = range.onpointercancel = range.onblur = () => (dragging = false);
+  range.onpointerup = range.onpointercancel = range.onblur = () => ((dragging = false), rest(0));
   box.oninput = () => (editing = true);
   box.onblur = () => (editing = false);
   box.onchange = () => {

@@ -47,7 +47,7 @@ def recent_work() -> None:
 def _line(entry: Entry) -> None:
     heading = entry.heading
     facts = [counted(heading.rows, "row"), counted(heading.models, "kept model"), _age(entry.used_at)]
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"work-{entry.id}"):
+    with st.container(horizontal=True, vertical_alignment="center", key=f"work-{entry.id}"):
         st.html(markup.captioned(heading.name, " · ".join(facts)))
         st.button("Open", key=f"open {entry.id}", on_click=opening.resume, args=[entry.id, _PLACE])
         with menu(f"rename {entry.id}", "Rename", "edit") as is_open:

@@ -1,6 +1,7 @@
 """Fitline's HTML, for the screen and the report. All text is escaped here, so users' text stays text."""
 
 import re
+from base64 import b64encode
 from collections.abc import Iterable
 from functools import cache
 from html import escape
@@ -102,12 +103,31 @@ def figures(items: Iterable[Figure]) -> str:
     return f'<div class="fl-figures">{" ".join(map(one, items))}</div>'
 
 
-def headline(equation: str, items: Iterable[Figure]) -> str:
+def headline(equation: str, items: Iterable[Figure], finding: str = "") -> str:
     size = " long" if len(equation) > 90 else ""
+    lead = f'<p class="fl-finding">{escape(finding)}</p>' if finding else ""
     return (
-        f'<div class="fl-headline"><div '
+        f'<div class="fl-headline">{lead}<div '
         f'class="fl-equation{size}">{escape(equation)}</div>{figures(items)}</div>'
     )
+
+
+def question(text: str, aside: str) -> str:
+    return f'<div class="fl-question"><h2>{escape(text)}</h2>{paragraph(aside, "quiet")}</div>'
+
+
+def folded(label: str, text: str) -> str:
+    return f"<details><summary>{escape(label)}</summary>{escape(text)}</details>"
+
+
+def progress(done: int, total: int) -> str:
+    bar = f'<progress value="{done}" max="{total}"></progress>'
+    return f'<label class="fl-progress">Step {done} of {total}{bar}</label>'
+
+
+def picture(svg: str) -> str:
+    """One that only decorates the words beside it."""
+    return f'<img alt="" src="data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}">'
 
 
 def table(frame: pd.DataFrame, digits: int = 4, most: int = MOST_TABLE_ROWS) -> str:

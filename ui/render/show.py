@@ -23,6 +23,7 @@ from . import markup
 from .grid import grid
 
 _PATIENCE_SECONDS = 0.4
+_LARGE_TYPE = {"axis": {"labelFontSize": 17, "titleFontSize": 19}, "legend": {"labelFontSize": 17}}
 
 
 def text(words: str) -> None:
@@ -72,14 +73,17 @@ def chart(drawn: Chart, *, selectable: bool = False) -> None:
     drawn = state.drawn.charts[drawn.title] = replace(drawn, x=x, y=y)
     points = drawn.rows if selectable else None
     spec = vega.for_screen(drawn, points is not None)
+    is_main, state.drawn.awaits_main_chart = state.drawn.awaits_main_chart, False
+    place = st.container(key="stage-main") if is_main else st
+    look: dict[str, Any] = {"height": "stretch" if is_main else drawn.height, "alt": drawn.title}
+    if state.presenting:
+        spec |= {"config": _LARGE_TYPE}
     if points is None:
-        st.vega_lite_chart(spec=spec, height=drawn.height, alt=drawn.title)
+        place.vega_lite_chart(spec=spec, **look)
     else:
         # A new key drops a selection that was made on other axes or other rows.
         widget = widget_key(repr((drawn.title, x.title, y.title, len(document().selection.excluded))))
-        event = st.vega_lite_chart(
-            spec=spec, height=drawn.height, alt=drawn.title, key=widget, on_select="rerun"
-        )
+        event = place.vega_lite_chart(spec=spec, key=widget, on_select="rerun", **look)
         if picked := _picked(points, event["selection"]):
             _offer_to_exclude(picked, drawn.title)
     if drawn.caption:

@@ -8,17 +8,18 @@ import streamlit as st
 
 from core.messages import FitlineError, UnsettledError
 
+from ..panels.model import verdict
 from ..render import markup, show
 from ..runtime import live, memory, process
 from ..state import browser, scene
 from ..state.page import Page
 from ..state.session import Drawn, document, session
-from ..state.slots import setting
 from ..widgets import downloads
 from ..widgets.slider import sliders_last
-from . import notices, sidebar, toolbar
+from . import introduction, notices, sidebar, toolbar
 
 GROUPS: dict[str, Sequence[Page]] = {}
+_STYLES = ["app.css", "content.css", "layout.css"]
 
 
 def run(home: Page, groups: Mapping[str, Sequence[Page]]) -> None:
@@ -39,7 +40,8 @@ def run(home: Page, groups: Mapping[str, Sequence[Page]]) -> None:
     page = next(page for page in pages if state.links[page.address] is current)
     title = "Fitline" if page is home else f"{page.title} · Fitline"
     st.set_page_config(title, "📈", layout="wide", initial_sidebar_state=290)
-    st.html(f"<style>{markup.asset('app.css')}{markup.asset('content.css')}</style>")
+    styles = [*_STYLES, "presenting.css"] if state.presenting and page is not home else _STYLES
+    st.html(f"<style>{''.join(map(markup.asset, styles))}</style>")
     if not browser.greet():
         return
     memory.when_closed(state.forget_results)
@@ -68,13 +70,13 @@ def _body(page: Page) -> None:
     _finish_last_action()
     scene.show_work(page)
     state.desk.save(state.work, soon=state.dragging)
-    if not state.dragging and state.sidebar != sidebar.signature():
+    if not state.dragging and sidebar.is_out_of_date():
         st.rerun()
     with sliders_last():
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(horizontal=True, vertical_alignment="center", key="title-row"):
             st.html(markup.title(page.title))
-            tools = st.container(horizontal=True, width="content", key="toolbar", gap="xsmall", wrap=False)
-        st.html(_introduction(page))
+            tools = st.container(horizontal=True, width="content", key="toolbar", gap="xsmall")
+        introduction.draw(page)
         top, content = st.container(key="notices"), st.container()
         progress = st.container(key="progress").empty()
         state.drawn = Drawn(progress)
@@ -92,16 +94,10 @@ def _body(page: Page) -> None:
         state.desk.save(state.work, soon=True)  # what drawing has amended
         scene.publish()
         downloads.deliver()
+    verdict.draw()
     if not state.dragging:
         gc.collect()
     state.dragging = False
-
-
-def _introduction(page: Page) -> str:
-    for number, prompt in enumerate(page.prompts, start=1):
-        if setting("hint") == number:
-            return f'<div class="fl-hint">{markup.note(prompt.hint)}</div>'
-    return markup.paragraph(page.blurb, "quiet")
 
 
 def _unsuitable(page: Page, error: FitlineError) -> None:

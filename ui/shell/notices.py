@@ -24,7 +24,7 @@ def draw() -> None:
     if work.news:
         show.note(work.news, "caution")
     if is_worth_saving(work) and (work.store is None or work.fault):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(horizontal=True, vertical_alignment="center"):
             if work.fault:
                 show.note(
                     f"Autosave has failed, so only this tab has your latest changes. {work.fault}", "problem"

@@ -24,7 +24,12 @@ _PLACE = "upload"
 _EXAMPLES = "examples"  # the id of no choice of data
 
 
-def signature() -> object:
+def is_out_of_date() -> bool:
+    state = session()
+    return state.sidebar != _signature() or (preset() is not None and state.dials != document().settings)
+
+
+def _signature() -> object:
     """All that the sidebar shows which a page can change."""
     state, work = session(), document()
     rows, simulated = work.selection, simulation()
@@ -32,7 +37,7 @@ def signature() -> object:
         (state.work, state.work.id, state.desk.chosen, state.work.is_stored, state.work.fault),
         (work.name, work.names, rows.filters, rows.excluded, rows.table.data),
         (state.refusal if state.refusal and state.refusal.place == _PLACE else None, state.refused_file),
-        (work.settings, simulated.flaws == Flaws()) if simulated else None,
+        simulated and simulated.flaws == Flaws(),
     )
 
 
@@ -42,24 +47,26 @@ def sample_name(sample: str) -> str:
 
 def draw(home: Page, groups: Mapping[str, Sequence[Page]]) -> None:
     state, work = session(), document()
-    state.sidebar = signature()
+    state.sidebar = _signature()
     with st.container(key="navigation"):
         st.page_link(state.links[home.address], label="Fitline", width="stretch")
         for group, pages in groups.items():
             st.html(markup.paragraph(group, "group"))
             for page in pages:
-                st.page_link(state.links[page.address], label=page.short_title or page.title, width="stretch")
-        st.html(markup.paragraph("Data", "group"))
+                st.page_link(state.links[page.address], label=_entry(page), width="stretch")
+        st.html(markup.paragraph("Data in use", "group"))
     _choice_of_data(state.page == home.address)
-    with st.container():
-        upload_box("Upload a table or saved work", _PLACE, lambda file: opening.open_file(file, _PLACE))
-        if state.refused_file:
-            importing.refusal()
-    _open_questions()
     if simulated := simulation():
         live.side_region(_simulation_sliders)
         if simulated.flaws != Flaws():
             show.caption("On this page the simulation breaks an assumption. Reset mends it.")
+    if state.page == home.address:  # which has an upload of its own
+        show.refusal(_PLACE)
+    else:
+        upload_box("Upload a table or saved work", _PLACE, lambda file: opening.open_file(file, _PLACE))
+    if state.refused_file:
+        importing.refusal()
+    _open_questions()
     if state.work.is_stored and not state.work.fault:
         st.html(markup.explained("Saved automatically.", browser.where_saved()))
     if work.names:
@@ -67,6 +74,12 @@ def draw(home: Page, groups: Mapping[str, Sequence[Page]]) -> None:
     _left_out()
     if work.sample in SAMPLES and (state.desk.chosen or state.page != home.address):
         show.caption(SAMPLES[work.sample].credit)
+
+
+def _entry(page: Page) -> str:
+    """Plain words, and beside them the terms that people search for."""
+    name = page.short_title or page.title
+    return f"{name} *{page.known_as}*" if page.known_as else name
 
 
 def _choice_of_data(at_home: bool) -> None:
@@ -102,14 +115,19 @@ def _choice_of_data(at_home: bool) -> None:
 
 def _open_questions() -> None:
     state, table = session(), document().table
-    if table.source and state.page != "data" and not all(each.is_offer for each in table.data.questions):
+    if (
+        table.source
+        and state.page not in ("data", "home")
+        and not all(each.is_offer for each in table.data.questions)
+    ):
         show.note("A guess about your file can change the results.", "caution")
         st.page_link(state.links["data"], label="Check it", icon=":material/help:")
 
 
 def _simulation_sliders() -> None:
+    session().dials = document().settings
     if start := preset():
-        with sliders_last():
+        with st.container(key="simulation"), sliders_last():
             for dial in shared_dials(start):
                 dial_slider(dial)
 

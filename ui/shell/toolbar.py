@@ -19,6 +19,10 @@ from . import history
 
 
 def draw(page: Page) -> None:
+    if session().presenting and page.address != "home":
+        st.button("Reset", icon=":material/restart_alt:", on_click=scene.reset)
+        _present_button("Stop presenting", "fullscreen_exit")
+        return
     history.buttons()
     if page.address == "home":
         return
@@ -35,6 +39,16 @@ def draw(page: Page) -> None:
         if is_open:
             _downloads()
     st.button("Reset", icon=":material/restart_alt:", on_click=scene.reset)
+    if page.prompts:
+        _present_button("Present", "co_present")
+
+
+def _present_button(label: str, icon: str) -> None:
+    """assets/keys.js takes the browser to full screen and back with it."""
+    state = session()
+    if st.button(label, f"present-{'off' if state.presenting else 'on'}", icon=f":material/{icon}:"):
+        state.presenting = not state.presenting
+        st.rerun()
 
 
 def _try(page: Page, number: int) -> None:

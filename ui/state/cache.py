@@ -30,6 +30,10 @@ def cached(function: Callable[[*Arguments], T], *arguments: *Arguments, **unkeye
     return result
 
 
+def is_cached(function: Callable[[*Arguments], object], *arguments: *Arguments) -> bool:
+    return (function, arguments) in session().cache
+
+
 def _forget_old_models(cache: Cache) -> None:
     """A model holds about 70 bytes a row once its rows are asked for, and a drag makes one at every step."""
     recent: set[Model] = set()

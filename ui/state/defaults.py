@@ -25,6 +25,13 @@ def response_among(options: Sequence[str]) -> str:
     return next((name for name in wanted if name is not None and name in options), options[0])
 
 
+def yes_or_no_response(options: Sequence[str]) -> str:
+    """A number that was chosen on another page is no outcome, unless it has just two values."""
+    wanted = (_last_chosen("y"), usual_response(), roles().default_outcome())
+    outcomes = [name for name in options if name not in roles().numbers or roles().level_counts[name] == 2]
+    return next((name for name in wanted if name is not None and name in outcomes), wanted[-1] or options[0])
+
+
 def numeric_response() -> str:
     if not roles().numbers:
         raise FitlineError("This page needs a column of numbers to predict, and the data has none.")

@@ -18,7 +18,7 @@ from .session import Refusal, RefusedFile, document, session
 from .steps import take_step
 
 
-def open_file(file: File, place: str, carried: bool = False, options: ReadOptions | None = None) -> bool:
+def open_file(file: File, place: str, carried: bool = False, options: ReadOptions | None = None) -> None:
     """With `carried`, the work on screen is done again on this file."""
     state = session()
     state.refused_file = None
@@ -34,21 +34,27 @@ def open_file(file: File, place: str, carried: bool = False, options: ReadOption
             error.__traceback__ = error.__context__ = None  # they hold all the cells
             start = options or (document().table.options if carried else ReadOptions())
             state.refused_file = RefusedFile(file, place, carried, start, error)
-            raise
+            return
         state.desk.add(opened)
-    return state.refusal is None
+        if not carried:  # a new table waits on the Home page with its one question
+            state.destination = _page_of(opened) if is_saved_work(file) else "home"
 
 
 def open_refused(changes: Mapping[str, Any]) -> None:
     state = session()
     if refused := state.refused_file:
         options = replace(refused.options, **changes)
-        if open_file(refused.file, refused.place, refused.carried, options):
-            state.destination = "data"
+        open_file(refused.file, refused.place, refused.carried, options)
 
 
 def forget_refused() -> None:
-    session().refused_file = None
+    """Its message stays where the file was brought."""
+    state = session()
+    if refused := state.refused_file:
+        state.refusal, state.refused_file = (
+            Refusal(refused.place, f"{refused.file.name}: {refused.error}"),
+            None,
+        )
 
 
 def change_reading(label: str, changes: Mapping[str, Any], place: str) -> None:
@@ -77,8 +83,13 @@ def resume(work_id: str, place: str) -> None:
     """On the page of its latest model."""
     state = session()
     if choose(work_id, place) and state.desk.chosen is not None:
-        latest = state.desk.chosen.document.latest
-        state.destination = latest if latest in state.links else "data"
+        state.destination = _page_of(state.desk.chosen.document)
+
+
+def _page_of(work: Document) -> str:
+    if work.latest is not None and work.latest in session().links:
+        return work.latest
+    return "compare" if work.kept else "data"
 
 
 @contextmanager

@@ -24,3 +24,4 @@ class Page:
     example: str  # the data that it shows until the user chooses some
     prompts: tuple[Prompt, ...] = ()
     short_title: str = ""
+    known_as: str = ""  # beside its name in the navigation

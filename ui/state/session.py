@@ -11,6 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.data.questions import LayoutError
 from core.data.reading.options import ReadOptions
+from core.model.model import Model
 from core.specs.spec import Spec
 from core.work.autosave import Work
 from core.work.desk import Desk
@@ -33,6 +34,9 @@ class Drawn:
     link: dict[str, object] = field(default_factory=dict)  # the values of those that are off their defaults
     charts: dict[str, Chart] = field(default_factory=dict)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    verdict: tuple[DeltaGenerator, Model] | None = None  # where the checks' verdict goes, and on which model
+    awaits_main_chart: bool = False
+    picker_rows: int = 0
     tabs: tuple[str, ...] = ()
     sliders: Counter[str] = field(default_factory=Counter)
     hidden: bool = False  # inside a closed menu, controls only answer
@@ -83,6 +87,8 @@ class Session:
     reading: threading.RLock = field(default_factory=threading.RLock)
     scrolls: int = 0  # raised to bring the tabs into view
     sidebar: object = None  # what the sidebar was last drawn for
+    dials: object = None  # and the simulation's sliders in it
+    presenting: bool = False
     drawn: Drawn = field(default_factory=Drawn)
     links: dict[str, Any] = field(default_factory=dict)  # address to st.Page
     mounts: list[Callable[[], None]] = field(default_factory=list)

@@ -68,10 +68,17 @@ def choose_many(
     return values
 
 
-def segments(place: str | Slot, label: str, options: Mapping[str, str], *, help: str | None = None) -> str:
-    """A choice among a few ids, each with its label. The first is the default."""
+def segments(
+    place: str | Slot,
+    label: str,
+    options: Mapping[str, str],
+    default: str | None = None,
+    *,
+    help: str | None = None,
+) -> str:
+    """A choice among a few ids, each with its label. Without a default, it is the first."""
     slot = slot_of(place)
-    value = _one_of(slot, options)
+    value = _one_of(slot, options, default)
     _pick(st.segmented_control, slot, label, dict(options), value, str, required=True, help=help)
     return value
 
@@ -128,13 +135,13 @@ def _menu_key(name: str) -> str:
     return f"{session().page}.{name}"
 
 
-def _one_of(slot: Slot, ids: Mapping[str, str]) -> str:
+def _one_of(slot: Slot, ids: Mapping[str, str], default: str | None = None) -> str:
     def among_ids(saved: object) -> str | None:
         """A link may spell the id the_maths as "The maths"."""
         wanted = re.sub(r"[^a-z0-9]+", "_", str(saved).lower()).strip("_")
         return wanted if wanted in ids else None
 
-    return slot.value(among_ids, next(iter(ids)))
+    return slot.value(among_ids, default or next(iter(ids)))
 
 
 def _pick(

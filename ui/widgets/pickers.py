@@ -34,7 +34,10 @@ NARROW = 190
 
 
 def row() -> DeltaGenerator:
-    return st.container(horizontal=True, vertical_alignment="bottom", wrap=False)
+    drawn = session().drawn
+    drawn.picker_rows += 1
+    key = "pickers" if drawn.picker_rows == 1 else f"pickers-{drawn.picker_rows}"
+    return st.container(horizontal=True, vertical_alignment="bottom", key=key)
 
 
 def column_or_none(name: str) -> str:
@@ -92,7 +95,7 @@ def level_in_force() -> float:
 def inference_menu(draft: Draft) -> float:
     """Gives the confidence level."""
     declared = current_data().case_weight
-    with menu("intervals", "Intervals", "tune"):
+    with menu("intervals", "Robust errors, intervals", "tune"):
         level = confidence_level()
         if draft.spec.penalty is None:
             _errors(draft)

@@ -81,6 +81,8 @@ def slider(
 
     def moved() -> None:
         move = st.session_state[widget]["move"]
+        if move.get("rest"):  # the drag is over, so this run does what its moves put off
+            return
         if "typed" not in move:
             slot.change(within(move["value"]), label, f"{slot.name}/{move.get('gesture')}")
             return

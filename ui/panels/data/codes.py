@@ -27,7 +27,7 @@ def ask(names: Iterable[str]) -> None:
     if not open_questions:
         return
     name, codes = open_questions[0]
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="codes"):
+    with st.container(horizontal=True, vertical_alignment="center", key="codes"):
         show.note(
             f"{quoted(name)} holds only {listed(codes, 9)}. Numbers or categories? "
             "Choose categories if these are codes for groups.",

@@ -21,9 +21,9 @@ def training_ranking(model: Model) -> Ranking:
 
 def confusion_matrix(model: Model, confusion: Confusion) -> None:
     table = {
-        "Truly": [model.event, model.non_event],
-        "Called event": [confusion.true_positives, confusion.false_positives],
-        "Called not": [confusion.false_negatives, confusion.true_negatives],
+        "Actual": [model.event, model.non_event],
+        "Predicted yes": [confusion.true_positives, confusion.false_positives],
+        "Predicted no": [confusion.false_negatives, confusion.true_negatives],
     }
     with st.container(key="confusion"):
         show.table("Confusion matrix", pd.DataFrame(table))

@@ -34,7 +34,7 @@ def tests(model: Model, level: float) -> None:
     views = {
         "terms": ("Terms", _terms),
         "shares_of_r": ("Shares of R²", _shares),
-        "levels": ("Levels", _levels),
+        "levels": ("Levels (post-hoc)", _levels),
         "standardised": ("Standardised", _standardised),
         "bootstrap": ("Bootstrap", _bootstrap),
     }

@@ -10,26 +10,36 @@ from streamlit.delta_generator import DeltaGenerator
 from core.data.simulation import Simulation
 from core.model.model import Model
 from core.specs.spec import Spec
+from core.wording import explain_finding
 from core.wording.equation import equation
 
 from ...charts import palette
 from ...charts.plot import Layer
 from ...render import markup, tables
 from ...render.markup import Figure
+from ...state.cache import cached
 from ...state.session import session
 from ...state.steps import amend
+from ...widgets import pickers
 
+_VERDICT_PIXELS = 196  # fixed, so that a new verdict moves nothing
 _TONES: dict[str, markup.Tone] = {"rows": "info", "baseline": "info", "uncentred": "info"}
 
 
 def stage(widths: Sequence[float] = (2.3, 4.5, 3.2)) -> tuple[DeltaGenerator, ...]:
-    """The headline's place, then the columns. It comes first on screen but depends on the sliders."""
+    """The headline's place, then the columns. The next chart is the main one, which grows with the screen."""
+    session().drawn.awaits_main_chart = True
     return st.container(), *st.columns(widths)
 
 
 def headline(place: DeltaGenerator, model: Model, *more: Figure) -> None:
+    """What the model found, its equation and key figures, and whether it can be trusted."""
     offer(model.spec)
-    announce(place, equation(model), [*tables.key_figures(model), *more, tables.rows_used(model)])
+    finding = cached(explain_finding, model, pickers.level_in_force())
+    figures = [*tables.key_figures(model), *more, tables.rows_used(model)]
+    box = place.container(key="headline", horizontal=True, vertical_alignment="center")
+    box.html(markup.headline(equation(model), figures, finding))
+    session().drawn.verdict = box.container(width=_VERDICT_PIXELS), model
 
 
 def announce(place: DeltaGenerator, line: str, figures: Iterable[Figure]) -> None:

@@ -1,0 +1,87 @@
+"""The one question after an upload. Its answer picks the page, and that page proposes the predictors."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from core.data.responses import ResponseKind, likely_responses, response_kinds
+from core.messages import counted
+from core.work.document import Document
+
+from ..render import markup, show
+from ..state.cache import cached
+from ..state.data import current_data, roles
+from ..state.session import document, session
+from ..state.slots import SHARED
+from ..state.steps import take_step
+from ..widgets.controls import widget_key
+from .data import importing
+
+_MOST_BUTTONS, _LIKELIEST = 12, 4
+_KINDS: dict[ResponseKind, tuple[str, str]] = {
+    "number": ("a number", "multiple"),
+    "count": ("a count", "counts"),
+    "yes_or_no": ("yes or no", "logistic"),
+    "category": ("a category", "logistic"),
+}
+
+
+def is_open() -> bool:
+    """Until the user has said what they want from their own table."""
+    work = document()
+    has_begun = work.kept or SHARED + "y" in work.settings or any(page.built for page in work.pages.values())
+    return work.sample is None and not has_begun
+
+
+def ask() -> None:
+    data, kinds = current_data(), cached(response_kinds, roles())
+    with st.container(border=True, key="question"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            size = f"{counted(len(data.frame), 'row')}, {counted(data.frame.shape[1], 'column')}"
+            st.html(markup.captioned(document().name, size))
+            st.page_link(session().links["data"], label="See how it was read", icon=":material/table_view:")
+        importing.questions(data)
+        if not kinds:
+            show.note("No column holds numbers or a few categories, so none can be explained.", "caution")
+            return
+        st.html(
+            markup.question(
+                "What do you want to explain?", "This column is the response, or dependent variable."
+            )
+        )
+        likely = cached(likely_responses, roles())[
+            : _MOST_BUTTONS if len(kinds) <= _MOST_BUTTONS else _LIKELIEST
+        ]
+        with st.container(horizontal=True, key="responses"):
+            for at, name in enumerate(likely):
+                label = f"**{markup.inert(name)}** *{_KINDS[kinds[name]][0]}*"
+                st.button(label, f"explain {at}", on_click=_explain, args=[name, kinds[name]])
+        if len(kinds) > len(likely):
+            key = widget_key("response")
+
+            def chosen() -> None:
+                if (name := st.session_state[key]) is not None:
+                    _explain(name, kinds[name])
+
+            st.selectbox(
+                f"Or any of the {len(kinds):,} columns",
+                list(kinds),
+                None,
+                key=key,
+                on_change=chosen,
+                placeholder="Type or choose a name",
+                width=360,
+            )
+
+
+def _explain(name: str, kind: ResponseKind) -> None:
+    address = _KINDS[kind][1]
+    if address not in session().links:
+        address = "multiple"
+    if address == "multiple" and len(roles().predictors) == len(roles().numbers) == 2:
+        address = "simple"
+
+    def changed(old: Document) -> Document:
+        return replace(old.with_fresh_defaults(), latest=None).with_settings(None, {SHARED + "y": name})
+
+    take_step("Choose what to explain", changed, then=address)
