@@ -186,12 +186,13 @@ def _interactions(draft: Draft) -> None:
 
 def _weights(draft: Draft) -> None:
     def edit(spec: Spec, name: str) -> Spec:
-        return replace(spec, weights=None if name == pickers.NONE else name)
+        return editing.with_weights(spec, None if name == pickers.NONE else name)
 
     choose(
-        draft.part("weights", lambda spec: spec.weights or pickers.NONE, edit),
+        draft.part("weights", lambda spec: spec.weights_name or pickers.NONE, edit),
         "Precision weights",
         [pickers.NONE, *(name for name in roles().numbers if name != draft.spec.response_column)],
         shown=pickers.column_or_none,
         help="A row with twice the weight has half the variance. They are not counts or survey weights.",
     )
+    pickers.frequency_weights(draft)
