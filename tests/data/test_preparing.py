@@ -84,11 +84,11 @@ def test_an_edit_that_would_break_something_is_refused(column, changes, words):
 
 def test_new_rows_come_as_in_the_file_or_as_prepared():
     columns = change(change((), "race", kind="category", levels=RACES), "age", name="years", missing=("-99",))
-    book = codebook_of(frame_of(add(columns, "score", 'center(years) + (race = "black")')))
+    fitted = frame_of(add(columns, "score", 'center(years) + (race = "black")'))
     as_in_file = pd.DataFrame({"age": [50, -99], "race": [2, 1]})
     as_prepared = pd.DataFrame({"years": [50, None], "race": ["black", "white"], "score": 0})
     for new in (as_in_file, as_prepared):
-        np.testing.assert_array_equal(completed(new, book, ["score"]).score, [11, np.nan])
+        np.testing.assert_array_equal(completed(new, fitted, ["score"]).score, [11, np.nan])
 
 
 def test_the_codebook_knows_labels_and_inputs():

@@ -1,6 +1,6 @@
 """A preparation applied to a table, or to new rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -11,12 +11,14 @@ from ..dataset import UNSETTLED, Dataset
 from ..formulas.evaluation import Result, evaluate, is_rowwise
 from ..formulas.operations import as_date, as_number
 from ..formulas.tree import MistakeError, Name, Node, call
-from ..formulas.values import is_blank, series_of, value_of, words
+from ..formulas.values import Dates, is_blank, series_of, value_of, words
 from ..selection import select
-from .codebook import CODEBOOK, Codebook
+from .codebook import CODEBOOK, Codebook, codebook_of
 from .reshaping import reshaped
 from .steps import Column, Kind, Preparation
 
+# In `attrs`, marks rows whose values were set on controls. They need no edits, and their dates are days.
+SETTINGS = "fitline_settings"
 _CONVERSIONS = {"number": as_number, "date": as_date}
 
 
@@ -41,12 +43,10 @@ def with_columns(table: Dataset, columns: tuple[Column, ...]) -> Dataset:
     # An edit of a column that this table lacks is harmless, unless something else needs the column.
     columns = tuple(column for column in columns if column.is_made or column.source in table.frame.columns)
     names = {column.source: column.name for column in columns if column.source is not None}
-    frame, notes = table.frame.rename(columns=names), list(table.notes)
+    frame, notes = _renamed(table.frame, names), list(table.notes)
     every = pd.Index([*frame.columns, *(column.name for column in columns if column.is_made)])
     if every.has_duplicates:
         raise FitlineError(f"Two columns would be named {quoted(every[every.duplicated()][0])}. Rename one.")
-    if unsettled := frame.attrs.get(UNSETTLED):
-        frame.attrs[UNSETTLED] = {names.get(name, name): question for name, question in unsettled.items()}
     for column in columns:
         notes += _apply(frame, column, make=column.is_made)
 
@@ -65,28 +65,46 @@ def with_columns(table: Dataset, columns: tuple[Column, ...]) -> Dataset:
     return replace(table, frame=frame, notes=tuple(notes), labels=labels, units=units, case_weight=weight)
 
 
-def completed(new: pd.DataFrame, codebook: Codebook, wanted: Iterable[str]) -> pd.DataFrame:
-    """New rows with the `wanted` columns as the fitted rows had them, as far as the rows allow.
+def completed(new: pd.DataFrame, fitted: pd.DataFrame, wanted: Iterable[str]) -> pd.DataFrame:
+    """New rows with the `wanted` columns as the `fitted` rows have them, as far as the new ones allow.
 
     They may be named and coded as in the file, or as prepared: no edit changes its own result.
     """
-    needed = codebook.lineage(wanted)
-    columns = [column for column in codebook.columns if column.name in needed]
+    book = codebook_of(fitted)
+    needed = book.lineage(wanted)
+    made = [column for column in book.columns if column.is_made and column.name in needed]
+    inputs = {name for column in made for name in column.inputs}
+    own = (column for column in map(book.column, sorted(needed)) if not column.is_made)
+    columns = [*(column for column in own if column.is_edited or column.name in inputs), *made]
     if not columns or not new.columns.is_unique:
         return new
-    frame = new.copy(deep=False)
-    unsettled = dict(frame.attrs.get(UNSETTLED, {}))
+    frame, are_settings = new.copy(deep=False), SETTINGS in new.attrs
     for column in columns:
         if column.source in frame.columns and column.name not in frame.columns:
-            frame[column.name] = frame[column.source]
-            if column.source in unsettled:
-                frame.attrs[UNSETTLED] = unsettled = {**unsettled, column.name: unsettled[column.source]}
+            frame = _renamed(frame, {column.source: column.name})
         given = column.name in frame.columns
         can_make = column.is_made and all(name in frame.columns for name in column.inputs)
         # A lag that comes with the rows may know of earlier rows that they lack.
-        make = can_make and (not given or (is_rowwise(column.tree) and bool(column.inputs)))
-        if make or given:
-            _apply(frame, column, make=make)
+        if can_make and (not given or (is_rowwise(column.tree) and column.inputs)):
+            _apply(frame, column, make=True)
+        elif given and not are_settings:
+            _apply(frame, replace(column, kind=kind_of(fitted[column.name])), make=False)
+        elif given and column.name in inputs:
+            frame[column.name] = _as_setting(frame[column.name], kind_of(fitted[column.name]))
+    return frame
+
+
+def _as_setting(values: "pd.Series[Any]", kind: Kind) -> "pd.Series[Any]":
+    if kind == "category" or kind_of(values) == kind:
+        return values
+    cells = as_number(value_of(values))
+    return series_of(Dates(cells) if kind == "date" else cells, values.index)
+
+
+def _renamed(frame: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame:
+    frame = frame.rename(columns=names)
+    if unsettled := frame.attrs.get(UNSETTLED):
+        frame.attrs[UNSETTLED] = {names.get(name, name): question for name, question in unsettled.items()}
     return frame
 
 

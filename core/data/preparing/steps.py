@@ -32,6 +32,11 @@ class Column:
     def is_made(self) -> bool:
         return self.source is None
 
+    @property
+    def is_edited(self) -> bool:
+        """In anything but its label and unit."""
+        return replace(self, label=None, unit="") != Column(self.name, self.name)
+
     @cached_property
     def tree(self) -> Node:
         return parse(self.frozen)
@@ -90,8 +95,7 @@ class Preparation:
     def for_columns(self, names: Iterable[str]) -> "Preparation":
         """Only what decides the values of these columns, in a form that can be compared."""
         needed = lineage(self.columns, names)
-        bare = (replace(each, label=None, unit="") for each in self.columns if each.name in needed)
-        edited = (each for each in bare if each != Column(each.name, each.name))
+        edited = (replace(each, label=None, unit="") for each in self.columns if each.name in needed and each.is_edited)
         return replace(
             self, columns=tuple(sorted(edited, key=lambda each: (each.is_made, each.source or "")))
         )

@@ -1,0 +1,60 @@
+"""Models that were prepared differently, put on one set of names so that they can be compared."""
+
+from collections.abc import Hashable, Sequence
+
+import pandas as pd
+
+from ..data.formulas.tree import Name, Node, rewritten
+from ..data.preparing.codebook import Codebook, codebook_of
+from ..data.preparing.editing import Renaming
+from ..specs.spec import Spec
+from .document import unused_name
+from .preparing import renamed_spec
+
+Fit = tuple[pd.DataFrame, Spec]
+
+
+def aligned(fits: Sequence[Fit]) -> list[Fit]:
+    """A column that was only renamed gets one name, the last model's. One that was changed gets two.
+
+    The response is known by where it comes from, whatever its levels are called, so that it stays shared.
+    """
+    names: dict[Hashable, str] = {}
+    reserved = {name for frame, _ in fits for name in frame.columns}
+    result = []
+    for frame, spec in reversed(fits):
+        book, moves = codebook_of(frame), {}
+        for name in spec.columns:
+            key = _origin(book, name) if name == spec.response_column else _definition(book, name)
+            if key not in names:
+                names[key] = unused_name(name, {*reserved, *names.values()}) if name in names.values() else name
+            moves[name] = names[key]
+        result.append(_moved(frame, spec, {old: new for old, new in moves.items() if old != new}))
+    return result[::-1]
+
+
+def _origin(book: Codebook, name: str) -> Hashable:
+    column = book.column(name)
+
+    def defined(node: Node) -> Node:
+        return Name(repr(_definition(book, node.column))) if isinstance(node, Name) else node
+
+    return rewritten(column.tree, defined) if column.is_made else column.source
+
+
+def _definition(book: Codebook, name: str) -> Hashable:
+    column = book.column(name)
+    edits = (column.missing, column.kind == "category", column.kind == "date", column.levels)
+    return (_origin(book, name), *edits) if any(edits) else _origin(book, name)
+
+
+def _moved(frame: pd.DataFrame, spec: Spec, moves: dict[str, str]) -> Fit:
+    if not moves:
+        return frame, spec
+    # By way of names that no column has, so that two can change places.
+    for old in moves:
+        spec = renamed_spec(spec, Renaming(old, f"\0{old}", {}))
+    for old, new in moves.items():
+        spec = renamed_spec(spec, Renaming(f"\0{old}", new, {}))
+    displaced = [name for name in moves.values() if name in frame.columns and name not in moves]
+    return frame.drop(columns=displaced).rename(columns=moves), spec
