@@ -19,6 +19,7 @@ def grid(frame: pd.DataFrame, height: int) -> None:
     sample = shown.iloc[:: len(shown) // _SAMPLE + 1]
     # By position, since a name such as "_index" means something else here. The row numbers come first.
     formats: Any = {at: _format(sample[name], shown[name]) for at, name in enumerate(shown.columns, 1)}
+    formats[0] = st.column_config.Column(width=max(50, 20 + 9 * len(str(shown.index.max()))))
     st.dataframe(
         shown,
         placeholder="",

@@ -36,10 +36,10 @@ from ...widgets.controls import choose, widget_key
 
 _PLACE = "columns"
 _WARNINGS = {
-    "id": "⚠ looks like an ID",
+    "id": "⚠ an ID?",
     "constant": "⚠ constant",
     "empty": "⚠ empty",
-    "unsettled": "⚠ to be settled",
+    "unsettled": "⚠ unsettled",
 }
 _FIELDS = {"Column": "name", "Label": "label", "Unit": "unit", "Type": "kind", "Missing codes": "missing"}
 _MOST_LEVELS = 300
@@ -51,10 +51,11 @@ def overview(data: Dataset) -> None:
     look = st.column_config
     looks = {
         "Column": look.TextColumn(required=True, pinned=True),
-        "Label": look.TextColumn(width=130, help="Shown on axes, in tables and in sentences."),
-        "Unit": look.TextColumn(width=55),
+        "Label": look.TextColumn(width=115, help="Shown on axes, in tables and in sentences."),
+        "Unit": look.TextColumn(width=60),
         "Type": look.SelectboxColumn(options=["number", "category", "date"], required=True, width=80),
-        "Missing codes": look.TextColumn(width=105, help="Values that stand for no value, such as -99, -98."),
+        "Missing codes": look.TextColumn(width=115, help="Values that stand for no value, such as -99, -98."),
+        "Note": look.Column(width=90, disabled=True),
         "Shape": look.BarChartColumn(width=70, y_min=0, color=palette.DATA),
     }
     looks |= {name: look.Column(disabled=True) for name in table.columns if name not in looks}
