@@ -64,8 +64,12 @@ class Inputs:
     @cached_property
     def ranges(self) -> Ranges:
         """Of those that are numbers. An input may have gaps, where its formula fills them."""
-        columns = ((name, self.solved.matrix.rows.numbers(name)) for name in self._others if name not in self.levels)
-        others = {name: (float(np.fmin.reduce(cells)), float(np.fmax.reduce(cells))) for name, cells in columns}
+        columns = (
+            (name, self.solved.matrix.rows.numbers(name)) for name in self._others if name not in self.levels
+        )
+        others = {
+            name: (float(np.fmin.reduce(cells)), float(np.fmax.reduce(cells))) for name, cells in columns
+        }
         return self.fitted_ranges | others
 
     @cached_property
@@ -85,7 +89,9 @@ class Inputs:
         spec, table = self.solved.spec, self.solved.matrix.rows.columns.frame
         rows = completed(new, table, [name for name in spec.columns if name != spec.response_column])
         absent = [name for name in spec.predictors if name not in rows.columns]
-        lacking = dict.fromkeys(each for name in absent for each in self._behind[name] if each not in rows.columns)
+        lacking = dict.fromkeys(
+            each for name in absent for each in self._behind[name] if each not in rows.columns
+        )
         if lacking:
             raise FitlineError(f"The new rows lack {listed(map(quoted, lacking))}, which the model needs.")
         return rows

@@ -1,12 +1,15 @@
 """Models that were prepared differently, put on one set of names so that they can be compared."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
 from ..data.formulas.tree import Name, Node, rewritten
+from ..data.formulas.values import series_of, value_of, words
 from ..data.preparing.codebook import Codebook, codebook_of
 from ..data.preparing.editing import Renaming
+from ..data.preparing.steps import Column
 from ..specs.spec import Spec
 from .document import unused_name
 from .preparing import renamed_spec
@@ -19,18 +22,32 @@ def aligned(fits: Sequence[Fit]) -> list[Fit]:
 
     The response is known by where it comes from, whatever its levels are called, so that it stays shared.
     """
+    books = [codebook_of(frame) for frame, _ in fits]
+    responses = [book.column(spec.response_column) for book, (_, spec) in zip(books, fits, strict=True)]
+    are_coded_alike = len({(column.kind, column.levels) for column in responses}) == 1
     names: dict[Hashable, str] = {}
-    reserved = {name for frame, _ in fits for name in frame.columns}
+    taken = {name for frame, _ in fits for name in frame.columns}
     result = []
-    for frame, spec in reversed(fits):
-        book, moves = codebook_of(frame), {}
+    for (frame, spec), book, response in reversed(list(zip(fits, books, responses, strict=True))):
+        if spec.event is not None and not are_coded_alike:
+            frame, spec = _with_plain_classes(frame, spec, response)
+        moves = {}
         for name in spec.columns:
             key = _origin(book, name) if name == spec.response_column else _definition(book, name)
             if key not in names:
-                names[key] = unused_name(name, {*reserved, *names.values()}) if name in names.values() else name
+                names[key] = unused_name(name, {*taken, *names.values()}) if name in names.values() else name
             moves[name] = names[key]
         result.append(_moved(frame, spec, {old: new for old, new in moves.items() if old != new}))
     return result[::-1]
+
+
+def _with_plain_classes(frame: pd.DataFrame, spec: Spec, response: Column) -> Fit:
+    plain = {name: level for level, name in response.levels}
+    classes = words(value_of(frame[response.name]))
+    classes = classes.relabelled([plain.get(level, level) for level in classes.levels])
+    frame = frame.copy(deep=False)
+    frame[response.name] = series_of(classes, frame.index)
+    return frame, replace(spec, event=plain.get(str(spec.event), str(spec.event)))
 
 
 def _origin(book: Codebook, name: str) -> Hashable:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -12,6 +12,8 @@ from ..folds import TEN_FOLDS, Folds
 from ..messages import FitlineError, Note, listed, quoted
 from ..model.model import Model
 from ..progress import Progress
+from ..specs.spec import Spec
+from .aligning import aligned
 
 Entry = tuple[str, Dataset, Model]  # a name, the rows that the model was offered, and its fit
 _UNLIKE = (
@@ -31,16 +33,19 @@ def rank_models(entries: Sequence[Entry], folds: Folds = TEN_FOLDS, progress: Pr
     """The largest set that predicts one thing in one way is ranked; of equal sets, the last model's."""
     if not entries:
         raise FitlineError("There is no model to compare. Choose one or more.")
-    aims = {name: _aim(model) for name, _, model in entries}
+    own = [(data.frame, replace(model.spec, event=model.event)) for _, data, model in entries]
+    fits = dict(zip((name for name, _, _ in entries), aligned(own), strict=True))
+    aims = {name: _aim(spec) for name, (_, spec) in fits.items()}
     ((common, _),) = Counter(reversed(aims.values())).most_common(1)
     ranked = [entry for entry in entries if aims[entry[0]] == common]
     notes = _left_out(aims, common)
     extra = [] if folds.column is None else [folds.column]
-    frame = shared_rows([(data.frame, [*model.spec.columns, *extra]) for _, data, model in ranked])
+    fits = {name: fits[name] for name, _, _ in ranked}
+    frame = shared_rows([(rows, [*spec.columns, *extra]) for rows, spec in fits.values()])
     if frame.empty:
         text = "These models have rows of their own and share none, so they cannot be ranked."
         return Ranking(None, (Note("rows", text), *notes))
-    comparison = compare(frame, {name: model.spec for name, _, model in ranked}, folds, progress)
+    comparison = compare(frame, {name: spec for name, (_, spec) in fits.items()}, folds, progress)
     shared = comparison.models[comparison.best].n
     if any(model.n != shared for _, _, model in ranked):
         text = (
@@ -51,8 +56,8 @@ def rank_models(entries: Sequence[Entry], folds: Folds = TEN_FOLDS, progress: Pr
     return Ranking(comparison, (*notes, *comparison.notes))
 
 
-def _aim(model: Model) -> tuple[object, ...]:
-    return model.spec.response_column, (model.spec.family, model.design.event), model.spec.weights
+def _aim(spec: Spec) -> tuple[object, ...]:
+    return spec.response_column, (spec.family, spec.event), spec.weights
 
 
 def _left_out(aims: Mapping[str, tuple[object, ...]], common: tuple[object, ...]) -> list[Note]:

@@ -50,6 +50,8 @@ def test_levels_are_named_and_ordered():
     columns = change((), "race", kind="category", levels=RACES, order=("3",))
     assert list(frame_of(columns).race) == ["white", "black", "other", "white"]
     assert list(frame_of(columns).race.cat.categories) == ["other", "white", "black"]
+    partly_named = change((), "race", kind="category", levels=RACES[1:2])
+    assert list(frame_of(partly_named).race.cat.categories) == ["1", "black", "3"]
 
 
 def test_new_names_reach_formulas_and_filters():

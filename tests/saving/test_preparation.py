@@ -14,6 +14,7 @@ from core.work.archive import save
 from core.work.document import Kept, document_of
 from core.work.importing import carry_over
 from core.work.preparing import add_column, edit_column, on_rows_of, remove_column, reshape, undo_reshaping
+from core.work.ranking import rank_models
 from core.work.tables import File, import_table
 
 
@@ -122,3 +123,19 @@ def test_defaults_avoid_what_is_made_from_the_response_and_open_questions():
     assert "rate" not in roles.ranked("pay")
     assert set(roles.ranked("rate")) == {"race", "town"}
     assert "race" not in roles.first_model("pay")
+
+
+@pytest.mark.parametrize("family", ["gaussian", "binomial"])
+def test_models_from_before_and_after_an_edit_are_ranked_together(family):
+    response = "pay" if family == "gaussian" else "odd"
+    before = add_column(work(Spec(response, ("race", "age"), family)), "odd", "mod(round(pay), 2)")
+    after = edit_column(edit_column(before, "race", kind="category"), "age", name="years")
+    named = {"kind": "category", "levels": (("1", "yes"),)} if family == "binomial" else {}
+    after = edit_column(after, response, name="result", **named)
+    entries = [
+        (name, data := each.selection.rows(), fit_spec(data.frame, each.page("multiple").spec))
+        for name, each in {"before": before, "after": after}.items()
+    ]
+    ranked = rank_models(entries).comparison.models
+    for name, _, model in entries:
+        np.testing.assert_allclose(ranked[name].estimates, model.estimates)

@@ -139,15 +139,16 @@ def _apply(frame: pd.DataFrame, column: Column, *, make: bool) -> list[Note]:
                 raise MistakeError(f"The table lacks {listed(map(quoted, absent))}.")
             results.append(evaluate(column.tree, frame))
             frame[column.name] = results[-1].values
-        tree = edits_as_formula(column, kind_of(frame[column.name]))
+        tree = edits_as_formula(replace(column, levels=()), kind_of(frame[column.name]))
         if not isinstance(tree, Name):
             results.append(evaluate(tree, frame))
             frame[column.name] = results[-1].values
     except MistakeError as mistake:
         raise FitlineError(f"{quoted(column.name)} cannot be made. {mistake.problem}") from None
-    if column.order and kind_of(frame[column.name]) == "category":
+    # Not by recode(), which would put the named levels first and so change the baseline.
+    if (column.order or column.levels) and kind_of(frame[column.name]) == "category":
         named, levels = dict(column.levels), words(value_of(frame[column.name]))
-        first = (named.get(level, level) for level in column.order)
-        frame[column.name] = series_of(levels.relabelled(levels.levels, first), frame.index)
+        first, names = ([named.get(level, level) for level in each] for each in (column.order, levels.levels))
+        frame[column.name] = series_of(levels.relabelled(names, first), frame.index)
     notes = (note for result in results for note in result.notes)
     return [Note(note.kind, f"{quoted(column.name)}: {note}", (column.name,)) for note in notes]

@@ -95,7 +95,11 @@ class Preparation:
     def for_columns(self, names: Iterable[str]) -> "Preparation":
         """Only what decides the values of these columns, in a form that can be compared."""
         needed = lineage(self.columns, names)
-        edited = (replace(each, label=None, unit="") for each in self.columns if each.name in needed and each.is_edited)
+        edited = (
+            replace(each, label=None, unit="")
+            for each in self.columns
+            if each.name in needed and each.is_edited
+        )
         return replace(
             self, columns=tuple(sorted(edited, key=lambda each: (each.is_made, each.source or "")))
         )
