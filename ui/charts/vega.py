@@ -11,14 +11,15 @@ import numpy as np
 import pyarrow as pa
 from altair.utils.schemapi import debug_mode
 
-from core.characters import shortened, xml_safe
+from core.characters import xml_safe
 
-from . import dragging, palette
+from . import dragging, labels, palette
+from .labels import literal
 from .plot import Axis, Chart, Kind
 
 BRUSH, CLICK = "brush", "click"
 _FRAME = "frame"
-_TICK_LETTERS, _LEGEND_LETTERS, _TITLE_LETTERS = 22, 28, 54
+_LEGEND_LETTERS = 28
 _ISO_DATE = "utcFormat({} * 864e5, '%Y-%m-%d')"
 _NUMBER_LABEL = (
     "abs(datum.value) >= 1e10 || (datum.value != 0 && abs(datum.value) < 1e-5) ? format(datum.value, '.4~e')"
@@ -49,11 +50,6 @@ class _LayerShape(NamedTuple):
     dashed: bool
 
 
-def literal(text: str) -> str:
-    """Vega parses titles as code: a line break, a backslash or the word `constructor` blanks a chart."""
-    return xml_safe(" ".join(text.split())).replace("\\", "∖") + "\u200b"
-
-
 def spec_of(chart: Chart, selectable: bool = False) -> dict[str, Any]:
     """Shared between callers, so never changed."""
     shapes = tuple(
@@ -70,7 +66,7 @@ def spec_of(chart: Chart, selectable: bool = False) -> dict[str, Any]:
         for layer in chart.layers
     )
     x, y = (replace(axis, low=0, high=0, loose=False) for axis in (chart.x, chart.y))
-    return _build(x, y, shapes, chart.groups, selectable, chart.draggable)
+    return _build(x, y, shapes, chart.groups, chart.height, selectable, chart.draggable)
 
 
 def for_screen(chart: Chart, selectable: bool) -> dict[str, Any]:
@@ -102,7 +98,7 @@ def tables_of(chart: Chart) -> dict[str, pa.Table]:
     }
 
 
-def standalone(chart: Chart, width: int = 640, footer: str = "") -> str:
+def standalone(chart: Chart, width: int = labels.EXPORT_WIDTH, footer: str = "") -> str:
     """The whole chart as Vega-Lite JSON, data included."""
     datasets = {name: table.to_pylist() for name, table in tables_of(chart).items()}
     look = {
@@ -151,6 +147,7 @@ def _build(
     y: Axis,
     shapes: tuple[_LayerShape, ...],
     groups: tuple[str, ...],
+    height: int,
     selectable: bool,
     draggable: bool,
 ) -> dict[str, Any]:
@@ -183,15 +180,17 @@ def _build(
                 alt.selection_interval(BRUSH, encodings=["x", "y"], zoom=False),
                 alt.selection_point(CLICK, fields=["row"]),
             )
-        chart = alt.layer(frame.encode(x=_position("x", x), y=_position("y", y)), *layers).add_params(
+        frame = frame.encode(
+            x=_position("x", x, labels.across(x, height)), y=_position("y", y, labels.upward(y, x, height))
+        )
+        chart = alt.layer(frame, *layers).add_params(
             alt.param("ranges", expr=f"data('{_FRAME}')[0] || {{x0: 1, x1: 2, y0: 1, y1: 2}}"),
             alt.param("pointing", True),
             alt.param("x_labels", list(map(literal, x.labels))),
             alt.param("y_labels", list(map(literal, y.labels))),
-            alt.param("x_ticks", [_cut(label, _TICK_LETTERS) for label in x.labels]),
-            alt.param("y_ticks", [_cut(label, _TICK_LETTERS) for label in y.labels]),
+            *(alt.param(name, **given) for name, given in labels.expressions(x, y, height).items()),
             alt.param("legend_values", list(legend)),
-            alt.param("legend_labels", [_cut(label, _LEGEND_LETTERS) for label in legend]),
+            alt.param("legend_labels", labels.told_apart(list(legend), _LEGEND_LETTERS)),
         )
         spec = chart.to_dict(validate=False, context={"top_level": False})
     spec["padding"] = {"left": 2, "right": 6, "top": 4, "bottom": 2}
@@ -199,21 +198,16 @@ def _build(
     return dragging.made_draggable(spec) if draggable else spec
 
 
-def _cut(text: str, letters: int) -> str:
-    """In place of Vega's own limits, which cut an emoji in half. The renderer fails on the half."""
-    return literal(shortened(literal(text), letters))
-
-
-def _legend_columns(labels: list[str]) -> int:
+def _legend_columns(names: list[str]) -> int:
     """As many as fit a narrow chart, since Vega does not wrap a legend."""
 
     def pixels(columns: int) -> int:
-        return sum(24 + 6 * min(max(map(len, labels[at::columns])), _LEGEND_LETTERS) for at in range(columns))
+        return sum(24 + 6 * min(max(map(len, names[at::columns])), _LEGEND_LETTERS) for at in range(columns))
 
-    return next((columns for columns in range(len(labels), 1, -1) if pixels(columns) <= 300), 1)
+    return next((columns for columns in range(len(names), 1, -1) if pixels(columns) <= 300), 1)
 
 
-def _position(name: str, axis: Axis) -> Any:
+def _position(name: str, axis: Axis, names: dict[str, Any]) -> Any:
     ends = {"expr": f"[ranges.{name}0, ranges.{name}1]"}
     scale = {
         "type": "log" if axis.scale == "log" else "linear",
@@ -222,7 +216,6 @@ def _position(name: str, axis: Axis) -> Any:
     }
     scale |= {} if axis.scale == "log" else {"zero": False}
     guide: dict[str, Any] = {
-        "title": _cut(axis.title, _TITLE_LETTERS) if axis.title else None,
         "titlePadding": 6,
         "labelPadding": 4,
         "titleLimit": 0,
@@ -236,12 +229,9 @@ def _position(name: str, axis: Axis) -> Any:
     guide |= {"minExtent": 30, "grid": axis.scale != "log"} if name == "y" else {"grid": False}
     guide |= {"tickMinStep": 1} if axis.scale == "whole" else {}
     if axis.labels:
-        guide |= {"values": list(range(len(axis.labels))), "labelExpr": f"{name}_ticks[datum.value]"}
-        guide |= {"tickCount": len(axis.labels), "labelOverlap": False, "labelLimit": 0, "grid": False}
-        guide |= (
-            {"labelAngle": -40} if name == "x" and len(axis.labels) * max(map(len, axis.labels)) > 24 else {}
-        )
-    shown = None if axis.scale == "hidden" else guide
+        guide |= {"values": list(range(len(axis.labels))), "tickCount": len(axis.labels)}
+        guide |= {"labelOverlap": False, "labelLimit": 0, "grid": False}
+    shown = None if axis.scale == "hidden" else guide | names
     return {"field": f"{name}0", "type": "quantitative", "scale": scale, "axis": shown}
 
 
