@@ -14,6 +14,7 @@ from .model.fitting import fit_rows
 from .model.model import Model
 from .model.nesting import nested_tests
 from .progress import Progress, tracked
+from .specs.families import simplest_family
 from .specs.families.family import Loss, Totals
 from .specs.spec import Spec
 from .specs.terms import column_of
@@ -24,7 +25,7 @@ _UNCENTRED = (
     "R² is measured against the mean here, like the others', so it is lower than the model's own "
     "uncentred R² and can be negative."
 )
-_SEPARATED = "The classes are separable, so some coefficients have no finite estimate and no test applies."
+_SEPARATED = "Some rows are separable, so some coefficients have no finite estimate and no test applies."
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +60,7 @@ def compare(
     mean_only = Spec(
         first.response,
         (),
-        first.spec.family,
+        simplest_family(first.spec.family),
         True,
         first.event,
         first.spec.weights,
@@ -153,7 +154,7 @@ def _refuse_unlike(specs: Mapping[str, Spec]) -> None:
     if not specs:
         raise FitlineError("There is no model to compare. Keep one first.")
     _refuse_differences("responses", {name: column_of(spec.response) for name, spec in specs.items()})
-    _refuse_differences("families", {name: spec.family for name, spec in specs.items()})
+    _refuse_differences("families", {name: simplest_family(spec.family) for name, spec in specs.items()})
     _refuse_differences("weights", {name: spec.weights_name for name, spec in specs.items()})
     _refuse_differences("frequency weights", {name: spec.frequencies for name, spec in specs.items()})
 

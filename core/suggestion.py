@@ -18,7 +18,7 @@ from .solvers.blocks import one_blas_thread, stored
 from .solvers.roots import combined_root, roots_by_label
 from .solvers.stepwise import Chosen, Search, Step
 from .solvers.triangular import column_norms
-from .specs.spec import Spec, method_of
+from .specs.spec import Spec, family_of, method_of
 from .validation import Validation, assess
 
 # With this many rows the full model shows what matters, and each step of a likelihood's search is slow.
@@ -44,6 +44,10 @@ def suggest(
     if method_of(spec).shrinks or not spec.intercept:
         notes.append(Note("suggestion", "The search compares models with an intercept and no penalty."))
     spec = replace(spec, intercept=True, penalty=None)
+    if not method_of(spec).maximises_likelihood:
+        raise FitlineError(method_of(spec).refusal.format(what="a search among the terms"))
+    if family_of(spec).shape_parameters:
+        raise FitlineError("The search needs a model without theta. Search with a Poisson model first.")
     rows, row_notes = usable_rows(frame, spec)
     matrix = DesignMatrix(build_design(spec, rows), rows)
     split = split_rows(matrix, folds)

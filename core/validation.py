@@ -9,6 +9,7 @@ from .arrays import Array
 from .design.matrix import DesignMatrix
 from .folds import TEN_FOLDS, Folds, Split, split_rows
 from .messages import FitlineError, Note
+from .model.groups import held_out_effects
 from .model.methods import solve_matrix
 from .model.model import Model
 from .path import PenaltyPath, training_problem
@@ -21,6 +22,14 @@ from .specs.families import Loss
 from .specs.spec import Tuning
 
 _MOST_INNER_FOLDS = 5
+_SEPARABLE = (
+    "In {some} of {folds} folds the training rows were separable, so some held-out probabilities are 0 or 1 "
+    "and the log loss says little. Firth's method or a ridge penalty avoids this."
+)
+_ONLY_ZEROS = (
+    "In {some} of {folds} folds a level's training rows had only zeros, so some held-out counts are "
+    "predicted as 0 and the deviance says little."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,12 +65,17 @@ def validate_on(model: Model, split: Split, progress: Progress = None) -> Valida
                 _tuned(matrix.subset(split.training_rows(part)), split.folds, penalty.tuned, own)
                 for part, own in parts
             ]
-        elif model.method.maximises_likelihood or (penalty and model.family.is_quadratic):
+        elif _has_one_maximum(model) or (penalty and model.family.is_quadratic):
             roots = roots_by_label(matrix, split.labels, split.parts)
             fits = [_from_roots(model, split, roots, part) for part, _ in parts]
         else:
             fits = [solve_matrix(matrix.subset(split.training_rows(part))) for part, _ in parts]
     return assess(matrix, split, fits, _cautions(model, fits))
+
+
+def _has_one_maximum(model: Model) -> bool:
+    """Theta would carry what the held-out rows show into the training fit."""
+    return model.method.maximises_likelihood and not model.family.shape_parameters
 
 
 def assess(matrix: DesignMatrix, split: Split, fits: list[Solution], notes: tuple[Note, ...]) -> Validation:
@@ -74,10 +88,17 @@ def assess(matrix: DesignMatrix, split: Split, fits: list[Solution], notes: tupl
     if (exposures := matrix.exposures()) is not None:
         means = means / split.training_means(exposures)
 
+    shifts = np.broadcast_to(matrix.design.response_centre, matrix.n)
+    if matrix.design.spec.group is not None:
+        shifts = shifts.copy()
+        for part, fit in zip(split.tested, fits, strict=True):
+            tested = split.test_rows(part)
+            shifts[tested] += held_out_effects(matrix, fit, tested)
+
     def work(block: Block) -> tuple[Array, ...]:
         parts, y = split.labels[block.where].astype(np.intp), observed[block.where]
         every_fit = block.linear(coefficients).T.ravel()
-        linear = every_fit.take(parts * len(parts) + np.arange(len(parts))) + matrix.design.response_centre
+        linear = every_fit.take(parts * len(parts) + np.arange(len(parts))) + shifts[block.where]
         predictions[block.where] = family.in_own_units(linear)
         expected = means.take(parts) if exposures is None else means.take(parts) * exposures[block.where]
         with np.errstate(over="ignore", invalid="ignore"):
@@ -149,9 +170,6 @@ def _cautions(model: Model, fits: list[Solution]) -> tuple[Note, ...]:
         text = "All the cases of a row are held out together, so with few rows the error is on the high side."
         notes.append(Note("validation", text))
     if separated := sum(fit.separated for fit in fits):
-        text = (
-            f"In {separated} of {len(fits)} folds the training rows were separable, so some held-out "
-            "probabilities are 0 or 1 and the log loss says little. A ridge penalty avoids this."
-        )
-        notes.append(Note("separation", text))
+        text = _SEPARABLE if model.has_classes else _ONLY_ZEROS
+        notes.append(Note("separation", text.format(some=separated, folds=len(fits))))
     return tuple(notes)

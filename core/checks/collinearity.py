@@ -50,7 +50,7 @@ def collinearity(model: Model) -> Check | None:
         if len(high) > 1:
             finding += f" The overlap also affects {listed(quoted(table['term'][at]) for at in high[1:])}."
         if not model.is_shrunk:
-            remedies = [*dropping(spec, *variables[:2]), ridge(spec)]
+            remedies = [*dropping(spec, *variables[:2]), *ridge(spec)]
         else:
             verdict, caveat = "ok", "Collinearity, steadied by the penalty"
             finding = (

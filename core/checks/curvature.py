@@ -95,9 +95,11 @@ def _score_tests(model: Model, terms: list[EncodedTerm]) -> tuple[Array, Array]:
     """
     rows = model.matrix.rows
     bases = [curved_basis(rows, term.bases[0].variable, len(term.span) + 2) for term in terms]
-    centre = model.linear.mean() if model.summary.centred else 0
+    offset = model.matrix.offset()
+    fit = model.linear if offset is None else model.linear - offset
+    centre = fit.mean() if model.summary.centred else 0
     # With one predictor the squared fit is only a higher power in disguise.
-    reach = np.ptp(model.linear) if len(model.spec.predictors) > 1 else 0
+    reach = np.ptp(fit) if len(model.spec.predictors) > 1 else 0
 
     def pieces(block: Block) -> tuple[Array, Array, Array]:
         residual, variance, _ = model.pointwise(block)
@@ -106,7 +108,7 @@ def _score_tests(model: Model, terms: list[EncodedTerm]) -> tuple[Array, Array]:
             for term, basis in zip(terms, bases, strict=True)
             for values in basis.values(rows.numbers(basis.variable, block.where), term.style)[-2:]
         ]
-        candidates.append(((model.linear[block.where] - centre) / (reach or np.inf)) ** 2)
+        candidates.append(((fit[block.where] - centre) / (reach or np.inf)) ** 2)
         return np.array(candidates).T, block.weighted(residual), block.weighted(variance)
 
     def overlap(block: Block) -> tuple[Array, Array]:

@@ -6,6 +6,7 @@ from ..arrays import Array
 from ..formatting import number
 from ..messages import listed
 from ..model.model import Model
+from .remedies import huber
 from .residuals import Residuals
 from .results import Check, Remedy, graded
 
@@ -44,7 +45,7 @@ def influential_rows(residuals: Residuals) -> Check:
         shift = number(shifts[flagged[0]], 2)
         finding = (_PULLS if one else _PULL).format(labels=listed(labels), first=labels[0], shift=shift)
         label = "Refit without this row" if one else f"Refit without these {len(flagged)} rows"
-        remedies = [Remedy(label, model.spec, tuple(labels))]
+        remedies = [Remedy(label, model.spec, tuple(labels)), *huber(model.spec)]
     verdict = graded(shifts[flagged].max(initial=0), _CAUTION, _PROBLEM)
     if len(lone := np.flatnonzero(model.leverage == 1)):
         alone = (_DECIDES if len(lone) == 1 else _DECIDE).format(labels=listed(index[lone]))

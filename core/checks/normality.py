@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import special
 
 from ..arrays import Array
-from .remedies import log_response
+from .remedies import huber, log_response
 from .residuals import Residuals
 from .results import Check, graded
 
@@ -23,6 +23,8 @@ def normality(residuals: Residuals) -> Check:
     if verdict != "ok":
         finding = _shape(values)
         remedies = log_response(residuals, _misfit, misfit)
+        if _moments(values)[1] > 3:
+            remedies += huber(residuals.model.spec)
     drawn, expected = residuals.drawn, np.zeros(residuals.model.matrix.n)
     expected[drawn] = _normal_scores(np.searchsorted(values, residuals.standardized[drawn]), len(values))
     ends = [expected.min(), expected.max()]
@@ -66,9 +68,14 @@ def _p_value(misfit: float, n: int) -> float:
     return float(special.ndtr((mean - np.log(max(misfit, 1e-300))) / spread))
 
 
-def _shape(values: Array) -> str:
+def _moments(values: Array) -> tuple[float, float]:
+    """Skewness and kurtosis."""
     scaled = (values - values.mean()) / (values.std() or 1)
-    skew, kurtosis = (scaled**2 * scaled).mean(), np.square(scaled**2).mean()
+    return (scaled**2 * scaled).mean(), np.square(scaled**2).mean()
+
+
+def _shape(values: Array) -> str:
+    skew, kurtosis = _moments(values)
     if abs(skew) > 0.5 and skew**2 > (kurtosis - 3) / 12:
         if skew > 0:
             return "The residuals are not bell-shaped: they have a long tail of high values."

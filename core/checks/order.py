@@ -15,8 +15,9 @@ from ..model.covariance import cluster_codes, time_order
 from ..model.model import Model
 from ..solvers.blocks import Block, sum_blocks
 from ..specs.editing import with_errors
+from .remedies import offer
 from .residuals import SAMPLE, Residuals
-from .results import Check, Remedy, Verdict, graded
+from .results import Check, Verdict, graded
 from .size import FEWEST_CLUSTERS
 
 _ALPHA = 0.01
@@ -79,10 +80,10 @@ def row_order(residuals: Residuals) -> Check:
         elif found.order is None and (
             name := max(_runs(model, values[:SAMPLE]), default=(0, None), key=lambda run: run[0])[1]
         ):
-            remedies = [Remedy(f"Cluster the errors by {quoted(name)}", with_errors(spec, cluster=name))]
+            remedies = offer(f"Cluster the errors by {quoted(name)}", with_errors(spec), cluster=name)
         else:
             finding += " A trend, a season or a grouping may be missing from the model."
-            remedies = [Remedy("Use Newey-West errors", with_errors(spec, "HAC", time=found.time))]
+            remedies = offer("Use Newey-West errors", with_errors(spec), errors="HAC", time=found.time)
     x, title = np.arange(model.n) + 1, "Position among the rows used"
     if found.time is not None:
         x, title = residuals.axis(found.time)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -9,16 +10,31 @@ from ..messages import FitlineError, quoted
 from ..model.covariance import cluster_codes
 from ..model.fitting import fit_rows, fit_spec
 from ..model.model import Model
-from ..specs.editing import with_penalty
+from ..specs.editing import with_errors
 from ..specs.spec import Penalty, Spec, family_of
 from ..specs.terms import Log, Variable, parts_of, variable_of
 from .residuals import SAMPLE, Residuals
 from .results import Remedy
 
 
-def ridge(spec: Spec) -> Remedy:
-    penalty = Penalty(family_of(spec).ridge_alpha, 0)
-    return Remedy("Try ridge", with_penalty(spec, penalty))
+def offer(label: str, spec: Spec, **changes: Any) -> list[Remedy]:
+    """The remedy, unless the model's other choices rule it out."""
+    try:
+        return [Remedy(label, replace(spec, **changes))]
+    except FitlineError:
+        return []
+
+
+def ridge(spec: Spec) -> list[Remedy]:
+    family = family_of(spec)
+    if family.takes_exposure:  # the page of counts has no penalty
+        return []
+    return offer("Try ridge", with_errors(spec), penalty=Penalty(family.ridge_alpha, 0))
+
+
+def huber(spec: Spec) -> list[Remedy]:
+    """Not in place of clustered or other robust errors, whose fault would return."""
+    return offer("Resist outliers (Huber)", spec, method="huber")
 
 
 def dropping(spec: Spec, *variables: Variable) -> list[Remedy]:

@@ -29,7 +29,8 @@ class Residuals:
         """Each residual over the standard deviation that the model gives its row."""
         model, weights = self.model, self.model.matrix.precisions()
         variance = model.family.pointwise(model.matrix.observed(), model.linear)[1] * model.dispersion
-        return np.asarray(self.raw / np.sqrt(variance) * (1 if weights is None else np.sqrt(weights)))
+        scores = self.raw / model.family.residual_per_score(model.linear)
+        return np.asarray(scores / np.sqrt(variance) * (1 if weights is None else np.sqrt(weights)))
 
     @cached_property
     def standardized(self) -> Array:

@@ -5,14 +5,20 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ..design.cases import case_positions
+from ..design.rows import Columns
 from ..messages import FitlineError
 from ..model.fitting import fit_rows
+from ..model.methods import FITTERS
 from ..model.model import Model
 from ..solvers.blocks import one_blas_thread
 from .coding import tied_levels
 from .collinearity import collinearity
+from .counts import count_response, extra_zeros, overdispersion
 from .curvature import curvature
+from .grouping import grouped_rows
 from .influential import influential_rows
 from .leakage import leakage
 from .normality import normality
@@ -25,6 +31,10 @@ from .spread import unequal_variance
 
 # A family names those that apply to it, and a method may leave some out.
 RESIDUAL_CHECKS: dict[str, Callable[[Residuals], Check | None]] = {
+    "counts": count_response,
+    "dispersion": overdispersion,
+    "zeros": extra_zeros,
+    "groups": grouped_rows,
     "curvature": curvature,
     "variance": unequal_variance,
     "normality": normality,
@@ -46,10 +56,7 @@ def run_checks(model: Model) -> tuple[Check, ...]:
 
 
 def _residual_checks(model: Model) -> list[Check | None]:
-    # Shrinkage itself leaves a pattern in the residuals, so a penalised model is judged by its plain twin.
-    plain = model
-    if model.is_shrunk and model.matrix.n >= 5 * model.design.width:
-        plain = fit_rows(replace(model.spec, penalty=None), model.matrix.rows)
+    plain = _stand_in(model)
     if not has_residuals(plain):
         return []
     residuals, allowed = Residuals(plain), model.method.residual_checks
@@ -58,7 +65,7 @@ def _residual_checks(model: Model) -> list[Check | None]:
         checks = [*(RESIDUAL_CHECKS[key](residuals) for key in keys), tied_levels(residuals)]
     else:
         checks = _case_checks(residuals, keys)
-    return checks if plain is model else [_for_penalised(check, model) for check in checks if check]
+    return checks if plain is model else [_for_method(check, model) for check in checks if check]
 
 
 def _case_checks(residuals: Residuals, keys: list[str]) -> list[Check | None]:
@@ -73,7 +80,7 @@ def _case_checks(residuals: Residuals, keys: list[str]) -> list[Check | None]:
         return checks
     if not has_residuals(repeated.model):
         return checks
-    patterns = [RESIDUAL_CHECKS[key] for key in keys if key not in ("order", "influence")]
+    patterns = [RESIDUAL_CHECKS[key] for key in keys if key not in ("order", "groups", "influence")]
     found = filter(None, (check(repeated) for check in (*patterns, tied_levels)))
     return [*(_with_options(check, frequencies=model.spec.frequencies) for check in found), *checks]
 
@@ -87,6 +94,23 @@ def _with_options(check: Check, **options: Any) -> Check:
     return replace(check, remedies=tuple(remedies))
 
 
-def _for_penalised(check: Check, model: Model) -> Check:
-    check = _with_options(check, penalty=model.spec.penalty)
-    return replace(check, finding=f"{check.finding} This is judged without the penalty.")
+def _stand_in(model: Model) -> Model:
+    """The plain fit whose residuals speak for the model's. Shrinkage itself would leave a pattern."""
+    spec, rows = model.spec, model.matrix.rows
+    if model.is_shrunk and model.matrix.n >= 5 * model.design.width:
+        return fit_rows(replace(spec, penalty=None), rows)
+    if (steadied := FITTERS[model.method].steadied) is None:
+        return model
+    frame = rows.columns.frame.copy(deep=False)
+    response = np.full(len(frame), np.nan)
+    response[rows.take(np.arange(len(frame)))] = model.family.in_own_units(steadied(model))
+    frame[model.response] = response
+    return fit_rows(replace(spec, method=None, group=None), replace(rows, columns=Columns(frame)))
+
+
+def _for_method(check: Check, model: Model) -> Check:
+    spec = model.spec
+    # The stand-in may offer another method, which cannot join the model's own.
+    check = replace(check, remedies=tuple(each for each in check.remedies if not each.spec.method))
+    check = _with_options(check, penalty=spec.penalty, method=spec.method, group=spec.group)
+    return replace(check, finding=f"{check.finding} {model.method.check_note}")

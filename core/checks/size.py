@@ -10,11 +10,14 @@ from ..formatting import number
 from ..messages import counted, quoted
 from ..model.covariance import cluster_codes
 from ..model.model import Model
-from .remedies import dropping, ridge
+from ..model.notes import levels_of_zeros
+from ..specs.editing import with_method
+from ..specs.terms import Factor
+from .remedies import dropping, offer, ridge
 from .results import Check, CheckPlot, Remedy, graded
 
 _ENOUGH, _TOO_FEW = 5.0, 2.5  # for each coefficient
-FEWEST_CLUSTERS = 15
+FEWEST_CLUSTERS, FEWEST_GROUPS = 15, 5
 
 
 class _Words(NamedTuple):
@@ -56,7 +59,7 @@ def sample_size(model: Model) -> Check:
         finding += " Some rows are predicted without error (separation), so some estimates are infinite."
     if verdict != "ok" and design.terms:
         widest = max(design.terms, key=lambda term: len(term.span))
-        remedies = [] if model.is_shrunk else [ridge(spec)]
+        remedies = [] if model.is_shrunk else [*_firth(model), *_without_zeros(model), *ridge(spec)]
         if len(widest.span) > max(design.width / 3, 2):
             terms = tuple(term for term in spec.terms if term != widest.term)
             if len(widest.variables) == 1:
@@ -70,6 +73,14 @@ def sample_size(model: Model) -> Check:
     ):
         verdict = "caution" if verdict == "ok" else verdict
         finding += f" With only {clusters.max() + 1} clusters, clustered errors tend to be too small."
+    if model.summary.groups < FEWEST_GROUPS:
+        verdict = "caution" if verdict == "ok" else verdict
+        finding += f" With only {model.summary.groups:.0f} groups, their variance is a rough guess."
+        terms = (*spec.terms, Factor(str(spec.group)))
+        remedies += offer(f"Use {quoted(spec.group)} as a predictor instead", spec, terms=terms, group=None)
+    caveat = ""
+    if verdict == "caution" and model.method.reduces_bias:
+        verdict, caveat, remedies = "ok", "Few events, allowed for by Firth's method", []
     bars = pd.DataFrame({"label": ["Available", "Advisable"], "value": [count, np.ceil(_ENOUGH * used)]})
     return Check(
         "size",
@@ -81,4 +92,23 @@ def sample_size(model: Model) -> Check:
         CheckPlot("bars", bars, "", words.unit, _ENOUGH * used),
         tuple(remedies),
         "bias_variance",
+        caveat=caveat,
     )
+
+
+def _firth(model: Model) -> list[Remedy]:
+    if not model.has_classes or model.method.reduces_bias:
+        return []
+    return [Remedy("Use Firth's method", with_method(model.spec, "firth"))]
+
+
+def _without_zeros(model: Model) -> list[Remedy]:
+    """A level with only zeros has a rate of 0, and tells nothing of the other coefficients."""
+    if not (model.is_separated and model.family.takes_exposure):
+        return []
+    rows, empty = model.matrix.rows, np.zeros(model.n, bool)
+    for name, levels in levels_of_zeros(model).items():
+        empty |= rows.positions_among(name, levels) >= 0
+    labels = tuple(rows.index[empty].tolist())
+    label = f"Refit without the levels that have only zeros ({counted(len(labels), 'row')})"
+    return [Remedy(label, model.spec, labels)] if labels else []

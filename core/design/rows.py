@@ -22,6 +22,7 @@ from ..specs.terms import Factor, Log, Part, Poly, Variable, column_of, variable
 LARGEST, _SMALLEST = 1e120, 1e-120
 _NEGATIVE_WEIGHTS = "The weights {name} are negative in {rows}. Precision weights are zero or more."
 _NEGATIVE_FREQUENCIES = "The weights {name} are negative in {rows}. A number of cases is zero or more."
+_NEGATIVE_EXPOSURE = "The exposure {name} is negative in {rows}. A time or a number at risk is zero or more."
 _NUMBER_OBJECTS = {"floating", "integer", "mixed-integer-float", "decimal"}
 
 
@@ -179,7 +180,7 @@ def usable_rows(frame: pd.DataFrame, spec: Spec) -> tuple[Rows, tuple[Note, ...]
     parts.append(Factor(column_of(spec.response)) if family_of(spec).has_classes else Poly(spec.response, 1))
     parts += [Poly(name, 1) for name in (spec.weights, spec.frequencies, spec.time) if name is not None]
     parts += [] if spec.offset is None else [spec.offset]
-    parts += [] if spec.cluster is None else [Factor(spec.cluster)]
+    parts += [Factor(name) for name in (spec.cluster, spec.group) if name is not None]
 
     gaps: dict[tuple[str, str], Array] = {}
     kinds = [(column_of(part), columns.is_factor(part)) for part in parts]
@@ -194,7 +195,11 @@ def usable_rows(frame: pd.DataFrame, spec: Spec) -> tuple[Rows, tuple[Note, ...]
             _refuse_extremes(name, values)
     if family_of(spec).has_classes:
         gaps["missing", spec.response_column] = _without_class(columns, spec)
-    for weights, refusal in ((spec.weights, _NEGATIVE_WEIGHTS), (spec.frequencies, _NEGATIVE_FREQUENCIES)):
+    for weights, refusal in (
+        (spec.weights, _NEGATIVE_WEIGHTS),
+        (spec.frequencies, _NEGATIVE_FREQUENCIES),
+        (spec.exposure, _NEGATIVE_EXPOSURE),
+    ):
         if weights is not None:
             if negative := int((columns.numbers(weights) < 0).sum()):
                 raise FitlineError(refusal.format(name=quoted(weights), rows=counted(negative, "row")))

@@ -116,7 +116,7 @@ class Calculator:
 
 
 def _has_intervals(model: Model) -> bool:
-    finite = model.covariance.df > 0 and not model.solution.separated
+    finite = model.covariance.df > 0 and not model.solution.separated and model.spec.group is None
     return finite and 0 < len(model.solution.kept) <= _MOST_COLUMNS_WITH_INTERVALS
 
 
@@ -129,6 +129,9 @@ def _can_cancel(covariance: Covariance) -> bool:
 def _footnotes(model: Model) -> Iterator[str]:
     if model.spec.exposure is not None:
         yield f"The estimate is for {quoted(model.spec.exposure)} = 1. Multiply it by the exposure."
+    if model.spec.group is not None:
+        yield f"The estimate is for a typical group of {quoted(model.spec.group)}: see the sheet Groups."
+        yield "Intervals are left out, because each prediction has its own degrees of freedom."
     if len(model.solution.kept) > _MOST_COLUMNS_WITH_INTERVALS and model.has_tests:
         yield f"Intervals are left out for more than {_MOST_COLUMNS_WITH_INTERVALS} coefficients."
     if _has_intervals(model) and model.spec.weights is not None and model.has_prediction_intervals:

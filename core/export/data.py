@@ -31,7 +31,7 @@ class Field:
 def fields_of(model: Model) -> list[Field]:
     spec, design = model.spec, model.design
     numbers = {*map(column_of, design.numbers), spec.weights, spec.exposure}
-    categories = {*design.levels, spec.cluster}
+    categories = {*design.levels, spec.cluster, spec.group}
     (categories if model.has_classes else numbers).add(column_of(spec.response))
     roles: list[tuple[str, Kind]] = []
     for column in spec.columns:

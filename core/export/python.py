@@ -3,11 +3,13 @@
 import keyword
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 from ..data.formulas.spelling import literal
 from ..equivalent import sklearn_equivalent
 from ..model.model import Model
-from ..specs.methods import PENALISED, PLAIN, Method
+from ..specs.methods import FIRTH, HUBER, PENALISED, PLAIN, RANDOM_INTERCEPT, Method
+from . import algorithms
 from .data import Source
 from .recipe import Fitting, Recipe
 from .syntax import Syntax, comma_separated, summed
@@ -86,8 +88,8 @@ def _reading(recipe: Recipe) -> Iterator[str]:
         yield from data.source.python
         if recipe.model.row_notes or data.source.python:  # another column's name could hide a function
             yield f"data = data[[{comma_separated(map(literal, spec.columns))}]].dropna()"
-        if recipe.model.row_notes and spec.weights is not None:
-            yield f"data = data[data[{literal(spec.weights)}] > 0]"
+        for name in filter(None, (spec.weights, spec.exposure) if recipe.model.row_notes else ()):
+            yield f"data = data[data[{literal(name)}] > 0]"
 
 
 def _columns(recipe: Recipe) -> Iterator[str]:
@@ -142,10 +144,14 @@ def _own_errors(recipe: Recipe) -> str | None:
     return None if spec.has_robust_errors else ""
 
 
-def table_lines(recipe: Recipe, level: float, estimate: str = "fit.params") -> Iterator[str]:
-    """From `fit`, `covariance` and `figures`."""
+def table_lines(
+    recipe: Recipe, level: float, estimate: str = "fit.params", df: str | None = None
+) -> Iterator[str]:
+    """From `fit`, `covariance` and `figures`. A `df` may use `combinations` of the fit's estimates."""
     model = recipe.model
     yield f"estimate = {estimate}"
+    if df:
+        yield "combinations = np.eye(len(estimate))"
     for each in recipe.rescalings:
         yield f"\n# From powers of {each.name} back to plain powers, by the binomial theorem."
         yield f"power = np.array([{comma_separated(each.powers)}])"
@@ -153,14 +159,17 @@ def table_lines(recipe: Recipe, level: float, estimate: str = "fit.params") -> I
         yield "back = (group[:, None] == group) * special.comb(power, power[:, None])"
         yield f"back *= ({-each.centre!r}) ** abs(power - power[:, None]) / {each.scale!r} ** power"
         yield "estimate, covariance = back @ estimate, back @ covariance @ back.T"
+        if df:
+            yield "combinations = back @ combinations"
     yield "\nstd_error = np.sqrt(np.diag(covariance))"
     yield 'table = pd.DataFrame({"estimate": estimate, "std_error": std_error})'
     for at, column in enumerate(("estimate", "std_error")):
         if undefined := recipe.undefined(column):
             rows = comma_separated(undefined)
             yield f"table.iloc[[{rows}], {at}] = np.nan  # undefined: see the notes above"
-    df = model.covariance.df
-    yield f"distribution = stats.{f't({df:.0f})' if df < float('inf') else 'norm()'}"
+    if df is None and model.covariance.df < float("inf"):
+        df = f"{model.covariance.df:.15g}"
+    yield "distribution = stats.norm()" if df is None else f"distribution = stats.t({df})"
     yield 'table["statistic"] = table.estimate / table.std_error'
     yield 'table["p_value"] = 2 * distribution.sf(table.statistic.abs())'
     yield f"confidence = {float(level)!r}"
@@ -185,7 +194,8 @@ def _covariance(recipe: Recipe) -> Iterator[str]:
         weighting = "" if spec.weights is None else f"{recipe.names.field(spec.weights)} * "
         yield f"\n# {'Clustered' if clusters else spec.errors} errors, as R's sandwich package defines them."
         yield "design, bread = pd.DataFrame(fit.model.exog, data.index), fit.normalized_cov_params.to_numpy()"
-        yield f"scores = design.mul({weighting}(fit.model.endog - fit.fittedvalues), axis=0)"
+        residual = f"(fit.model.endog - fit.fittedvalues){model.family.exports.python_score}"
+        yield f"scores = design.mul({weighting}{residual}, axis=0)"
         corrections = ["len(data) / fit.df_resid"] if spec.errors == "HC1" else []
         if clusters:
             yield f"scores = scores.groupby({clusters}).sum()"
@@ -198,6 +208,23 @@ def _covariance(recipe: Recipe) -> Iterator[str]:
             yield f"leverage = {weighting}(design @ bread * design).sum(axis=1)"
             yield "scores = scores.div(1 - leverage, axis=0)[leverage < 1 - 1e-10]"
         yield " * ".join(["covariance = bread @ scores.T @ scores @ bread", *corrections])
+
+
+def _written_out(algorithm: algorithms.Algorithm, recipe: Recipe, level: float) -> Fitting:
+    spec, names = recipe.model.spec, recipe.names
+    weights = "np.ones(len(data))" if spec.weights is None else f"{names.field(spec.weights)}.to_numpy()"
+    lines = [
+        f'response, design = dmatrices({recipe.formula()}, data, return_type="dataframe")',
+        "x, y = design.to_numpy(), response.iloc[:, 0].to_numpy()",
+        f"weights = {weights}",
+        *([] if spec.group is None else [f"codes = pd.factorize({names.field(spec.group)})[0]"]),
+        algorithm.code,
+        *table_lines(recipe, level, "pd.Series(beta, design.columns)", algorithm.df),
+    ]
+    scipy = sorted([*algorithm.scipy, "stats", *(["special"] if recipe.rescalings else [])])
+    return Fitting(
+        "scipy, with patsy", lines, ["from patsy import dmatrices", f"from scipy import {', '.join(scipy)}"]
+    )
 
 
 def _penalised(recipe: Recipe, level: float) -> Fitting:
@@ -242,4 +269,10 @@ def _penalised_lines(recipe: Recipe) -> Iterator[str]:
     yield 'table = pd.DataFrame({"estimate": estimate}, design.columns)'
 
 
-FITTINGS: dict[Method, Callable[[Recipe, float], Fitting]] = {PLAIN: _plain, PENALISED: _penalised}
+FITTINGS: dict[Method, Callable[[Recipe, float], Fitting]] = {
+    PLAIN: _plain,
+    PENALISED: _penalised,
+    FIRTH: partial(_written_out, algorithms.FIRTH),
+    HUBER: partial(_written_out, algorithms.HUBER),
+    RANDOM_INTERCEPT: partial(_written_out, algorithms.RANDOM_INTERCEPT),
+}

@@ -1,4 +1,4 @@
-"""An R script that reproduces a model with lm, glm or glmnet."""
+"""An R script that reproduces a model with the function that R's users would choose."""
 
 import math
 import re
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ..data.formulas.spelling import literal
 from ..model.model import Model
-from ..specs.methods import PENALISED, PLAIN, Method
+from ..specs.methods import FIRTH, HUBER, PENALISED, PLAIN, RANDOM_INTERCEPT, Method
 from .data import Source
 from .recipe import Fitting, Recipe
 from .syntax import Syntax, comma_separated, summed
@@ -78,8 +78,8 @@ def _reading(recipe: Recipe) -> Iterator[str]:
         yield from data.source.r
         if recipe.model.row_notes:
             yield f"data <- na.omit(data[c({comma_separated(map(literal, spec.columns))})])"
-            if spec.weights is not None:
-                yield f"data <- data[data[[{literal(spec.weights)}]] > 0, ]"
+            for name in filter(None, (spec.weights, spec.exposure)):
+                yield f"data <- data[data[[{literal(name)}]] > 0, ]"
 
 
 def _columns(recipe: Recipe) -> Iterator[str]:
@@ -94,11 +94,11 @@ def _columns(recipe: Recipe) -> Iterator[str]:
 
 
 def fit_lines(recipe: Recipe, templates: Sequence[str], *more_terms: str) -> list[str]:
-    """Fills in each line's {formula}, {options}, {response} and {r_squared}."""
+    """Fills in each line's {formula}, {weights}, {options} (with the weights), {response} and {r_squared}."""
     model, names = recipe.model, recipe.names
-    spec, exports, options = model.spec, model.family.exports, ""
+    spec, exports = model.spec, model.family.exports
+    options = weights = "" if spec.weights is None else f", weights = {names.in_formula(spec.weights)}"
     if spec.weights is not None:
-        options = f", weights = {names.in_formula(spec.weights)}"
         options += exports.r_weighted_options.format(response=recipe.response)
     if recipe.explicit:
         options += exports.r_explicit_options
@@ -106,6 +106,7 @@ def fit_lines(recipe: Recipe, templates: Sequence[str], *more_terms: str) -> lis
     values = {
         "formula": recipe.formula(*offsets, *more_terms),
         "options": options,
+        "weights": weights,
         "response": recipe.response,
         "r_squared": "summary(fit)$r.squared"
         if spec.intercept == model.summary.centred
@@ -130,10 +131,49 @@ def _plain(recipe: Recipe, level: float) -> Fitting:
     return Fitting("sandwich" if robust else None, lines)
 
 
-def table_lines(recipe: Recipe, level: float, estimate: str = "coef(fit)") -> Iterator[str]:
-    """From `fit`, `covariance` and `figures`."""
+def _firth(recipe: Recipe, level: float) -> Fitting:
+    weights = recipe.model.matrix.weights()
+    lightest = 1.0 if weights is None else min(float(weights.min()), 1.0)
+    fit = (
+        "fit <- glm({formula}, binomial, data{options},",
+        '    method = brglm2::brglmFit, type = "AS_mean", epsilon = 1e-10, maxit = 10000,',
+        f"    slowit = {lightest / (1 + lightest):.2g})  # whole steps diverge where a row has high leverage",
+        "if (max(abs(fit$linear.predictors)) > 1e10) fit <- update(fit, start = 0 * coef(fit))",
+        "figures <- c(deviance = deviance(fit))",
+        "covariance <- vcov(fit)",
+    )
+    return Fitting("brglm2", [*fit_lines(recipe, fit), *table_lines(recipe, level)])
+
+
+def _huber(recipe: Recipe, level: float) -> Fitting:
+    fit = (
+        "fit <- MASS::rlm({formula}, data{weights}, acc = 1e-12, maxit = 2000)",
+        "figures <- c(sigma = fit$s)",
+        "covariance <- vcov(fit)",
+    )
+    return Fitting("MASS", [*fit_lines(recipe, fit), *table_lines(recipe, level)])
+
+
+def _random_intercept(recipe: Recipe, level: float) -> Fitting:
+    fit = (
+        'precisely <- lme4::lmerControl("bobyqa", optCtrl = list(rhoend = 1e-12))',
+        "fit <- lmerTest::lmer({formula}, data{weights}, control = precisely)",
+        'figures <- c("group SD" = sqrt(lme4::VarCorr(fit)[[1]][1]), sigma = sigma(fit))',
+        "covariance <- as.matrix(vcov(fit))",
+    )
+    lines = fit_lines(recipe, fit, f"(1 | {recipe.names.in_formula(str(recipe.model.spec.group))})")
+    df = "apply(combinations, 1, function(each) lmerTest::contest1D(fit, each)$df)  # Satterthwaite's"
+    return Fitting("lmerTest", [*lines, *table_lines(recipe, level, "lme4::fixef(fit)", df)])
+
+
+def table_lines(
+    recipe: Recipe, level: float, estimate: str = "coef(fit)", df: str | None = None
+) -> Iterator[str]:
+    """From `fit`, `covariance` and `figures`. A `df` may use `combinations` of the fit's estimates."""
     model = recipe.model
     yield f"estimate <- unname({estimate})" if recipe.explicit else f"estimate <- {estimate}"
+    if df:
+        yield "combinations <- diag(length(estimate))"
     for each in recipe.rescalings:
         yield f"\n# From powers of {each.name} back to plain powers, by the binomial theorem."
         yield f"power <- c({comma_separated(each.powers)})"
@@ -142,12 +182,14 @@ def table_lines(recipe: Recipe, level: float, estimate: str = "coef(fit)") -> It
         yield 'back <- outer(group, group, "==") * outer(power, power, part)'
         yield "estimate <- drop(back %*% estimate)"
         yield "covariance <- back %*% covariance %*% t(back)"
+        if df:
+            yield "combinations <- back %*% combinations"
     yield "\nstd_error <- sqrt(diag(covariance))"
     for column in ("estimate", "std_error"):
         if undefined := recipe.undefined(column):
             rows = comma_separated(at + 1 for at in undefined)
             yield f"{column}[c({rows})] <- NA  # undefined: see the notes above"
-    yield f"df <- {f'{model.covariance.df:.0f}' if model.covariance.df < float('inf') else 'Inf'}"
+    yield f"df <- {df or (f'{model.covariance.df:.15g}' if model.covariance.df < math.inf else 'Inf')}"
     yield "statistic <- estimate / std_error"
     yield f"confidence <- {float(level)!r}"
     yield "margin <- qt((1 + confidence) / 2, df) * std_error"
@@ -204,4 +246,7 @@ def _penalised(recipe: Recipe) -> Iterator[str]:
 FITTINGS: dict[Method, Callable[[Recipe, float], Fitting]] = {
     PLAIN: _plain,
     PENALISED: lambda recipe, _: Fitting("glmnet", list(_penalised(recipe))),
+    FIRTH: _firth,
+    HUBER: _huber,
+    RANDOM_INTERCEPT: _random_intercept,
 }

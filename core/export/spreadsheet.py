@@ -19,6 +19,9 @@ _FIGURES = {
     "r_squared": "R²",
     "adj_r_squared": "Adjusted R²",
     "sigma": "Residual standard deviation",
+    "theta": "Theta",
+    "group_sd": "Standard deviation between groups",
+    "icc": "Intraclass correlation",
     "rmse": "RMSE",
     "log_loss": "Log loss",
     "f_statistic": "F",
@@ -35,6 +38,11 @@ _HEADINGS = {
     "statistic": "Statistic",
     "p_value": "p-value",
     "sum_sq": "Sum of squares",
+    "df_error": "df of the error",
+    "group": "Group",
+    "rows": "Rows",
+    "gap": "Mean gap from the common fit",
+    "effect": "Effect, to add to a typical group's estimate",
 }
 
 
@@ -45,8 +53,12 @@ def workbook(model: Model, notes: Sequence[str] = (), level: float = 0.95) -> by
     tables = {"Coefficients": model.coefficients_at(level), "Summary": _summary(model)}
     if model.has_tests and model.design.terms:
         tables["Term tests"] = (
-            model.anova if model.has_sums_of_squares else model.anova.drop(columns="sum_sq")
+            model.anova
+            if model.has_sums_of_squares and model.has_refits
+            else model.anova.drop(columns="sum_sq")
         )
+    if model.spec.group is not None:
+        tables["Groups"] = model.groups
     texts = [
         f"A {model.family.words.model} of {model.spec.response}, made with Fitline.",
         *describe_method(model, with_defaults=True),
@@ -71,7 +83,12 @@ def workbook(model: Model, notes: Sequence[str] = (), level: float = 0.95) -> by
 
 def _summary(model: Model) -> pd.DataFrame:
     labels = _FIGURES
-    if not model.has_sums_of_squares:
+    if model.family.takes_exposure:
+        labels = labels | {
+            "r_squared": "R² (of the deviance)",
+            "adj_r_squared": "Adjusted R² (of the deviance)",
+        }
+    elif not model.has_sums_of_squares:
         labels = labels | {"r_squared": "R² (McFadden)", "adj_r_squared": "Adjusted R² (McFadden)"}
     elif not model.summary.centred:
         labels = labels | {"r_squared": "R² (uncentred)", "adj_r_squared": "Adjusted R² (uncentred)"}

@@ -7,7 +7,7 @@ from ..arrays import Array
 from ..messages import FitlineError, quoted
 from ..model.model import Model
 from ..solvers.blocks import one_blas_thread
-from .contrasts import estimate_contrasts
+from .contrasts import contrast_df, estimate_contrasts
 from .grid import Grid
 from .requirements import require_tests
 from .tukey import adjusted_p
@@ -39,16 +39,18 @@ def pairwise(model: Model, column: str, level: float = 0.95) -> pd.DataFrame:
         chosen = _clearest(model, means, earlier, later)
         earlier, later = earlier[chosen], later[chosen]
 
-    estimates, errors = estimate_contrasts(model, means[later] - means[earlier])
+    contrasts = means[later] - means[earlier]
+    (estimates, errors), df = estimate_contrasts(model, contrasts), contrast_df(model, contrasts)
     terms = [f"{a} - {b}" for a, b in zip(names[later], names[earlier], strict=True)]
-    table = model.covariance.tests(terms, estimates, errors, level)
+    table = model.covariance.tests(terms, estimates, errors, level, df)
     table.insert(1, "level", names[later])
     table.insert(2, "versus", names[earlier])
     if pairs > 1 and not tied and model.covariance.df > 0:
         from scipy.optimize import brentq
 
-        tail = adjusted_p(len(names), model.covariance.df)
-        bonferroni = model.covariance.critical_value(1 - (1 - level) / pairs)
+        least_df = float(np.fmin.reduce(np.ravel(df)))  # Tukey's distribution takes one for all pairs
+        tail = adjusted_p(len(names), least_df)
+        bonferroni = float(model.covariance.critical_values(1 - (1 - level) / pairs, least_df))
         critical = brentq(lambda t: tail(np.array([t]))[0] - (1 - level), 0, 2 * bonferroni)
         table["p_value"] = tail(np.abs(table["statistic"].to_numpy()))
         table["conf_low"], table["conf_high"] = estimates - critical * errors, estimates + critical * errors

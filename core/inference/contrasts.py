@@ -21,4 +21,9 @@ def contrast_tests(
 ) -> pd.DataFrame:
     """The coefficient table's columns, with `shift` added to each estimate."""
     estimates, errors = estimate_contrasts(model, contrasts)
-    return model.covariance.tests(names, estimates + shift, errors, level)
+    return model.covariance.tests(names, estimates + shift, errors, level, contrast_df(model, contrasts))
+
+
+def contrast_df(model: Model, contrasts: Array) -> Array | float:
+    """Of each contrast's t."""
+    return model.covariance.df_of(contrasts @ model.whitening)

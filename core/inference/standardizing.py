@@ -28,8 +28,10 @@ def standardized(model: Model, level: float = 0.95) -> pd.DataFrame:
     design = model.design if model.spec.penalty is None else build_design(spec, rows)
     anchored = {name for term in design.terms if term.style == "anchored" for name in term.variables}
     units = {name: _units(model, rows.numbers(name), centred=name not in anchored) for name in design.numbers}
+    df = None
     if not model.is_shrunk:
         table = fit_rows(spec, rows, units=units).coefficients
+        df = table["df"].to_numpy() if "df" in table else None
         estimates, errors = table["estimate"].to_numpy(copy=True), table["std_error"].to_numpy()
     else:
         estimates, errors = _rescaled(model, design, units), np.full(design.width, np.nan)
@@ -37,7 +39,7 @@ def standardized(model: Model, level: float = 0.95) -> pd.DataFrame:
         origin, unit = _units(model, model.matrix.observed(), centred=spec.intercept)
         estimates[0] -= origin
         estimates, errors = estimates / unit, errors / unit
-    return model.covariance.tests([column.name for column in design.columns], estimates, errors, level)
+    return model.covariance.tests([column.name for column in design.columns], estimates, errors, level, df)
 
 
 def _units(model: Model, values: Array, *, centred: bool) -> tuple[float, float]:

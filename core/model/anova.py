@@ -21,7 +21,7 @@ Dropped = tuple[int, ...]  # columns
 
 
 def type_two_tests(solved: Solved, covariance: Covariance) -> pd.DataFrame:
-    """F tests; likelihood ratios without a dispersion; Wald tests where errors are robust."""
+    """F tests; likelihood ratios without a dispersion; Wald tests for robust errors and other methods."""
     terms = solved.design.terms
     crossed = [term for term in terms if len(term.variables) > 1]
     outer = [
@@ -30,12 +30,16 @@ def type_two_tests(solved: Solved, covariance: Covariance) -> pd.DataFrame:
     ]
     pairs = [((*containing, *term.span), containing) for term, containing in zip(terms, outer, strict=True)]
     with one_blas_thread():
-        df, statistic, sum_sq = _Tests(solved, covariance).of(pairs)
-    p_value = covariance.joint_p_value(statistic, df)
+        tests = _Tests(solved, covariance)
+        df, statistic, sum_sq = tests.of(pairs)
+    own_df = {}
+    if covariance.satterthwaite is not None:
+        own_df["df_error"] = np.array([tests.error_df(*pair) for pair in pairs])
+    p_value = covariance.joint_p_value(statistic, df, own_df.get("df_error"))
     if solved.family.has_dispersion:
         statistic = statistic / np.maximum(df, 1)
     table = {"df": df, "statistic": statistic, "p_value": p_value, "sum_sq": sum_sq}
-    return pd.DataFrame({"term": [str(term.term) for term in terms], **table})
+    return pd.DataFrame({"term": [str(term.term) for term in terms], **table, **own_df})
 
 
 class _Tests:
@@ -53,13 +57,23 @@ class _Tests:
             for at, pair in enumerate(pairs)
             if df[at] and solved.has_tests and not solved.unbounded[list(pair[0])].any()
         }
-        losses = {(): 0.0} | self._losses({each: contrasts[each] for each in chain(*tested.values()) if each})
+        sets = {each: contrasts[each] for each in chain(*tested.values()) if each}
+        losses = {(): 0.0} | self._losses(sets) if solved.method.maximises_likelihood else None
         for at, (more, less) in tested.items():
-            explained[at] = max(losses[more] - losses[less], 0)
+            if losses is not None:
+                explained[at] = max(losses[more] - losses[less], 0)
             if root is not None:
                 statistic[at] = self._wald(more) - self._wald(less)
         with np.errstate(divide="ignore", invalid="ignore"):
             return df, explained / self.covariance.scale**2 if root is None else statistic, explained
+
+    def error_df(self, more: Dropped, less: Dropped) -> float:
+        kept, whitening = self.solved.solution.kept, self.solved.whitening
+        own = whitening[np.intersect1d(np.setdiff1d(more, less), kept).astype(int)]
+        if not len(own):
+            return np.nan
+        containing = _basis(whitening[np.intersect1d(less, kept).astype(int)])
+        return self.covariance.joint_df(own - own @ containing @ containing.T)
 
     def _contrasts(self, dropped: Dropped) -> Array:
         """Combinations of these coefficients, one a row, that the other columns cannot make up for."""

@@ -11,8 +11,9 @@ from scipy import sparse, special
 from ..arrays import Array
 from ..messages import FitlineError, quoted
 from ..solvers.blocks import Block, map_blocks, sum_blocks
+from ..solvers.random_intercept import Satterthwaite
 from ..solvers.serial import serial_root, usual_lag
-from ..solvers.triangular import triangular_factor, triangulate
+from ..solvers.triangular import solve, triangular_factor, triangulate
 from .high_leverage import NEAR_ONE, high_leverage
 from .solved import Solved, row_norms
 
@@ -37,6 +38,15 @@ class Covariance:
     lone_coordinates: Array | None = None
     # Along a direction where the root is no longer than this, the residuals cancel by construction.
     rounding: float = 0.0
+    # Where each combination has its own degrees of freedom. `df` is then a cautious stand-in.
+    satterthwaite: Satterthwaite | None = None
+
+    def df_of(self, combinations: Array) -> Array | float:
+        """For combinations as `standard_errors` takes them."""
+        return self.df if self.satterthwaite is None else self.satterthwaite.df(combinations)
+
+    def joint_df(self, combinations: Array) -> float:
+        return self.df if self.satterthwaite is None else self.satterthwaite.joint_df(combinations)
 
     def standard_errors(self, combinations: Array) -> Array:
         """Of combinations of the coefficients, one a row, each given as `weights @ fitted.whitening`."""
@@ -61,31 +71,43 @@ class Covariance:
             return np.nan
         return float(np.square(axes @ (fit @ directions) / spreads / self.scale).sum())
 
-    def joint_p_value(self, chi_square: Array | float, count: Array | float) -> Array:
+    def joint_p_value(
+        self, chi_square: Array | float, count: Array | float, df: Array | float | None = None
+    ) -> Array:
         """Of a test of `count` coefficients together: by F wherever one alone is tested by t."""
         if np.isinf(self.df):
             return np.asarray(special.chdtrc(count, chi_square))
-        return np.asarray(special.fdtrc(count, self.df, chi_square / np.maximum(count, 1)))
+        return np.asarray(
+            special.fdtrc(count, self.df if df is None else df, chi_square / np.maximum(count, 1))
+        )
 
     def critical_value(self, level: float) -> float:
-        check_level(level)
-        return float(special.stdtrit(self.df, (1 + level) / 2))
+        return float(self.critical_values(level, self.df))
 
-    def tests(self, names: object, estimates: Array, errors: Array, level: float) -> pd.DataFrame:
-        """The tidy table of estimates with their t or z tests and intervals."""
+    @staticmethod
+    def critical_values(level: float, df: Array | float) -> Array:
+        check_level(level)
+        return np.asarray(special.stdtrit(df, (1 + level) / 2))
+
+    def tests(
+        self, names: object, estimates: Array, errors: Array, level: float, df: Array | float | None = None
+    ) -> pd.DataFrame:
+        """The tidy table of estimates with their t or z tests and intervals, and any `df` of their own."""
+        df = self.df if df is None else df
         errors = np.where(np.isnan(estimates), np.nan, errors)
         with np.errstate(divide="ignore", invalid="ignore"):
             statistic = estimates / errors
-        margin = self.critical_value(level) * errors
+        margin = self.critical_values(level, df) * errors
         return pd.DataFrame(
             {
                 "term": names,
                 "estimate": estimates,
                 "std_error": errors,
                 "statistic": statistic,
-                "p_value": 2 * special.stdtr(self.df, -np.abs(statistic)),
+                "p_value": 2 * special.stdtr(df, -np.abs(statistic)),
                 "conf_low": estimates - margin,
                 "conf_high": estimates + margin,
+                **({} if self.satterthwaite is None else {"df": df}),
             }
         )
 
@@ -100,15 +122,19 @@ def _lengths(rows: Array) -> Array:
     return lengths
 
 
-def wald_beyond(solved: Solved, covariance: Covariance, inner: Callable[[Block], Array], fit: Array) -> float:
-    """The robust chi-square against a smaller model, whose columns `inner` makes, as lmtest::waldtest."""
+def directions_beyond(solved: Solved, inner: Callable[[Block], Array]) -> Array:
+    """The orthonormal directions, one a column, that a smaller model lacks. `inner` makes its columns."""
 
     def work(block: Block) -> tuple[Array]:
         variance = solved.pointwise(block)[1]
         return (block.transposed_times(inner(block) * block.weighted(variance)[:, None]),)
 
-    shared = solved.whitening.T @ sum_blocks(solved.matrix, work)[0]
-    return covariance.wald(fit, np.linalg.qr(shared, mode="complete")[0][:, shared.shape[1] :])
+    root, products = solved.solution.columns_root, sum_blocks(solved.matrix, work)[0][solved.solution.kept]
+    assert root is not None
+    shared = solve(root, products, transposed=True)
+    if root is not solved.triangle:
+        shared = solved.triangle @ solve(root, shared)
+    return np.asarray(np.linalg.qr(shared, mode="complete")[0][:, shared.shape[1] :])
 
 
 def covariance_of(solved: Solved) -> Covariance:

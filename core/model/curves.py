@@ -125,8 +125,7 @@ def adjusted_points(model: Model, name: str, held: Held, positions: Array) -> Ar
     """Each row's response as it would be with the other predictors at `held`: the curve plus its residual."""
     values = {name: model.matrix.rows.subset(positions).numbers(name)}
     on_curve = model.predict(held_frame(held, len(positions), values)).estimate.to_numpy()
-    residual = model.matrix.subset(positions).observed() - model.family.mean(model.linear[positions])
-    return model.family.with_residual(on_curve, residual)
+    return model.family.moved(model.matrix.subset(positions).observed(), model.linear[positions], on_curve)
 
 
 def mean_columns(model: Model) -> Array:

@@ -31,6 +31,8 @@ def fit(
     frequencies: str | None = None,
     weight_power: int = 1,
     time: str | None = None,
+    method: str | None = None,
+    group: str | None = None,
 ) -> Model:
     """Fit a model. Rows with a missing value are left out and counted in the notes."""
     spec = Spec(
@@ -47,6 +49,8 @@ def fit(
         frequencies=frequencies,
         weight_power=weight_power,
         time=time,
+        method=method,
+        group=group,
     )
     return fit_spec(frame, spec)
 

@@ -26,7 +26,7 @@ def row_table(solved: Solved) -> pd.DataFrame:
             drop /= np.maximum(solved.solution.deviance - drop, 0) / df_without
         table = {
             "fitted": solved.family.mean(solved.linear),
-            "residual": residual,
+            "residual": residual * solved.family.residual_per_score(solved.linear),
             "leverage": leverage,
             "studentized": np.copysign(np.sqrt(drop), residual),
             "cooks_distance": pearson * leverage / (free * solved.dispersion * solved.solution.df),

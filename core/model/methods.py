@@ -1,21 +1,34 @@
-"""Each method's solution and covariance. core/specs/methods.py says what each allows."""
+"""Each method's solution, and what follows from it. core/specs/methods.py says what each allows."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
 from ..design.matrix import DesignMatrix
+from ..solvers.firth import firth
+from ..solvers.huber import huber
 from ..solvers.least_squares import Solution, least_squares
 from ..solvers.penalised import LikelihoodProblem, Problem, Shape, SquaresProblem
 from ..solvers.roots import root_of
-from ..specs.methods import PENALISED, PLAIN
+from ..specs.methods import FIRTH, HUBER, PENALISED, PLAIN, RANDOM_INTERCEPT
+from . import groups, resistant
 from .covariance import NO_COVARIANCE, Covariance, covariance_of
+from .influence import row_table
 from .refinement import refined
 from .solved import Solved
+from .summary import Summary
 
 
 class Fitter(NamedTuple):
     solution: Callable[[DesignMatrix], Solution]
     covariance: Callable[[Solved], Covariance]
+    summary: Callable[[Solved, Summary], Summary] = lambda _, plain: plain
+    rows: Callable[[Solved], pd.DataFrame] = row_table
+    # A response on which least squares gives the same coefficients, and residuals that checks can read.
+    steadied: Callable[[Solved], Array] | None = None
 
 
 def solve_matrix(matrix: DesignMatrix) -> Solution:
@@ -49,4 +62,12 @@ def shape_of(matrix: DesignMatrix) -> Shape:
 FITTERS = {
     PLAIN: Fitter(_plain, covariance_of),
     PENALISED: Fitter(_penalised, lambda _: NO_COVARIANCE),
+    FIRTH: Fitter(
+        lambda matrix: firth(matrix, matrix.design.family.pointwise),
+        lambda solved: Covariance(1.0, np.eye(len(solved.solution.kept)), np.inf),
+    ),
+    HUBER: Fitter(huber, resistant.covariance, resistant.summary, resistant.rows, resistant.steadied),
+    RANDOM_INTERCEPT: Fitter(
+        groups.solution, groups.covariance, groups.summary, groups.rows, groups.steadied
+    ),
 }

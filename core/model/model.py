@@ -14,7 +14,7 @@ from ..messages import Note
 from ..specs.families.family import Loss, Words
 from .anova import type_two_tests
 from .covariance import Covariance
-from .influence import row_table
+from .groups import group_table
 from .methods import FITTERS
 from .notes import notes_on
 from .prediction import Ranges, fitted_ranges, predict
@@ -45,7 +45,12 @@ class Model(Solved):
 
     @property
     def has_prediction_intervals(self) -> bool:
-        return self.has_tests and self.family.has_dispersion
+        return self.has_tests and self.family.has_dispersion and self.method.trusts_scatter
+
+    @property
+    def has_refits(self) -> bool:
+        """The bootstrap, leave-one-out error and added-variable plots follow from the fit."""
+        return self.method.maximises_likelihood
 
     @property
     def has_t_tests(self) -> bool:
@@ -169,16 +174,22 @@ class Model(Solved):
 
     def coefficients_at(self, level: float) -> pd.DataFrame:
         """The coefficient table with intervals at another confidence level."""
-        errors = self.covariance.standard_errors(self.to_user @ self.whitening)
-        return self.covariance.tests(self.coefficient_names, self.estimates, errors, level)
+        combinations = self.to_user @ self.whitening
+        errors, df = self.covariance.standard_errors(combinations), self.covariance.df_of(combinations)
+        return self.covariance.tests(self.coefficient_names, self.estimates, errors, level, df)
 
     @cached_property
     def summary(self) -> Summary:
-        return summarise(self, self.covariance)
+        return FITTERS[self.method].summary(self, summarise(self, self.covariance))
 
     @cached_property
     def rows(self) -> pd.DataFrame:
-        return row_table(self)
+        return FITTERS[self.method].rows(self)
+
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        """Of a model with a random intercept."""
+        return group_table(self)
 
     @cached_property
     def anova(self) -> pd.DataFrame:

@@ -1,15 +1,17 @@
 """Tests between models on the same rows, where one is a special case of the other."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from ..solvers.blocks import map_blocks
 from ..solvers.least_squares import share_outside
 from ..solvers.triangular import column_norms
-from .covariance import wald_beyond
+from .covariance import directions_beyond
 from .model import Model
 
 _COLUMNS = ["smaller", "larger", "test", "df", "df_residual", "statistic", "p_value"]
@@ -18,19 +20,39 @@ _COLUMNS = ["smaller", "larger", "test", "df", "df_residual", "statistic", "p_va
 def nested_tests(models: Mapping[str, Model]) -> pd.DataFrame:
     """One row per nested pair, smaller model first, as R's anova(smaller, larger)."""
     by_size = sorted(models.items(), key=lambda item: item[1].solution.df)
-    return pd.DataFrame(
-        [
-            (small_name, large_name, *_test(small, large))
-            for (small_name, small), (large_name, large) in permutations(by_size, 2)
-            if _is_nested(small, large)
-        ],
-        columns=_COLUMNS,
-    )
+    lines = []
+    for (small_name, small), (large_name, large) in permutations(by_size, 2):
+        if _is_nested(small, large):
+            lines.append((small_name, large_name, *_test(small, large)))
+        elif _adds_a_variance(small, large):
+            lines.append((small_name, large_name, *_boundary_test(small, large)))
+    return pd.DataFrame(lines, columns=_COLUMNS)
+
+
+def _adds_a_variance(small: Model, large: Model) -> bool:
+    """The same terms, with a random intercept or with theta."""
+    if not small.method.maximises_likelihood or small.spec.has_robust_errors or large.is_separated:
+        return False
+    adds_theta = large.family.shape_parameters > small.family.shape_parameters
+    plain = replace(large.spec, group=None, family=small.spec.family if adds_theta else large.spec.family)
+    return plain == small.spec != large.spec
+
+
+def _boundary_test(small: Model, large: Model) -> tuple[str, int, float, float, float]:
+    """A variance cannot be negative, so chance gives a ratio of zero half the time (Self and Liang)."""
+    statistic = _likelihood_ratio(small, large)
+    p_value = float(special.chdtrc(1, statistic)) / 2 if statistic > 1e-9 else 1.0
+    return "likelihood ratio, one-sided", 1, np.nan, statistic, p_value
+
+
+def _likelihood_ratio(small: Model, large: Model) -> float:
+    return max(2 * (large.summary.log_likelihood - small.summary.log_likelihood), 0)
 
 
 def _is_nested(small: Model, large: Model) -> bool:
     """By the columns' span, so that neither coding nor spelling matters: x lies within Factor(x)."""
-    alike = (small.spec.response, small.spec.exposure) == (large.spec.response, large.spec.exposure)
+    shared = ("response", "exposure", "family", "method", "group")
+    alike = all(getattr(small.spec, name) == getattr(large.spec, name) for name in shared)
     comparable = alike and small.has_tests and large.has_tests
     if not comparable or small.solution.df >= large.solution.df:
         return False
@@ -51,24 +73,29 @@ def _is_nested(small: Model, large: Model) -> bool:
 
 def _test(small: Model, large: Model) -> tuple[str, int, float, float, float]:
     df, covariance = round(large.solution.df - small.solution.df), large.covariance
-    robust = covariance.root is not None
+    by_wald, df_error = covariance.root is not None, covariance.df
     if large.solution.separated:
         statistic = np.nan
-    elif robust:
-        statistic = _wald(small, large)
+    elif by_wald:
+        statistic, df_error = _wald(small, large)
+    elif large.family.shape_parameters:  # each has its own theta, so their deviances do not compare
+        statistic = _likelihood_ratio(small, large)
     else:
         with np.errstate(divide="ignore", invalid="ignore"):
             statistic = np.maximum(small.solution.deviance - large.solution.deviance, 0) / covariance.scale**2
-    p_value = float(covariance.joint_p_value(statistic, df))
+    p_value = float(covariance.joint_p_value(statistic, df, df_error))
+    by_f, by_chi_square = ("Wald F", "Wald") if by_wald else ("F", "likelihood ratio")
+    if by_wald and large.spec.has_robust_errors:
+        by_f, by_chi_square = "robust F", "robust Wald"
     if large.family.has_dispersion:
-        return "robust F" if robust else "F", df, covariance.df, statistic / df, p_value
-    return "robust Wald" if robust else "likelihood ratio", df, np.nan, statistic, p_value
+        return by_f, df, df_error, statistic / df, p_value
+    return by_chi_square, df, df_error if np.isfinite(df_error) else np.nan, statistic, p_value
 
 
-def _wald(small: Model, large: Model) -> float:
-    fit = large.whitened_coefficients
+def _wald(small: Model, large: Model) -> tuple[float, float]:
+    """The chi-square, as lmtest::waldtest, and the df of its error."""
+    fit, covariance = large.whitened_coefficients, large.covariance
     if not small.spec.intercept:  # then nothing in it absorbs the response's centre
         fit = fit + large.triangle[:, 0] * large.design.response_centre
-    return wald_beyond(
-        large, large.covariance, lambda block: small.matrix.block(block.where).times(small.whitening), fit
-    )
+    tested = directions_beyond(large, lambda block: small.matrix.block(block.where).times(small.whitening))
+    return covariance.wald(fit, tested), covariance.joint_df(tested.T)

@@ -17,11 +17,26 @@ _MOST_NAMED = 8
 _EVENT = "The model gives the probability that {response} is {event} rather than {other}."
 _COMPLETE_SEPARATION = (
     "Separation: {terms} can predict every row without error, so no finite estimate exists for the "
-    "coefficients and no p-value is shown. A ridge penalty gives finite estimates."
+    "coefficients and no p-value is shown. Firth's method or a ridge penalty gives finite estimates."
 )
 _PARTIAL_SEPARATION = (
     "Separation: {terms} can predict some rows without error, so no finite estimate exists for some "
-    "coefficients and no p-value is shown. A ridge penalty gives finite estimates."
+    "coefficients and no p-value is shown. Firth's method or a ridge penalty gives finite estimates."
+)
+_ONLY_ZEROS = (
+    "{response} is 0 in every row with {levels}. That rate is estimated as 0, so some coefficients have no "
+    "finite estimate and no p-value. Merge those rows with another level, or leave them out."
+)
+_ZEROS_APART = (
+    "{terms} can set apart some rows in which {response} is always 0, so some coefficients have no finite "
+    "estimate and no p-value. Remove a term, or leave those rows out."
+)
+_NO_THETA = (
+    "The counts vary no more than a Poisson model allows, so theta is infinite and this is the Poisson fit."
+)
+_NO_GROUP_VARIANCE = (
+    "The groups of {group} differ no more than chance allows, so their variance is estimated as zero and "
+    "this is the least-squares fit."
 )
 _LONE_ROW = "Row {labels} has leverage 1, so HC3 errors are undefined for what rests on that alone."
 _LONE_ROWS = "Rows {labels} have leverage 1, so HC3 errors are undefined for what rests on that alone."
@@ -50,7 +65,11 @@ def notes_on(solved: Solved, summary: Summary, covariance: Covariance) -> Iterat
         yield Note("event", text, (name,))
     yield from _redundancies(solved)
     if solved.solution.separated:
-        yield _separation(solved)
+        yield _separation(solved) if solved.family.has_classes else _only_zeros(solved)
+    if summary.theta == np.inf:
+        yield Note("no_variance", _NO_THETA)
+    if summary.group_sd == 0:
+        yield Note("no_variance", _NO_GROUP_VARIANCE.format(group=quoted(solved.spec.group)))
     if solved.has_tests and solved.df_residual <= 0:
         text = "There are no more rows than coefficients, so the fit is exact and nothing can be tested."
         yield Note("exact", text)
@@ -62,7 +81,7 @@ def notes_on(solved: Solved, summary: Summary, covariance: Covariance) -> Iterat
             "Without an intercept R² is uncentred: it compares the fit with zero, not with the mean, "
             "and cannot be ranked against an ordinary R².",
         )
-    if covariance.root is not None:
+    if covariance.root is not None and solved.spec.has_robust_errors:
         yield from _undefined_errors(solved, covariance)
 
 
@@ -154,6 +173,26 @@ def _empty_cells(solved: Solved, term: EncodedTerm) -> Note | None:
     return Note("empty_cell", text, tuple(names)) if named else None
 
 
+def levels_of_zeros(solved: Solved) -> dict[str, list[str]]:
+    """Per factor, the levels whose every row has a response of zero."""
+    nonzero, found = solved.matrix.rows.subset(np.flatnonzero(solved.matrix.observed())), {}
+    for name, levels in solved.design.levels.items():
+        present = nonzero.level_counts(name)
+        if empty := [level for level in levels if level not in present]:
+            found[name] = empty
+    return found
+
+
+def _only_zeros(solved: Solved) -> Note:
+    response = quoted(solved.spec.response_column)
+    if found := levels_of_zeros(solved):
+        levels = listed(f"{quoted(name)} = {quoted(level)}" for name, own in found.items() for level in own)
+        return Note("separation", _ONLY_ZEROS.format(response=response, levels=levels), tuple(found))
+    terms = [term for term in solved.design.terms if solved.unbounded[term.span].any()]
+    text = _ZEROS_APART.format(terms=listed(quoted(term.term) for term in terms), response=response)
+    return Note("separation", text, _columns_of(terms))
+
+
 def _separation(solved: Solved) -> Note:
     terms = [term for term in solved.design.terms if solved.unbounded[term.span].any()]
     complete = solved.solution.deviance < 1e-4
@@ -168,7 +207,7 @@ def _separation(solved: Solved) -> Note:
 
 def _separates_alone(solved: Solved, term: EncodedTerm, completely: bool) -> bool:
     rows, event = solved.matrix.rows, solved.matrix.observed() == 1
-    if len(term.variables) > 1 or not solved.family.has_classes:
+    if len(term.variables) > 1:
         return False
     if term.factors:
         codes = rows.take(rows.columns.categories(term.factors[0].column)[0])

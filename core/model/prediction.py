@@ -12,6 +12,7 @@ from ..messages import FitlineError, listed, quoted
 from ..solvers.blocks import Block, map_blocks, map_slices
 from ..specs.terms import column_of
 from .covariance import Covariance
+from .groups import predict_within_groups
 from .row_notes import RowNote, note_column, noted_rows
 from .solved import Solved
 
@@ -53,6 +54,8 @@ def predict(
         warnings.append(RowNote(unweighted, ["The prediction interval assumes a weight of 1."]))
     if (name := solved.spec.exposure) is not None:
         warnings.append(_scale_by_exposure(table, columns, name))
+    if solved.spec.group is not None:
+        warnings.append(predict_within_groups(solved, covariance, rows, table, level, weights))
     note = note_column(refusals + warnings, len(new))
     return pd.DataFrame(
         {**dict(zip(_COLUMNS, table, strict=True)), "note": note}, index=new.index, copy=False
@@ -63,15 +66,20 @@ def _scale_by_exposure(table: Array, columns: Columns, name: str) -> RowNote:
     """In place. Returns the note for the rows that have no exposure."""
     if name not in columns.frame.columns:
         return RowNote(np.arange(table.shape[1]), [f"The estimate is for {quoted(name)} = 1."])
-    exposures = columns.numbers(name)
+    if columns.is_numeric(name):
+        exposures = columns.numbers(name)
+    else:
+        exposures = pd.to_numeric(columns.series(name).astype(object), errors="coerce").to_numpy(np.float64)
     usable = np.isfinite(exposures) & (exposures >= 0)
     table *= np.where(usable, exposures, np.nan)
-    return RowNote(np.flatnonzero(~usable), [f"The exposure {quoted(name)} is missing or negative."])
+    return RowNote(
+        np.flatnonzero(~usable), [f"The exposure {quoted(name)} is missing, negative or not a number."]
+    )
 
 
 def _precision_weights(solved: Solved, columns: Columns) -> Array | None:
     name = solved.spec.weights
-    if name is None or not solved.family.has_dispersion:
+    if name is None or not (solved.family.has_dispersion and solved.method.trusts_scatter):
         return None
     if name not in columns.frame.columns:
         return np.full(len(columns.frame), np.nan)
@@ -87,7 +95,7 @@ def _evaluate(
     table = np.empty((len(_COLUMNS), len(rows.columns.frame)))
     if rows.positions is not None:
         table[:] = np.nan
-    noise = solved.dispersion if solved.family.has_dispersion else np.nan
+    noise = solved.dispersion if solved.family.has_dispersion and solved.method.trusts_scatter else np.nan
     scale = np.nan if solved.solution.separated else covariance.scale
     directions = np.column_stack([solved.internal, solved.whitening])
 

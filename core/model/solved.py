@@ -40,9 +40,9 @@ class Solved:
     def spec(self) -> Spec:
         return self.design.spec
 
-    @property
+    @cached_property
     def family(self) -> Family:
-        return self.design.family
+        return self.design.family.at(self.solution)
 
     @property
     def method(self) -> Method:

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Array
 from ..solvers.least_squares import share_outside
 from ..specs.families.family import Totals
-from .covariance import Covariance, wald_beyond
+from .covariance import Covariance, directions_beyond
 from .solved import Solved
 
 
@@ -39,6 +39,12 @@ class Summary:
     log_loss: float = math.nan
     cox_snell: float = math.nan
     nagelkerke: float = math.nan
+    df_error: float = math.nan  # of the F test of all terms
+    theta: float = math.nan  # of a negative binomial model; infinite without overdispersion
+    groups: float = math.nan
+    group_sd: float = math.nan
+    icc: float = math.nan  # the groups' share of the unexplained variance
+    reml: float = math.nan  # -2 × the restricted log-likelihood, which ranks no models
 
 
 def summarise(solved: Solved, covariance: Covariance) -> Summary:
@@ -55,7 +61,7 @@ def summarise(solved: Solved, covariance: Covariance) -> Summary:
         deviance = null
     df_model = max(df - centred, 0)
     testable = solved.has_tests and df_model > 0 and not solved.solution.separated
-    explained = max(null - deviance, 0)
+    explained, df_error = max(null - deviance, 0), covariance.df
 
     with np.errstate(divide="ignore", invalid="ignore"):
         if not testable:
@@ -63,7 +69,9 @@ def summarise(solved: Solved, covariance: Covariance) -> Summary:
         elif covariance.root is None:
             chi_square = explained / solved.dispersion
         else:
-            chi_square = _overall_wald(solved, covariance, centred)
+            tested = _beyond_a_constant(solved, centred)
+            chi_square = covariance.wald(solved.whitened_coefficients, tested)
+            df_error = covariance.joint_df(tested.T)
         totals = Totals(n, total_weight, df_residual, df_model, deviance, null)
         log_likelihood = _log_likelihood(solved, deviance, observed)
         own: dict[str, Any] = family.figures(totals) | {"adj_r_squared": family.adjusted_r_squared(totals)}
@@ -71,10 +79,11 @@ def summarise(solved: Solved, covariance: Covariance) -> Summary:
             own["f_statistic"] = np.divide(chi_square, df_model)
         if "rmse" not in own:
             own["rmse"] = np.sqrt(np.average((observed - family.mean(solved.linear)) ** 2, weights=weights))
-    parameters = df + family.has_dispersion
+    parameters = df + family.has_dispersion + family.shape_parameters
     own |= {
-        "p_value": covariance.joint_p_value(chi_square, df_model),
+        "p_value": covariance.joint_p_value(chi_square, df_model, df_error),
         "chi_square": chi_square,
+        "df_error": df_error,
         "deviance": deviance,
         "null_deviance": null,
         "r_squared": explained / null if solved.has_tests else 1 - deviance / null,
@@ -96,12 +105,12 @@ def _log_likelihood(solved: Solved, deviance: float, observed: Array) -> float:
     return matrix.cases * family.log_likelihood(deviance / matrix.cases, observed[:1], weight)
 
 
-def _overall_wald(solved: Solved, covariance: Covariance, centred: bool) -> float:
-    fit = solved.whitened_coefficients
+def _beyond_a_constant(solved: Solved, centred: bool) -> Array:
+    """The orthonormal directions that the test of all terms is about, one a column."""
     if centred and not solved.spec.intercept:
-        return wald_beyond(solved, covariance, lambda block: np.ones((len(block.response), 1)), fit)
+        return directions_beyond(solved, lambda block: np.ones((len(block.response), 1)))
     # The factor is triangular, so an intercept takes the first coordinate alone.
-    return covariance.wald(fit, np.eye(len(fit))[:, int(centred) :])
+    return np.eye(len(solved.solution.kept))[:, int(centred) :]
 
 
 def _holds_a_constant(solved: Solved) -> bool:

@@ -17,9 +17,10 @@ class Change(NamedTuple):
     statistic: float
     df: float
     p_value: float
+    df_error: float
 
     def sentence(self, larger: Model) -> str:
-        test = joint_test(larger, self.statistic, self.df, self.p_value)
+        test = joint_test(larger, self.statistic, self.df, self.p_value, self.df_error)
         return f"Compared with {self.versus}, {in_a_list([f'ΔR² = {share(self.r_squared)}', test])}."
 
 
@@ -34,7 +35,7 @@ def changes(models: Mapping[str, Model]) -> dict[str, Change]:
                 if len(tests):
                     # From the deviances, since one R² may be centred and the other not.
                     gain = (small.summary.deviance - large.summary.deviance) / large.summary.null_deviance
-                    test = tests[["statistic", "df", "p_value"]].iloc[0]
+                    test = tests[["statistic", "df", "p_value", "df_residual"]].iloc[0]
                     found[name] = Change(earlier, max(gain, 0), *map(float, test))
                     break
     return found

@@ -39,6 +39,8 @@ def anova_frame(model: Model) -> pd.DataFrame:
         table = table.assign(statistic=as_f(model, table["statistic"].to_numpy(), table["df"].to_numpy()))
         statistic = f"F(df, {degrees(model.covariance.df)})"
     tests = {"df": "df", "statistic": statistic, "p_value": "p"}
+    if "df_error" in table:
+        tests = {"df": "df", "df_error": "Error df", "statistic": "F", "p_value": "p"}
     # Only least squares parts the variation into sums that mean something.
     if not (model.has_sums_of_squares and model.method.maximises_likelihood):
         return headed(table, headings | tests)

@@ -108,7 +108,7 @@ def _term(model: Model, at: int, rows: list[Any], level: float) -> Iterator[str]
 
 def _whole_term(model: Model, at: int, level: float) -> Iterator[str]:
     found = model.anova.iloc[at]
-    if test := joint_test(model, found["statistic"], found["df"], found["p_value"]):
+    if test := joint_test(model, found["statistic"], found["df"], found["p_value"], found.get("df_error")):
         if found["p_value"] < 1 - level:
             yield f"The term {found['term']} was significant, {test}."
         else:

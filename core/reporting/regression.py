@@ -251,7 +251,7 @@ class _SideBySide(_Layout):
         cells: dict[str, Cell] = {
             "ΔR²": Number(fixed(change.r_squared, self._places)),
             "F for the change" if by_f else "χ² for the change": statistic,
-            "df": f"{degrees(change.df)}, {degrees(model.covariance.df)}" if by_f else degrees(change.df),
+            "df": f"{degrees(change.df)}, {degrees(change.df_error)}" if by_f else degrees(change.df),
             "p": Number(p_text(change.p_value)),
         }
         if any(names[names.index(each) - 1] != own.versus for each, own in self.changes.items()):

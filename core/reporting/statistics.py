@@ -57,13 +57,15 @@ def as_f(model: Model, statistic: Any, df: Any) -> Any:
     return statistic if model.has_sums_of_squares else statistic / np.maximum(df, 1)
 
 
-def joint_test(model: Model, statistic: float, df: float, p_value: float) -> str:
+def joint_test(
+    model: Model, statistic: float, df: float, p_value: float, df_error: float | None = None
+) -> str:
     """By F wherever one coefficient is tested by t. Empty where there is no test."""
     if math.isnan(p_value):
         return ""
     if not model.has_t_tests:
         return f"χ²({degrees(df)}) = {fixed(statistic, 2)}, {p_clause(p_value)}"
-    name = f"F({degrees(df)}, {degrees(model.covariance.df)})"
+    name = f"F({degrees(df)}, {degrees(model.covariance.df if df_error is None else df_error)})"
     return f"{name} = {fixed(as_f(model, statistic, df), 2)}, {p_clause(p_value)}"
 
 
@@ -74,7 +76,7 @@ def coefficient_test(model: Model, row: Any, level: float) -> str:
     estimate = f"{ratio or 'b'} = {figures.estimate}"
     if math.isnan(row.p_value):
         return estimate
-    name = f"t({degrees(model.covariance.df)})" if model.has_t_tests else "z"
+    name = f"t({degrees(getattr(row, 'df', model.covariance.df))})" if model.has_t_tests else "z"
     interval = f"{percent(level)} CI {figures.interval}"
     return in_a_list([estimate, interval, f"{name} = {fixed(row.statistic, 2)}", p_clause(row.p_value)])
 
@@ -87,10 +89,14 @@ def fit_statistics(model: Model) -> str:
     if model.has_sums_of_squares and math.isfinite(summary.adj_r_squared):
         items.append(f"adjusted R² = {share(summary.adj_r_squared)}")
     statistic = summary.f_statistic if model.has_sums_of_squares else summary.chi_square
-    return in_a_list([*items, joint_test(model, statistic, summary.df_model, summary.p_value)])
+    return in_a_list(
+        [*items, joint_test(model, statistic, summary.df_model, summary.p_value, summary.df_error)]
+    )
 
 
 def r_squared_name(model: Model) -> str:
+    if model.family.takes_exposure:
+        return model.words.r_squared
     if not model.has_sums_of_squares:
         return "McFadden's R²"
     return "R²" if model.summary.centred else "Uncentred R²"

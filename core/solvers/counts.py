@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -118,7 +119,8 @@ def _with_expected_curvature(matrix: Matrix, solution: Solution, theta: float) -
     pointwise, at = partial(negative_binomial_pointwise, theta=theta), solution.coefficients
     here = evaluate(matrix, pointwise, at, at)
     r = curvature(matrix, pointwise, at, solution.kept, here)
-    return CountSolution(**vars(solution) | {"deviance": here.deviance, "r": r, "theta": theta})
+    fields: dict[str, Any] = vars(solution) | {"deviance": here.deviance, "r": r, "theta": theta}
+    return CountSolution(**fields)
 
 
 def _counts_and_means(coefficients: Array, block: Block) -> tuple[Array, Array, Array | None]:

@@ -28,6 +28,11 @@ class Solution:
     def redundant(self) -> Array:
         return np.delete(np.arange(len(self.coefficients)), self.kept)
 
+    @property
+    def columns_root(self) -> Array | None:
+        """R of the kept columns under the rows' own weights, even where the rows are not independent."""
+        return self.r
+
 
 def row_products(matrix: Blocks, rotation: Array | None = None) -> Array:
     """The weighted cross-products of [Z, y], or of [Z, y] @ rotation."""

@@ -25,7 +25,7 @@ _SHORT_STEP = 0.5
 _STALLS_TO_TEST, _MOST_SHORT_STALLS, _MOST_STALLS = 3, 8, 125
 _NO_GAIN = 1e-12  # of the deviance
 _STILL_MISSED = 1e4  # a row's deviance in a stalled fit, in units of no gain
-_FAR = 200.0  # a linear predictor that is as good as infinite
+_ENDLESS = 200.0  # a linear predictor at which a row that can be fitted perfectly has no deviance left
 _LEAST_DAMPING, _DAMPING_STEP = 1e-18, 30
 LEAST_VARIANCE = 1e-30
 _SUBSAMPLE, _RUN = 16, 32
@@ -161,7 +161,7 @@ def _is_separated(
         residual, _, deviance = pointwise(block.response, linear)
         signs = np.sign(residual)
         # A row whose best fit is finite, such as a count above zero, gains from no endless move.
-        finite = pointwise(block.response, np.copysign(_FAR, residual))[2] > no_gain
+        finite = pointwise(block.response, np.copysign(_ENDLESS, residual))[2] > no_gain
         missed = finite | (block.weighted(deviance) > _STILL_MISSED * no_gain)
         return signs, missed, not finite.any() and (signs * linear).min() > 1
 

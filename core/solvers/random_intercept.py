@@ -5,8 +5,9 @@ ratio / (1 + ratio n) ssᵀ off the cross-products of [Z, y]. So one more pass t
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property, partial
 
 import numpy as np
 from scipy import sparse
@@ -33,13 +34,27 @@ class Satterthwaite:
     growth: Array  # of the covariance with the ratio, in the coordinates where it is the identity
     uncertainty: Array  # half the covariance of the ratio and the log of the residual variance
 
-    def df(self, combinations: Array) -> Array:
-        """One for each row, which is a combination in those coordinates."""
-        with np.errstate(divide="ignore", invalid="ignore"):
-            unit = combinations / np.abs(combinations).max(axis=1, keepdims=True, initial=0)
-            slope = np.einsum("ij,ij->i", unit @ self.growth, unit) / np.einsum("ij,ij->i", unit, unit)
+    def growths(self, combinations: Array) -> Array:
+        """Of each row's variance, where a row is a combination in those coordinates."""
+        return np.asarray(np.einsum("ij,ij->i", combinations @ self.growth, combinations))
+
+    def df_at(self, slope: Array) -> Array:
+        """Of a variance whose logarithm grows so fast with the ratio."""
         (of_ratio, shared), (_, of_variance) = self.uncertainty
         return np.asarray(1 / (of_ratio * slope**2 + 2 * shared * slope + of_variance))
+
+    def df(self, combinations: Array) -> Array:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            unit = combinations / np.abs(combinations).max(axis=1, keepdims=True, initial=0)
+            return self.df_at(self.growths(unit) / np.einsum("ij,ij->i", unit, unit))
+
+    def joint_df(self, combinations: Array) -> float:
+        """Of an F test of them all (Fai and Cornelius, 1996)."""
+        each = self.df(np.linalg.svd(combinations, full_matrices=False)[2])
+        if np.ptp(each) < 1e-8:
+            return float(each.mean())
+        mean = (each / (each - 2)).sum()
+        return 2.0 if each.min() <= 2 else float(2 * mean / (mean - len(each)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,26 +63,46 @@ class GroupSolution(Solution):
 
     ratio: float
     criterion: float  # -2 × the restricted log-likelihood of the solver's columns, less the weights' part
+    unrestricted_criterion: Callable[[], float]  # the same at the maximum of the ordinary likelihood
+    plain_r: Array
+    groups: Array  # the codes that occur, in order
     sizes: Array  # each group's total weight
     gaps: Array  # each group's mean residual from the common fit
     means: Array  # each group's mean of each column of Z
     satterthwaite: Satterthwaite
 
     @property
+    def columns_root(self) -> Array:
+        return self.plain_r
+
+    def places(self, codes: Array) -> Array:
+        """Where each code is among `groups`, or -1."""
+        lookup = np.full(max(int(codes.max(initial=0)), int(self.groups[-1])) + 1, -1)
+        lookup[self.groups] = np.arange(len(self.groups))
+        return lookup.take(codes)
+
+    @cached_property
+    def uncertainties(self) -> Array:
+        """The variance of each effect, given the rows, over the residual variance."""
+        return self.ratio / (1 + self.ratio * self.sizes)
+
+    @cached_property
     def reliability(self) -> Array:
         """The share of its own gap that each group keeps."""
         return self.ratio * self.sizes / (1 + self.ratio * self.sizes)
 
-    @property
+    @cached_property
     def effects(self) -> Array:
         return np.asarray(self.reliability * self.gaps)
 
 
 def random_intercept(matrix: Matrix, codes: Array, name: str = "the group") -> GroupSolution:
-    """`codes` numbers each row's group from 0, leaving none out. `name` is for messages."""
+    """`codes` names each row's group by a whole number, zero or more. `name` is for messages."""
     plain = least_squares(matrix)
     assert plain.factor is not None
-    count, rank = int(codes.max()) + 1, len(plain.kept)
+    occurs = np.bincount(codes) > 0
+    groups, rank = np.flatnonzero(occurs), len(plain.kept)
+    count, codes = len(groups), codes if occurs.all() else (occurs.cumsum() - 1)[codes]
     if count < 2:
         raise FitlineError(f"A random intercept needs two or more groups, and {name} has one.")
     if count == matrix.n:
@@ -105,7 +140,10 @@ def random_intercept(matrix: Matrix, codes: Array, name: str = "the group") -> G
     return GroupSolution(
         **vars(fit),
         ratio=ratio,
-        criterion=profile.criterion(ratio, r),
+        criterion=profile.criterion(ratio, r.diagonal()),
+        unrestricted_criterion=partial(profile.unrestricted_criterion, float(factor[-1, -1])),
+        plain_r=factor[:-1, :-1],
+        groups=groups,
         sizes=sizes,
         gaps=means[:, -1] - means[:, :-1] @ coefficients,
         means=means[:, :-1],
@@ -164,23 +202,33 @@ class _Profile:
     def root(self, ratio: float) -> Array:
         return np.asarray(lapack.dpotrf(self.within + self._between(self._precisions(ratio)))[0])
 
-    def criterion(self, ratio: float, r: Array) -> float:
-        logs = 2 * np.log(np.abs(r.diagonal()))
-        spread = self.df * (1 + math.log(2 * math.pi / self.df) + logs[-1])
-        return float(np.log1p(ratio * self.sizes).sum() + logs[:-1].sum() + spread)
+    def criterion(self, ratio: float, diagonal: Array, restricted: bool = True) -> float:
+        """From the diagonal of the root, in any coordinates."""
+        logs, df = 2 * np.log(np.abs(diagonal)), self.df if restricted else self.n
+        spread = df * (1 + math.log(2 * math.pi / df) + logs[-1])
+        return float(np.log1p(ratio * self.sizes).sum() + spread + (logs[:-1].sum() if restricted else 0))
 
-    def _slope(self, ratio: float) -> float:
-        """Of the restricted log-likelihood, doubled."""
+    def unrestricted_criterion(self, unit: float) -> float:
+        """`unit` is the length of the least-squares residuals, which these coordinates make 1."""
+        ratio = self.best_ratio(_MOST_RATIO, restricted=False)
+        return self.criterion(ratio, unit * self.root(ratio).diagonal(), restricted=False)
+
+    def _slope(self, ratio: float, restricted: bool) -> float:
+        """Of the log-likelihood in the ratio's logarithm, doubled."""
         precisions = self._precisions(ratio)
         shares = np.square(precisions) @ np.square(self.means @ invert(self.root(ratio)))
-        return float(shares[:-1].sum() + self.df * shares[-1] - precisions.sum())
+        gain = shares[:-1].sum() + self.df * shares[-1] if restricted else self.n * shares[-1]
+        return ratio * float(gain - precisions.sum())
 
-    def best_ratio(self, most: float) -> float:
+    def best_ratio(self, most: float, restricted: bool = True) -> float:
         """Uphill from the best of a few, since unequal groups can give the likelihood two peaks."""
         unit = 1 / float(self.sizes.mean())
-        guess = min(_TRIED_RATIOS * unit, key=lambda ratio: self.criterion(ratio, self.root(ratio)))
+        guess = min(
+            _TRIED_RATIOS * unit,
+            key=lambda ratio: self.criterion(ratio, self.root(ratio).diagonal(), restricted),
+        )
         lowest = math.log(_LEAST_RATIO * unit)
-        slope = cache(lambda logged: math.exp(logged) * self._slope(math.exp(logged)))
+        slope = cache(lambda logged: self._slope(math.exp(logged), restricted))
         best = downward_crossing(slope, math.log(guess), 1.2, lowest, math.log(most * unit))
         return 0.0 if best <= lowest else math.exp(best)
 

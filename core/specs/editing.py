@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from .spec import Penalty, Spec
 from .terms import Factor, Interaction, Log, Part, Poly, Term, column_of, parts_of, variable_of
@@ -13,7 +14,10 @@ def with_response(spec: Spec, name: str) -> Spec:
         return spec
     rest = tuple(term for term in spec.terms if name not in _columns(term))
     spec = with_weights(spec, None) if spec.weights == name else spec
-    spec = replace(spec, frequencies=None) if spec.frequencies == name else spec
+    freed: dict[str, Any] = {
+        role: None for role in ("frequencies", "exposure", "group") if getattr(spec, role) == name
+    }
+    spec = replace(spec, **freed)
     return replace(spec, response=name, terms=rest, event=None, intercept=spec.intercept or not rest)
 
 
@@ -156,7 +160,31 @@ def with_penalty(spec: Spec, penalty: Penalty | None) -> Spec:
     """A penalised fit has no standard errors of any kind."""
     if penalty is None:
         return replace(spec, penalty=None)
-    return replace(with_errors(spec), penalty=penalty)
+    return replace(_plainly_fitted(spec), penalty=penalty)
+
+
+def with_method(spec: Spec, method: str | None) -> Spec:
+    """It takes the place of any other way of fitting, and brings its own standard errors."""
+    return replace(spec if method is None else _plainly_fitted(spec), method=method)
+
+
+def with_group(spec: Spec, name: str | None) -> Spec:
+    """Likewise. A column that names the groups is no longer a predictor."""
+    return replace(spec if name is None else _plainly_fitted(_without(spec, name)), group=name)
+
+
+def with_exposure(spec: Spec, name: str | None) -> Spec:
+    """A column that is the exposure is no longer a predictor."""
+    return replace(spec if name is None else _without(spec, name), exposure=name)
+
+
+def _plainly_fitted(spec: Spec) -> Spec:
+    return replace(with_errors(spec), penalty=None, method=None, group=None)
+
+
+def _without(spec: Spec, name: str) -> Spec:
+    rest = tuple(term for term in spec.terms if name not in _columns(term))
+    return replace(spec, terms=rest, intercept=spec.intercept or not rest)
 
 
 def _columns(term: Term) -> list[str]:

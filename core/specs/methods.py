@@ -12,9 +12,17 @@ class Method:
     maximises_likelihood: bool = False
     # It pulls the user's own columns towards zero, so these cannot be recoded and df is effective.
     shrinks: bool = False
+    # New rows scatter around the fit as the family says, so they can be given an interval.
+    trusts_scatter: bool = True
+    takes_frequencies: bool = True
+    reduces_bias: bool = False  # so that it needs fewer events
     # Those of the family's residual checks that still mean something; None for all.
     residual_checks: tuple[str, ...] | None = None
 
+    name: str | None = None  # to begin a sentence with
+    label: str | None = None  # beside the model's name, as in a table's heading
+    description: str | None = None  # {group}
+    check_note: str | None = None  # where residuals are judged on a plain fit that stands in
     refusal: str = "This way of fitting does not give {what}."
     coefficient_note: str | None = None
     comparison_note: str | None = None
@@ -26,8 +34,47 @@ PENALISED = Method(
     has_tests=False,
     shrinks=True,
     residual_checks=("curvature", "influence"),
+    check_note="This is judged without the penalty.",
     refusal="A penalty shrinks the estimates, so {what} would mislead. Remove the penalty.",
     coefficient_note="The penalty pulls these figures towards zero, so they have no intervals.",
     comparison_note="Under a penalty df is the effective number of coefficients, and no test applies.",
 )
-METHODS = (PLAIN, PENALISED)
+FIRTH = Method(
+    id="firth",
+    reduces_bias=True,
+    name="Firth's method",
+    label="Firth",
+    description="The fit is by Firth's bias-reduced method, which keeps every estimate finite. "
+    "Tests and intervals are Wald's, which are cautious under separation.",
+    refusal="Firth's method does not give {what}. Switch it off to see that for the plain fit.",
+    comparison_note="Firth's method does not maximise the likelihood, so its AIC and BIC are a little high.",
+)
+HUBER = Method(
+    id="huber",
+    trusts_scatter=False,
+    takes_frequencies=False,
+    residual_checks=("curvature", "variance", "order", "influence"),
+    name="Huber's method",
+    label="Huber",
+    description="The fit is by Huber's method (robust regression): rows far from the fit count less.",
+    check_note="This is judged with outliers pulled in, as Huber's method does.",
+    refusal="Huber's method does not give {what}. Switch it off to see that for least squares.",
+    comparison_note="Huber's method has no likelihood, so no AIC or BIC. Outliers weigh heavily in R² and "
+    "RMSE, which therefore favour least squares.",
+)
+RANDOM_INTERCEPT = Method(
+    id="random_intercept",
+    takes_frequencies=False,
+    residual_checks=("curvature", "variance", "normality", "influence"),
+    name="A random intercept",
+    label="random intercept",
+    description="Each group of {group} has a random intercept (a mixed model), fitted by REML. Tests use "
+    "Satterthwaite's degrees of freedom.",
+    check_note="This is judged within the groups.",
+    refusal="A model with a random intercept does not give {what}. Remove the groups to see that.",
+    comparison_note="AIC and BIC come from a refit by maximum likelihood, because REML cannot rank different "
+    "predictors. R² counts the predictors alone. Held-out rows use what other rows show of their group; "
+    "folds by group judge new groups.",
+)
+METHODS = (PLAIN, PENALISED, FIRTH, HUBER, RANDOM_INTERCEPT)
+NAMED_METHODS = {"firth": FIRTH, "huber": HUBER}  # the choices of a Spec's `method`

@@ -7,7 +7,7 @@ from typing import Literal
 
 from ..messages import FitlineError, listed, quoted
 from .families import DEFAULT_FAMILY, FAMILIES, Family
-from .methods import PENALISED, PLAIN, Method
+from .methods import FIRTH, NAMED_METHODS, PENALISED, PLAIN, RANDOM_INTERCEPT, Method
 from .terms import Factor, Interaction, Log, Part, Poly, Term, Variable, column_of, parts_of, power_name
 
 ERRORS = ("classical", "HC1", "HC3", "HAC")
@@ -49,6 +49,8 @@ class Spec:
     frequencies: str | None = None  # how many cases each row stands for
     weight_power: int = 1  # the precision weights are this power of their column
     time: str | None = None  # the order of the rows, for Newey-West errors
+    method: str | None = None
+    group: str | None = None  # gets a random intercept
 
     def __post_init__(self) -> None:
         for name, value, allowed in (("family", self.family, FAMILIES), ("errors", self.errors, ERRORS)):
@@ -85,6 +87,32 @@ class Spec:
         for column, coding in self._named_codings:
             if coding != self.codings[column]:
                 raise FitlineError(f"{quoted(column)} is given two codings. Choose one for all its terms.")
+        for role, own in (("exposure", self.exposure), ("group", self.group)):
+            if own == self.response_column:
+                raise FitlineError(f"{quoted(own)} is the response, so it cannot be the {role}.")
+        self._refuse_unsuited_method()
+
+    def _refuse_unsuited_method(self) -> None:
+        if self.method is not None and self.method not in NAMED_METHODS:
+            raise FitlineError(
+                f"{quoted(self.method)} is no choice of method. The choices are {listed(NAMED_METHODS)}."
+            )
+        family, own = family_of(self), _unpenalised_methods(self)
+        if self.penalty is not None and family.shape_parameters:
+            raise FitlineError(f"A {family.words.model} takes no penalty. Remove the penalty.")
+        if not own:
+            return
+        method = own[0]
+        if len(own) > 1 or self.penalty is not None:
+            raise FitlineError(
+                "A penalty, a random intercept, and Huber's or Firth's method cannot be combined. Choose one."
+            )
+        if not (family.has_classes if method is FIRTH else family.is_quadratic):
+            raise FitlineError(f"{method.name} does not apply to a {family.words.model}.")
+        if self.has_robust_errors:
+            raise FitlineError(f"{method.name} has its own standard errors. Choose classical errors with it.")
+        if self.frequencies is not None and not method.takes_frequencies:
+            raise FitlineError(f"{method.name} needs one case in each row, so it takes no frequency weights.")
 
     @property
     def has_robust_errors(self) -> bool:
@@ -128,7 +156,7 @@ class Spec:
     def columns(self) -> tuple[str, ...]:
         """Every column that the model reads."""
         names = (column_of(self.response), *self.predictors, self.weights, self.cluster, self.exposure)
-        names += (self.frequencies, self.time)
+        names += (self.frequencies, self.time, self.group)
         return tuple(dict.fromkeys(name for name in names if name is not None))
 
 
@@ -139,4 +167,11 @@ def family_of(spec: Spec) -> Family:
 
 def method_of(spec: Spec) -> Method:
     """An alpha of zero is no penalty at all."""
-    return PENALISED if spec.penalty is not None and spec.penalty.alpha > 0 else PLAIN
+    if spec.penalty is not None and spec.penalty.alpha > 0:
+        return PENALISED
+    return next(iter(_unpenalised_methods(spec)), PLAIN)
+
+
+def _unpenalised_methods(spec: Spec) -> list[Method]:
+    named = [] if spec.method is None else [NAMED_METHODS[spec.method]]
+    return named if spec.group is None else [*named, RANDOM_INTERCEPT]

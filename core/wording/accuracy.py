@@ -6,12 +6,18 @@ import numpy as np
 
 from ..formatting import number, percent
 from ..inference import leave_one_out
-from ..messages import quoted
+from ..messages import counted, quoted
 from ..model.model import Model
 from .phrases import Phrases, factor
 
 # With this many rows for each coefficient, leaving one out changes nothing that is worth a pass.
 _AMPLE_ROWS = 10_000
+_GROUPS = (
+    "Groups of {group} typically differ from the common fit by {between}, and rows from their own group's by "
+    "{within}. So the groups hold {share} of what the predictors leave unexplained (the ICC)."
+)
+_THETA = "At the average count, counts vary {times} times as much as a Poisson model allows (theta {theta})."
+_DISCOUNTED = "The fit gives less than half the usual weight to {rows}."
 
 
 def explain_fit(model: Model) -> str:
@@ -21,7 +27,26 @@ def explain_fit(model: Model) -> str:
         return "With no more rows than coefficients the fit is exact, which says nothing about new rows."
     if model.summary.centred and model.summary.df_model < 1e-9:
         return "No predictor plays a part, so the model gives every row the same prediction."
-    return " ".join(filter(None, [_on_fitted_rows(model), _share_explained(model), _on_other_rows(model)]))
+    tellers = (_on_fitted_rows, _share_explained, _on_other_rows, _scatter)
+    return " ".join(filter(None, (tell(model) for tell in tellers)))
+
+
+def _scatter(model: Model) -> str | None:
+    """What the model says of the rows' scatter, where that is more than one width."""
+    summary = model.summary
+    if summary.group_sd > 0:
+        return _GROUPS.format(
+            group=quoted(model.spec.group),
+            between=number(summary.group_sd, 3),
+            within=number(summary.sigma, 3),
+            share=percent(summary.icc, 2),
+        )
+    if math.isfinite(summary.theta):
+        times = 1 + np.average(model.matrix.observed(), weights=model.matrix.weights()) / summary.theta
+        return _THETA.format(times=number(times, 3), theta=number(summary.theta, 3))
+    if not model.method.trusts_scatter:
+        return _DISCOUNTED.format(rows=counted(int((model.rows["weight"] < 0.5).sum()), "row"))
+    return None
 
 
 def _on_fitted_rows(model: Model) -> str:
@@ -45,6 +70,8 @@ def _on_fitted_rows(model: Model) -> str:
 def _share_explained(model: Model) -> str | None:
     summary = model.summary
     if not (model.has_sums_of_squares and summary.centred):
+        return None
+    if summary.r_squared < 0:  # as when Huber's fit ignores the outliers that the mean follows
         return None
     share = "over 99.9%" if 0.999 < summary.r_squared < 1 else percent(summary.r_squared)
     return f"The model accounts for {share} of the variation in {quoted(model.spec.response)}."

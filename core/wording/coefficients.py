@@ -12,7 +12,7 @@ from ..arrays import Array
 from ..design.columns import Column, EncodedTerm
 from ..design.sources import Setting
 from ..formatting import percent
-from ..inference.contrasts import estimate_contrasts
+from ..inference.contrasts import contrast_df, estimate_contrasts
 from ..messages import counted, listed, quoted
 from ..model.covariance import check_level
 from ..model.model import Model
@@ -246,7 +246,8 @@ class _Teller:
 
     def _estimate(self, contrast: Array) -> _Estimate:
         (value,), (error,) = estimate_contrasts(self.model, contrast[None])
-        margin = self.model.covariance.critical_value(self.level) * error
+        df = contrast_df(self.model, contrast[None])
+        margin = self.model.covariance.critical_values(self.level, df).item() * error
         return _Estimate(float(value), float(value - margin), float(value + margin))
 
     def _interval(self, estimate: _Estimate, shown: Callable[..., str]) -> str:

@@ -22,7 +22,9 @@ def describe_method(model: Model, *, with_defaults: bool = False) -> list[str]:
         )
     if spec.exposure is not None:
         said.append(f"The exposure is {quoted(spec.exposure)}, so coefficients are for rates per unit of it.")
-    if model.has_tests and (spec.has_robust_errors or with_defaults):
+    if (description := model.method.description) is not None:
+        said.append(description.format(group=quoted(spec.group)))
+    if model.has_refits and (spec.has_robust_errors or with_defaults):
         said.append(describe_errors(model))
     if penalty := spec.penalty:
         text = _PENALTY if penalty.standardize else _UNSCALED_PENALTY
@@ -39,4 +41,6 @@ def describe_errors(model: Model) -> str:
         return text.format(lag=usual_lag(model.n), time=quoted(spec.time))
     if spec.has_robust_errors:
         return f"Standard errors are robust ({spec.errors})."
+    if model.method.label is not None:
+        return f"Standard errors are the method's own ({model.method.label})."
     return "Standard errors are classical."

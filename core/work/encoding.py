@@ -28,6 +28,9 @@ class _Settings(TypedDict):
     frequencies: NotRequired[str | None]
     weight_power: NotRequired[int]
     time: NotRequired[str | None]
+    exposure: NotRequired[str | None]
+    method: NotRequired[str | None]
+    group: NotRequired[str | None]
 
 
 def filter_to_json(condition: Filter) -> dict[str, Any]:
@@ -56,6 +59,9 @@ def spec_to_json(spec: Spec) -> dict[str, Any]:
         "frequencies": spec.frequencies,
         "weight_power": spec.weight_power,
         "time": spec.time,
+        "exposure": spec.exposure,
+        "method": spec.method,
+        "group": spec.group,
         "penalty": spec.penalty and asdict(spec.penalty),
     }
 

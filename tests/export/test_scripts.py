@@ -22,6 +22,7 @@ from tests.reference import require
 
 LEVEL = 0.99
 FIGURES = {"R-squared": "r_squared", "sigma": "sigma", "AIC": "aic", "deviance": "deviance"}
+FIGURES |= {"theta": "theta", "group SD": "group_sd"}
 # One R process runs them all, since starting it takes longer than any script.
 RUN_ALL = """
 for (folder in list.dirs(recursive = FALSE)) {
@@ -62,7 +63,9 @@ def folder_after_r(folder):
 
 
 def compare(model, table, figures):
-    expected = model.coefficients_at(LEVEL).iloc[model.solution.kept]
+    expected = model.coefficients_at(LEVEL).iloc[model.solution.kept].drop(columns="df", errors="ignore")
+    # A variance is found by a search, and Satterthwaite's df by differences.
+    slack = 1 if model.spec.group is None and np.isnan(model.summary.theta) else 100
     # Each language names and orders a formula's columns in its own way.
     table = table.set_axis(expected.columns[1 : 1 + table.shape[1]], axis=1).astype(float)
     if [str(name).removesuffix(" (2)") for name in table.index] != expected.term.tolist():
@@ -73,13 +76,15 @@ def compare(model, table, figures):
         assert_allclose(
             table[column].astype(float) - (table.estimate.astype(float) if ends else 0),
             expected[column] - (expected.estimate if ends else 0),
-            rtol=1e-5 if column == "p_value" else 1e-6,
+            rtol=slack * (1e-5 if column == "p_value" else 1e-6),
             atol=1e-100,
         )
     assert figures or not model.has_tests
     if model.df_residual > 0:
         for name, value in figures.items():
-            assert_allclose(value, getattr(model.summary, FIGURES[name]), rtol=1e-6, atol=1e-6)
+            assert_allclose(
+                value, getattr(model.summary, FIGURES[name]), rtol=slack * 1e-6, atol=slack * 1e-6
+            )
 
 
 @pytest.mark.parametrize("kind", SCRIPT_CASES)

@@ -58,7 +58,7 @@ def results(book):
 
 def assert_predicts(book, model, position):
     row = model.matrix.rows.frame(model.spec.predictors).iloc[[position]]
-    expected = model.predict(row, LEVEL).iloc[0, :5].dropna()
+    expected = model.predict(row, LEVEL).iloc[0, : 5 if model.spec.group is None else 1].dropna()
     assert_allclose(
         [value for value in results(book) if value != "Undefined"],
         expected.astype(float),

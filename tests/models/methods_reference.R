@@ -45,8 +45,9 @@ grouped <- function(model) {
   table <- coef(summary(model))
   tests <- anova(model, type = 2)
   answers(model, estimates = fixef(model), df = unname(table[, "df"]), p_value = unname(table[, "Pr(>|t|)"]),
-          sigma = sigma(model), group_sd = sqrt(c(VarCorr(model)$site)), log_likelihood = c(logLik(model)),
-          aic = AIC(model), effects = ranef(model)$site[, 1], fitted = unname(fitted(model))[1:6],
+          sigma = sigma(model), group_sd = sqrt(c(VarCorr(model)$site)), reml = REMLcrit(model),
+          aic = AIC(update(model, REML = FALSE)), leverage = unname(hatvalues(model))[1:6],
+          effects = ranef(model)$site[, 1], fitted = unname(fitted(model))[1:6],
           common = unname(predict(model, new, re.form = NA)), f = tests$`F value`, f_p_value = tests$`Pr(>F)`)
 }
 exact <- lmerControl(optimizer = "bobyqa", optCtrl = list(rhoend = 1e-12), check.conv.singular = "ignore")
@@ -72,4 +73,14 @@ models <- list(
   grouped_far_apart = grouped(lmer(exact ~ x + area + (1 | site), d, control = exact)),
   grouped_alike = grouped(lmer(level ~ x + area + (1 | site), d, control = exact))
 )
-write_json(list(table = as.list(d), models = models), "tests/models/methods_reference.json", digits = 12, auto_unbox = TRUE)
+large <- lmer(score ~ x + area + g + (1 | site), d, control = exact)
+by_ml <- list(update(large, REML = FALSE), update(large, . ~ x + (1 | site), REML = FALSE), lm(score ~ x + area + g, d))
+overdispersed <- glm.nb(claims ~ x + z + g + offset(log(years)), d, control = tight)
+ratio <- function(larger, smaller) 2 * c(logLik(larger) - logLik(smaller))
+comparisons <- list(
+  aic = sapply(by_ml, AIC), f = contest(large, diag(5)[3:5, ])$`F value`, groups = ratio(by_ml[[1]], by_ml[[3]]),
+  counts = c(ratio(overdispersed, update(overdispersed, . ~ x + offset(log(years)))),
+             ratio(overdispersed, glm(formula(overdispersed), poisson, d, control = tight)))
+)
+write_json(list(table = as.list(d), models = models, comparisons = comparisons),
+           "tests/models/methods_reference.json", digits = 12, auto_unbox = TRUE)

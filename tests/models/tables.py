@@ -46,11 +46,21 @@ def mixed_table(n=240, seed=0):
         "lone": np.where(np.arange(n) == 1, "rare", g),
         "count": rng.poisson(np.exp(signal / 2)),
     }
+    groups, noise = pd.factorize(columns["wide"])[0], rng.normal(size=n)
+    columns |= {
+        "claims": rng.poisson(np.exp(signal / 2) * rng.gamma(2, 0.5, n)),
+        "steady": rng.binomial(5, 0.5, n),
+        "none_in_c": rng.poisson(2, n) * (g != "c"),
+        "wild": signal + rng.standard_t(2, n),
+        "nested": 20 + signal + rng.normal(size=n)[groups] + noise,
+        "level": x + noise - pd.Series(noise).groupby(groups).transform("mean").to_numpy(),
+    }
     return pd.DataFrame(columns, index=np.arange(n) + 2)
 
 
 _LOGISTIC = {"family": "binomial"}
 _COUNTS = {"family": "poisson"}
+_NEGATIVE_BINOMIAL = {"family": "negative_binomial"}
 KINDS = {
     "plain": ("y", ["x", "z", "g"], {}),
     "rich": (Log("y"), [Poly("x", 2), Log("z"), Factor("g", "b"), "h", Interaction("g", Log("z"))], {}),
@@ -93,6 +103,17 @@ KINDS = {
     "counts weighted": ("count", ["x", "g"], _COUNTS | {"weights": "w", "errors": "HC3"}),
     "rates": ("count", ["x", "g"], _COUNTS | {"exposure": "w", "cluster": "wide"}),
     "counts ridge": ("count", ["x", "z"], _COUNTS | {"penalty": Penalty(0.1, 0)}),
+    "overdispersed": ("claims", ["x", "z", "g"], _NEGATIVE_BINOMIAL | {"exposure": "w"}),
+    "overdispersed HC3": ("claims", ["x", "g"], _NEGATIVE_BINOMIAL | {"weights": "w", "errors": "HC3"}),
+    "infinite theta": ("steady", ["x", "g"], _NEGATIVE_BINOMIAL),
+    "level of zeros": ("none_in_c", ["x", "g"], _COUNTS),
+    "Firth": ("b", ["x", "lone", "twin"], _LOGISTIC | {"method": "firth", "weights": "w"}),
+    "Firth separated": ("high", ["x", "h"], _LOGISTIC | {"method": "firth"}),
+    "Huber": ("wild", ["x", "g", Interaction("x", "g")], {"method": "huber"}),
+    "Huber weighted": (Log("z"), [Poly("year", 4), "h"], {"method": "huber", "weights": "w"}),
+    "groups": ("nested", ["x", "g", Interaction("x", "g")], {"group": "wide"}),
+    "groups weighted": (Log("nested"), [Poly("year", 4), "twin", "x"], {"group": "wide", "weights": "w"}),
+    "groups alike": ("level", ["x"], {"group": "wide"}),
     "one-hot": ("y", [Factor("g", coding="one_hot"), Interaction("g", "x")], {"intercept": False}),
     "one-hot trap": ("y", [Factor("g", coding="one_hot"), "x", Interaction("g", "x")], {}),
     "one-hot ridge": ("y", [Factor("g", coding="one_hot"), "x"], {"penalty": Penalty(0.1, 0)}),

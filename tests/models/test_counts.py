@@ -67,6 +67,7 @@ def test_counts_are_told_checked_and_exported_as_counts():
     assert "the expected “breaks” is 40.12" in sentences[3]
     assert "(mean deviance) is 29% below" in explain_fit(model)
     assert {check.key for check in run_checks(model)} == {
+        "dispersion",
         "curvature",
         "order",
         "influence",

@@ -63,6 +63,7 @@ class Exports:
     python_weighted_model: str  # also {weights}
     python_imports: tuple[str, ...] = ("import statsmodels.api as sm",)
     python_variance: str | None = None
+    python_score: str = ""  # what turns a residual into a score
     workbook: str  # from the linear predictor to the response's own units
 
 
@@ -89,7 +90,7 @@ class Estimator(NamedTuple):
 class Totals(NamedTuple):
     """What a fit's figures follow from."""
 
-    n: int
+    n: float
     weight: float
     df_residual: float
     df_model: float
@@ -106,9 +107,10 @@ class Family(ABC):
     has_dispersion = False  # so that it has σ, sums of squares, t and F tests, and prediction intervals
     has_classes = False  # the response is an event or not, and predictions are chances
     takes_exposure = False  # whose logarithm is added to the linear predictor
+    shape_parameters = 0  # estimated with the coefficients, as theta is
     multiplies = True  # effects are told as ratios
 
-    residual_checks: tuple[str, ...] = ("curvature", "order", "influence")
+    residual_checks: tuple[str, ...] = ("curvature", "order", "groups", "influence")
     # Shares of the deviance that is left, for a caution and a problem. Much of it is chance.
     curvature_limits = (0.005, 0.025)
     # The most rows, and rows × coefficients², for which the bootstrap refits every resample.
@@ -143,6 +145,14 @@ class Family(ABC):
         """Of the likelihood, unless the family is quadratic."""
         return newton(matrix, self.pointwise)
 
+    def at(self, solution: Solution) -> "Family":
+        """With any shape that the fit estimated."""
+        return self
+
+    def residual_per_score(self, linear: Array) -> Array | float:
+        """`pointwise` gives scores. Under the family's natural link those are the residuals."""
+        return 1.0
+
     def logged(self) -> "Family":
         """The family of the response's logarithm."""
         raise FitlineError(f"The response of a {self.words.model} cannot be logged.")
@@ -163,9 +173,9 @@ class Family(ABC):
         """A prediction of the response as the user's column holds it."""
         return self.mean(linear)
 
-    def with_residual(self, estimate: Array, residual: Array) -> Array:
-        """An estimate in the response's own units, moved by a residual."""
-        return np.asarray(estimate + residual)
+    def moved(self, observed: Array, linear: Array, estimate: Array) -> Array:
+        """What these responses would be, in their own units, if their predictions were `estimate`."""
+        return np.asarray(estimate + observed - self.mean(linear))
 
     def losses(self, own: Array, linear: Array) -> Array:
         """Each row's loss, for a response in its own units."""

@@ -48,7 +48,7 @@ class Gaussian(Family):
     is_quadratic = has_dispersion = True
     multiplies = False
 
-    residual_checks = ("curvature", "variance", "normality", "order", "influence")
+    residual_checks = ("counts", "curvature", "variance", "normality", "order", "groups", "influence")
     curvature_limits = (0.01, 0.05)
     refit_limits = (20_000, 3e7)
     ridge_alpha = 0.05
@@ -130,8 +130,8 @@ class LoggedGaussian(Gaussian):
         with np.errstate(over="ignore"):
             return np.asarray(np.exp(linear))
 
-    def with_residual(self, estimate: Array, residual: Array) -> Array:
-        return np.asarray(estimate * np.exp(residual))
+    def moved(self, observed: Array, linear: Array, estimate: Array) -> Array:
+        return np.asarray(estimate * np.exp(observed - linear))
 
     def deviance_in_own_units(
         self, deviance: float, own: Array, linear: Callable[[], Array], weights: Array | None

@@ -1,5 +1,7 @@
 """Counts: Poisson regression."""
 
+import math
+
 import numpy as np
 from scipy import special
 
@@ -9,7 +11,7 @@ from ...solvers.blocks import Matrix
 from ...solvers.counts import poisson, poisson_pointwise, saturated_log_likelihoods
 from ...solvers.least_squares import Solution
 from ..terms import Variable
-from .family import Estimator, Exports, Family, Loss, Words
+from .family import Estimator, Exports, Family, Loss, Totals, Words
 
 
 class Poisson(Family):
@@ -18,6 +20,7 @@ class Poisson(Family):
         modelled="log(expected {response})",
         estimate="Expected count",
         estimate_column="expected {response}",
+        r_squared="Deviance R²",
         ratio="Rate ratio",
         short_ratio="RR",
         objective="half the mean deviance",
@@ -49,7 +52,9 @@ class Poisson(Family):
     loss = Loss("mean deviance", "mean deviance", 1.0)
 
     takes_exposure = True
+    residual_checks: tuple[str, ...] = ("dispersion", "zeros", *Family.residual_checks)
     ridge_alpha = 0.05
+    theta = math.inf  # variance = mean + mean² / theta
 
     def mean(self, linear: Array) -> Array:
         with np.errstate(over="ignore"):
@@ -66,13 +71,25 @@ class Poisson(Family):
         return poisson(matrix)
 
     def log_likelihood(self, deviance: float, y: Array, weights: Array | None) -> float:
-        exact_fit = saturated_log_likelihoods(y, np.inf)
+        exact_fit = saturated_log_likelihoods(y, self.theta)
         return float(np.sum(exact_fit if weights is None else exact_fit * weights)) - deviance / 2
 
     def surprise(self, y: Array, left_out: Array, studentized: Array, df_residual: float) -> Array:
         mean = np.maximum(y - left_out, 0)
-        at_least = np.where(y > 0, special.pdtrc(np.maximum(y - 1, 0), mean), 1)
-        return np.asarray(2 * np.minimum(special.pdtr(y, mean), at_least))
+        at_least = np.where(y > 0, 1 - self.at_most(np.maximum(y - 1, 0), mean), 1)
+        return np.asarray(2 * np.minimum(self.at_most(y, mean), at_least))
+
+    def at_most(self, counts: Array, mean: Array) -> Array:
+        """The chance of no more than these counts."""
+        return np.asarray(special.pdtr(counts, mean))
+
+    def moved(self, observed: Array, linear: Array, estimate: Array) -> Array:
+        """In proportion, so that no count becomes negative."""
+        return np.asarray(estimate * observed / np.maximum(self.mean(linear), np.finfo(np.float64).tiny))
+
+    def adjusted_r_squared(self, totals: Totals) -> float:
+        """Mittlböck and Waldhör (2000): by chance alone each coefficient takes 1 off the deviance."""
+        return 1 - (totals.deviance + totals.df_model) / totals.null_deviance
 
     def left_out_errors(self, y: Array, residuals: Array, shares: Array) -> dict[str, Array]:
         deviances = self.baseline_losses(y, np.maximum(y - residuals, 0))

@@ -1,0 +1,183 @@
+"""Is the response counts, and do counts vary as their model says?"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from ..arrays import Array
+from ..formatting import number
+from ..messages import FitlineError, counted, quoted
+from ..model.fitting import fit_rows
+from ..model.model import Model
+from ..specs.editing import with_exposure, with_weights
+from ..specs.families.poisson import Poisson
+from ..specs.spec import Spec
+from ..specs.terms import Log
+from .remedies import offer
+from .residuals import Residuals
+from .results import Check, CheckPlot, Remedy, graded
+
+_ALPHA = 0.01
+_NEAR_ZERO = 3  # counts that never come this low behave much as any positive number does
+_TRIAL_ROWS, _MOST_EXPOSURES, _MOST_BARS = 5_000, 12, 12
+# The gain in log-likelihood of a model of counts: in all, and for each row.
+_CLEAR_GAIN, _GAIN_LIMITS = 4.0, (0.02, 0.15)
+_DISPERSION_LIMITS, _TOO_STEADY = (1.2, 2.0), 0.7
+_ZERO_LIMITS = 0.03, 0.1  # shares of all rows
+
+_COUNTS = (
+    "{response} holds small whole numbers, as counts do, and a model of counts fits them clearly better."
+)
+_BELOW_ZERO = "Least squares predicts a negative count for {rows}."
+_OVERDISPERSED = "The counts vary {times} times as much as a Poisson model allows (overdispersion)."
+_UNDERDISPERSED = (
+    "The counts vary only {times} times as much as a Poisson model expects, so its intervals are wider "
+    "than they need be. Robust errors narrow them."
+)
+
+
+def count_response(residuals: Residuals) -> Check | None:
+    """Only where the response could be counts. Whole numbers need not be: the better likelihood decides."""
+    model = residuals.model
+    values = model.matrix.observed()
+    if model.family.multiplies or model.is_date(model.response) or not _could_be_counts(values):
+        return None
+    rows = model.matrix.rows.subset(residuals.sample[:: len(residuals.sample) // _TRIAL_ROWS + 1])
+    plain = with_weights(model.spec, None)
+    try:
+        rival = fit_rows(replace(plain, family="negative_binomial"), rows)
+        gain = rival.summary.log_likelihood - fit_rows(plain, rows).summary.log_likelihood
+    except FitlineError:
+        return None
+    verdict = graded(gain / rows.n, *_GAIN_LIMITS, clear=gain > _CLEAR_GAIN)
+    name = quoted(model.response)
+    finding, remedies = f"{name} could be counts, but a model of counts fits no clearly better.", []
+    if verdict != "ok":
+        finding = _COUNTS.format(response=name)
+        if negative := int((model.linear < 0).sum()):
+            finding += " " + _BELOW_ZERO.format(rows=counted(negative, "row"))
+        remedies = offer("Fit a Poisson model", model.spec, family="poisson")
+        if remedies and (exposure := likely_exposure(rival)) is not None:
+            label = f"Fit a Poisson model of the rate per {quoted(exposure)}"
+            remedies.append(Remedy(label, with_exposure(remedies[0].spec, exposure)))
+    return Check(
+        "counts",
+        "The response is counts",
+        "No need for a model of counts",
+        verdict,
+        finding,
+        "Counts cannot go below zero, and they scatter more where they are larger. Least squares ignores "
+        "both, so its predictions and intervals mislead.",
+        _frequencies(values, model.response),
+        tuple(remedies),
+        "mle",
+    )
+
+
+def _could_be_counts(values: Array) -> bool:
+    lowest = values.min()
+    return bool(0 <= lowest <= _NEAR_ZERO and values.max() > lowest + 1 and (values % 1 == 0).all())
+
+
+def _frequencies(values: Array, name: str) -> CheckPlot:
+    counts = np.bincount(np.minimum(values, _MOST_BARS).astype(np.intp))
+    labels = [*map(str, range(_MOST_BARS)), f"{_MOST_BARS} or more"][: len(counts)]
+    return CheckPlot("bars", pd.DataFrame({"label": labels, "value": counts}), name, "Rows", 0.0)
+
+
+def likely_exposure(model: Model) -> str | None:
+    """A positive column to which the counts are clearly, and only, proportional."""
+    found = [
+        (error, name) for name, slope, error in _elasticities(model) if abs(slope - 1) < 2.5 * error < 0.5
+    ]
+    return min(found)[1] if found else None
+
+
+def _elasticities(model: Model) -> Iterator[tuple[str, float, float]]:
+    rows, spec = model.matrix.rows, model.spec
+    numbers = rows.columns.frame.select_dtypes("number", exclude="timedelta").columns
+    positive = (name for name in numbers if name != model.response and _is_positive(model, name))
+    for name, _ in zip(positive, range(_MOST_EXPOSURES), strict=False):
+        with suppress(FitlineError):
+            others: Spec = with_exposure(spec, name)
+            trial = fit_rows(replace(others, terms=(*others.terms, Log(name)), exposure=None), rows)
+            own = trial.coefficients.iloc[trial.coefficient_names.index(str(Log(name)))]
+            yield name, own["estimate"], own["std_error"]
+
+
+def _is_positive(model: Model, name: str) -> bool:
+    with suppress(FitlineError):
+        values = model.matrix.rows.numbers(name)
+        return bool(((values > 0) & (values < np.inf)).all())
+    return False
+
+
+def overdispersion(residuals: Residuals) -> Check:
+    """Pearson's ratio gives the size. Dean and Lawless's score test, corrected for leverage, the chance."""
+    model = residuals.model
+    means, observed = model.rows["fitted"].to_numpy(), model.matrix.observed()
+    weights = 1.0 if (given := model.matrix.weights()) is None else given
+    excess = weights * (residuals.raw**2 - observed) + model.leverage * means
+    score = excess.sum() / np.sqrt(2 * np.sum(np.square(weights * means)))
+    # Weights say how much a row counts. They do not narrow the scatter of a count.
+    squares = residuals.raw**2 / means
+    ratio = float(np.sum(weights * squares) / np.sum(weights * (1 - model.leverage)))
+    verdict = graded(ratio, *_DISPERSION_LIMITS, clear=special.ndtr(-score) < _ALPHA)
+    finding, remedies, caveat = "The counts vary about as much as a Poisson model expects.", [], ""
+    if verdict != "ok":
+        finding = _OVERDISPERSED.format(times=number(ratio, 2))
+        remedies = offer("Fit a negative binomial model", model.spec, family="negative_binomial")
+        if model.spec.has_robust_errors:
+            verdict, caveat = "ok", "Overdispersion, allowed for by the robust errors"
+            finding += " The robust errors allow for that."
+        else:
+            remedies += offer("Use robust errors (HC1)", model.spec, errors="HC1")
+    elif ratio < _TOO_STEADY and special.ndtr(score) < _ALPHA and not model.spec.has_robust_errors:
+        finding, caveat = _UNDERDISPERSED.format(times=number(ratio, 2)), "Underdispersion"
+    return Check(
+        "dispersion",
+        "Overdispersion",
+        "No sign of overdispersion",
+        verdict,
+        finding,
+        "Extra scatter leaves the rates sound, but makes a Poisson model's intervals too narrow and its "
+        "p-values too small.",
+        residuals.plot(means, squares, "Expected count", "Squared residual ÷ expected count"),
+        tuple(remedies),
+        "mle",
+        caveat=caveat,
+    )
+
+
+def extra_zeros(residuals: Residuals) -> Check | None:
+    model = residuals.model
+    assert isinstance(model.family, Poisson)
+    zeros = int((model.matrix.observed() == 0).sum())
+    if not zeros:
+        return None
+    chances = model.family.at_most(np.zeros(1), model.rows["fitted"].to_numpy())
+    expected = float(chances.sum())
+    # Fitting brings the two closer than this variance assumes, so the test errs towards silence.
+    score = (zeros - expected) / np.sqrt(max(chances @ (1 - chances), 0.25))
+    verdict = graded((zeros - expected) / model.n, *_ZERO_LIMITS, clear=special.ndtr(-score) < _ALPHA)
+    finding = f"The count is zero in {counted(zeros, 'row')}, and the model expects about {expected:,.0f}."
+    remedies = []
+    if verdict != "ok" and not model.family.shape_parameters:
+        remedies = offer("Fit a negative binomial model", model.spec, family="negative_binomial")
+    bars = pd.DataFrame({"label": ["Observed", "Expected"], "value": [zeros, expected]})
+    return Check(
+        "zeros",
+        "Too many zeros",
+        "No sign of too many zeros",
+        verdict,
+        finding,
+        "Some rows may be unable to have any count at all. The model then understates the chance of a zero; "
+        "filter out those rows if you can name them.",
+        CheckPlot("bars", bars, "", "Rows with a count of zero", expected),
+        tuple(remedies),
+        "mle",
+    )
