@@ -21,7 +21,7 @@ _IDLE = """quiet => new Promise(done => {
     const look = () => {
         const state = document.querySelector('[data-testid=stApp]')?.dataset.testScriptState;
         if (state !== 'notRunning') since = performance.now();
-        since = Math.max(since, window.repaints?.at(-1) ?? 0);  // a slider's quick runs are not announced
+        since = Math.max(since, window.busyAt?.() ?? 0);  // a slider's quick runs are not announced
         performance.now() - since > quiet ? done() : setTimeout(look, 10);
     };
     look();

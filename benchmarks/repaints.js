@@ -42,3 +42,23 @@ window.sweep = (range, seconds) =>
     };
     frame();
   });
+
+// What the server still owes the page. Quiet alone is no proof of rest: a stalled machine is quiet too.
+let [askedAt, heardAt, pressed] = [0, 0, false];
+const send = WebSocket.prototype.send;
+WebSocket.prototype.send = function (data) {
+  askedAt = performance.now();
+  this.onHeard ??= (this.addEventListener("message", () => (heardAt = performance.now())), true);
+  return send.call(this, data);
+};
+addEventListener("pointerdown", () => (pressed = true), true);
+addEventListener("pointerup", () => (pressed = false), true);
+// Some requests get no answer, such as one for a fragment that has gone.
+const LONGEST_SILENCE_MS = 5000;
+window.busyAt = () => {
+  const isUnanswered = askedAt > heardAt && performance.now() - askedAt < LONGEST_SILENCE_MS;
+  const isLoading = document.querySelector("[data-testid=stSkeleton]");
+  const owesChecks = !pressed && document.querySelector(".st-key-verdict-pending");
+  const isBusy = isUnanswered || isLoading || (owesChecks && performance.now() - heardAt < LONGEST_SILENCE_MS);
+  return isBusy ? performance.now() : Math.max(heardAt, repaints.at(-1) ?? 0);
+};

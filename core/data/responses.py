@@ -31,7 +31,9 @@ def likely_responses(roles: Roles) -> list[str]:
     kinds = response_kinds(roles)
     usable = [name for name in reversed(kinds) if roles.kinds[name] != "id"]
     first = [name for name in (roles.default_response(), roles.default_outcome()) if name in usable]
-    rest = sorted(usable, key=lambda name: not roles.is_measure(name) and kinds[name] != "yes_or_no")
+    rest = sorted(
+        usable, key=lambda name: not roles.is_measure(name) and kinds[name] in ("number", "category")
+    )
     return list(dict.fromkeys([*map(str, first), *rest]))
 
 

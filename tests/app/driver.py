@@ -1,12 +1,14 @@
 """Runs pages through AppTest and reads back what they drew."""
 
 import html
+import json
 import os
 import re
 import secrets
 from functools import partial
 from pathlib import Path
 from unittest.mock import patch
+from urllib.parse import parse_qsl
 
 import numpy as np
 from streamlit.testing.v1 import AppTest
@@ -135,6 +137,12 @@ class App:
         return " ".join(
             html.unescape(re.sub(r"<style>.*?</style>|<[^>]*>", " ", self.markup, flags=re.S)).split()
         )
+
+    @property
+    def link(self):
+        """As the address bar would hold it."""
+        bar = next(each for each in self.test.get("bidi_component") if "address" in each.proto.component_name)
+        return dict(parse_qsl(json.loads(bar.proto.json)["query"][1:]))
 
     @property
     def equation(self):

@@ -87,11 +87,36 @@ def another_value(widget, random):
     }.get(picked[0], picked[0])
 
 
+# Odd as they are, these hold a sound model for the pages named, which must not get by on refusing them.
+EVERY_KIND = (
+    "simple",
+    "multiple",
+    "polynomial",
+    "categorical",
+    "logistic",
+    "regularization",
+    "mle",
+    "compare",
+)
+USABLE = {
+    "awkward names": EVERY_KIND,
+    "infinities": EVERY_KIND,
+    "dates": (*EVERY_KIND, "gradient_descent", "bias_variance", "predict", "report"),
+    "only text": ("logistic",),
+    "five rows": ("simple", "multiple", "predict"),
+    "wider than long": ("simple", "multiple", "regularization"),
+    "thousands of levels": ("simple", "multiple", "logistic"),
+}
+
+
 @pytest.mark.parametrize("name", TABLES)
 def test_every_page_and_tab(name):
     for address in PAGES:
         app = App(address, TABLES[name])
         assert_sound(app)
+        if address == "data" or address in USABLE.get(name, ()):
+            assert app.tables, app.where
+            assert not app.refused, app.where
         for _ in app.each_tab():
             assert_sound(app)
 

@@ -1,7 +1,6 @@
 """Every page on its own example, on links, and on the figures that it should show."""
 
 import json
-from urllib.parse import parse_qsl
 
 import altair as alt
 import numpy as np
@@ -75,12 +74,8 @@ def test_snapping_gives_the_least_sse():
 def test_a_link_reproduces_the_scene():
     first = App("multiple", "auto", xs=["weight", "year"], log_y=True, **{"at:year": 80})
     first.do(take_step, "Exclude", lambda old: old.with_rows(excluded=(3, 4)))
-    address = next(
-        each for each in first.run().test.get("bidi_component") if "address" in each.proto.component_name
-    )
-    link = dict(parse_qsl(json.loads(address.proto.json)["query"][1:]))
     assert "Rows used 390" in first.text
-    assert App("multiple", link=link).text == first.text
+    assert App("multiple", link=first.link).text == first.text
 
 
 @pytest.mark.parametrize(

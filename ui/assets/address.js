@@ -1,6 +1,6 @@
 // Keeps the address bar on the current scene, remembers the tab's work, scrolls to the tabs on request,
 // and asks before work that is not on disk is closed.
-// Browsers limit how often the address may change, so it waits for the slider to rest.
+// Browsers limit how often the address may change, so during a drag it waits for the slider to rest.
 function remember(name, value) {
   try {
     sessionStorage[name] = localStorage[name] = value;
@@ -19,7 +19,7 @@ export default function ({ data }) {
     if (location.pathname !== path) return;
     history.replaceState(history.state, "", path + data.query);
     rememberAddress();
-  }, 300);
+  }, data.dragging ? 300 : 0);
   if (data.scrolls > (window.fitlineScrolls ?? 0)) {
     setTimeout(() => document.querySelector("[data-testid=stTabs]")?.scrollIntoView({ behavior: "smooth" }), 400);
   }

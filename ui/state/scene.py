@@ -94,6 +94,7 @@ def publish() -> None:
     state = session()
     unsaved = any(work.document != state.downloaded for work in state.desk.unsaved())
     data = {"query": query(), "tab": browser.tab_state(), "unsaved": unsaved, "scrolls": state.scrolls}
+    data["dragging"] = state.dragging
     with st.container(key="address"):
         st.components.v2.component("fitline_address", js=asset("address.js"))(key="address-bar", data=data)
 

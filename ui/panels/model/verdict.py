@@ -16,8 +16,14 @@ from ...state.slots import view
 
 # Beyond these the checks take seconds, so they wait to be asked for.
 _MOST_CELLS, _MOST_COEFFICIENTS = 30_000_000, 300
-_ICONS = {"ok": "check_circle", "caution": "warning", "problem": "error", "unknown": "fact_check"}
-Tone = Literal["ok", "caution", "problem", "unknown"]
+_ICONS = {
+    "ok": "check_circle",
+    "caution": "warning",
+    "problem": "error",
+    "pending": "hourglass",
+    "unknown": "fact_check",
+}
+Tone = Literal["ok", "caution", "problem", "pending", "unknown"]
 
 
 def _waits_for_rest(model: Model) -> bool:
@@ -44,7 +50,7 @@ def draw() -> None:
 
 def _verdict(model: Model) -> tuple[Tone, str]:
     if _waits_for_rest(model):
-        return "unknown", "Checks pending"
+        return "pending", "Checks pending"
     if not (_is_quick(model) or is_cached(run_checks, model)):
         return "unknown", "Run the checks"
     try:

@@ -1,0 +1,58 @@
+"""From a phone to a projector, no control is covered, squeezed or off the screen."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.app.driver import PAGES
+
+# The controls of the page that a user cannot reach, each with the reason.
+UNREACHABLE = """() => {
+    const main = document.querySelector('[data-testid=stMain]');
+    const inside = (root) => [...root.querySelectorAll('*')].flatMap(
+        (each) => each.shadowRoot ? inside(each.shadowRoot) : [each]);
+    const lists = '[data-testid=stSelectbox], [data-testid=stMultiSelect]';
+    const kinds = `button, a[href], input.range, input.typed, ${lists}`;
+    const elsewhere = `[data-testid=stTabs], [data-testid=stElementToolbar], [data-testid=stDataFrame],
+        :is(${lists}) *`;
+    const controls = inside(main).filter((each) => each.matches(kinds) && !each.closest(elsewhere));
+    controls.push(...document.querySelectorAll('[data-testid=stExpandSidebarButton]'));
+    const faults = controls.filter((each) => each.checkVisibility()).flatMap((each) => {
+        main.scrollTop = 0;
+        each.scrollIntoView({block: 'center', inline: 'nearest'});
+        const box = each.getBoundingClientRect(), name = each.innerText || each.ariaLabel;
+        const point = [box.x + box.width / 2, box.bottom - Math.min(box.height / 2, 15)];
+        if (box.left < 0 || box.right > innerWidth) return [`${name} is off the screen`];
+        if (each.matches(lists) && box.width < 100) return [`${name} is squeezed`];
+        return each.contains(each.getRootNode().elementFromPoint(...point)) ? [] : [`${name} is covered`];
+    });
+    return main.scrollWidth > main.clientWidth + 1 ? [...faults, 'the page scrolls sideways'] : faults;
+}"""
+
+
+@pytest.mark.parametrize("server", ["patched"], indirect=True)
+@pytest.mark.parametrize("address", ["", *PAGES])
+def test_every_control_can_be_reached_at_every_width(open_app, server, address):
+    user = open_app(address, viewport={"width": 1920, "height": 1080})
+    for width in (1920, 1280, 1024, 900, 390):
+        if width == 390:  # a phone starts with the sidebar closed
+            user.sidebar.hover()
+            user.page.get_by_test_id("stSidebarCollapseButton").get_by_role("button").click()
+        user.page.set_viewport_size({"width": width, "height": 800})
+        user.settle()
+        user.page.wait_for_function("!document.getAnimations().some((each) => each.playState === 'running')")
+        assert not user.page.evaluate(UNREACHABLE), width
+
+
+def test_the_main_chart_grows_with_the_screen_and_presenting_keeps_its_sliders(open_app):
+    user = open_app("polynomial?try=1", viewport={"width": 1920, "height": 1080})
+    usual = user.chart("Points and curve").bounding_box()
+    assert usual["height"] > 500
+    user.click("Present")
+    expect(user.field("Response")).to_be_hidden()
+    assert user.chart("Points and curve").bounding_box()["height"] > usual["height"]
+    user.slide("Degree", 0.95)
+    user.sees("more terms")
+    user.press("Next")
+    user.sees("Step 7 of 9")
+    user.click("Stop presenting")
+    expect(user.field("Response")).to_be_visible()
