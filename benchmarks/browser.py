@@ -5,7 +5,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -165,3 +165,24 @@ def server_memory() -> Iterator[Line]:
                 30,
                 f"{sizes[-1]:.0f} MB",
             )
+
+
+@case
+def memory_after_users_leave() -> Iterator[Line]:
+    """With Streamlit's wait for a closed tab cut from two minutes to two seconds."""
+    with (
+        chromium() as browser,
+        serve(STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="2") as server,
+        tempfile.TemporaryDirectory() as folder,
+    ):
+        memory, path = psutil.Process(server.pid).memory_info, write_table(Path(folder, "table.csv"), 200_000)
+        sizes = []
+        for users in (1, 10):  # the first one's run loads the libraries
+            with ExitStack() as tabs:
+                for _ in range(users):
+                    upload(tabs.enter_context(tab(browser, f"{server.url}/multiple")), path)
+                busy = memory().rss / 1e6
+            time.sleep(12)
+            sizes.append(memory().rss / 1e6)
+        detail = f"{sizes[0]:.0f} MB before, {busy:.0f} MB with them, {sizes[1]:.0f} MB after"
+        yield at_most("MB still held after 10 users of a 9 MB file left", sizes[1] - sizes[0], 50, detail)

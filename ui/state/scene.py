@@ -10,6 +10,7 @@ import streamlit as st
 
 from core.work.autosave import Work
 from core.work.desk import BUNDLED
+from core.work.document import Document
 from core.work.encoding import filter_from_json, filter_to_json
 from core.work.preparation_encoding import preparation_from_json, preparation_to_json
 
@@ -66,7 +67,13 @@ def try_prompt(page: Page, number: int) -> None:
 def reset() -> None:
     state = session()
     state.axes.clear()
-    take_step("Reset", lambda old: replace(old.without_page(state.page), settings={}))
+
+    def changed(old: Document) -> Document:
+        """On their own data, the user's response and confidence level belong to no one page."""
+        new = old.without_page(state.page)
+        return new if old.sample is None else replace(new, settings={})
+
+    take_step("Reset", changed)
 
 
 def query() -> str:

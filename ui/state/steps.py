@@ -28,7 +28,7 @@ def take_step(
     work, state.dragging = state.work, gesture is not None
     try:
         changed = change(work.document)
-        if changed.selection is not work.document.selection:
+        if changed.selection != work.document.selection:
             state.forget_results()  # each selection of rows is a copy of the table
             rows_of(selection_in(changed, state.page))  # refuses a step that would leave none
     except FitlineError as error:
