@@ -1,11 +1,12 @@
 """A model's predictions along one predictor, with the others held at chosen values."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Array
+from ..data.preparing.replay import SETTINGS
 from ..design.cases import quantiles
 from ..design.matrix import DesignMatrix
 from ..design.rows import Columns, Rows
@@ -14,38 +15,49 @@ from ..solvers.blocks import sum_blocks
 from ..specs.terms import column_of
 from .model import Model
 
-# A value for each predictor: a number (days, for a date) or a level.
+# A value for each predictor, or for each input of the predictors: a number (days, for a date) or a level.
 Held = Mapping[str, float | str]
 MOST_LEVELS_DRAWN = 30
 _MOST_VALUES = 60
 
 
-def typical_values(model: Model) -> dict[str, float | str]:
-    """Each number's median and each category's commonest level, in the rows used."""
+def typical_values(model: Model, names: Iterable[str] | None = None) -> dict[str, float | str]:
+    """Each number's median and each category's commonest level in the rows used. By default, predictors'."""
     rows, typical = model.matrix.rows, dict[str, float | str]()
-    for name in model.spec.predictors:
-        if name in model.design.levels:
-            typical[name] = common_levels(model, name, 1)[0]
-        else:
-            some = slice(None, None, rows.n // 20_000 + 1)
-            typical[name] = float(quantiles(rows.numbers(name, some), model.matrix.frequencies(some), 0.5))
-            if (values := determined_values(model, name)) is not None:
-                typical[name] = float(values[np.abs(values - float(typical[name])).argmin()])
+    some = slice(None, None, rows.n // 20_000 + 1)
+    frequencies = model.matrix.frequencies(some)
+    for name in model.spec.predictors if names is None else names:
+        if name in model.inputs.levels:
+            typical[name] = next(iter(common_levels(model, name, 1)), "")
+            continue
+        cells = rows.numbers(name, some)
+        present = ~np.isnan(cells)
+        counts = None if frequencies is None else frequencies[present]
+        middle = (
+            float(quantiles(cells[present], counts, 0.5)) if present.any() else model.inputs.ranges[name][0]
+        )
+        values = determined_values(model, name)
+        typical[name] = middle if values is None else float(values[np.abs(values - middle).argmin()])
     return typical
 
 
 def common_levels(model: Model, name: str, most: int = MOST_LEVELS_DRAWN) -> list[str]:
     """The commonest levels, in the model's order."""
-    levels = model.design.levels[name]
+    levels = model.inputs.levels[name]
     if len(levels) <= most:
         return list(levels)
-    counts = model.matrix.rows.level_counts(name)
+    counts = model.inputs.level_counts(name)
     common = sorted(counts, key=lambda level: -counts[level])[:most]
     return [level for level in levels if level in common]
 
 
 def determined_values(model: Model, name: str) -> Array | None:
-    """Where a curve has more bends than the rows determine, it has values only at theirs. Else None."""
+    """The only values that a number can take, or None if it can take any.
+
+    A column of 0 and 1 has no values between. A curve with more bends than the rows fix has only theirs.
+    """
+    if name in model.inputs.yes_or_no:
+        return np.array([0.0, 1.0])
     design, redundant = model.design, set(model.solution.redundant.tolist())
     own = [term for term in design.terms if any(column_of(basis.variable) == name for basis in term.bases)]
     bases = {basis for term in own for basis in term.bases if column_of(basis.variable) == name}
@@ -58,14 +70,18 @@ def determined_values(model: Model, name: str) -> Array | None:
 
 
 def sweep(model: Model, name: str, points: int = 60) -> Array:
-    if name in model.design.levels:
+    if name in model.inputs.levels:
         return np.array(common_levels(model, name), dtype=object)
     values = determined_values(model, name)
-    return np.linspace(*model.ranges[name], points) if values is None else values
+    return np.linspace(*model.inputs.ranges[name], points) if values is None else values
 
 
 def held_frame(held: Held, count: int, varied: Mapping[str, Array]) -> pd.DataFrame:
-    return pd.DataFrame({name: varied.get(name, value) for name, value in held.items()}, pd.RangeIndex(count))
+    frame = pd.DataFrame(
+        {name: varied.get(name, value) for name, value in held.items()}, pd.RangeIndex(count)
+    )
+    frame.attrs[SETTINGS] = True
+    return frame
 
 
 def effect_curve(
@@ -75,10 +91,12 @@ def effect_curve(
     xs = sweep(model, name, points)
     if by is None:
         return model.predict(held_frame(held, len(xs), {name: xs}), level).assign(x=xs)
-    if by in model.design.levels:
+    if by in model.inputs.levels:
         groups = np.array(common_levels(model, by, 8), dtype=object)
+    elif by in model.inputs.yes_or_no:
+        groups = sweep(model, by)
     else:
-        groups = np.unique(np.quantile(model.matrix.rows.numbers(by), [0.1, 0.5, 0.9], method="nearest"))
+        groups = np.unique(np.nanquantile(model.numbers(by), [0.1, 0.5, 0.9], method="nearest"))
     varied = {name: np.tile(xs, len(groups)), by: np.repeat(groups, len(xs))}
     return model.predict(held_frame(held, len(xs) * len(groups), varied), level).assign(
         x=varied[name], group=varied[by]
@@ -92,10 +110,12 @@ def fitted_curve(model: Model, level: float, points: int = 60) -> pd.DataFrame:
 
 
 def partners(model: Model, name: str) -> list[str]:
-    """The predictors that share an interaction with this one."""
-    crossed = (set(map(column_of, term.variables)) for term in model.design.terms if len(term.variables) > 1)
+    """What shares an interaction with this, among the columns that charts vary."""
+    behind = model.inputs.varied_for
+    terms = (term for term in model.design.terms if len(term.variables) > 1)
+    crossed = ({each for part in term.variables for each in behind[column_of(part)]} for term in terms)
     sharing = set[str]().union(*(names for names in crossed if name in names))
-    return [other for other in model.spec.predictors if other != name and other in sharing]
+    return [other for other in model.inputs.varied if other != name and other in sharing]
 
 
 def profile(model: Model, names: Sequence[str], held: Held, level: float) -> list[pd.DataFrame]:
@@ -142,7 +162,7 @@ def contributions(model: Model, held: Held, means: Array) -> tuple[float, pd.Dat
         raise FitlineError("Some coefficients have no finite estimate, so neither have the contributions.")
     if np.isnan(model.predict(held_frame(held, 1, {})).estimate.iloc[0]):
         raise FitlineError("These values cannot be predicted, so there are no contributions to show.")
-    rows = Rows(Columns(held_frame(held, 1, {})))
+    rows = Rows(Columns(model.inputs.rows(held_frame(held, 1, {}))))
     block = DesignMatrix(model.design, rows, with_response=False).block(slice(0, 1))
     moves = (block.transposed_times(np.ones(1)) - means) * model.internal
     terms = model.design.terms

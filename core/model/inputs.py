@@ -35,15 +35,20 @@ class Inputs:
         return tuple(dict.fromkeys(name for names in self._behind.values() for name in names))
 
     @cached_property
+    def tied(self) -> tuple[str, ...]:
+        """The predictors that share an input with another, and so cannot be set apart."""
+        uses = Counter(name for names in self._behind.values() for name in names)
+        return tuple(each for each, names in self._behind.items() if any(uses[name] > 1 for name in names))
+
+    @cached_property
     def varied_for(self) -> dict[str, tuple[str, ...]]:
         """By predictor, what a chart varies to move it.
 
         A ratio or sum whose parts serve nothing else is varied whole: one part alone, with the other at its
         median, would soon be far outside the data.
         """
-        uses = Counter(name for names in self._behind.values() for name in names)
         return {
-            predictor: (predictor,) if len(names) > 1 and all(uses[name] == 1 for name in names) else names
+            predictor: (predictor,) if len(names) > 1 and predictor not in self.tied else names
             for predictor, names in self._behind.items()
         }
 
@@ -54,12 +59,14 @@ class Inputs:
     @cached_property
     def levels(self) -> dict[str, tuple[str, ...]]:
         """Of the predictors and inputs that are categories."""
-        rows, levels = self.solved.matrix.rows, dict(self.solved.design.levels)
-        for name in self._others:
-            if not rows.columns.is_numeric(name):
-                present = np.flatnonzero(rows.take(rows.columns.categories(name)[0]) >= 0)
-                levels[name] = tuple(rows.subset(present).level_counts(name))
-        return levels
+        columns = self.solved.matrix.rows.columns
+        others = (name for name in self._others if not columns.is_numeric(name))
+        return {**self.solved.design.levels, **{name: tuple(self.level_counts(name)) for name in others}}
+
+    def level_counts(self, name: str) -> dict[str, int]:
+        rows = self.solved.matrix.rows
+        present = rows.take(rows.columns.categories(name)[0]) >= 0
+        return (rows if present.all() else rows.subset(np.flatnonzero(present))).level_counts(name)
 
     @cached_property
     def ranges(self) -> Ranges:

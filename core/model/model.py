@@ -9,12 +9,14 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
+from ..data.preparing.codebook import Codebook, codebook_of
 from ..design.rows import Rows
 from ..messages import Note
 from ..specs.families.family import Loss, Words
 from .anova import type_two_tests
 from .covariance import Covariance
 from .groups import group_table
+from .inputs import Inputs
 from .methods import FITTERS
 from .notes import notes_on
 from .prediction import Ranges, fitted_ranges, predict
@@ -200,8 +202,17 @@ class Model(Solved):
         return fitted_ranges(self)
 
     @cached_property
+    def inputs(self) -> Inputs:
+        return Inputs(self, self.ranges)
+
+    @property
+    def codebook(self) -> Codebook:
+        """The columns' labels and units."""
+        return codebook_of(self.table)
+
+    @cached_property
     def notes(self) -> tuple[Note, ...]:
         return (*self.row_notes, *self.design.notes, *notes_on(self, self.summary, self.covariance))
 
     def predict(self, new: pd.DataFrame, level: float = 0.95) -> pd.DataFrame:
-        return predict(self, self.covariance, self.ranges, new, level)
+        return predict(self, self.covariance, self.ranges, self.inputs.rows(new), level)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from ..data.dataset import UNSETTLED, Dataset
+from ..data.preparing.replay import kind_of
 from ..data.reading.cells import tidy
 from ..data.reading.files import read_table
 from ..data.reading.levels import same_word
@@ -46,7 +47,7 @@ def score_file(model: Model, source: bytes, name: str, options: ReadOptions, lev
 
 
 def score_blanks(model: Model, data: Dataset, whole: Dataset, source: bytes | None, level: float) -> Scored:
-    """The rows of `data` that lack a response. It is a selection of `whole`, which was read from `source`."""
+    """The rows of `data` that lack a response. With a `source`, they are rows of `whole`, read from it."""
     response = model.response
     blank = data.frame[data.frame[response].isna()]
     if blank.empty:
@@ -58,12 +59,15 @@ def score_blanks(model: Model, data: Dataset, whole: Dataset, source: bytes | No
 def _as_fitted(model: Model, source: bytes, table: Dataset, options: ReadOptions) -> pd.DataFrame:
     """Columns and levels take the model's spelling, and columns its types: a short file cannot show them."""
     known, frame = model.matrix.rows.columns, table.frame
-    names = _respellings(frame.columns, model.spec.columns)
-    wanted = {
-        found: "category" if not known.is_numeric(column) else "date" if known.is_date(column) else "number"
-        for found, column in names.items()
-        if column in model.spec.predictors
-    }
+    columns = [model.codebook.column(name) for name in model.codebook.lineage(model.spec.columns)]
+    names = _respellings(
+        frame.columns, {name for each in columns for name in (each.name, each.source) if name}
+    )
+    read = model.codebook.lineage(model.spec.predictors)
+    # A column whose type was changed is converted from whatever it is read as.
+    plain = [each for each in columns if each.name in read and each.kind is None]
+    behind = {name: each.name for each in plain for name in (each.source, each.name)}
+    wanted = {found: kind_of(known.series(behind[name])) for found, name in names.items() if name in behind}
     kinds = {"f": "number", "i": "number", "M": "date"}
     settled = frame.columns.difference(list(frame.attrs.get(UNSETTLED, {})))
     read_as = {found: kinds.get(frame[found].dtype.kind, "category") for found in settled}
@@ -76,10 +80,12 @@ def _as_fitted(model: Model, source: bytes, table: Dataset, options: ReadOptions
     }
     frame = frame.rename(columns=names)
     frame.attrs[UNSETTLED] = unsettled
-    for column, levels in model.design.levels.items():
-        if column in frame.columns and isinstance(frame[column].dtype, pd.CategoricalDtype):
-            frame[column] = frame[column].cat.rename_categories(
-                _respellings(frame[column].cat.categories, levels)
+    for column in columns:
+        found = next((name for name in (column.name, column.source) if name in frame.columns), None)
+        if found is not None and isinstance(frame[found].dtype, pd.CategoricalDtype):
+            levels = [*model.inputs.levels.get(column.name, ()), *dict(column.levels)]
+            frame[found] = frame[found].cat.rename_categories(
+                _respellings(frame[found].cat.categories, levels)
             )
     return frame
 

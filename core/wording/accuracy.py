@@ -8,6 +8,7 @@ from ..formatting import number, percent
 from ..inference import leave_one_out
 from ..messages import counted, quoted
 from ..model.model import Model
+from ..specs.terms import Log
 from .phrases import Phrases, factor
 
 # With this many rows for each coefficient, leaving one out changes nothing that is worth a pass.
@@ -74,7 +75,9 @@ def _share_explained(model: Model) -> str | None:
     if summary.r_squared < 0:  # as when Huber's fit ignores the outliers that the mean follows
         return None
     share = "over 99.9%" if 0.999 < summary.r_squared < 1 else percent(summary.r_squared)
-    return f"The model accounts for {share} of the variation in {quoted(model.spec.response)}."
+    label = model.codebook.label(model.response)
+    response = Log(label) if isinstance(model.spec.response, Log) else label
+    return f"The model accounts for {share} of the variation in {quoted(response)}."
 
 
 def _on_other_rows(model: Model) -> str | None:

@@ -41,6 +41,11 @@ def explain_coefficients(model: Model, level: float = 0.95) -> list[str]:
         sentences.append(teller.of_intercept())
     if len(model.spec.predictors) > 1:
         sentences.append("Each comparison is between rows that are alike in the other predictors.")
+    if tied := model.inputs.tied:
+        names = listed(map(teller.say.name, tied))
+        sentences.append(
+            f"{names} are made from the same data, so they change together: see the effect plots."
+        )
     if model.method.coefficient_note is not None:
         sentences.append(model.method.coefficient_note)
     return sentences
@@ -133,7 +138,7 @@ class _Teller:
             and term.bases
             and self._is_curve(name := column_of(term.bases[0].variable))
         ):
-            return f"The link with {quoted(name)} is a curve. {list(self._curve(name))[-1]}"
+            return f"The link with {self.say.name(name)} is a curve. {list(self._curve(name))[-1]}"
         if any(basis.degree > 1 for basis in term.bases) or len(term.variables) > 2:
             return next(self.of_term(term))
         return self._of_column(term, at)
@@ -193,11 +198,11 @@ class _Teller:
         rows = [
             Setting(model.design, {**self.medians, **numbers}, shares).solver_row() for numbers in settings
         ]
-        yield f"{quoted(name)} follows a curve, so its coefficients have no meaning one by one."
+        yield f"{self.say.name(name)} follows a curve, so its coefficients have no meaning one by one."
         where = [self._where(frozenset(variables), any_of=True)]
         for at in range(1, len(points)):
             start, stop = (self.say.value(name, float(x)) for x in points[at - 1 : at + 1])
-            move = f"{quoted(name)} at {stop} (rather than {start})"
+            move = f"{self.say.name(name)} at {stop} (rather than {start})"
             yield self._change(where, move, self._estimate(rows[at] - rows[at - 1]))
 
     def _change(self, where: Sequence[str], move: str, estimate: _Estimate) -> str:

@@ -11,7 +11,10 @@ from .coefficients import explain_column
 
 def explain_finding(model: Model, level: float = 0.95) -> str:
     """The clearest of its coefficients, or why there is none to tell."""
-    response, terms = quoted(model.response), [term for term in model.design.terms if term.span]
+    response, terms = (
+        quoted(model.codebook.label(model.response)),
+        [term for term in model.design.terms if term.span],
+    )
     if model.is_separated:
         return (
             f"The predictors tell some rows of {response} without error, so the model has no finite answer."

@@ -44,13 +44,21 @@ class Phrases:
     def multiplies(self) -> bool:
         return self.model.family.multiplies
 
+    def name(self, column: str) -> str:
+        return quoted(self.model.codebook.label(column))
+
+    def with_unit(self, amount: str, column: str) -> str:
+        return f"{amount} {unit}" if (unit := self.model.codebook.unit(column)) else amount
+
     def fill(self, template: str, **values: str) -> str:
         """One of the family's templates."""
-        return template.format(response=quoted(self.model.response), event=quoted(self.model.event), **values)
+        return template.format(
+            response=self.name(self.model.response), event=quoted(self.model.event), **values
+        )
 
     @property
     def unit(self) -> str:
-        return " days" if self.model.is_date(self.model.response) else ""
+        return " days" if self.model.is_date(self.model.response) else self.with_unit("", self.model.response)
 
     def size(self, linear: float, *beside: float) -> str:
         """How large a difference on the model's scale is, whichever way it goes."""
@@ -72,11 +80,11 @@ class Phrases:
         return self.value(self.model.response, value, digits_to_tell_apart((value, *beside)))
 
     def value(self, name: str, value: float, digits: int = 4) -> str:
-        return day(value) if self.model.is_date(name) else cell_value(value, digits)
+        return day(value) if self.model.is_date(name) else self.with_unit(cell_value(value, digits), name)
 
     def step(self, variable: Variable) -> tuple[str, float]:
         """A round step that is not tiny, or huge, beside the column's spread."""
-        rows, name = self.model.matrix.rows, quoted(column_of(variable))
+        rows, name = self.model.matrix.rows, self.name(column_of(variable))
         spread = float(rows.numbers(variable).std()) or 1.0
         if isinstance(variable, Log):
             share = 0.1 if spread > 0.05 else 0.01
@@ -84,17 +92,21 @@ class Phrases:
         if rows.columns.is_date(variable):
             period, days = ("year", 365.25) if spread > 180 else ("week", 7) if spread > 7 else ("day", 1)
             return f"one {period} later in {name}", days
+        if variable in self.model.inputs.yes_or_no:
+            return f"{name} = 1 (rather than 0)", 1.0
         low, high = self.model.ranges[variable]
         size = 1.0 if high - low >= 1 and spread < 100 else 10.0 ** math.floor(math.log10(spread))
-        return f"an extra {number(size)} in {name}", size
+        if size == 1 and (unit := self.model.codebook.unit(variable)):  # a unit may be a plural
+            return f"an extra 1 in {name} ({unit})", size
+        return f"an extra {self.with_unit(number(size), variable)} in {name}", size
 
     def level(self, name: str, level: str) -> str:
-        return f"{quoted(name)} = {quoted(level)}"
+        return f"{self.name(name)} = {quoted(level)}"
 
     def levels(self, code: Code) -> str:
         """The rows in which a code is 1."""
         if len(code.levels) > 1:
-            return f"any {quoted(code.column)} other than {quoted(code.omitted)}"
+            return f"any {self.name(code.column)} other than {quoted(code.omitted)}"
         return self.level(code.column, code.levels[0])
 
     def gap(self, code: Code) -> str:
@@ -103,7 +115,7 @@ class Phrases:
         if len(code.levels) == 1:
             return f"{self.levels(code)} (rather than {quoted(baseline)})"
         if code.is_stepped:
-            return f"each step in {quoted(code.column)} along {steps([baseline, *code.levels])}"
+            return f"each step in {self.name(code.column)} along {steps([baseline, *code.levels])}"
         return self.levels(code)
 
     def origin(self, variables: Iterable[Variable], at: Mapping[Variable, float] | None = None) -> str:
@@ -117,7 +129,7 @@ class Phrases:
         conditions = [
             self.level(each, baselines[each])
             if isinstance(each, str) and each in baselines
-            else f"{quoted(column_of(each))} = {self.value(column_of(each), held(each))}"
+            else f"{self.name(column_of(each))} = {self.value(column_of(each), held(each))}"
             for each in variables
         ]
         if len(conditions) > _MOST_CONDITIONS:

@@ -121,8 +121,8 @@ def renamed_spec(spec: Spec, renaming: Renaming) -> Spec:
         }
         return replace(value, **inner)
 
-    # Each of a Spec's optional texts names a column: its weights, its clusters and so on.
-    roles = [field.name for field in fields(spec) if field.type == str | None]
+    # But for its method, each of a Spec's optional texts names a column: weights, clusters and so on.
+    roles = [field.name for field in fields(spec) if field.type == str | None and field.name != "method"]
     changes = {role: renamed(name) for role in roles if (name := getattr(spec, role)) is not None}
     if spec.event is not None:
         changes["event"] = renaming.level(spec.response_column, str(spec.event))

@@ -1,0 +1,80 @@
+"""Models with made predictors: predictions come from the original columns, and labels reach the words."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core import FitlineError, ReadOptions, fit
+from core.model.curves import effect_curve, typical_values
+from core.model.scoring import score_file
+from core.wording import explain_coefficients
+from core.work.document import document_of
+from core.work.preparing import add_column, edit_column
+from core.work.tables import File, import_table
+
+RANDOM = np.random.default_rng(0)
+RAW = pd.DataFrame(
+    {
+        "age": RANDOM.integers(20, 70, 80),
+        "size": RANDOM.uniform(1, 9, 80).round(2),
+        "race": RANDOM.integers(1, 4, 80),
+        "town": RANDOM.choice(["north", "south", "east"], 80, p=[0.6, 0.35, 0.05]),
+        "smoke": RANDOM.integers(0, 2, 80),
+        "day": pd.Timestamp("2024-01-01") + pd.to_timedelta(RANDOM.integers(0, 365, 80), "D"),
+        "pay": RANDOM.normal(50, 5, 80).round(2),
+    }
+)
+FORMULAS = {
+    "square": "(years - mean(years))^2",
+    "rate": "years / size",
+    "big": "lump(town, 10)",
+    "late": "month(day) > 6",
+    "before": "lag(pay)",
+}
+
+
+def model_of(*terms):
+    document = document_of(import_table(File("raw.csv", RAW.to_csv(index=False).encode())))
+    document = edit_column(document, "age", name="years", missing=("-99",), label="Age", unit="years")
+    document = edit_column(document, "pay", label="Weekly pay", unit="€")
+    document = edit_column(document, "race", kind="category", levels=(("1", "white"), ("2", "black")))
+    for name, formula in FORMULAS.items():
+        document = add_column(document, name, formula)
+    return fit(document.selection.rows().frame, "pay", terms)
+
+
+def test_rows_as_in_the_file_get_their_fitted_values():
+    model = model_of("years", "square", "rate", "race", "big", "late")
+    new = RAW.drop(columns="pay")[:5]
+    np.testing.assert_allclose(model.predict(new).estimate, model.predicted()[:5])
+    untidy = new.rename(columns={"age": "Age"}).assign(town=new.town.str.upper(), Age=[*new.age[:4], -99])
+    scored = score_file(model, untidy.to_csv(index=False).encode(), "new.csv", ReadOptions(), 0.95)
+    np.testing.assert_allclose(scored.predictions.iloc[:, 0], [*model.predicted()[:4], np.nan])
+    with pytest.raises(FitlineError, match="lack “size”"):
+        model.predict(new.drop(columns="size"))
+
+
+def test_a_column_and_what_is_made_from_it_move_together():
+    model = model_of("years", "square", "big", "late", "before")
+    assert model.inputs.varied == model.inputs.originals == ("years", "town", "day", "before")
+    curve = effect_curve(model, "years", typical_values(model, model.inputs.varied))
+    assert np.polyfit(curve.x, curve.estimate, 2)[0] == pytest.approx(model.estimates[2])
+    by_day = effect_curve(model, "day", typical_values(model, model.inputs.varied))
+    assert by_day.estimate.iloc[-1] - by_day.estimate.iloc[0] == pytest.approx(
+        model.estimates[model.coefficient_names.index("late")]
+    )
+    assert any("change together" in sentence for sentence in explain_coefficients(model))
+
+
+def test_a_ratio_alone_is_drawn_whole_but_predicted_from_its_parts():
+    inputs = model_of("rate").inputs
+    assert (inputs.varied, inputs.originals) == (("rate",), ("years", "size"))
+
+
+def test_labels_units_and_two_groups_reach_the_sentences():
+    model = model_of("years", "smoke")
+    age, smoke, *_ = explain_coefficients(model)
+    assert age.startswith("An extra 1 in “Age” (years) goes with “Weekly pay” being")
+    assert " € " in age
+    assert smoke.startswith("“smoke” = 1 (rather than 0) goes with")
+    assert list(effect_curve(model, "smoke", typical_values(model)).x) == [0, 1]
