@@ -39,9 +39,8 @@ def chart_of(text):
 
 
 def words_of(svg):
-    return [
-        node.text.rstrip("\u200b") for node in ElementTree.fromstring(svg).findall(".//{*}text") if node.text
-    ]
+    texts = ("".join(node.itertext()) for node in ElementTree.fromstring(svg).findall(".//{*}text"))
+    return [text.rstrip("\u200b") for text in texts if text]
 
 
 def test_any_text_in_every_place_of_a_chart():
