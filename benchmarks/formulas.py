@@ -27,3 +27,9 @@ def computed_columns() -> Iterator[Line]:
     for formula, plain in FORMULAS.items():
         ours, peer = race(partial(compute, frame, formula), partial(plain, *columns))
         yield versus(formula, ours, "numpy", peer, 1 / 2)
+    columns[1, ::50] = 0
+    frame, (formula, plain) = frame.assign(b=columns[1]), next(iter(FORMULAS.items()))
+    with np.errstate(divide="ignore"):
+        ours, peer = race(partial(compute, frame, formula), partial(plain, *columns))
+    ours.answer, peer.answer = (np.nan_to_num(run.answer, posinf=0, neginf=0) for run in (ours, peer))
+    yield versus(f"{formula}, with b zero in 2% of rows", ours, "numpy", peer, 1 / 2)

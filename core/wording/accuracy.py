@@ -8,7 +8,6 @@ from ..formatting import number, percent
 from ..inference import leave_one_out
 from ..messages import counted, quoted
 from ..model.model import Model
-from ..specs.terms import Log
 from .phrases import Phrases, factor
 
 # With this many rows for each coefficient, leaving one out changes nothing that is worth a pass.
@@ -75,8 +74,7 @@ def _share_explained(model: Model) -> str | None:
     if summary.r_squared < 0:  # as when Huber's fit ignores the outliers that the mean follows
         return None
     share = "over 99.9%" if 0.999 < summary.r_squared < 1 else percent(summary.r_squared)
-    label = model.codebook.label(model.response)
-    response = Log(label) if isinstance(model.spec.response, Log) else label
+    response = model.words.modelled.format(response=model.codebook.label(model.response), event=model.event)
     return f"The model accounts for {share} of the variation in {quoted(response)}."
 
 

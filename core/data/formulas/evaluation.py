@@ -28,14 +28,15 @@ def evaluate(tree: Node, frame: pd.DataFrame) -> Result:
     """`tree` has had its constants learned: see `learning.frozen`."""
     evaluation = Evaluation(frame)
     value = evaluation.value(tree)
-    # A division by zero in the branch that if() did not take costs no row.
-    unexplained = np.broadcast_to(missing_in(value), len(frame)) if evaluation.lost else np.asarray(False)
-    notes = []
-    for cause, rows in evaluation.lost.items():
-        if count := int(np.count_nonzero(unexplained & rows)):
-            notes.append(Note("undefined", CAUSES[cause].format(rows=counted(count, "row"))))
-            unexplained = unexplained & ~rows
-    return Result(series_of(value, frame.index), tuple(notes))
+    values, notes, told = series_of(value, frame.index), [], np.empty(0, np.intp)
+    for cause, lost in evaluation.lost.items():
+        rows = lost[0] if len(lost) == 1 else np.unique(np.concatenate(lost))
+        rows = rows[~np.isin(rows, told)] if len(told) else rows
+        # A division by zero in the branch that if() did not take costs no row.
+        if len(rows := rows[pd.isna(values.array[rows])]):
+            notes.append(Note("undefined", CAUSES[cause].format(rows=counted(len(rows), "row"))))
+            told = np.concatenate([told, rows])
+    return Result(values, tuple(notes))
 
 
 def is_rowwise(tree: Node) -> bool:
@@ -68,7 +69,7 @@ def check_count(node: Call, usage: str, least: int, most: int) -> None:
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     frame: pd.DataFrame
-    lost: dict[str, Array] = field(default_factory=dict)  # by cause, the rows that it left missing
+    lost: dict[str, list[Array]] = field(default_factory=dict)  # by cause, positions that it left missing
 
     def value(self, node: Node) -> Value:
         if isinstance(node, Number):
@@ -94,19 +95,22 @@ class Evaluation:
         with np.errstate(all="call", under="ignore", call=lambda kind, _: flags.append(kind)):
             result = function.run(*operands)
         if function.converts:
-            self._lose(function.cause, missing_in(result) & ~missing_in(operands[0]))
+            self._lose(function.cause, self._positions(missing_in(result) & ~missing_in(operands[0])))
         elif flags and isinstance(result, np.ndarray | np.floating):
-            undefined = ~np.isfinite(result) if function.cause else np.isinf(result)
+            rows = self._positions(~np.isfinite(result) if function.cause else np.isinf(result))
             for operand in operands if function.cause else ():
-                undefined = undefined & ~np.isnan(operand)
-            too_large = set(flags) == {"overflow"}
-            self._lose(None if too_large else function.cause, undefined)
-            result = np.where(undefined, np.nan, result)
+                rows = rows[~np.isnan(np.broadcast_to(operand, len(self.frame))[rows])]
+            self._lose(None if set(flags) == {"overflow"} else function.cause, rows)
+            if not np.ndim(result):
+                return np.asarray(result if np.isfinite(result) else np.nan)
+            np.put(np.asarray(result), rows, np.nan)
         return result
 
+    def _positions(self, mask: Array) -> Array:
+        return np.flatnonzero(np.broadcast_to(mask, len(self.frame)))
+
     def _lose(self, cause: str | None, rows: Array) -> None:
-        cause = cause or "large"
-        self.lost[cause] = self.lost[cause] | rows if cause in self.lost else rows
+        self.lost.setdefault(cause or "large", []).append(rows)
 
     def _function(self, node: Call) -> Function:
         if node.function not in FUNCTIONS:
