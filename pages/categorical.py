@@ -16,7 +16,8 @@ from core.specs.spec import Spec
 from core.specs.terms import Factor, Interaction
 from ui.charts import categories, fits, palette
 from ui.charts.plot import Chart, Layer, category_axis, upright_line
-from ui.panels.model import effects, inference, maths, matrices, stage
+from ui.panels.model import effects, maths, matrices, stage
+from ui.panels.model.means import means
 from ui.panels.model.tabs import model_tabs
 from ui.render import show, tables
 from ui.render.show import Tab
@@ -101,6 +102,7 @@ def render() -> None:
         level,
         lambda: _maths(coded),
         Tab("coefficients", "Coefficients", lambda: _coefficients(coded, level)),
+        *([Tab("adjusted_means", "Adjusted means", lambda: means(model, level))] if model.has_tests else []),
         Tab("design_matrix", "Design matrix", lambda: _design(coded)),
     )
 
@@ -208,7 +210,7 @@ def _lines(coded: Coded) -> Layer:
 
 
 def _coefficients(coded: Coded, level: float) -> None:
-    inference.estimates("Coefficients", cached(tables.coefficient_table, coded.model, level))
+    show.table("Coefficients", cached(tables.coefficient_table, coded.model, level))
     show.heading("In plain words")
     show.bullets(cached(read_out, coded))
 

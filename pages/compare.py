@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-import pandas as pd
 import streamlit as st
 
-from core.comparison import Comparison, side_by_side
+from core.comparison import Comparison
 from core.data.dataset import Dataset
 from core.folds import Folds
 from core.formatting import number
@@ -16,6 +15,7 @@ from core.wording.equation import equation
 from core.work.document import Kept
 from core.work.ranking import Entry, Ranking, rank_models
 from ui.charts.fits import comparison_chart
+from ui.panels import regression
 from ui.panels.model import stage
 from ui.render import markup, show, tables
 from ui.render.glossary import GLOSSARY
@@ -25,7 +25,7 @@ from ui.state import defaults, keeping, models
 from ui.state.cache import cached
 from ui.state.data import roles, rows_of
 from ui.state.page import Page
-from ui.state.session import document
+from ui.state.session import document, session
 from ui.widgets import pickers
 from ui.widgets.controls import choose, choose_many, menu
 
@@ -34,6 +34,7 @@ _MOST_SEARCHED = 30
 
 
 def render() -> None:
+    session().drawn.shows_kept_models = True
     offered, start = models.on_offer()
     usual = [model_id for model_id, model in offered.items() if model in document().kept or model_id == start]
     if not document().kept:
@@ -51,7 +52,7 @@ def render() -> None:
         with st.container(), show.explained():
             found = _ranking(cached(_rank, entries, folds))
         show.tabs(
-            Tab("coefficients", "Coefficients", lambda: _coefficients(chosen, entries)),
+            Tab("coefficients", "Regression table", lambda: regression.panel(chosen)),
             Tab("nested_models", "Nested models", lambda: _nested(found)),
             Tab("suggest_a_model", "Suggest a model", lambda: _suggest(chosen[-1], folds)),
         )
@@ -100,19 +101,6 @@ def _ranking(ranking: Ranking) -> Comparison | None:
     return found
 
 
-def _coefficients(chosen: list[Kept], entries: tuple[Entry, ...]) -> None:
-    table = side_by_side({name: model for name, _, model in entries})
-    show.table("Coefficients side by side", table.rename_axis("Term").reset_index(allow_duplicates=True))
-    own_rows = {
-        "Model": [name for name, _, _ in entries],
-        "Response": [str(model.spec.response) for model in chosen],
-        "Rows used": [model.summary.n for _, _, model in entries],
-        "Its own R²": [model.summary.r_squared for _, _, model in entries],
-        "Rows left out": [" ".join(model.selection.in_brief()) for model in chosen],
-    }
-    show.table("Each model on its own rows", pd.DataFrame(own_rows))
-
-
 def _nested(found: Comparison | None) -> None:
     if found is None:
         raise FitlineError("A test needs models that can be ranked together.")
@@ -151,7 +139,9 @@ def _suggest(like: Kept, folds: Folds) -> None:
     show.table("Steps of the search", tables.headed(found.steps, headings), 6)
     # It may have more rows than the search, which left out those with a gap in any column considered.
     suggested = replace(like, name="Suggested", spec=found.spec, page=None)
-    st.button("Keep this model", type="primary", on_click=keeping.keep, args=[suggested])
+    with st.container(horizontal=True):
+        st.button("Keep this model", type="primary", on_click=keeping.keep, args=[suggested])
+        st.button("Open it on its page", on_click=keeping.reopen, args=[suggested])
 
 
 def _search(data: Dataset, spec: Spec, folds: Folds) -> Suggestion:

@@ -18,7 +18,7 @@ from core.specs.terms import Interaction, Poly
 from ui.charts import classes, palette
 from ui.charts.plot import Chart, Layer
 from ui.panels.lessons import guess
-from ui.panels.model import classification, effects, stage
+from ui.panels.model import classification, effects, ratios, stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show, tables
 from ui.render.markup import Figure, defined
@@ -28,7 +28,7 @@ from ui.state.cache import cached
 from ui.state.data import current_data, roles
 from ui.state.models import drawn_rows, fitted
 from ui.state.page import Page, Prompt
-from ui.state.slots import Draft, reset_on_change
+from ui.state.slots import Draft, reset_on_change, view
 from ui.widgets import builder, pickers
 from ui.widgets.controls import ALL, hidden, segments, switch
 from ui.widgets.slider import slider
@@ -88,7 +88,8 @@ def render() -> None:
             chart = classes.with_boundary(*cached(classes.field_of, sample), threshold)
         else:
             chart = classes.along_the_score(sample, threshold)
-    shares = {"accuracy": confusion.accuracy, "precision": confusion.precision, "recall": confusion.recall}
+    shares = {"accuracy": confusion.accuracy, "precision": confusion.precision}
+    shares |= {"recall": confusion.recall, "specificity": confusion.specificity}
     stage.headline(
         top,
         model,
@@ -98,7 +99,10 @@ def render() -> None:
     with main:
         show.chart(chart, selectable=True)
     with side:
-        show.chart(classes.roc_curve(cached(Ranking.roc, ranking, 1000), confusion))
+        if segments(view("beside"), "Show", {"odds_ratios": "Odds ratios", "roc": "ROC curve"}) == "roc":
+            show.chart(replace(classes.roc_curve(cached(Ranking.roc, ranking, 1000), confusion), height=275))
+        else:
+            ratios.forest(model, level, 275)
         if model.is_shrunk:
             show.caption(tables.in_scikit_learn(model))
     stage.notes(model, "separation")
@@ -186,7 +190,7 @@ PAGE: Page = Page(
             "Lower the threshold until almost no malignant tumour is missed. "
             "What does that cost in precision?",
             "breast_cancer",
-            {"event": "malignant"},
+            {"event": "malignant", "beside": "roc"},
         ),
         Prompt(
             "Fit the S-curve by hand",

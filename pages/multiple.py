@@ -26,6 +26,7 @@ from ui.state.data import current_data, roles
 from ui.state.defaults import promising
 from ui.state.models import drawn_rows, fitted
 from ui.state.page import Page, Prompt
+from ui.state.session import session
 from ui.state.simulation import correlation_dial, preset, simulation
 from ui.state.slots import Draft
 from ui.widgets import builder, pickers
@@ -74,8 +75,11 @@ def render() -> None:
         )
         hint = "Moves each point to where it would be if the other predictors were at their sliders."
         adjusted = can_adjust and switch("adjusted", "Adjust the points for the other predictors", help=hint)
+        drawn = partial(_slice, model, varied, held, predicted, level)
         with picture:
-            show.chart(_slice(model, varied, held, predicted, level, adjusted), selectable=True)
+            show.chart(chart := drawn(adjusted), selectable=True)
+        if can_adjust:
+            session().drawn.adjustable[chart.title] = adjusted, drawn
     with side:
         _coefficient_plot(model, level)
 

@@ -1,58 +1,107 @@
 """Taking the work away: a report, a workbook, scripts, and the saved file."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from itertools import groupby
 
 import streamlit as st
 
 from core.export import python_script, r_script, script_data, workbook
-from core.work.document import Kept
+from core.messages import quoted
+from core.reporting.table import Table
+from core.work.document import Kept, unused_name
+from core.work.scripts import source_of
 from ui.charts.plot import Chart
-from ui.panels import saving
-from ui.panels.model import effects
+from ui.panels import regression, saving
+from ui.panels.model import effects, ratios
 from ui.render import markup, show
-from ui.render.report import Report
+from ui.render.documents import Part, html_file, html_of, word_file
+from ui.render.report import SECTIONS, Report
 from ui.render.show import Tab
 from ui.state import browser, models, opening
 from ui.state.cache import cached
 from ui.state.page import Page
-from ui.state.session import document
+from ui.state.session import document, session
 from ui.widgets import pickers
+from ui.widgets.controls import choose_many, hidden, menu, switch
 from ui.widgets.downloads import download
 from ui.widgets.uploads import upload_box
 
 
 def render() -> None:
+    session().drawn.shows_kept_models = True
     picker_row = pickers.row()
     exports, keeping_safe = st.columns([3, 2], border=True)
     with keeping_safe:  # first, so that work can be saved even where its model cannot be fitted
         _saving()
     with picker_row:
         chosen = pickers.model()
-        level = pickers.confidence_level(130)
-    entry = name, data, model = models.entry_of(chosen)
-    rivals = [models.entry_of(kept) for kept in document().kept if kept != chosen and _is_rival(kept, chosen)]
-    label, excluded = models.row_label(chosen), chosen.selection.excluded
-    report = cached(Report, name, data, model, level, label, (*rivals, entry), excluded)
-    notes = report.provenance
+        report = _report(chosen)
+    main, level = regression.as_reported(chosen, chosen.name), report.level
+    model, notes = main.model, main.provenance
+
+    def script(write: Callable[..., str]) -> str:
+        return write(model, notes, level, source_of(chosen.selection, model))
+
     with exports:
-        show.heading("Share this model")
+        show.heading("Share the results")
         with st.container(horizontal=True):
-            download("Report (HTML)", report.html, f"{name} report.html", primary=True)
-            download("Excel workbook", lambda: workbook(model, notes, level), f"{name}.xlsx")
+            stem = f"{main.name} report"
+            download(
+                "Report (Word)", lambda: word_file(report.title, [*report.parts()]), f"{stem}.docx", True
+            )
+            download("Report (HTML)", lambda: html_file(report.title, [*report.parts()]), f"{stem}.html")
+            download("Excel workbook", lambda: workbook(model, notes, level), f"{main.name}.xlsx")
         show.caption(
-            "The report opens offline and prints well. The workbook predicts from inputs that you type."
+            "The HTML opens offline and prints well. The workbook predicts from inputs that you type."
         )
         with st.container(horizontal=True):
-            download("Python script", lambda: python_script(model, notes, level), "model.py")
-            download("R script", lambda: r_script(model, notes, level), "model.R")
-            download("The scripts' data.csv", lambda: script_data(model), "data.csv")
-        show.caption("Either script, with data.csv in its folder, reproduces the numbers on screen.")
+            download("Python script", lambda: script(python_script), "model.py")
+            download("R script", lambda: script(r_script), "model.R")
+            download(
+                "The scripts' data.csv",
+                lambda: script_data(model, source_of(chosen.selection, model)),
+                "data.csv",
+            )
+        show.caption(f"Either script, with data.csv in its folder, reproduces {quoted(main.name)}.")
+        if chosen.selection.left_out():
+            show.caption("The scripts apply your filters, so data.csv can hold rows that you left out.")
     show.tabs(
         Tab("the_report", "The report", lambda: _preview(report)),
-        Tab("python", "Python", lambda: _code(python_script(model, notes, level), "python")),
-        Tab("r", "R", lambda: _code(r_script(model, notes, level), "r")),
+        Tab("python", "Python", lambda: st.code(script(python_script), "python")),
+        Tab("r", "R", lambda: st.code(script(r_script), "r")),
         Tab("next_month_s_file", "Next month's file", _carry_over),
     )
+
+
+def _report(main: Kept) -> Report:
+    """Draws the controls of what it holds."""
+    offered, _ = models.on_offer()
+    others = {model_id: each for model_id, each in offered.items() if each.name != main.name}
+    usual = [
+        model_id for model_id, each in others.items() if each in document().kept and _is_rival(each, main)
+    ]
+    beside = choose_many(
+        "beside", "Other models beside it", list(others), usual, shown=lambda each: others[each].name
+    )
+    chosen = [
+        models.retuned(each)
+        for model_id, each in offered.items()
+        if model_id in beside or model_id not in others
+    ]
+    level = pickers.confidence_level(130)
+    with menu("sections", "Sections", "checklist"):
+        sections = tuple(name for name, label in SECTIONS.items() if switch(f"with_{name}", label, True))
+        of_all = bool(beside) and switch("details_of_all", "Details of every model")
+        show.caption("The table has the style, names and order that you give it on the Compare page.")
+    with hidden():
+        table = regression.controlled_table(chosen)
+    entries, own = regression.reported(chosen), regression.as_reported(main, main.name)
+    detailed = (
+        entries if of_all else tuple(entry for entry in entries if entry.model is own.model)[:1] or (own,)
+    )
+    steps = ratios.steps_in_force(entry.model for entry in entries if entry.model.words.ratio)
+    return cached(Report, entries, detailed, table, level, sections, tuple(steps.items()))
 
 
 def _is_rival(first: Kept, second: Kept) -> bool:
@@ -70,20 +119,19 @@ def _saving() -> None:
 
 
 def _preview(report: Report) -> None:
-    for is_text, parts in groupby(cached(_parts, report), lambda part: isinstance(part, str)):
-        if is_text:
-            st.html(markup.stack(map(str, parts)))
+    parts, drawn = cached(_parts, report), session().drawn
+    for table in (part for part in parts if isinstance(part, Table)):
+        drawn.tables[unused_name(table.title, drawn.tables)] = table
+    for is_chart, run in groupby(parts, lambda part: isinstance(part, Chart)):
+        if is_chart:
+            for chart in effects.in_grid([part for part in run if isinstance(part, Chart)], 2):
+                show.chart(replace(chart, title=unused_name(chart.title, drawn.charts)))
         else:
-            for chart in effects.in_grid([part for part in parts if not isinstance(part, str)], 2):
-                show.chart(chart)
+            st.html(markup.stack(html_of(part) for part in run if not isinstance(part, Chart)))
 
 
-def _parts(report: Report) -> list[str | Chart]:
+def _parts(report: Report) -> list[Part]:
     return list(report.parts())
-
-
-def _code(script: str, language: str) -> None:
-    st.code(script, language)
 
 
 def _carry_over() -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from ..design.rows import level_label
 from ..messages import FitlineError, listed, quoted
 from ..model.model import Model
 from ..solvers.blocks import one_blas_thread
-from ..specs.terms import Log, Variable, column_of
+from ..specs.terms import Log, Variable, column_of, parts_of, variable_of
 from .contrasts import contrast_tests
 from .grid import Grid, case_shares
 from .requirements import require_tests
@@ -157,6 +157,14 @@ class Moderation:
                 )
                 found.append((low, high, 1 if lower > 0 else -1 if upper < 0 else 0, share, term))
         return pd.DataFrame(found, columns=["low", "high", "sign", "share", "term"])
+
+
+def moderations(model: Model) -> dict[tuple[str, str], Variable]:
+    """For each column and each that it interacts with: the predictor as it enters. Numbers come first."""
+    crossed = (map(variable_of, parts_of(term)) for term in model.spec.terms)
+    pairs = [(one, column_of(other)) for variables in crossed for one, other in permutations(variables, 2)]
+    pairs.sort(key=lambda pair: pair[0] in model.levels)
+    return {(column_of(one), by): one for one, by in pairs if column_of(one) != by}
 
 
 def _around_mean(model: Model, variable: Variable) -> Array:

@@ -1,7 +1,7 @@
 """Coefficients for a step of the user's choice, such as 10 years, and crude estimates."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -18,10 +18,9 @@ from ..specs.terms import Interaction, Term, column_of
 Steps = Mapping[str, float]
 
 
-def stepped_columns(model: Model) -> list[str]:
-    """The numbers for which a step can be chosen."""
-    variables = (variable for column in model.design.columns for variable in column.powers)
-    return list(dict.fromkeys(variable for variable in variables if isinstance(variable, str)))
+def level_terms(model: Model, columns: Collection[str]) -> list[str]:
+    """The coefficients that belong to a level of any of these columns."""
+    return [each.name for each in model.design.columns if any(code.column in columns for code in each.codes)]
 
 
 def per_step(model: Model, steps: Steps, level: float = 0.95) -> pd.DataFrame:

@@ -30,6 +30,10 @@ class Confusion:
         return _share(self.true_positives, self.false_negatives)
 
     @property
+    def specificity(self) -> float:
+        return _share(self.true_negatives, self.false_positives)
+
+    @property
     def false_positive_rate(self) -> float:
         return _share(self.false_positives, self.true_negatives)
 

@@ -18,6 +18,7 @@ from ..messages import listed, quoted
 from ..model.model import Model
 from ..wording.equation import modelled
 from ..wording.method import describe_errors
+from ..wording.phrases import Phrases
 from .cells import degrees
 from .frames import headed, limit_headings, tabulated
 from .statistics import as_f, statistic_symbol
@@ -73,7 +74,7 @@ def means_table(model: Model, factor: str, level: float = 0.95) -> Table:
     name = model.family.words.estimate.format(response=model.response, event=model.event)
     headings = {"level": factor, "estimate": name, "std_error": "Std. error"} | limit_headings(level)
     notes = [*held_at(model, [factor]), describe_errors(model)]
-    return tabulated(f"Adjusted means of {model.response}", headed(means, headings), notes)
+    return tabulated(f"Adjusted means of {model.response} by {factor}", headed(means, headings), notes)
 
 
 def pairs_table(model: Model, factor: str, level: float = 0.95) -> Table:
@@ -88,7 +89,10 @@ def pairs_table(model: Model, factor: str, level: float = 0.95) -> Table:
         headings["estimate"] = model.family.words.ratio or "Ratio"
         del headings["std_error"]
     shown = headed(pairs, headings, [1] if model.family.multiplies else [])
-    notes = notes if pairs.attrs["pairs"] > 1 else []
+    if model.ties_levels(factor):
+        notes = ["Under this coding every difference is a multiple of one, so no adjustment is needed."]
+    elif pairs.attrs["pairs"] == 1:
+        notes = []
     return tabulated("Differences between levels", shown, [*notes, describe_errors(model)])
 
 
@@ -110,8 +114,8 @@ def slopes_table(moderation: Moderation, at: Sequence[object] | Array | None, le
     return tabulated("Simple slopes", headed(slopes, headings), notes)
 
 
-def region_sentences(moderation: Moderation, regions: pd.DataFrame) -> list[str]:
-    """The Johnson-Neyman region in words."""
+def region_sentences(moderation: Moderation, level: float, wanted: str) -> list[str]:
+    """The Johnson-Neyman region of one of its terms, in words."""
     templates = {
         1: "The effect of {term} is positive where {by} is from {low} to {high} ({share} of rows).",
         -1: "The effect of {term} is negative where {by} is from {low} to {high} ({share} of rows).",
@@ -126,8 +130,15 @@ def region_sentences(moderation: Moderation, regions: pd.DataFrame) -> list[str]
             high=value_text(model, by, high),
             share=f"{number(100 * part, 3)}%",
         )
-        for low, high, sign, part, term in regions.itertuples(index=False)
+        for low, high, sign, part, term in moderation.regions(level).itertuples(index=False)
+        if term == wanted
     ]
+
+
+def usual_steps(model: Model) -> dict[str, float]:
+    """For each number that can be given a step, the one that the plain sentences use."""
+    variables = dict.fromkeys(variable for column in model.design.columns for variable in column.powers)
+    return {name: Phrases(model).step(name)[1] for name in variables if isinstance(name, str)}
 
 
 def ratios(model: Model, steps: Steps, level: float) -> pd.DataFrame:

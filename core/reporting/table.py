@@ -23,7 +23,8 @@ class Table(Contents):
     def frame(self) -> pd.DataFrame:
         """Every cell's text, as it is printed."""
         texts = [list(map(str, row.cells)) for row in self.rows]
-        return pd.DataFrame(texts, columns=self.full_headings, dtype="str")
+        are_distinct = len(set(self.headings)) == len(self.headings)
+        return pd.DataFrame(texts, columns=self.headings if are_distinct else self.full_headings, dtype="str")
 
     def __repr__(self) -> str:
         return "\n".join([self.frame.to_string(index=False), *self.notes])

@@ -11,6 +11,7 @@ from tests.export.test_pictures import words_of
 from ui.charts import categories, images
 from ui.charts.labels import told_apart
 from ui.charts.plot import Axis, Chart, Layer, category_axis
+from ui.charts.standalone import Look
 
 QUESTIONS = [
     f"How satisfied are you with the {each} at this hotel overall?" for each in ("food", "staff", "room")
@@ -41,7 +42,7 @@ def test_a_label_shows_the_word_that_differs():
 
 
 def test_a_drawn_chart_repeats_no_label():
-    [svg] = images.pictures([categories.bars("Bars", NAMES, np.ones(len(NAMES)), "")], "svg")
+    [svg] = images.pictures([categories.bars("Bars", NAMES, np.ones(len(NAMES)), "")], "svg", Look())
     labels = [word for word in words_of(svg) if "…" in word]
     assert len(set(labels)) == len(NAMES)
 
@@ -49,6 +50,6 @@ def test_a_drawn_chart_repeats_no_label():
 def test_long_names_leave_a_low_chart_its_plot():
     points = Layer("points", {"x": range(5), "y": range(5)})
     x, y = category_axis(NAMES[:5], QUESTIONS[0], downward=False), Axis(QUESTIONS[1], 0, 5)
-    [svg] = images.pictures([Chart("Low", x, y, [points], height=165)], "svg")
+    [svg] = images.pictures([Chart("Low", x, y, [points], height=165)], "svg", Look())
     [plot, *_] = ElementTree.fromstring(svg).findall(".//{*}path[@class='background']")
     assert float(plot.get("d").partition("v")[2].partition("h")[0]) > 60

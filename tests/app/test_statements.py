@@ -10,6 +10,7 @@ from core.formatting import digits_to_tell_apart, number
 from core.lessons.coding import Coded, read_out
 from core.lessons.descent import landscape
 from core.model.fitting import fit_spec
+from core.reporting.frames import tabulated
 from core.specs.spec import Spec
 from core.specs.terms import CODINGS, Factor
 from core.wording import explain_coefficients
@@ -83,7 +84,7 @@ def test_an_odds_ratio_near_one_and_a_precise_slope_keep_their_digits():
     x = random.normal(0, 50_000, 400)
     frame = pd.DataFrame({"x": x, "event": x / 50_000 > random.logistic(size=400)})
     table = tables.coefficient_table(fit_spec(frame, Spec("event", ("x",), family="binomial")), 0.95)
-    printed = [float(cell) for cell in re.findall(r"<td>([^<]*)", tables.estimates_html(table))[-3:]]
+    printed = [float(cell) for cell in tabulated("", table).frame.iloc[-1, 1:4]]
     assert 1 < printed[1] < printed[0] < printed[2]
     assert np.log(printed[0]) == pytest.approx(table.Estimate[1], rel=0.1)
 

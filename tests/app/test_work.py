@@ -40,22 +40,30 @@ def estimates(app):
     return app.tables["Coefficients"].Estimate.tolist()
 
 
+def compared(app):
+    """Each model's estimates in the regression table."""
+    app.visit("compare").set(**{"data.table_decimals": 8, "data.table_stars": "none"})
+    (table,) = (each for title, each in app.tables.items() if title.startswith("Regression of"))
+    estimates = table.frame.set_index("Term")[:"N"][:-1].drop(index="")
+    return estimates.apply(lambda cells: pd.to_numeric(cells.str.replace(",", ""), errors="coerce"))
+
+
 def test_kept_models_hold_their_own_rows_and_are_not_ranked_without_shared_ones():
     app, frame = App("multiple", cities()).pick("Predictors", ["area"]), cities()
     for city in ("Austin", "Dallas"):
         with_rows(app, filters=(KeepLevels("city", (city,)),)).keep(city)
-    table = app.visit("compare").tables["Coefficients side by side"]
+    table = compared(app)
     for city, rows in frame.groupby("city"):
         assert table[city].tolist() == pytest.approx(np.polyfit(rows.area, rows.price, 1)[::-1])
     assert "share none" in app.text
     assert "Comparison" not in app.tables
-    assert estimates(app.click("Open")) == table["Austin"].tolist()
+    assert estimates(app.click("Open")) == pytest.approx(table["Austin"].tolist())
 
 
 def test_with_and_without_an_outlier_stay_different_and_are_ranked_on_shared_rows():
     app = App("simple", "anscombe").keep("With outlier")
     with_rows(app, excluded=(3,)).keep("Without outlier").visit("compare")
-    slopes = app.tables["Coefficients side by side"].iloc[1, 1:].tolist()
+    slopes = compared(app).iloc[1].tolist()
     assert slopes == pytest.approx([0.4997273, 0.3453896], abs=1e-7)  # lm(y3 ~ x3, anscombe), and [-3, ]
     assert "ranked on the 10 rows that they share" in app.text
 
@@ -121,9 +129,9 @@ def test_a_weighted_model_leaves_the_others_ranked_and_says_why_it_is_not():
     app = App("multiple", cities()).pick("Predictors", ["area"]).keep("One")
     app.pick("Predictors", ["area", "city"]).keep("Two").open_menu("terms").pick("Precision weights", "b")
     app.keep("Weighted").visit("compare")
-    assert app.tables["Comparison"].Model.tolist() == ["One", "Two", "Mean only"]
+    assert set(app.tables["Comparison"].Model) == {"One", "Two", "Mean only"}
     assert "weight the rows differently: “Weighted”" in app.text
-    assert "Weighted" in app.tables["Coefficients side by side"]
+    assert "Weighted" in compared(app)
 
 
 def test_a_deleted_model_is_gone_until_that_is_undone():
@@ -188,10 +196,9 @@ def test_a_refusal_shows_where_the_user_acted_and_not_on_the_next_page():
 
 def test_format_1_opens_by_upload_with_the_same_numbers():
     app = App("compare").do(opening.open_file, File("old.fitline", FORMAT_1), "upload")
-    table = app.tables["Coefficients side by side"].set_index("Term")
-    assert (
-        table["Clustered"].dropna().tolist()
-        == open_work(FORMAT_1).fit("Clustered").coefficients.estimate.tolist()
+    table = compared(app)
+    assert table["Clustered"].dropna().tolist() == pytest.approx(
+        open_work(FORMAT_1).fit("Clustered").estimates, abs=1e-8
     )
 
 

@@ -165,7 +165,7 @@ def test_charts_and_tables_download(open_app, tmp_path):
     user = open_app("simple?exclude=4,9")
     user.click("Download")
     assert user.download("PNG", tmp_path).read_bytes().startswith(b"\x89PNG")
-    for kind, content in (("SVG", "Your line"), ("CSV", "Std. error")):
+    for kind, content in (("SVG", "against"), ("CSV", "Std. error")):
         text = user.download(kind, tmp_path).read_text()
         assert content in text
         assert "Excluded file rows: 4, 9." in text

@@ -98,7 +98,7 @@ def test_lasso_zeroes_coefficients(open_app):
 
 def test_move_the_threshold(open_app):
     user = step(open_app, "Move the threshold")
-    recall, precision = user.figure("Recall"), user.figure("Precision")
+    recall, precision = user.figure(r"\(recall\)"), user.figure("Precision")
     user.slide("Threshold", 0.1)
-    assert user.figure("Recall") > recall
+    assert user.figure(r"\(recall\)") > recall
     assert user.figure("Precision") < precision

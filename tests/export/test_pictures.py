@@ -17,6 +17,7 @@ from core.data.dataset import Dataset
 from core.export import workbook
 from ui.charts import images
 from ui.charts.plot import Axis, Chart, Layer, category_axis
+from ui.charts.standalone import Look
 from ui.render.report import Report
 
 # Emoji at both odd and even offsets, so that any limit on length falls inside one.
@@ -45,11 +46,11 @@ def words_of(svg):
 
 def test_any_text_in_every_place_of_a_chart():
     texts = [*TEXTS, "half \ud83d"]
-    drawn = images.pictures(list(map(chart_of, texts)), "svg", footer=" ".join(texts))
+    drawn = images.pictures(list(map(chart_of, texts)), "svg", Look(title=texts[0], notes=tuple(texts)))
     for text, svg in zip(texts, drawn, strict=True):
         # The legend twice, the tick, both titles, and the mark.
         assert sum(word.startswith(xml_safe(text)[:3]) for word in words_of(svg)) >= 6
-    assert images.png(chart_of(" ".join(texts))).startswith(b"\x89PNG")
+    assert images.png(chart_of(" ".join(texts)), Look(title=" ".join(texts))).startswith(b"\x89PNG")
 
 
 def test_a_long_label_is_cut_between_characters():
@@ -91,4 +92,4 @@ def test_a_renderer_that_is_killed_names_the_chart(monkeypatch):
     dying = "import os; print('AAAA'); print('AA', end='', flush=True); os._exit(134)"
     monkeypatch.setattr(images, "_RENDERER", (sys.executable, "-c", dying))
     with pytest.raises(FitlineError, match="stopped at the chart “second”"):
-        images.pictures([chart_of("first"), chart_of("second")], "svg")
+        images.pictures([chart_of("first"), chart_of("second")], "svg", Look())

@@ -122,7 +122,7 @@ def typical_effects(model: Model, names: Sequence[str], level: float) -> list[Ch
 
 
 def comparison_chart(comparison: Comparison) -> Chart:
-    table = comparison.table
+    table = comparison.table.sort_values("cv_error", kind="stable")
     error, spread = table.cv_error, table.cv_std_error
     ends = pd.DataFrame({"estimate": error, "conf_low": error - spread, "conf_high": error + spread})
     title = f"Held-out {comparison.measure} ± one standard error (lower is better)"

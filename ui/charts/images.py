@@ -12,7 +12,7 @@ from typing import Literal
 from core.messages import FitlineError, quoted
 
 from .plot import Chart
-from .vega import standalone
+from .standalone import Look, spec_text
 
 _RENDERER = (sys.executable, "-P", str(Path(__file__).with_name("renderer.py")))
 _LONGEST_SECONDS = 120
@@ -20,19 +20,19 @@ _LONGEST_SECONDS = 120
 _TURNS = threading.Semaphore(2)
 
 
-def svg(chart: Chart, footer: str = "") -> str:
-    return pictures([chart], "svg", footer=footer)[0].decode()
+def svg(chart: Chart, look: Look) -> str:
+    return pictures([chart], "svg", look)[0].decode()
 
 
-def png(chart: Chart, footer: str = "") -> bytes:
-    return pictures([chart], "png", footer=footer)[0]
+def png(chart: Chart, look: Look) -> bytes:
+    return pictures([chart], "png", look)[0]
 
 
-def pictures(
-    charts: Sequence[Chart], kind: Literal["svg", "png"], width: int = 640, footer: str = ""
-) -> list[bytes]:
+def pictures(charts: Sequence[Chart], kind: Literal["svg", "png"], look: Look) -> list[bytes]:
     """Ask for all at once: starting the renderer takes longer than drawing."""
-    specs = "".join(f"{standalone(chart, width, footer)}\n" for chart in charts).encode()
+    if not charts:
+        return []
+    specs = "".join(f"{spec_text(chart, look)}\n" for chart in charts).encode()
     try:
         with _TURNS:
             done = subprocess.run(

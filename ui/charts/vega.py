@@ -1,7 +1,6 @@
 """From a Chart to Altair. The spec holds no numbers, so it is built once and a slider changes only data."""
 
 import json
-import textwrap
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -98,33 +97,6 @@ def tables_of(chart: Chart) -> dict[str, pa.Table]:
     }
 
 
-def standalone(chart: Chart, width: int = labels.EXPORT_WIDTH, footer: str = "") -> str:
-    """The whole chart as Vega-Lite JSON, data included."""
-    datasets = {name: table.to_pylist() for name, table in tables_of(chart).items()}
-    look = {
-        "font": "Arial, Liberation Sans, sans-serif",
-        "view": {"stroke": None},
-        "axis": {"gridColor": "#e8eaee", "titleFontWeight": 500},
-    }
-    lines = [literal(line) for line in textwrap.wrap(footer, width // 6, max_lines=6)]
-    size = {
-        "width": width,
-        "padding": {"left": 18, "right": 10, "top": 6, "bottom": 4},
-        "height": chart.height + 14 * len(lines),
-        "autosize": {"type": "fit", "contains": "padding"},
-    }
-    below = {"text": lines, "orient": "bottom", "anchor": "start", "fontSize": 11, "fontWeight": "normal"}
-    return json.dumps(
-        {
-            **spec_of(chart),
-            **size,
-            **({"title": below} if lines else {}),
-            "datasets": datasets,
-            "config": look,
-        }
-    )
-
-
 def _arrow_bytes(table: pa.Table) -> bytes:
     sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, table.schema) as writer:
@@ -161,7 +133,6 @@ def _build(
             "columnPadding": 10,
             "labelLimit": 0,
             "labelExpr": "legend_labels[indexof(legend_values, datum.value)]",
-            "labelFontSize": 12,
             "padding": 0,
         }
         if len(legend) <= 15
@@ -194,6 +165,7 @@ def _build(
         )
         spec = chart.to_dict(validate=False, context={"top_level": False})
     spec["padding"] = {"left": 2, "right": 6, "top": 4, "bottom": 2}
+    spec["config"] = {"legend": {"labelFontSize": 12}}
     spec["usermeta"] = {"embedOptions": {"renderer": "canvas"}}
     return dragging.made_draggable(spec) if draggable else spec
 

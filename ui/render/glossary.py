@@ -65,6 +65,9 @@ GLOSSARY = {
     "p_value": Entry(
         "p", "If the true value were zero, how often chance alone would give a result this extreme."
     ),
+    "partial_eta_squared": Entry(
+        "Partial η²", "The term's share of the variation that the other terms leave."
+    ),
     "odds_ratio": Entry("Odds ratio", "What the odds of the event are multiplied by, per unit of the term."),
     "df": Entry("df", "Degrees of freedom: how many coefficients are involved."),
     "vif": Entry(
@@ -82,7 +85,8 @@ GLOSSARY = {
     "auc": Entry("AUC", "The chance that a random event gets a higher probability than a random other row."),
     "accuracy": Entry("Accuracy", "The share of rows that are called correctly."),
     "precision": Entry("Precision", "Of the rows called events, the share that are."),
-    "recall": Entry("Recall", "Of the true events, the share that are called."),
+    "recall": Entry("Sensitivity (recall)", "Of the true events, the share that are called."),
+    "specificity": Entry("Specificity", "Of the rows that are not events, the share that are not called."),
     "bias": Entry("Bias", "The average estimate minus the truth."),
     "variance": Entry("Variance", "The mean squared distance of the estimates from their own average."),
     "mse": Entry("MSE", "Mean squared error: the mean squared distance from the truth."),

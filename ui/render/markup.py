@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from html import escape
 from pathlib import Path
@@ -11,8 +11,9 @@ from typing import Literal, NamedTuple
 import pandas as pd
 
 from core.checks import Check
-from core.design.rows import level_label
-from core.formatting import number, p_value
+from core.reporting.frames import tabulated
+from core.reporting.html import notes_html, page_html
+from core.reporting.table import Table
 
 from .glossary import GLOSSARY, Entry
 
@@ -89,6 +90,10 @@ def verdict(tone: str, subject: str) -> str:
     )
 
 
+def plain_verdict(check: Check) -> str:
+    return f"{_VERDICTS[check.verdict]}: {check.heading}"
+
+
 def check_heading(check: Check) -> str:
     return verdict(check.verdict, check.heading)
 
@@ -131,18 +136,15 @@ def picture(svg: str) -> str:
 
 
 def table(frame: pd.DataFrame, digits: int = 4, most: int = MOST_TABLE_ROWS) -> str:
-    heads, columns, terms = [], [], frame.attrs.get(TERMS, {})
-    for name, series in frame.iloc[:most].items() if len(frame) > most else frame.items():
-        kind, entry = series.dtype.kind, terms.get(name)
-        if kind == "f":
-            is_p_value = entry == GLOSSARY["p_value"]
-            cells = [p_value(value) if is_p_value else number(value, digits) for value in series.tolist()]
-        else:
-            cells = ["" if pd.isna(value) else level_label(value) for value in series.tolist()]
-        style = "" if kind in "fiu" else ' class="text"'
-        heads.append(f"<th{style}>{_with_tooltip(str(name), entry and entry.meaning)}</th>")
-        columns.append([f"<td{style}>{escape(cell)}</td>" for cell in cells])
-    body = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True))
+    shown = tabulated("", frame.iloc[:most] if len(frame) > most else frame, digits=digits)
     rest = paragraph(f"The first {most:,} of {len(frame):,} rows.", "quiet") if len(frame) > most else ""
-    head = f"<thead><tr>{''.join(heads)}</tr></thead>"
-    return f'<div class="fl-table"><table>{head}<tbody>{body}</tbody></table></div>{rest}'
+    return results(shown, frame.attrs.get(TERMS)) + rest
+
+
+def results(shown: Table, terms: Mapping[str, Entry] | None = None, *, tall: bool = False) -> str:
+    """Without `terms`, a heading has the tooltip of its tidy column."""
+    if terms is None:
+        terms = {GLOSSARY[each].label: GLOSSARY[each] for each in shown.ids if each in GLOSSARY}
+    meanings = {label: entry.meaning for label, entry in terms.items()}
+    body = page_html(shown, lambda heading: _with_tooltip(heading, meanings.get(heading)))
+    return f'<div class="fl-table{" tall" if tall else ""}">{body}</div>{notes_html(shown)}'

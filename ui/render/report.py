@@ -1,116 +1,228 @@
-"""The report: one HTML file, from the same tables, charts and words as the screen. No Streamlit."""
+"""The report, from the same tables, charts and words as the screen. No Streamlit."""
 
-import base64
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from html import escape
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 
-from core.characters import xml_safe
 from core.checks import run_checks
 from core.data.dataset import Dataset
+from core.data.describing import table_one
 from core.inference import STANDARDIZED_CONVENTION, standardized
+from core.inference.slopes import Moderation, moderations
 from core.messages import FitlineError
 from core.model.model import Model
+from core.reporting import model_tables
+from core.reporting.contents import Bullets, Heading, Paragraph
+from core.reporting.diagnostics import named_statistic
+from core.reporting.frames import tabulated
+from core.reporting.paragraphs import methods_paragraph, results_paragraphs
+from core.reporting.table import Table
 from core.wording import describe_method, explain_coefficients, explain_fit
 from core.wording.equation import equation
-from core.work.ranking import Entry, rank_models
-from core.work.tables import excluded_in_full
+from core.work.ranking import rank_models
+from core.work.tables import Selection, excluded_in_full
 
-from ..charts import fits, images
-from ..charts.plot import Chart
+from ..charts import estimates, fits
 from . import markup, tables
+from .documents import Part, Styled
 
-_MOST_EFFECTS = 8
-_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+SECTIONS = {
+    "methods": "Methods paragraph",
+    "results": "Results paragraph",
+    "table": "Regression table",
+    "data": "Data and descriptive statistics",
+    "words": "In plain words",
+    "coefficients": "Coefficients",
+    "tests": "Tests of whole terms (ANOVA)",
+    "means": "Adjusted means",
+    "slopes": "Simple slopes",
+    "charts": "Charts",
+    "checks": "Checks",
+    "comparison": "Comparison",
+}
+_MOST_EFFECTS, _MOST_FACTORS, _MOST_LEVELS_COMPARED, _MOST_DESCRIBED = 8, 4, 8, 30
+
+
+@dataclass(frozen=True)
+class Reported:
+    """A model under the name that the report gives it."""
+
+    name: str
+    data: Dataset
+    model: Model
+    selection: Selection = field(compare=False)  # `data` stands for it
+    label: str | None = None  # the column that names each row
+
+    @property
+    def provenance(self) -> list[str]:
+        """Where the rows came from, how the columns were made, and which rows were left out."""
+        receipt = [str(note) for note in self.data.notes if note.kind != "excluded"]
+        made = self.selection.made(self.model.spec.columns)
+        return [f"Data: {self.data.name}.", *receipt, *made, *excluded_in_full(self.selection.excluded)]
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    name: str
-    data: Dataset
-    model: Model
-    level: float
-    label: str | None = None  # the column that names each row
-    rivals: tuple[Entry, ...] = ()  # with this model
-    excluded: tuple[int, ...] = ()
+    entries: tuple[Reported, ...]
+    detailed: tuple[Reported, ...]  # those that get sections of their own
+    table: Table
+    level: float = 0.95
+    sections: tuple[str, ...] = tuple(SECTIONS)
+    steps: tuple[tuple[str, float], ...] = ()
 
     @property
-    def provenance(self) -> list[str]:
-        """Where the rows came from, and which were left out."""
-        receipt = [str(note) for note in self.data.notes if note.kind != "excluded"]
-        return [f"Data: {self.data.name}.", *receipt, *excluded_in_full(self.excluded)]
+    def title(self) -> str:
+        if len(self.entries) > 1:
+            return self.table.title
+        return f"{self.entries[0].name}: {self.entries[0].model.spec.response}"
 
-    def parts(self) -> Iterator[str | Chart]:
-        model, level = self.model, self.level
-        yield markup.headline(equation(model), [*tables.key_figures(model), tables.rows_used(model)])
-        yield "<h2>In plain words</h2>" + markup.bullets(
-            [explain_fit(model), *explain_coefficients(model, level)]
-        )
-        yield "<h2>Data</h2>" + markup.bullets([*self.provenance, *model.notes, *describe_method(model)])
-        yield "<h2>Coefficients</h2>" + tables.estimates_html(
-            tables.coefficient_table(model, level), most=len(model.coefficient_names)
-        )
-        yield markup.figures(tables.further_figures(model))
-        if model.has_tests and model.has_terms:
-            yield "<h2>Tests of whole terms</h2>" + markup.table(tables.term_tests(model))
-        yield "<h2>Charts</h2>"
-        yield fits.actual_against_predicted(fits.sample_of(model, self.label))
-        with suppress(FitlineError):
-            if len(slopes := standardized(model, level)[int(model.spec.intercept) :]):
-                chart = fits.coefficient_plot(slopes, "Standardised coefficient")
-                yield replace(chart, caption=chart.caption + STANDARDIZED_CONVENTION)
-        yield from fits.typical_effects(model, model.spec.predictors[:_MOST_EFFECTS], level)
-        yield from self._checks()
-        yield from self._comparison()
+    def parts(self) -> Iterator[Part]:
+        opening = {"methods": self._methods, "results": self._results, "table": lambda: iter([self.table])}
+        yield from self._sections(opening, 1)
+        for entry in self.detailed:
+            own = _OneModel(entry, self.level, dict(self.steps))
+            is_named = len(self.entries) > 1
+            if parts := list(self._sections(own.sections, 2 if is_named else 1)):
+                yield from [Heading(entry.name)] if is_named else []
+                yield from parts
+        yield from self._sections({"comparison": self._comparison}, 1)
 
-    def _checks(self) -> Iterator[str | Chart]:
-        checks = run_checks(self.model)
-        yield "<h2>Checks</h2>"
-        for check in checks:
-            yield markup.check_heading(check)
-            yield markup.paragraph(
-                check.finding if check.verdict == "ok" else f"{check.finding} {check.consequence}"
-            )
-        yield from (replace(fits.check_chart(check), title=check.heading) for check in checks)
+    def _sections(self, makers: Mapping[str, Callable[[], Iterator[Part]]], level: int) -> Iterator[Part]:
+        """One that does not apply to the model is left out, and one that fails says why."""
+        for name, make in makers.items():
+            parts: list[Part] = []
+            try:
+                parts.extend(make() if name in self.sections else ())
+            except FitlineError as error:
+                parts.append(Paragraph(str(error)))
+            if parts:
+                yield Heading(_HEADINGS.get(name, SECTIONS[name]), level)
+                yield from parts
 
-    def _comparison(self) -> Iterator[str | Chart]:
-        if len(self.rivals) < 2:
+    @property
+    def _models(self) -> dict[str, Model]:
+        return {entry.name: entry.model for entry in self.entries}
+
+    def _methods(self) -> Iterator[Part]:
+        notes = {
+            entry.name: [
+                f"The data are from {entry.data.name}.",
+                *entry.selection.made(entry.model.spec.columns),
+                *(str(note) for note in entry.data.notes if note.kind == "filter"),
+                *excluded_in_full(entry.selection.excluded),
+            ]
+            for entry in self.entries
+        }
+        yield Paragraph(methods_paragraph(self._models, self.level, notes))
+
+    def _results(self) -> Iterator[Part]:
+        yield from map(Paragraph, results_paragraphs(self._models, self.level, dict(self.steps)))
+
+    def _comparison(self) -> Iterator[Part]:
+        if len(self.entries) < 2:
             return
-        yield "<h2>Comparison</h2>"
-        try:
-            ranking = rank_models(self.rivals)
-        except FitlineError as error:
-            yield markup.note(error, "caution")
-            return
+        ranking = rank_models([(entry.name, entry.data, entry.model) for entry in self.entries])
+        notes = tuple(map(str, ranking.notes))
         if (found := ranking.comparison) is None:
-            yield markup.bullets(ranking.notes)
+            yield Bullets(notes)
             return
-        yield markup.table(tables.comparison_table(found)) + markup.bullets(
-            ["Held out by 10 random folds.", *ranking.notes]
+        yield tabulated(
+            "Held-out error", tables.comparison_table(found), ["Held out by 10 random folds.", *notes]
         )
         yield fits.comparison_chart(found)
 
-    def html(self) -> str:
-        """It holds no script and loads nothing."""
-        parts = list(self.parts())
-        charts = [part for part in parts if isinstance(part, Chart)]
-        drawn = dict(zip(charts, images.pictures(charts, "svg", 440), strict=True))
 
-        def picture(chart: Chart) -> str:
-            source = base64.b64encode(drawn[chart]).decode()
-            words = markup.paragraph(f"{chart.title}. {chart.caption}", "quiet")
-            return (
-                f'<figure><img alt="{escape(chart.title)}" '
-                f'src="data:image/svg+xml;base64,{source}">{words}</figure>'
-            )
+_HEADINGS = {"methods": "Methods", "results": "Results", "data": "Data"}
 
-        title = f"{self.name}: {self.model.spec.response}"
-        body = "\n".join(part if isinstance(part, str) else picture(part) for part in parts)
-        style = markup.asset("content.css") + markup.asset("report.css")
-        return xml_safe(
-            '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
-            f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
-            f"<title>{escape(title)}</title><style>{style}</style></head>\n"
-            f"<body><h1>{escape(title)}</h1>\n{body}\n</body></html>\n"
+
+@dataclass(frozen=True)
+class _OneModel:
+    entry: Reported
+    level: float
+    steps: Mapping[str, float]
+
+    @property
+    def model(self) -> Model:
+        return self.entry.model
+
+    @property
+    def sections(self) -> dict[str, Callable[[], Iterator[Part]]]:
+        tested = {"tests": self._tests, "means": self._means, "slopes": self._slopes}
+        return {
+            "words": self._words,
+            "data": self._data,
+            "coefficients": self._coefficients,
+            **(tested if self.model.has_tests and self.model.has_terms else {}),
+            "charts": self._charts,
+            "checks": self._checks,
+        }
+
+    def _words(self) -> Iterator[Part]:
+        model, line = self.model, equation(self.model)
+        yield Styled(
+            markup.headline(line, [*tables.key_figures(model), tables.rows_used(model)]), Paragraph(line)
         )
+        yield Bullets((explain_fit(model), *explain_coefficients(model, self.level)))
+
+    def _data(self) -> Iterator[Part]:
+        model = self.model
+        yield Bullets((*self.entry.provenance, *map(str, model.notes), *describe_method(model)))
+        if model.spec.frequencies is None:  # otherwise a row is not one case
+            names = [model.response, *model.spec.predictors][:_MOST_DESCRIBED]
+            described = table_one(model.cells(names), names, model.response if model.has_classes else None)
+            yield tabulated("Descriptive statistics of the rows used", described)
+
+    def _coefficients(self) -> Iterator[Part]:
+        model, figures = self.model, tables.further_figures(self.model)
+        yield tabulated("Coefficients", tables.coefficient_table(model, self.level))
+        yield Styled(
+            markup.figures(figures), Paragraph("; ".join(f"{each.label} {each.value}" for each in figures))
+        )
+        if model.words.ratio and model.has_terms:
+            yield estimates.forest(model, self.steps, self.level)
+            if model.has_tests and not model.is_separated:
+                yield model_tables.marginal_table(model, self.steps, self.level)
+
+    def _tests(self) -> Iterator[Part]:
+        yield model_tables.anova_table(self.model)
+
+    def _means(self) -> Iterator[Part]:
+        names = [
+            name for name, levels in self.model.levels.items() if 1 < len(levels) <= _MOST_LEVELS_COMPARED
+        ]
+        for name in names[:_MOST_FACTORS]:
+            yield model_tables.means_table(self.model, name, self.level)
+            yield model_tables.pairs_table(self.model, name, self.level)
+        yield from (estimates.means_chart(self.model, name, self.level) for name in names[:_MOST_FACTORS])
+
+    def _slopes(self) -> Iterator[Part]:
+        """Each pair of interacting columns once."""
+        pairs = sorted(moderations(self.model).items(), key=lambda pair: sorted(pair[0]))
+        firsts = [next(both) for _, both in groupby(pairs, lambda pair: sorted(pair[0]))]
+        for (_, by), predictor in firsts[:_MOST_FACTORS]:
+            moderation = Moderation(self.model, predictor, by)
+            yield model_tables.slopes_table(moderation, None, self.level)
+            for term in moderation.terms[:_MOST_FACTORS]:
+                if moderation.is_continuous:
+                    yield Bullets(tuple(model_tables.region_sentences(moderation, self.level, term)))
+                chart = estimates.slope_chart(moderation, term, self.level)
+                yield replace(chart, title=f"Effect of {term} by {by}")
+
+    def _charts(self) -> Iterator[Part]:
+        model = self.model
+        yield fits.actual_against_predicted(fits.sample_of(model, self.entry.label))
+        if not model.words.ratio and len(
+            slopes := standardized(model, self.level)[int(model.spec.intercept) :]
+        ):
+            chart = fits.coefficient_plot(slopes, "Standardised coefficient")
+            yield replace(chart, caption=chart.caption + STANDARDIZED_CONVENTION)
+        yield from fits.typical_effects(model, model.spec.predictors[:_MOST_EFFECTS], self.level)
+
+    def _checks(self) -> Iterator[Part]:
+        checks = run_checks(self.model)
+        for check in checks:
+            yield Styled(markup.check_heading(check), Heading(markup.plain_verdict(check), 3))
+            consequence = "" if check.verdict == "ok" else check.consequence
+            sentences = (check.finding, consequence, named_statistic(self.model, check.key))
+            yield Paragraph(" ".join(filter(None, sentences)))
+        yield from (replace(fits.check_chart(check), title=check.heading) for check in checks)

@@ -11,6 +11,7 @@ import pandas as pd
 import streamlit as st
 
 from core.messages import FitlineError
+from core.reporting.table import Table as ResultTable
 from core.work.document import Document
 
 from ..charts import vega
@@ -53,6 +54,11 @@ def figures(*items: markup.Figure) -> None:
 def table(title: str, frame: pd.DataFrame, digits: int = 4) -> None:
     session().drawn.tables[title] = frame
     st.html(markup.table(frame, digits))
+
+
+def results(shown: ResultTable, *, tall: bool = False) -> None:
+    session().drawn.tables[shown.title] = shown
+    st.html(markup.results(shown, tall=tall))
 
 
 def rows(title: str, frame: pd.DataFrame, height: int = 300) -> None:

@@ -8,17 +8,16 @@ import pandas as pd
 
 from core.comparison import Comparison
 from core.equivalent import sklearn_equivalent
-from core.formatting import MOST_DIGITS, digits_to_tell_apart, number, p_value, percent, rounded
+from core.formatting import number, p_value
 from core.model.model import Model
+from core.reporting import frames
+from core.reporting.model_tables import anova_frame, anova_notes
 from core.specs.families import Loss
+from core.wording import describe_errors
 
-from . import markup
 from .glossary import GLOSSARY, Entry
 from .markup import TERMS, Figure, defined
 
-_ESTIMATE = ("estimate", "conf_low", "conf_high")
-# In a table's attrs: the headings of each estimate and its limits, and any value that they are read against.
-_READ_TOGETHER = "fitline_read_together"
 # By their names in a Summary and in the glossary.
 _FURTHER_FIGURES: dict[str, Callable[[float], str]] = {
     **dict.fromkeys(
@@ -32,9 +31,8 @@ _FURTHER_FIGURES: dict[str, Callable[[float], str]] = {
 
 def headed(table: pd.DataFrame, headings: Mapping[str, str | Entry]) -> pd.DataFrame:
     labels = {name: each if isinstance(each, str) else each.label for name, each in headings.items()}
-    shown = pd.DataFrame({label: table[name].array for name, label in labels.items()})
+    shown = frames.headed(table, labels)
     shown.attrs[TERMS] = {each.label: each for each in headings.values() if isinstance(each, Entry)}
-    shown.attrs[_READ_TOGETHER] = [([labels[name] for name in _ESTIMATE if name in labels], [])]
     return shown
 
 
@@ -48,31 +46,13 @@ def held_out(loss: Loss) -> Entry:
     return Entry(label.format(loss=loss.label), meaning)
 
 
-def estimates_html(table: pd.DataFrame, most: int = markup.MOST_TABLE_ROWS) -> str:
-    """A `headed` table, in which each estimate and its limits have the digits that tell them apart."""
-    columns = {str(name): column.tolist() for name, column in table.items()}
-    entries = table.attrs[TERMS]
-    digits = {
-        name: [4] * len(table) for name in list(columns)[1:] if entries.get(name) != GLOSSARY["p_value"]
-    }
-    for names, against in table.attrs[_READ_TOGETHER]:
-        rows = zip(*(columns[name] for name in names), strict=True)
-        needed = [digits_to_tell_apart([*row, *against]) for row in rows]
-        digits |= dict.fromkeys(names, needed)
-    columns |= {name: list(map(rounded, columns[name], counts)) for name, counts in digits.items()}
-    shown = pd.DataFrame(columns)
-    shown.attrs[TERMS] = entries
-    return markup.table(shown, MOST_DIGITS, most)
-
-
 def estimate_headings(model: Model, level: float) -> dict[str, str | Entry]:
     return {
         "term": "Term",
         **terms("estimate", "std_error"),
         "statistic": GLOSSARY["t" if model.has_t_tests else "z"],
         **terms("p_value"),
-        "conf_low": f"{percent(level)} low",
-        "conf_high": f"{percent(level)} high",
+        **frames.limit_headings(level),
     }
 
 
@@ -86,9 +66,11 @@ def coefficient_table(model: Model, level: float) -> pd.DataFrame:
         labels = {"estimate": ratio, "conf_low": f"{short} low", "conf_high": f"{short} high"}
         with np.errstate(over="ignore"):
             ratios = {label: np.exp(table[name]) for name, label in labels.items() if name in headings}
-        shown = shown.assign(**ratios)
-        shown.attrs[_READ_TOGETHER].append((list(ratios), [1]))
+        for at, (label, values) in enumerate(ratios.items(), 1):
+            shown.insert(at, label, values)
+        shown.attrs[frames.READ_TOGETHER].append((list(ratios), [1]))
         shown.attrs[TERMS][ratio] = GLOSSARY["odds_ratio" if model.has_classes else "rate_ratio"]
+    shown.attrs[frames.NOTES] = [describe_errors(model)] if model.has_tests else []
     return shown
 
 
@@ -128,8 +110,13 @@ def in_scikit_learn(model: Model) -> str:
 
 
 def term_tests(model: Model) -> pd.DataFrame:
-    statistic = GLOSSARY["f_statistic"] if model.has_sums_of_squares else "χ²"
-    return headed(model.anova, {"term": "Term", **terms("df"), "statistic": statistic, **terms("p_value")})
+    table = anova_frame(model)
+    known = {"df": "df", "p_value": "p_value", "eta": "partial_eta_squared"}
+    known |= {"statistic": "f_statistic"} if model.has_t_tests else {}
+    ids = table.attrs[frames.COLUMN_IDS].items()
+    table.attrs[TERMS] = {label: GLOSSARY[known[name]] for label, name in ids if name in known}
+    table.attrs[frames.NOTES] = anova_notes(model)
+    return table
 
 
 def comparison_table(comparison: Comparison) -> pd.DataFrame:
@@ -143,6 +130,7 @@ def comparison_table(comparison: Comparison) -> pd.DataFrame:
         "cv_std_error": "± SE",
     }
     table = headed(
-        comparison.table, headings | {"difference": "Behind the best", "difference_std_error": "± SE "}
+        comparison.table.sort_values("cv_error", kind="stable"),
+        headings | {"difference": "Behind the best", "difference_std_error": "± SE "},
     )
     return table.round(dict.fromkeys(table.columns[2:4], 10))  # the baseline's R² is 0, not 1e-16

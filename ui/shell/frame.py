@@ -7,6 +7,7 @@ from functools import partial
 import streamlit as st
 
 from core.messages import FitlineError, UnsettledError
+from core.reporting.html import STYLE as TABLE_STYLE
 
 from ..panels.model import verdict
 from ..render import markup, show
@@ -41,7 +42,7 @@ def run(home: Page, groups: Mapping[str, Sequence[Page]]) -> None:
     title = "Fitline" if page is home else f"{page.title} · Fitline"
     st.set_page_config(title, "📈", layout="wide", initial_sidebar_state=290)
     styles = [*_STYLES, "presenting.css"] if state.presenting and page is not home else _STYLES
-    st.html(f"<style>{''.join(map(markup.asset, styles))}</style>")
+    st.html(f"<style>{TABLE_STYLE}{''.join(map(markup.asset, styles))}</style>")
     if not browser.greet():
         return
     memory.when_closed(state.forget_results)

@@ -2,19 +2,16 @@
 
 from dataclasses import replace
 
-import pandas as pd
 import streamlit as st
 
-from core.data.writing import to_csv
 from core.work.document import Kept, unused_name
 
-from ..charts import images
+from ..panels import downloading
 from ..render import show
 from ..state import keeping, models, scene
 from ..state.page import Page
 from ..state.session import document, session
 from ..widgets.controls import close_menu, menu, widget_key
-from ..widgets.downloads import download
 from . import history
 
 
@@ -37,7 +34,7 @@ def draw(page: Page) -> None:
                 _keep(model, page)
     with menu("download", "Download", "download") as is_open:
         if is_open:
-            _downloads()
+            downloading.menu_contents()
     st.button("Reset", icon=":material/restart_alt:", on_click=scene.reset)
     if page.prompts:
         _present_button("Present", "co_present")
@@ -75,24 +72,3 @@ def _keep(model: Kept, page: Page) -> None:
         show.caption(
             "This page shows an example. The model stays with that, under Recent work on the Home page."
         )
-
-
-def _csv(frame: pd.DataFrame, left_out: str) -> bytes:
-    if left_out and len(frame):
-        frame = frame.assign(**{"Rows left out": [left_out, *[""] * (len(frame) - 1)]})
-    return to_csv(frame, index=frame.index.name == "row")
-
-
-def _downloads() -> None:
-    drawn, left_out = session().drawn, " ".join(document().selection.left_out())
-    if drawn.charts:
-        chart = drawn.charts[st.selectbox("A chart on this page", list(drawn.charts))]
-        footer = f"{chart.caption} {left_out}"
-        with st.container(horizontal=True):
-            download("PNG", lambda: images.png(chart, footer), f"{chart.title}.png")
-            download("SVG", lambda: images.svg(chart, footer), f"{chart.title}.svg")
-    if drawn.tables:
-        title = st.selectbox("A table on this page", list(drawn.tables))
-        frame = drawn.tables[title]
-        download("CSV", lambda: _csv(frame, left_out), f"{title}.csv")
-    show.caption("Open a tab to add its charts and tables to these lists.")

@@ -15,6 +15,9 @@ from .simulation import PAGE_SETTINGS
 from .slots import SHARED, with_settings
 from .steps import take_step
 
+# How results are shown belongs to no one model.
+_COMMON = (SHARED + "level", SHARED + "table_", SHARED + "step:")
+
 
 def keep(model: Kept) -> None:
     def changed(old: Document) -> Document:
@@ -38,9 +41,13 @@ def reopen(model: Kept) -> None:
 
     def changed(old: Document) -> Document:
         new = on_rows_of(_making_room(old, address, model.spec), model).without_page(address)
-        # A simulation is drawn again from its sliders. The confidence level belongs to no one model.
-        level = {SHARED + "level": old.settings.get(SHARED + "level")}
-        settings = {**dict.fromkeys(old.settings), **model.settings, **level}
+        # A simulation is drawn again from its sliders.
+        common = {
+            name: old.settings.get(name)
+            for name in (*old.settings, *model.settings)
+            if name.startswith(_COMMON)
+        }
+        settings = {**dict.fromkeys(old.settings), **model.settings, **common}
         return with_settings(new, address, settings).with_model(address, model.spec)
 
     take_step(f"Open {quoted(model.name)}", changed, then=address)

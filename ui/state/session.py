@@ -12,6 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 from core.data.questions import LayoutError
 from core.data.reading.options import ReadOptions
 from core.model.model import Model
+from core.reporting.table import Table
 from core.specs.spec import Spec
 from core.work.autosave import Work
 from core.work.desk import Desk
@@ -33,7 +34,10 @@ class Drawn:
     spec_controls: set[str] = field(default_factory=set)
     link: dict[str, object] = field(default_factory=dict)  # the values of those that are off their defaults
     charts: dict[str, Chart] = field(default_factory=dict)
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    tables: dict[str, pd.DataFrame | Table] = field(default_factory=dict)
+    # By a chart's title: whether its points are adjusted, and the chart with either kind.
+    adjustable: dict[str, tuple[bool, Callable[[bool], Chart]]] = field(default_factory=dict)
+    shows_kept_models: bool = False  # whose rows are their own, and not the current ones
     verdict: tuple[DeltaGenerator, Model] | None = None  # where the checks' verdict goes, and on which model
     awaits_main_chart: bool = False
     picker_rows: int = 0

@@ -79,7 +79,8 @@ def segments(
     """A choice among a few ids, each with its label. Without a default, it is the first."""
     slot = slot_of(place)
     value = _one_of(slot, options, default)
-    _pick(st.segmented_control, slot, label, dict(options), value, str, required=True, help=help)
+    if not session().drawn.hidden:
+        _pick(st.segmented_control, slot, label, dict(options), value, str, required=True, help=help)
     return value
 
 
@@ -90,6 +91,19 @@ def switch(place: str | Slot, label: str, default: bool = False, *, help: str | 
         live.control(
             (slot.name, label, value, help),
             lambda: st.toggle(label, help=help, **_binding(slot, label, value, bool)),
+        )
+    return value
+
+
+def text_box(place: str | Slot, label: str, default: str = "", *, width: Any = "stretch") -> str:
+    slot = slot_of(place)
+    value = slot.value(lambda saved: str(saved) if isinstance(saved, str | int | float) else None, default)
+    if not session().drawn.hidden:
+        live.control(
+            (slot.name, label, value),
+            lambda: st.text_input(
+                inert(label), max_chars=200, width=width, **_binding(slot, label, value, str)
+            ),
         )
     return value
 
@@ -167,7 +181,12 @@ def _pick(
 
 
 def _binding(slot: Slot, label: str, value: object, meaning: Callable[[Any], object]) -> dict[str, Any]:
-    key = widget_key(slot.name)
+    return bound(slot.name, value, lambda new: slot.change(meaning(new), label))
+
+
+def bound(name: str, value: object, change: Callable[[Any], None]) -> dict[str, Any]:
+    """The arguments with which a widget shows this value, and reports the user's."""
+    key = widget_key(name)
     if st.session_state.get(key) != value:
         st.session_state[key] = value
-    return {"key": key, "on_change": lambda: slot.change(meaning(st.session_state[key]), label)}
+    return {"key": key, "on_change": lambda: change(st.session_state[key])}

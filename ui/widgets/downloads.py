@@ -42,10 +42,15 @@ class _Downloads:
 
 
 def download(
-    label: str, make: Make, name: str, primary: bool = False, on_saved: Callable[[], None] | None = None
+    label: str,
+    make: Make,
+    name: str,
+    primary: bool = False,
+    on_saved: Callable[[], None] | None = None,
+    place: str = "",
 ) -> None:
     """`make` runs in a thread that cannot see the session. `on_saved` runs once the browser has the file."""
-    downloads, key = _downloads(), f"download {label} {name}"
+    downloads, key = _downloads(), f"download {place}{label} {name}"
 
     def start() -> None:
         if key not in downloads.pending:

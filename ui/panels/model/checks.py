@@ -9,6 +9,7 @@ from core.checks import Check, run_checks
 from core.formatting import digits_to_tell_apart, number
 from core.messages import counted
 from core.model.model import Model
+from core.reporting.diagnostics import named_statistic
 from core.work.document import Document
 from core.work.history import Step
 
@@ -52,6 +53,8 @@ def _verdict(check: Check, model: Model) -> None:
     show.text(check.finding)
     if check.verdict != "ok":
         show.caption(check.consequence)
+    if statistic := cached(named_statistic, model, check.key):
+        show.caption(statistic)
     with st.container(horizontal=True):
         for at, remedy in enumerate(check.remedies):
             kind: Any = "secondary" if at else "primary"

@@ -32,12 +32,21 @@ def confusion_matrix(model: Model, confusion: Confusion) -> None:
 def performance(model: Model, threshold: float) -> None:
     validation = cached(cross_validate, model, progress=show.progress("Cross-validating"))
     rankings = {"Training": cached(training_ranking, model), "Held out": cached(_held_out_ranking, model)}
-    table: dict[str, list[object]] = {"Figure": ["Accuracy", "Precision", "Recall", "AUC", "Log loss"]}
+    table: dict[str, list[object]] = {
+        "Figure": ["Accuracy", "Precision", "Sensitivity (recall)", "Specificity", "AUC", "Log loss"]
+    }
     for (name, ranking), loss in zip(
         rankings.items(), (model.summary.log_loss, validation.error), strict=True
     ):
         confusion = ranking.confusion(threshold)
-        table[name] = [confusion.accuracy, confusion.precision, confusion.recall, ranking.auc, loss]
+        table[name] = [
+            confusion.accuracy,
+            confusion.precision,
+            confusion.recall,
+            confusion.specificity,
+            ranking.auc,
+            loss,
+        ]
     left, right = st.columns([2, 3])
     with left:
         show.table("Training and held-out figures", pd.DataFrame(table))

@@ -1,29 +1,29 @@
 """Tests of whole terms, overlap, differences between levels, and the bootstrap."""
 
-import pandas as pd
 import streamlit as st
 
 from core.formatting import percent
 from core.inference import (
     STANDARDIZED_CONVENTION,
     bootstrap,
-    pairwise,
     standardized,
     variance_inflation,
     variance_shares,
 )
 from core.messages import FitlineError
 from core.model.model import Model
+from core.reporting.frames import NOTES
+from core.wording import describe_errors
 
 from ...charts import categories
 from ...render import show, tables
 from ...render.glossary import GLOSSARY
 from ...render.markup import TERMS
 from ...state.cache import cached
-from ...state.session import session
 from ...state.slots import view
-from ...widgets.controls import choose, segments
+from ...widgets.controls import segments
 from ...widgets.slider import whole_slider
+from .means import means
 
 DRAWS = 1000
 
@@ -32,9 +32,9 @@ def tests(model: Model, level: float) -> None:
     if not model.has_terms:
         raise FitlineError("Choose a predictor, and its tests appear here.")
     views = {
-        "terms": ("Terms", _terms),
+        "terms": ("Terms (ANOVA)", _terms),
         "shares_of_r": ("Shares of R²", _shares),
-        "levels": ("Levels (post-hoc)", _levels),
+        "levels": ("Means and post-hoc", means),
         "standardised": ("Standardised", _standardised),
         "bootstrap": ("Bootstrap", _bootstrap),
     }
@@ -46,26 +46,18 @@ def tests(model: Model, level: float) -> None:
     panel(model, level)
 
 
-def estimates(title: str, table: pd.DataFrame) -> None:
-    session().drawn.tables[title] = table
-    st.html(tables.estimates_html(table))
-
-
 def _terms(model: Model, level: float) -> None:
     table = tables.term_tests(model)
     with show.explained():
-        if len(table) > 1:
+        if len(model.anova) > 1:
             inflation = cached(variance_inflation, model).drop_duplicates("term").set_index("term")
             vif, tested = GLOSSARY["vif"], model.anova.term
             table[vif.label], table["Interval widened by"] = (
                 tested.map(inflation[name]) for name in ("vif", "se_factor")
             )
             table.attrs[TERMS][vif.label] = vif
+            table.attrs[NOTES].append("For a term with several coefficients the VIF is the generalised one.")
     show.table("Tests of terms", table)
-    show.caption(
-        "Type II: each whole term is tested after all others that do not contain it, so no baseline matters. "
-        "For a term with several coefficients the VIF is the generalised one."
-    )
 
 
 def _shares(model: Model, level: float) -> None:
@@ -83,20 +75,10 @@ def _shares(model: Model, level: float) -> None:
         show.caption("The shares add up to R².")
 
 
-def _levels(model: Model, level: float) -> None:
-    name = choose("pairs", "Differences between the levels of", list(model.levels), width=300)
-    pairs = cached(pairwise, model, name, level)
-    estimates("Differences between levels", tables.headed(pairs, tables.estimate_headings(model, level)))
-    if model.ties_levels(name):
-        show.caption("Under this coding every difference is a multiple of one, so no adjustment is needed.")
-    else:
-        count = pairs.attrs["pairs"]
-        show.caption(f"The p-values and intervals allow for all {count:,} comparisons, by Tukey's method.")
-
-
 def _standardised(model: Model, level: float) -> None:
     table = tables.headed(cached(standardized, model, level), tables.estimate_headings(model, level))
-    estimates("Standardised coefficients", table)
+    table.attrs[NOTES] = [describe_errors(model)]
+    show.table("Standardised coefficients", table)
     show.caption(STANDARDIZED_CONVENTION)
 
 
@@ -108,5 +90,5 @@ def _bootstrap(model: Model, level: float) -> None:
     table = tables.headed(
         found.intervals, {"term": "Term", **tables.terms("estimate"), "std_error": "Bootstrap SE", **ends}
     )
-    estimates("Bootstrap intervals", table.assign(**{"SE by formula": model.coefficients.std_error}))
+    show.table("Bootstrap intervals", table.assign(**{"SE by formula": model.coefficients.std_error}))
     show.caption(found.method)

@@ -6,7 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from core.inference import leave_one_out
+from core.inference.slopes import moderations
 from core.model.model import Model
+from core.reporting.frames import NOTES
 from core.wording import describe_method, explain_coefficients, explain_fit
 
 from ...charts import fits, palette
@@ -20,13 +22,18 @@ from ...state.session import document, session
 from ...state.steps import take_step
 from .checks import checks
 from .inference import tests
+from .ratios import ratios
+from .slopes import slopes
 
 
 def model_tabs(model: Model, level: float, maths: Callable[[], None], *own: Tab) -> None:
     """A page's own tab replaces a shared one of the same id."""
+    has_ratios, is_moderated = model.words.ratio and model.has_terms, model.has_tests and moderations(model)
     tabs = [
         Tab("coefficients", "Coefficients", lambda: coefficients(model, level)),
+        *([Tab("ratios", f"{model.words.ratio}s", lambda: ratios(model, level))] if has_ratios else []),
         *own,
+        *([Tab("simple_slopes", "Simple slopes", lambda: slopes(model, level))] if is_moderated else []),
         Tab("checks", "Checks", lambda: checks(model)),
         Tab("rows", "Rows", lambda: rows(model)),
     ]
@@ -44,10 +51,16 @@ def coefficients(model: Model, level: float) -> None:
 def _coefficients(model: Model, level: float) -> tuple[pd.DataFrame, str]:
     table = tables.coefficient_table(model, level)
     parts = [
-        tables.estimates_html(table),
+        markup.table(table),
         f'<div class="fl-quiet">{markup.figures(tables.further_figures(model))}</div>',
         markup.heading("In plain words"),
-        markup.bullets([explain_fit(model), *explain_coefficients(model, level), *describe_method(model)]),
+        markup.bullets(
+            [
+                explain_fit(model),
+                *explain_coefficients(model, level),
+                *(each for each in describe_method(model) if each not in table.attrs[NOTES]),
+            ]
+        ),
     ]
     return table, markup.stack(parts)
 

@@ -1,0 +1,61 @@
+"""A chart with its data, title and size, as the program that draws pictures takes it."""
+
+import json
+import textwrap
+from typing import NamedTuple
+
+from core.characters import text_width
+
+from .labels import EXPORT_WIDTH
+from .plot import Chart
+from .vega import literal, spec_of, tables_of
+
+_MOST_LINES = 6
+
+
+class Look(NamedTuple):
+    """Sizes are in pixels. Without a height the chart keeps its own."""
+
+    width: int = EXPORT_WIDTH
+    height: int | None = None
+    font_size: int = 11
+    title: str = ""
+    notes: tuple[str, ...] = ()  # below the title
+
+
+def spec_text(chart: Chart, look: Look) -> str:
+    """Vega-Lite JSON."""
+    size, large = look.font_size, round(1.3 * look.font_size)
+    title = _wrapped(look.title, look.width / (0.58 * large))
+    small = max(0.8 * size, 10)
+    notes = [line for note in look.notes for line in _wrapped(note, look.width / (0.55 * small))]
+    heading = {"text": title, "subtitle": notes, "fontSize": large, "subtitleFontSize": small}
+    config = {
+        "font": "Arial, Liberation Sans, sans-serif",
+        "view": {"stroke": None},
+        "axis": {
+            "gridColor": "#e8eaee",
+            "titleFontWeight": 500,
+            "labelFontSize": size,
+            "titleFontSize": size + 1,
+        },
+        "legend": {"labelFontSize": size},
+        "title": {"anchor": "start", "offset": size, "subtitlePadding": size / 2, "subtitleColor": "#444b55"},
+    }
+    spec = {
+        **spec_of(chart),
+        "width": look.width,
+        "height": look.height or chart.height + 1.3 * (large * len(title) + small * len(notes)),
+        "padding": {"left": 18, "right": 14, "top": 8, "bottom": 6},
+        "autosize": {"type": "fit", "contains": "padding"},
+        **({"title": heading} if title or notes else {}),
+        "datasets": {name: table.to_pylist() for name, table in tables_of(chart).items()},
+        "config": config,
+    }
+    return json.dumps(spec)
+
+
+def _wrapped(text: str, letters: float) -> list[str]:
+    """Korean and capital letters are wider than small Latin ones."""
+    per_line = letters * len(text) / max(text_width(text), 1)
+    return [literal(line) for line in textwrap.wrap(text, max(int(per_line), 12), max_lines=_MOST_LINES)]

@@ -1,0 +1,47 @@
+"""Simple slopes: one predictor's effect as another moves."""
+
+import streamlit as st
+
+from core.inference.slopes import Moderation, moderations
+from core.model.model import Model
+from core.reporting.model_tables import region_sentences, slopes_table
+from core.reporting.statistics import coefficient_test
+
+from ...charts import estimates
+from ...render import show
+from ...state.cache import cached
+from ...widgets import pickers
+from ...widgets.controls import choose, hidden
+from ...widgets.slider import slider
+
+
+def slopes(model: Model, level: float) -> None:
+    pairs = moderations(model)
+    with pickers.row():
+        name = choose("slope_of", "The effect of", list(dict.fromkeys(name for name, _ in pairs)), width=220)
+        by = choose(
+            "slope_by", "Depending on (moderator)", [by for own, by in pairs if own == name], width=220
+        )
+        moderation = cached(Moderation, model, pairs[name, by], by)
+        with hidden(len(moderation.terms) == 1):
+            term = choose("slope_term", "Difference", moderation.terms, width=220)
+    chart = cached(estimates.slope_chart, moderation, term, level)
+    left, right = st.columns([5, 4])
+    with left:
+        if moderation.is_continuous:
+            middle = float(moderation.usual_values[1])
+            at = slider(f"slope_at:{by}", by, *model.ranges[by], middle, date=model.is_date(by))
+            here = moderation.slopes([_allowed(model, by, at)], level).iloc[moderation.terms.index(term)]
+            show.text(f"At this value: {coefficient_test(model, here, level)}.")
+            chart = estimates.with_chosen_slope(chart, here)
+        show.results(cached(slopes_table, moderation, None, level))
+    with right:
+        show.chart(chart)
+    if moderation.is_continuous:
+        show.bullets(cached(region_sentences, moderation, level, term))
+
+
+def _allowed(model: Model, by: str, value: float) -> float:
+    """A slider's ends are round numbers, which may lie beyond the data."""
+    low, high = model.ranges[by]
+    return min(max(value, low), high)
