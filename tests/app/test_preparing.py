@@ -1,0 +1,99 @@
+"""Preparing data on the pages."""
+
+from functools import partial
+from urllib.parse import parse_qsl
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.work.preparing import add_column
+from tests.app.driver import App, plain
+from ui.panels.data.columns import change
+from ui.state import scene
+from ui.state.steps import take_step, undo
+
+
+def births():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"age": random.integers(16, 45, 90), "race": random.integers(1, 4, 90)})
+    frame = frame.assign(
+        smoke=random.integers(0, 2, 90), day=pd.date_range("2024-01-01", periods=90, freq="4D")
+    )
+    return frame.assign(weight=(3000 + 20 * frame.age - 300 * frame.smoke + random.normal(0, 99, 90)).round())
+
+
+def type_in(app, label, text):
+    next(box for box in app.test.text_input if plain(box.label) == label).set_value(text)
+    return app.run()
+
+
+def made(app):
+    return [column.name for column in app.document.selection.preparation.columns if column.is_made]
+
+
+def test_a_formula_is_mended_previewed_added_and_undone():
+    app = App("data", births(), tab="new_column")
+    assert "Did you mean “age”?" in type_in(app, "Formula", "1 / (aeg - 20)").click("Add the column").text
+    assert not made(app)
+    assert "Division by zero leaves" in type_in(app, "Formula", "1 / (age - 20)").text
+    assert "is taken" in type_in(app, "Name", "race").click("Add the column").text
+    assert made(type_in(app, "Name", "inverse").click("Add the column")) == ["inverse"]
+    assert not made(app.do(undo))
+
+
+def test_the_menu_makes_columns():
+    app = App("data", births(), tab="new_column")
+    ways = [
+        "ratio",
+        "center",
+        "standardize",
+        "log1p",
+        "sqrt",
+        "reciprocal",
+        "bins",
+        "lump",
+        "lag",
+        "diff",
+        "date",
+    ]
+    for way in ways:
+        app.pick("Make", way).click("Add the column")
+    assert len(made(app)) == len(ways)
+
+
+def test_codes_raise_a_question_above_the_model():
+    app = App("multiple", births())
+    assert "race" not in app.state.drawn.spec.predictors
+    assert "Numbers or categories?" in app.pick("Predictors", ["age", "race"]).text
+    assert "Numbers or categories?" not in app.click("Categories").text
+    assert "race[2]" in app.equation
+
+
+@pytest.mark.parametrize("address", ["simple", "polynomial", "mle", "gradient_descent"])
+def test_a_page_of_numbers_survives_their_becoming_categories(address):
+    app = App(address, births(), x="race", xs=["race"]).visit("data")
+    app.do(partial(change, "Change the type", "race", kind="category"))
+    assert app.visit(address).charts
+    assert not app.refused
+
+
+def test_reshaping_and_going_back():
+    wide = pd.DataFrame(
+        {"country": list("ABCDEF"), **{str(2000 + at): np.arange(6.5)[:6] ** at / 7 for at in range(5)}}
+    )
+    app = App("data", wide, tab="reshape").click("Reshape the table")
+    assert app.document.selection.rows().frame.shape == (30, 3)
+    assert app.visit("multiple").equation.startswith("value =")
+    app.visit("data").click("Go back to the earlier shape")
+    assert app.visit("multiple").charts
+
+
+def test_a_link_holds_the_preparation():
+    app = App("multiple", "auto").do(
+        take_step, "Add", partial(add_column, name="ratio", formula="horsepower / weight")
+    )
+    app.pick("Predictors", ["ratio"])
+    links = []
+    app.do(lambda: links.append(scene.query()))
+    assert App("multiple", link=dict(parse_qsl(links[0][1:]))).equation == app.equation
