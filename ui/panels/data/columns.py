@@ -82,7 +82,7 @@ def overview(data: Dataset) -> None:
             _levels(column)
 
 
-def change(label: str, name: str, place: str = _PLACE, **changes: Any) -> None:
+def change(label: str, name: str, place: str = _PLACE, /, **changes: Any) -> None:
     def edit(old: Document) -> Document:
         if (
             preset()
