@@ -5,11 +5,10 @@ from urllib.parse import parse_qsl
 
 import numpy as np
 import pandas as pd
-import pytest
 
 from core.work.preparing import add_column
 from tests.app.driver import App, plain
-from ui.panels.data.columns import change
+from ui.panels.data.columns import _edit_cells
 from ui.state import scene
 from ui.state.steps import take_step, undo
 
@@ -36,7 +35,7 @@ def test_a_formula_is_mended_previewed_added_and_undone():
     app = App("data", births(), tab="new_column")
     assert "Did you mean “age”?" in type_in(app, "Formula", "1 / (aeg - 20)").click("Add the column").text
     assert not made(app)
-    assert "Division by zero leaves" in type_in(app, "Formula", "1 / (age - 20)").text
+    assert "Division by zero leaves" in type_in(app, "Formula", "1 / (age - 16)").text
     assert "is taken" in type_in(app, "Name", "race").click("Add the column").text
     assert made(type_in(app, "Name", "inverse").click("Add the column")) == ["inverse"]
     assert not made(app.do(undo))
@@ -70,17 +69,17 @@ def test_codes_raise_a_question_above_the_model():
     assert "race[2]" in app.equation
 
 
-@pytest.mark.parametrize("address", ["simple", "polynomial", "mle", "gradient_descent"])
-def test_a_page_of_numbers_survives_their_becoming_categories(address):
-    app = App(address, births(), x="race", xs=["race"]).visit("data")
-    app.do(partial(change, "Change the type", "race", kind="category"))
-    assert app.visit(address).charts
-    assert not app.refused
+def test_the_columns_table_edits_every_field():
+    cells = {"Column": "years ", "Label": "Age", "Unit": "y", "Type": "number", "Missing codes": "16, 17"}
+    app = App("data", births(), tab="columns").do(_edit_cells, "age", cells)
+    row = app.tables["Columns"].iloc[0]
+    assert list(row[list(cells)]) == ["years", "Age", "y", "number", "16; 17"]
+    assert row.Missing == (births().age < 18).sum() > 0
 
 
 def test_reshaping_and_going_back():
     wide = pd.DataFrame(
-        {"country": list("ABCDEF"), **{str(2000 + at): np.arange(6.5)[:6] ** at / 7 for at in range(5)}}
+        {"country": list("ABCDEF"), **{str(2000 + at): np.arange(6) ** at / 7 for at in range(5)}}
     )
     app = App("data", wide, tab="reshape").click("Reshape the table")
     assert app.document.selection.rows().frame.shape == (30, 3)

@@ -51,11 +51,12 @@ def overview(data: Dataset) -> None:
     look = st.column_config
     looks = {
         "Column": look.TextColumn(required=True, pinned=True),
-        "Label": look.TextColumn(width=115, help="Shown on axes, in tables and in sentences."),
+        "Label": look.TextColumn(width=100, help="Shown on axes, in tables and in sentences."),
         "Unit": look.TextColumn(width=60),
         "Type": look.SelectboxColumn(options=["number", "category", "date"], required=True, width=80),
         "Missing codes": look.TextColumn(width=115, help="Values that stand for no value, such as -99, -98."),
         "Note": look.Column(width=90, disabled=True),
+        **dict.fromkeys(["Min", "Mean", "Max"], look.Column(width=72, disabled=True)),
         "Shape": look.BarChartColumn(width=70, y_min=0, color=palette.DATA),
     }
     looks |= {name: look.Column(disabled=True) for name in table.columns if name not in looks}
