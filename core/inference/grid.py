@@ -14,7 +14,7 @@ from ..arrays import Array
 from ..design.columns import EncodedTerm
 from ..design.sources import Setting
 from ..model.model import Model
-from ..specs.terms import Log, column_of
+from ..specs.terms import Log, Variable, column_of
 
 # For some predictors, a value in each row of the grid: numbers in the column's own units, or levels.
 Settings = Mapping[str, Array]
@@ -41,14 +41,14 @@ class Grid:
             return np.array([low, high])
         return np.array([self.mean(name)])
 
-    def mean(self, name: str) -> float:
-        return float(np.average(self.model.matrix.rows.numbers(name), weights=case_shares(self.model)))
+    def mean(self, variable: Variable) -> float:
+        return float(np.average(self.model.matrix.rows.numbers(variable), weights=case_shares(self.model)))
 
     @property
     def constant(self) -> float:
-        """What the linear predictor has beside the solver's columns. An exposure stands at its mean."""
-        exposure = self.model.spec.exposure
-        return self.model.design.response_centre + (0 if exposure is None else np.log(self.mean(exposure)))
+        """What the linear predictor has beside the solver's columns. An offset stands at its mean."""
+        offset = self.model.spec.offset
+        return self.model.design.response_centre + (0 if offset is None else self.mean(offset))
 
     def rows(self, settings: Settings) -> Array:
         """The solver's columns at each setting, averaged over the rest of the grid."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..data.preparing.codebook import Codebook, codebook_of
+from ..data.preparing.codebook import Codebook
 from ..design.columns import Column
 from ..formatting import exact
 from ..messages import FitlineError, quoted
@@ -29,7 +29,7 @@ def per_step(model: Model, steps: Steps, level: float = 0.95) -> pd.DataFrame:
         if not (math.isfinite(step) and step > 0):
             raise FitlineError(f"The step of {quoted(name)} must be above zero, not {step}.")
     table, scales, labels = model.coefficients_at(level), [], []
-    codebook = codebook_of(model.table)
+    codebook = model.codebook
     for column in model.design.columns:
         own = {
             name: steps[name] for name in column.powers if isinstance(name, str) and steps.get(name, 1) != 1

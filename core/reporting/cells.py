@@ -57,7 +57,7 @@ def column_decimals(values: Sequence[float], digits: int = 4) -> list[int]:
     powers = [math.floor(math.log10(abs(value))) if 0 < abs(value) < math.inf else None for value in values]
     known = [power for power in powers if power is not None] or [digits]
     for_largest, for_smallest = digits - 1 - max(known), digits - 2 - min(known)
-    shared = max(for_largest, min(for_smallest, digits, for_largest + digits), 0)
+    shared = max(for_largest, min(for_smallest, digits, for_largest + 2), 0)
     return [shared if power is None else max(shared, 1 - power) for power in powers]
 
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..messages import quoted
 from ..model.model import Model
 from ..model.nesting import nested_tests
-from .statistics import in_a_list, joint_test, share
+from .statistics import in_a_list, joint_test, share, stated
 
 
 class Change(NamedTuple):
@@ -21,7 +22,9 @@ class Change(NamedTuple):
 
     def sentence(self, larger: Model) -> str:
         test = joint_test(larger, self.statistic, self.df, self.p_value, self.df_error)
-        return f"Compared with {self.versus}, {in_a_list([f'ΔR² = {share(self.r_squared)}', test])}."
+        return (
+            f"Compared with {quoted(self.versus)}, {in_a_list([stated('ΔR²', share(self.r_squared)), test])}."
+        )
 
 
 def changes(models: Mapping[str, Model]) -> dict[str, Change]:

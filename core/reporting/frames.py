@@ -8,7 +8,7 @@ import pandas as pd
 from ..characters import distinct
 from ..design.rows import level_label
 from ..formatting import digits_to_tell_apart, p_value, percent
-from .cells import Cell, Number, column_decimals, degrees, fixed
+from .cells import Cell, Number, column_decimals, degrees, fixed, p_text, visible
 from .contents import Row
 from .table import Table
 
@@ -18,6 +18,7 @@ COLUMN_IDS = "fitline_column_ids"  # each heading's column in the tidy table
 READ_TOGETHER = (
     "fitline_read_together"  # headings of an estimate and its limits, and what they are read against
 )
+FOR_PAPER = "fitline_for_paper"  # p has three decimals, and its size below 0.001 is not given
 NOTES = "fitline_notes"
 
 
@@ -49,15 +50,23 @@ def tabulated(title: str, frame: pd.DataFrame, notes: Iterable[str] = (), digits
         needed = [
             _to_tell_apart([*row, *against]) for row in zip(*(values[at] for at in together), strict=True)
         ]
+        # A column stays even, unless one row would cost all the others many digits.
+        usual = min(shared, default=0)
+        even = max((each for each in needed if each <= usual + 2), default=0)
         for place, at in enumerate(together):
-            decimals[at] = list(map(max, shared[place * len(frame) :], needed))
+            decimals[at] = [
+                max(*pair, even) for pair in zip(shared[place * len(frame) :], needed, strict=False)
+            ]
 
     def cells(at: int) -> list[Cell]:
         if at not in values:
             return _labels(series[at])
         if ids[at] == "p_value":
-            return [Number(_p_text(value), exact=value) for value in values[at]]
-        if ids[at] in ("df", "df_residual"):
+            text = p_text if frame.attrs.get(FOR_PAPER) else _exact_p_text
+            return [Number(text(value), exact=value) for value in values[at]]
+        if ids[at] == "statistic":
+            return [Number(visible(value, 2), exact=value) for value in values[at]]
+        if ids[at] in ("df", "df_residual", "df_error"):
             return [Number(degrees(value), exact=value) for value in values[at]]
         pairs = zip(values[at], decimals[at], strict=True)
         return [Number(fixed(value, places), exact=value) for value, places in pairs]
@@ -71,7 +80,7 @@ def _labels(column: pd.Series) -> list[Cell]:
     return [Number(text) if column.dtype.kind in "iu" else text for text in texts]
 
 
-def _p_text(value: float) -> str:
+def _exact_p_text(value: float) -> str:
     return fixed(value, 4) if value >= 0.0001 else p_value(value)
 
 

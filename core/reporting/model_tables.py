@@ -1,7 +1,7 @@
 """One model's further tables, each with the notes that it needs."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -20,16 +20,25 @@ from ..wording.equation import modelled
 from ..wording.method import describe_errors
 from ..wording.phrases import Phrases
 from .cells import degrees
-from .frames import headed, limit_headings, tabulated
+from .frames import FOR_PAPER, headed, limit_headings, tabulated
 from .statistics import as_f, statistic_symbol
 from .table import Table
 
 _ENDS = ["estimate", "conf_low", "conf_high"]
 
 
+def _headed(frame: pd.DataFrame, headings: Mapping[str, str], against: Sequence[float] = ()) -> pd.DataFrame:
+    """Only where each row has degrees of freedom of its own is there a column for them."""
+    shown = headed(frame, {name: text for name, text in headings.items() if name in frame}, against)
+    shown.attrs[FOR_PAPER] = True
+    return shown
+
+
 def estimate_headings(model: Model, level: float) -> dict[str, str]:
     headings = {"term": "Term", "estimate": "Estimate", "std_error": "Std. error"}
-    return headings | {"statistic": statistic_symbol(model), "p_value": "p"} | limit_headings(level)
+    return (
+        headings | {"statistic": statistic_symbol(model), "df": "df", "p_value": "p"} | limit_headings(level)
+    )
 
 
 def anova_frame(model: Model) -> pd.DataFrame:
@@ -44,13 +53,13 @@ def anova_frame(model: Model) -> pd.DataFrame:
         tests = {"df": "df", "df_error": "Error df", "statistic": "F", "p_value": "p"}
     # Only least squares parts the variation into sums that mean something.
     if not (model.has_sums_of_squares and model.method.maximises_likelihood):
-        return headed(table, headings | tests)
+        return _headed(table, headings | tests)
     rss = model.summary.rss
     residual = pd.DataFrame({"term": ["Residual"], "df": [model.df_residual], "sum_sq": [rss]})
     table = pd.concat([table.assign(eta=table["sum_sq"] / (table["sum_sq"] + rss)), residual])
     table["mean_sq"] = table["sum_sq"] / table["df"].where(table["df"] > 0)
     headings |= {"sum_sq": "Sum of squares", "df": "df", "mean_sq": "Mean square"}
-    return headed(table, headings | tests | {"eta": "Partial η²"})
+    return _headed(table, headings | tests | {"eta": "Partial η²"})
 
 
 def anova_notes(model: Model) -> list[str]:
@@ -72,9 +81,10 @@ def anova_table(model: Model) -> Table:
 def means_table(model: Model, factor: str, level: float = 0.95) -> Table:
     means = adjusted_means(model, factor, level, "response")
     name = model.family.words.estimate.format(response=model.response, event=model.event)
+    name = name if model.family.multiplies else "Adjusted mean"
     headings = {"level": factor, "estimate": name, "std_error": "Std. error"} | limit_headings(level)
     notes = [*held_at(model, [factor]), describe_errors(model)]
-    return tabulated(f"Adjusted means of {model.response} by {factor}", headed(means, headings), notes)
+    return tabulated(f"Adjusted means of {model.response} by {factor}", _headed(means, headings), notes)
 
 
 def pairs_table(model: Model, factor: str, level: float = 0.95) -> Table:
@@ -88,7 +98,7 @@ def pairs_table(model: Model, factor: str, level: float = 0.95) -> Table:
         pairs = _as_ratios(pairs).assign(term=pairs["level"] + " / " + pairs["versus"])
         headings["estimate"] = model.family.words.ratio or "Ratio"
         del headings["std_error"]
-    shown = headed(pairs, headings, [1] if model.family.multiplies else [])
+    shown = _headed(pairs, headings, [1] if model.family.multiplies else [])
     if model.ties_levels(factor):
         notes = ["Under this coding every difference is a multiple of one, so no adjustment is needed."]
     elif pairs.attrs["pairs"] == 1:
@@ -106,12 +116,13 @@ def slopes_table(moderation: Moderation, at: Sequence[object] | Array | None, le
     else:
         headings["estimate"] = f"Slope of {moderation.predictor}"
         del headings["term"]
-    notes = [f"The estimates are on the scale of {modelled(model)}."]
+    is_plain = modelled(model) == model.response
+    notes = [] if is_plain else [f"The estimates are on the scale of {modelled(model)}."]
     notes += [
         *held_at(model, [by, moderation.column] if moderation.is_straight else [by]),
         describe_errors(model),
     ]
-    return tabulated("Simple slopes", headed(slopes, headings), notes)
+    return tabulated(f"Simple slopes of {moderation.predictor} by {by}", _headed(slopes, headings), notes)
 
 
 def region_sentences(moderation: Moderation, level: float, wanted: str) -> list[str]:
@@ -153,7 +164,7 @@ def ratios_table(model: Model, steps: Steps, level: float = 0.95) -> Table:
     if model.has_tests:
         headings |= limit_headings(level) | {"p_value": "p"}
     notes = [describe_errors(model)] if model.has_tests else []
-    return tabulated(f"{name}s", headed(ratios(model, steps, level), headings, [1]), notes)
+    return tabulated(f"{name}s", _headed(ratios(model, steps, level), headings, [1]), notes)
 
 
 def marginal_table(model: Model, steps: Steps, level: float = 0.95) -> Table:
@@ -171,7 +182,7 @@ def marginal_table(model: Model, steps: Steps, level: float = 0.95) -> Table:
         "and from the reference category for a level.",
         describe_errors(model),
     ]
-    shown = headed(effects.assign(term=labels), estimate_headings(model, level) | {"estimate": name})
+    shown = _headed(effects.assign(term=labels), estimate_headings(model, level) | {"estimate": name})
     return tabulated("Average marginal effects", shown, notes)
 
 
@@ -184,8 +195,9 @@ def held_at(model: Model, varied: Sequence[str]) -> list[str]:
     ]
     if means:
         notes.append(f"Numbers are at their means: {listed(means, 12)}.")
-    if (exposure := model.spec.exposure) is not None:
-        notes.append(f"The exposure {exposure} is at its mean, {number(Grid(model).mean(exposure))}.")
+    if (offset := model.spec.offset) is not None:
+        usual = number(math.exp(Grid(model).mean(offset)))
+        notes.append(f"The exposure {offset.column} is at its geometric mean, {usual}.")
     averaged = [name for name in model.spec.predictors if name in model.levels or len(held[name]) > 1]
     if averaged := [name for name in averaged if name not in varied]:
         notes.append(f"The levels of {listed(averaged, 12)} count equally.")

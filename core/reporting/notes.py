@@ -1,25 +1,30 @@
 """What must be said below a table of a model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ..messages import listed
 from ..model.model import Model
 from ..wording.method import describe_method
 
 
-def model_notes(model: Model) -> list[str]:
-    """Its kind of errors, its baselines, the rows left out, and why any figure is missing."""
-    return [*describe_method(model, with_defaults=True), *baselines(model), *map(str, model.notes)]
+def model_notes(model: Model, others: Iterable[Model] = ()) -> list[str]:
+    """Its kind of errors, its baselines, the rows left out, and why any figure is missing.
+
+    Where the `others` beside it agree on their baselines, all get the same sentence on those.
+    """
+    together = dict.fromkeys(pair for each in (*others, model) for pair in _baselines(each))
+    pairs = together if len(dict(together.keys())) == len(together) else _baselines(model)
+    levels = [f"{name} = {level}" for name, level in pairs]
+    sentence = "The reference category is {}." if len(levels) == 1 else "The reference categories are {}."
+    references = [sentence.format(listed(levels, 20))] if levels else []
+    return [*describe_method(model, with_defaults=True), *references, *map(str, model.notes)]
 
 
-def baselines(model: Model) -> list[str]:
-    compared = (each.column for term in model.design.terms for each in term.factors if each.compares)
-    levels = [f"{name} = {model.levels[name][0]}" for name in dict.fromkeys(compared)]
-    if not levels:
-        return []
-    if len(levels) == 1:
-        return [f"The reference category is {levels[0]}."]
-    return [f"The reference categories are {listed(levels, 20)}."]
+def _baselines(model: Model) -> dict[tuple[str, str], None]:
+    codings = (each for term in model.design.terms for each in term.factors)
+    return dict.fromkeys(
+        (each.column, each.levels[0]) for each in codings if each.compares and not each.has_spare
+    )
 
 
 def by_model(sentences: Mapping[str, Sequence[str]]) -> list[str]:

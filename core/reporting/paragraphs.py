@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ..design.basis import Powers
 from ..design.columns import EncodedTerm
 from ..formatting import number, percent
 from ..inference.steps import Steps, per_step
-from ..messages import listed
+from ..messages import listed, quoted
 from ..model.model import Model
 from ..specs.terms import column_of
 from ..version import version
@@ -31,7 +32,8 @@ _UNCLEAR = {
     "level": "{level} did not differ significantly from {baseline} in {outcome}, {test}.",
 }
 _UNTESTED = "For {term}, {test}."
-_CONDITIONAL = "For {term}, with {others} at zero or at the reference category, {test}."
+_CONDITIONAL = "For {term}, where {conditions}, {test}."
+_WITHOUT_INTERACTIONS = "For {term}, with its interactions at zero, {test}."
 
 
 def methods_paragraph(
@@ -39,7 +41,7 @@ def methods_paragraph(
 ) -> str:
     """`notes` adds to what is said of each model, such as the filters behind its rows."""
     said = {
-        name: [*(notes or {}).get(name, ()), *_rows(model), *model_notes(model)]
+        name: [*(notes or {}).get(name, ()), *_rows(model), *model_notes(model, models.values())]
         for name, model in models.items()
     }
     sentences = [_fitted(model, name if len(models) > 1 else None) for name, model in models.items()]
@@ -56,7 +58,7 @@ def _fitted(model: Model, name: str | None) -> str:
     terms = listed(model.spec.terms, 30) or "a constant alone"
     if name is None:
         return f"We fitted a {kind} of {response} on {terms}."
-    return f"{name} is a {kind} of {response} on {terms}."
+    return f"The model {quoted(name)} is a {kind} of {response} on {terms}."
 
 
 def _rows(model: Model) -> list[str]:
@@ -70,7 +72,7 @@ def results_paragraphs(
     """One for each model. A result is called significant where its interval leaves out no effect."""
     gains, paragraphs = changes(models), []
     for name, model in models.items():
-        sentences = [_overall(model, name if len(models) > 1 else "The model")]
+        sentences = [_overall(model, f"The model {quoted(name)}" if len(models) > 1 else "The model")]
         if change := gains.get(name):
             sentences.append(change.sentence(model))
         rows = list(per_step(model, steps or {}, level).itertuples())
@@ -120,9 +122,9 @@ def _coefficient(model: Model, term: EncodedTerm, at: int, row: Any, level: floa
     values = {"term": row.label, "outcome": _outcome(model), "test": coefficient_test(model, row, level)}
     own = set(map(column_of, term.variables))
     sharing = [each for each in model.design.terms if own & set(map(column_of, each.variables))]
-    outer = (each for each in sharing if term.variables < each.variables)
-    if others := sorted({str(variable) for each in outer for variable in each.variables - term.variables}):
-        return _CONDITIONAL.format(**values, others=listed(others))
+    if outer := [each for each in sharing if term.variables < each.variables]:
+        conditions = _conditions(term, outer)
+        return (_CONDITIONAL if conditions else _WITHOUT_INTERACTIONS).format(**values, conditions=conditions)
     if len(sharing) > 1 or len(term.variables) > 1 or math.isnan(row.p_value):
         return _UNTESTED.format(**values)
     kind = "number"
@@ -131,12 +133,31 @@ def _coefficient(model: Model, term: EncodedTerm, at: int, row: Any, level: floa
         if coding.ties_levels or coding.has_spare or not coding.compares:
             return _UNTESTED.format(**values)
         kind, own_level = "level", model.design.columns[at].codes[0].levels[0]
-        values |= {"baseline": coding.levels[0], "level": f"{coding.column} = {own_level}"}
+        values |= {
+            "baseline": coding.levels[0],
+            "level": f"{model.codebook.label(coding.column)} = {own_level}",
+        }
     elif not term.is_one_number:
         return _UNTESTED.format(**values)
     template = _CLEAR[kind][int(row.estimate > 0)] if row.p_value < 1 - level else _UNCLEAR[kind]
     return template.format(**values)
 
 
+def _conditions(term: EncodedTerm, outer: list[EncodedTerm]) -> str:
+    """Where the term's interactions vanish. Empty unless that is at zero and at each baseline."""
+    conditions = {}
+    for each in outer:
+        for basis in (basis for basis in each.bases if basis.variable not in term.variables):
+            if not isinstance(basis, Powers):
+                return ""
+            conditions[basis.variable] = "0"
+        for coding in (coding for coding in each.factors if coding.column not in term.variables):
+            if coding.has_spare or not coding.compares:
+                return ""
+            conditions[coding.column] = coding.levels[0]
+    return listed(f"{name} = {value}" for name, value in conditions.items())
+
+
 def _outcome(model: Model) -> str:
-    return f"odds of {model.response} = {model.event}" if model.has_classes else str(model.spec.response)
+    label = model.codebook.label(model.response)
+    return f"odds of {label} = {model.event}" if model.has_classes else label

@@ -10,7 +10,6 @@ from typing import Any, Literal, NamedTuple
 import pandas as pd
 
 from ..characters import distinct
-from ..data.preparing.codebook import codebook_of
 from ..formatting import MISSING, exact, number, percent
 from ..inference import standardized
 from ..inference.steps import Steps, crude_models, per_step
@@ -21,7 +20,7 @@ from .cells import MOST_DECIMALS, Cell, Number, degrees, fixed, p_text, visible,
 from .changes import Change, changes
 from .contents import Row, Span
 from .notes import by_model, model_notes
-from .statistics import as_f, fit_statistics, printed, r_squared_name, share, statistic_symbol
+from .statistics import as_f, fit_statistics, own_figures, printed, r_squared_name, share, statistic_symbol
 from .table import Table
 
 Style = Literal["economics", "apa"]
@@ -129,7 +128,7 @@ class _Layout:
         return f"Regression of {listed(names)}"
 
     def _response(self, model: Model) -> str:
-        return self.labels.get(model.response) or codebook_of(model.table).title(model.response)
+        return self.labels.get(model.response) or model.codebook.title(model.response)
 
     def label(self, term: str) -> str:
         row = next(column.rows[term] for column in self.columns if term in column.rows)
@@ -145,7 +144,11 @@ class _Layout:
         self, own: Callable[[str, Model], Iterable[str]], p_form: Callable[[str], str] = str
     ) -> list[str]:
         said = {
-            name: [*own(name, model), *model_notes(model), *self.own_notes.get(name, ())]
+            name: [
+                *own(name, model),
+                *model_notes(model, self.models.values()),
+                *self.own_notes.get(name, ()),
+            ]
             for name, model in self.models.items()
         }
         notes = by_model(said)
@@ -232,10 +235,14 @@ class _SideBySide(_Layout):
             values["Adjusted R²"] = summary.adj_r_squared
         else:
             values |= {"Log-likelihood": summary.log_likelihood, "AIC": summary.aic}
+        values |= own_figures(model)
         cells = {
-            name: Number(fixed(value, self._places)) for name, value in values.items() if math.isfinite(value)
+            name: Number(fixed(value, self._places))
+            for name, value in values.items()
+            if not math.isnan(value)
         }
-        return {"N": Number(number(summary.n, 6)), **cells}
+        groups = {} if model.spec.group is None else {"Groups": Number(number(summary.groups, 6))}
+        return {"N": Number(number(summary.n, 6)), **groups, **cells}
 
     @property
     def _places(self) -> int:
@@ -249,7 +256,7 @@ class _SideBySide(_Layout):
         value = as_f(model, change.statistic, change.df) if by_f else change.statistic
         statistic = Number(fixed(value, self._places), self.stars_of(change.p_value))
         cells: dict[str, Cell] = {
-            "ΔR²": Number(fixed(change.r_squared, self._places)),
+            "ΔR²": Number(visible(change.r_squared, self._places)),
             "F for the change" if by_f else "χ² for the change": statistic,
             "df": f"{degrees(change.df)}, {degrees(change.df_error)}" if by_f else degrees(change.df),
             "p": Number(p_text(change.p_value)),
@@ -268,7 +275,21 @@ class _Apa(_Layout):
             betas = self._betas(column)
             lines += [(self._line(column, term, betas), False) for term in self.terms if term in column.rows]
         ratios = [model.family.words.short_ratio or "" for model in self.models.values()]
-        order = ["Predictor", "B", "SE", "β", "t", "z", "p", *dict.fromkeys(ratios), "LL", "UL", "R²", "ΔR²"]
+        order = [
+            "Predictor",
+            "B",
+            "SE",
+            "β",
+            "t",
+            "z",
+            "df",
+            "p",
+            *dict.fromkeys(ratios),
+            "LL",
+            "UL",
+            "R²",
+            "ΔR²",
+        ]
         headings = [name for name in order if name == order[0] or any(name in cells for cells, _ in lines)]
         rows = [
             Row(tuple(cells.get(name, "") for name in headings), is_heading and at > 0, is_heading)
@@ -310,6 +331,7 @@ class _Apa(_Layout):
         if model.has_tests:
             cells["SE"] = Number(text.std_error)
             cells[statistic_symbol(model)] = Number(fixed(row.statistic, 2))
+            cells |= {"df": Number(degrees(row.df))} if hasattr(row, "df") else {}
             cells["p"] = Number(MISSING if math.isnan(row.p_value) else without_zero(p_text(row.p_value)))
         if self.ratio(model):
             text = printed(row, self.decimals, as_ratio=True)

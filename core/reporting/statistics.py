@@ -8,7 +8,7 @@ import numpy as np
 
 from ..formatting import percent
 from ..model.model import Model
-from .cells import decimals_to_show, degrees, fixed, p_text, without_zero
+from .cells import decimals_to_show, degrees, fixed, p_text, visible, without_zero
 
 
 class Printed(NamedTuple):
@@ -43,13 +43,19 @@ def statistic_symbol(model: Model) -> str:
 
 
 def p_clause(value: float) -> str:
-    text = without_zero(p_text(value))
-    return f"p = {text}" if 0.001 <= value <= 0.999 else f"p {text}"
+    return stated("p", without_zero(p_text(value)))
 
 
-def share(value: float, decimals: int = 2) -> str:
-    """R² and its like, which is not rounded up to 1."""
-    return without_zero(fixed(value, min(decimals_to_show(min(abs(value), 1 - value), decimals), 4)))
+def share(value: float) -> str:
+    """R² and its like, which is rounded neither to 0 nor to 1."""
+    if 0 < value < 0.001 or 0.999 < value < 1:
+        return without_zero(p_text(value))
+    return without_zero(fixed(value, 3 if 0 < min(value, 1 - value) < 0.005 else 2))
+
+
+def stated(name: str, figure: str) -> str:
+    """The figure may be a bound, such as < .001."""
+    return f"{name} {figure}" if figure.startswith(("<", ">")) else f"{name} = {figure}"
 
 
 def as_f(model: Model, statistic: Any, df: Any) -> Any:
@@ -85,13 +91,21 @@ def fit_statistics(model: Model) -> str:
     """R² = .61, adjusted R² = .61, F(1, 198) = 312.14, p < .001"""
     summary, items = model.summary, []
     if math.isfinite(summary.r_squared):
-        items.append(f"{r_squared_name(model)} = {share(summary.r_squared)}")
+        items.append(stated(r_squared_name(model), share(summary.r_squared)))
     if model.has_sums_of_squares and math.isfinite(summary.adj_r_squared):
-        items.append(f"adjusted R² = {share(summary.adj_r_squared)}")
+        items.append(stated("adjusted R²", share(summary.adj_r_squared)))
+    items += [stated(name, visible(value, 2)) for name, value in own_figures(model).items()]
     statistic = summary.f_statistic if model.has_sums_of_squares else summary.chi_square
     return in_a_list(
         [*items, joint_test(model, statistic, summary.df_model, summary.p_value, summary.df_error)]
     )
+
+
+def own_figures(model: Model) -> dict[str, float]:
+    """Those that only some families and methods have."""
+    summary = model.summary
+    figures = {"θ": summary.theta, "SD between groups": summary.group_sd, "ICC": summary.icc}
+    return {name: value for name, value in figures.items() if not math.isnan(value)}
 
 
 def r_squared_name(model: Model) -> str:

@@ -26,6 +26,13 @@ CASES = {
     "curved": ("Sales", _CURVED, {}),
     "logistic": ("High", TERMS, {"family": "binomial"}),
     "logistic_HC1": ("High", TERMS, {"family": "binomial", "errors": "HC1"}),
+    "newey_west": ("Sales", TERMS, {"errors": "HAC"}),
+    "frequencies": ("Sales", TERMS, {"frequencies": "Repeats"}),
+    "rates": ("Units", TERMS, {"family": "poisson", "exposure": "Education"}),
+    "negative_binomial": ("Units", TERMS, {"family": "negative_binomial", "exposure": "Education"}),
+    "firth": ("High", TERMS, {"family": "binomial", "method": "firth"}),
+    "huber": ("Sales", TERMS, {"method": "huber"}),
+    "grouped": ("Sales", TERMS, {"group": "Band"}),
 }
 
 
@@ -36,6 +43,7 @@ def seats():
         City=(table.Urban == "Yes").astype(int),
         High=(table.Sales > 8).astype(int),
         Units=(table.Sales**2 / 10).round(),
+        Band=table.Age // 4,
         Repeats=table.Age % 3 + 1,
     )
 

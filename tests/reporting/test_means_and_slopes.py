@@ -34,7 +34,7 @@ def assert_same(table, expected, tolerance=1e-7):
 @pytest.mark.parametrize("case", CASES)
 def test_adjusted_means(case):
     means = adjusted_means(model_of(case), "ShelveLoc")
-    assert list(means.columns) == ["level", "estimate", "std_error", "conf_low", "conf_high"]
+    assert list(means.columns[:5]) == ["level", "estimate", "std_error", "conf_low", "conf_high"]
     assert means.level.tolist() == ["Bad", "Good", "Medium"]
     assert_same(means, R[case]["means"])
     assert_same(adjusted_means(model_of(case), "ShelveLoc", scale="response"), R[case]["response_means"])

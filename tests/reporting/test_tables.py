@@ -42,7 +42,7 @@ def test_models_stand_side_by_side_with_errors_in_brackets():
     assert found["ΔR²"] == ["", f"{gain:.3f}"]
     assert found["F for the change"] == ["", f"{statistic:.3f}"]
     assert found["df"] == ["", f"{df}, {df_residual}"]
-    assert "B: The reference category is ShelveLoc = Bad." in table.notes
+    assert "The reference category is ShelveLoc = Bad." in table.notes
 
 
 def test_no_change_is_tested_between_different_rows_or_values():
@@ -104,7 +104,7 @@ def test_a_small_estimate_is_never_printed_as_zero():
 
 def test_decimals_align():
     table = tabulated("", pd.DataFrame({"x": [698, -1.308, -0.79, 4.5e-5]}))
-    assert table.frame.x.tolist() == ["698.0000", "-1.3080", "-0.7900", "0.000045"]
+    assert table.frame.x.tolist() == ["698.000", "-1.308", "-0.790", "0.000045"]
     column = [Number("-1,204.5", "**"), Number("0.125", bracketed=True), Number("400"), Number("< .001")]
     padded = [
         before + str(cell) + after for cell, (before, after) in zip(column, paddings(column), strict=True)
@@ -139,7 +139,7 @@ def test_the_results_paragraph_has_the_usual_form():
 
 def test_no_direction_is_told_for_part_of_an_interaction():
     (text,) = results_paragraphs({"A": fit(seats(), "Sales", ["Price", "Age", Interaction("Price", "Age")])})
-    assert "For Price, with Age at zero" in text
+    assert "For Price, where Age = 0," in text
     assert "associated" not in text
 
 

@@ -120,6 +120,9 @@ def open_tab(labels: Mapping[str, str]) -> str:
 @contextmanager
 def menu(name: str, label: str, icon: str) -> Iterator[bool]:
     """A popover. While it is closed nothing in it is drawn, but its controls still give their values."""
+    if session().drawn.hidden:
+        yield False
+        return
     popover = st.popover(label, icon=f":material/{icon}:", key=_menu_key(name), on_change="rerun")
     with popover, hidden(not popover.open):
         yield bool(popover.open)

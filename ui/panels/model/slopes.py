@@ -35,10 +35,10 @@ def slopes(model: Model, level: float) -> None:
             show.text(f"At this value: {coefficient_test(model, here, level)}.")
             chart = estimates.with_chosen_slope(chart, here)
         show.results(cached(slopes_table, moderation, None, level))
+        if moderation.is_continuous:
+            show.bullets(cached(region_sentences, moderation, level, term))
     with right:
         show.chart(chart)
-    if moderation.is_continuous:
-        show.bullets(cached(region_sentences, moderation, level, term))
 
 
 def _allowed(model: Model, by: str, value: float) -> float:
