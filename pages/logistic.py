@@ -44,7 +44,7 @@ def render() -> None:
         builder.response(draft, responses, _first_model, width=150)
         builder.predictors(draft, roles().predictors)
         builder.terms_menu(draft)
-        level = pickers.inference_menu(draft)
+        level = pickers.inference_menu(draft, method="firth")
     if not draft.spec.terms:
         raise FitlineError("Choose one or more predictors.")
     ridge = builder.ridge_part(
@@ -71,7 +71,11 @@ def render() -> None:
     if model.is_separated:
         with warning, st.container(horizontal=True, vertical_alignment="center"):
             show.note(next(note for note in model.notes if note.kind == "separation"), "problem")
-            st.button("Use ridge", type="primary", on_click=ridge.change, args=[True, "Ridge penalty"])
+            firth = pickers.method_part(draft, "firth")
+            st.button(
+                "Use Firth's method", type="primary", on_click=firth.change, args=[True, "Firth's method"]
+            )
+            st.button("Use ridge", on_click=ridge.change, args=[True, "Ridge penalty"])
 
     sample, ranking = drawn_rows(model), cached(classification.training_ranking, model)
     confusion = ranking.confusion(threshold)

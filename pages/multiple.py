@@ -15,7 +15,7 @@ from core.specs import editing
 from core.specs.spec import Spec
 from ui.charts import fits, palette
 from ui.charts.plot import Chart, Layer, marker
-from ui.panels.model import effects, maths, matrices, overlap, stage
+from ui.panels.model import effects, groups, matrices, method_maths, overlap, stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
 from ui.render.markup import Figure
@@ -23,14 +23,13 @@ from ui.render.show import Tab
 from ui.state import defaults
 from ui.state.cache import cached
 from ui.state.data import current_data, roles
-from ui.state.defaults import promising
 from ui.state.models import drawn_rows, fitted
 from ui.state.page import Page, Prompt
 from ui.state.session import session
 from ui.state.simulation import correlation_dial, preset, simulation
 from ui.state.slots import Draft
 from ui.widgets import builder, pickers
-from ui.widgets.controls import choose, hidden, segments, switch
+from ui.widgets.controls import hidden, segments, switch
 from ui.widgets.slider import dial_slider, slider
 
 
@@ -39,8 +38,8 @@ def render() -> None:
         draft = Draft(lambda: _first_model(defaults.numeric_response()))
         builder.response(draft, roles().numbers, _first_model)
         builder.predictors(draft, roles().predictors)
-        builder.terms_menu(draft)
-        level = pickers.inference_menu(draft)
+        builder.terms_menu(draft, with_groups=True)
+        level = pickers.inference_menu(draft, method="huber")
     top, controls, main, side = stage.stage()
     # A long list of sliders scrolls, so that the chart stays beside it.
     controls = controls.container(height=350 if len(draft.spec.predictors) > 5 else "content", border=False)
@@ -51,21 +50,8 @@ def render() -> None:
         if (start := preset()) and len(start.predictors) > 1:
             dial_slider(correlation_dial(start), help="Of x1 with x2.")
         _ridge(draft)
-        spec = draft.spec
-        model = fitted(current_data(), spec)
-        names = list(spec.predictors)
-        varied = choose(
-            "vary", "On the x axis", names, defaults.strongest(spec.response_column, list(model.ranges))
-        )
-        # Sliders before pickers, and the strongest first, so that the top one visibly moves the chart.
-        others = [name for name in dict.fromkeys([*promising(spec.response_column), *names]) if name in names]
-        others = sorted(
-            (name for name in others if name != varied), key=lambda name: name not in model.ranges
-        )
-        shown = [*others[: effects.MOST_AT_ONCE], varied]
-        held = effects.hold(model, shown)
-        if unseen := effects.hidden_values(model, held, shown):
-            show.caption(unseen)
+        model = fitted(current_data(), draft.spec)
+        names, (varied, held) = model.spec.predictors, effects.vary_and_hold(model)
     predicted = model.predict(held_frame(held, 1, {}), level).estimate.iloc[0]
     stage.headline(top, model, Figure("Prediction at the sliders", number(predicted), palette.GUESS))
     with main:
@@ -88,11 +74,13 @@ def render() -> None:
         Tab("effects", "Effects", lambda: effects.effects(model, level)),
         Tab("correlations", "Correlations", lambda: overlap.overlap(model, simulated)),
     ]
-    if len(names) == len(model.ranges) == 2:
+    if len(names) == len(model.ranges) == 2 and model.method_label is None:
         own.append(Tab("the_plane", "The plane", lambda: overlap.plane(model)))
-    if model.has_tests:
+    if model.spec.group is not None:
+        own.insert(0, Tab("groups", "Groups", lambda: groups.groups(model)))
+    if model.has_refits:
         own.append(Tab("matrices", "Matrices", lambda: matrices.matrices(model)))
-    model_tabs(model, level, lambda: maths.least_squares(model), *own)
+    model_tabs(model, level, lambda: method_maths.of_numbers(model), *own)
 
 
 def _first_model(response: str) -> Spec:
@@ -191,6 +179,13 @@ PAGE: Page = Page(
             "Bring the near copy closer. The normal equation fails near 1e-8, long before QR and the SVD.",
             "plane",
             {"tab": "matrices", "copy": True, "gap": 1e-4},
+            below=True,
+        ),
+        Prompt(
+            "Shrink the groups",
+            "Drag the spread down to 0, then far up. Which schools leave the common line last, and why?",
+            "schools",
+            {"group": "school", "tab": "groups"},
             below=True,
         ),
     ),

@@ -42,12 +42,13 @@ def render() -> None:
     with pickers.row():
         _, data, model = models.entry_of(chosen := pickers.model())
         level = pickers.confidence_level(130)
+        setting = effects.hold_setting(model)
         names = effects.some_predictors(model)
     top, held, places = st.container(), effects.hold(model, [], _ROOM), []
     for name in effects.in_grid(names, min(max(len(names), 2), 4)):
         places.append(st.container())
         held[name] = effects.hold_one(model, name, _ROOM)
-    here, *curves = profile(model, names, held, level)
+    here, *curves = profile(model, names, held | setting, level)
     estimate = float(here["estimate"].iloc[0])
     _headline(top, model, here.iloc[0], level)
     if unseen := effects.hidden_values(model, held, names):
@@ -57,6 +58,8 @@ def render() -> None:
     y = Axis(fits.response_title(model), -0.03, 1.03)
     if not model.has_classes:
         y = models.drawn_rows(model).axis(model.response, estimate)
+    if model.spec.exposure is not None:  # the rows' own counts have other exposures
+        y = axis_over(model.response, [0], estimate, *(curve.estimate for curve in curves), margin=0.15)
     for name, curve, place in zip(names, curves, places, strict=True):
         chart, at = fits.effect_chart(model, name, curve, height=250 if len(names) <= 4 else 165), held[name]
         x = chart.x
@@ -81,12 +84,12 @@ def render() -> None:
             "Rows without a response",
             lambda: _blank_rows(model, data, chosen.selection.table, level),
         ),
-        Tab("values_used", "Values used", lambda: _values(model, held)),
+        Tab("values_used", "Values used", lambda: _values(model, held | setting)),
     )
 
 
 def _headline(place: DeltaGenerator, model: Model, here: "pd.Series[Any]", level: float) -> None:
-    response = fits.response_title(model)
+    response = fits.response_title(model) if model.spec.exposure is None else f"Expected {model.response}"
     if pd.isna(here.estimate):
         stage.announce(place, f"{response} cannot be predicted for these values", [])
         place.html(markup.note(here.note, "caution"))

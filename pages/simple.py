@@ -1,17 +1,19 @@
 """One predictor, one line."""
 
 import numpy as np
+import streamlit as st
 
 from core.formatting import number
 from core.lessons.line import line_sums
 from core.model.curves import fitted_curve, held_frame
 from core.model.model import Model
+from core.specs.editing import with_method
 from ui.charts import lines, palette
 from ui.charts.fits import curve_layers
-from ui.charts.plot import Axis, Chart, Layer, axis_over, level_line, marker
-from ui.panels.lessons import guess
+from ui.charts.plot import Chart, Layer, axis_over, level_line, marker
+from ui.panels.lessons import guess, outlier
 from ui.panels.lessons import line as line_lessons
-from ui.panels.model import effects, stage
+from ui.panels.model import effects, method_maths, stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
 from ui.render.markup import Figure, defined
@@ -32,9 +34,17 @@ _MODES = {"fit": "The fit", "guess_the_line": "Guess the line", "drag_a_point": 
 def render() -> None:
     with pickers.row():
         draft = pickers.numeric_pair()
-        mode = segments("mode", "Show", _MODES, "fit" if document().sample is None else "guess_the_line")
-        level = pickers.inference_menu(draft)
+        modes = st.container(width="content")
+        level = pickers.inference_menu(draft, method="huber")
     model = fitted(current_data(), draft.spec)
+    outlier_lesson = Tab("an_outlier", "An outlier", outlier.outlier)
+    if model.discounts_outliers:  # the games are about least squares
+        _plain_fit(model, level)
+        stage.notes(model)
+        model_tabs(model, level, lambda: method_maths.of_numbers(model), outlier_lesson)
+        return
+    with modes:
+        mode = segments("mode", "Show", _MODES, "fit" if document().sample is None else "guess_the_line")
     response, (predictor,) = draft.spec.response_column, draft.spec.predictors
     sums, sample = line_sums(model), drawn_rows(model)
     reset_on_change((response, predictor), "slope", "height")
@@ -42,7 +52,7 @@ def render() -> None:
     x, line = sample.numbers(predictor), sums.best
 
     if mode == "fit":
-        _plain_fit(model, level, axes)
+        _plain_fit(model, level)
     elif mode == "drag_a_point":
         top, words, main = stage.stage((2.3, 7.7))
         stage.headline(top, model)
@@ -94,15 +104,18 @@ def render() -> None:
         lambda: line_lessons.closed_form(model, sums),
         Tab("the_parabola", "The parabola", lambda: line_lessons.parabola(sums, line)),
         Tab("r_drawn", "R², drawn", lambda: line_lessons.r_squared(sample, sums)),
+        outlier_lesson,
     )
 
 
-def _plain_fit(model: Model, level: float, axes: tuple[Axis, Axis]) -> None:
+def _plain_fit(model: Model, level: float) -> None:
     sample, (predictor,) = drawn_rows(model), model.spec.predictors
+    axes = sample.axis(predictor), sample.axis(model.response, margin=0.1)
     top, controls, main, side = stage.stage()
     with controls:
         held = effects.hold(model, [predictor])
-        bands = switch("bands", "Prediction band", help="Where a new row will probably lie.")
+        hint = "Where a new row will probably lie."
+        bands = model.has_prediction_intervals and switch("bands", "Prediction band", help=hint)
     predicted = model.predict(held_frame(held, 1, {}), level).estimate.iloc[0]
     stage.headline(top, model, Figure("Prediction at the slider", number(predicted), palette.GUESS))
     x = sample.numbers(predictor)
@@ -111,9 +124,14 @@ def _plain_fit(model: Model, level: float, axes: tuple[Axis, Axis]) -> None:
         *curve_layers(cached(fitted_curve, model, level), level, bands),
         marker(float(held[predictor]), predicted, palette.GUESS),
     ]
+    if model.discounts_outliers:
+        plain = cached(fitted_curve, fitted(current_data(), with_method(model.spec, None)), level)
+        layers.append(
+            Layer("line", {"x": plain.x, "y": plain.estimate}, palette.ALERT, "Least squares", dashed=True)
+        )
     with main:
         show.chart(Chart("Points and lines", *axes, layers, caption=sample.caption), selectable=True)
-    misses = sample.observed - line_sums(model).best.at(x)
+    misses = sample.observed - model.predicted(sample.positions)
     with side:
         layers = [level_line(0, palette.FIT), sample.points(x, misses)]
         caption = "How far each row lies from the line. A pattern here is one that the line misses."
@@ -147,6 +165,14 @@ PAGE: Page = Page(
             "Only one deserves it.",
             "anscombe",
             {"y": "y2", "x": "x2", "squares": False, "tab": "checks"},
+        ),
+        Prompt(
+            "Resist an outlier",
+            "Drag the outlier further away. Least squares follows it, and Huber's line stops. "
+            "Then move it far right.",
+            "line",
+            {"tab": "an_outlier"},
+            below=True,
         ),
     ),
 )

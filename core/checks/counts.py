@@ -9,13 +9,12 @@ import pandas as pd
 from scipy import special
 
 from ..arrays import Array
+from ..design.rows import Rows
 from ..formatting import number
 from ..messages import FitlineError, counted, quoted
 from ..model.fitting import fit_rows
 from ..model.model import Model
 from ..specs.editing import with_exposure, with_weights
-from ..specs.families.poisson import Poisson
-from ..specs.spec import Spec
 from ..specs.terms import Log
 from .remedies import offer
 from .residuals import Residuals
@@ -32,6 +31,7 @@ _ZERO_LIMITS = 0.03, 0.1  # shares of all rows
 _COUNTS = (
     "{response} holds small whole numbers, as counts do, and a model of counts fits them clearly better."
 )
+_PROPORTIONAL = "{response} is in proportion to {column}, as a count is to the time or size behind it."
 _BELOW_ZERO = "Least squares predicts a negative count for {rows}."
 _OVERDISPERSED = "The counts vary {times} times as much as a Poisson model allows (overdispersion)."
 _UNDERDISPERSED = (
@@ -46,7 +46,7 @@ def count_response(residuals: Residuals) -> Check | None:
     values = model.matrix.observed()
     if model.family.multiplies or model.is_date(model.response) or not _could_be_counts(values):
         return None
-    rows = model.matrix.rows.subset(residuals.sample[:: len(residuals.sample) // _TRIAL_ROWS + 1])
+    rows = _trial_rows(residuals)
     plain = with_weights(model.spec, None)
     try:
         rival = fit_rows(replace(plain, family="negative_binomial"), rows)
@@ -74,7 +74,7 @@ def count_response(residuals: Residuals) -> Check | None:
         "both, so its predictions and intervals mislead.",
         _frequencies(values, model.response),
         tuple(remedies),
-        "mle",
+        "counts",
     )
 
 
@@ -103,7 +103,7 @@ def _elasticities(model: Model) -> Iterator[tuple[str, float, float]]:
     positive = (name for name in numbers if name != model.response and _is_positive(model, name))
     for name, _ in zip(positive, range(_MOST_EXPOSURES), strict=False):
         with suppress(FitlineError):
-            others: Spec = with_exposure(spec, name)
+            others = with_exposure(spec, name)
             trial = fit_rows(replace(others, terms=(*others.terms, Log(name)), exposure=None), rows)
             own = trial.coefficients.iloc[trial.coefficient_names.index(str(Log(name)))]
             yield name, own["estimate"], own["std_error"]
@@ -114,6 +114,37 @@ def _is_positive(model: Model, name: str) -> bool:
         values = model.matrix.rows.numbers(name)
         return bool(((values > 0) & (values < np.inf)).all())
     return False
+
+
+def missing_exposure(residuals: Residuals) -> Check | None:
+    """Only where there is one to offer. The numbers cannot tell an exposure from a like predictor."""
+    model = residuals.model
+    if model.spec.exposure is not None:
+        return None
+    try:
+        rows = _trial_rows(residuals)
+        name = likely_exposure(fit_rows(replace(model.spec, family="negative_binomial"), rows))
+    except FitlineError:
+        return None
+    if name is None or Log(name) in model.design.numbers:
+        return None
+    plot = residuals.plot(model.numbers(name), model.matrix.observed(), name, model.response)
+    return Check(
+        "exposure",
+        "An exposure may be missing",
+        "No sign of a missing exposure",
+        "caution",
+        _PROPORTIONAL.format(response=quoted(model.response), column=quoted(name)),
+        "Rows that were watched for longer, or are larger, have higher counts for that reason alone. Without "
+        "the exposure, other predictors take the credit.",
+        plot,
+        (Remedy(f"Use {quoted(name)} as the exposure", with_exposure(model.spec, name)),),
+        "counts",
+    )
+
+
+def _trial_rows(residuals: Residuals) -> Rows:
+    return residuals.model.matrix.rows.subset(residuals.sample[:: len(residuals.sample) // _TRIAL_ROWS + 1])
 
 
 def overdispersion(residuals: Residuals) -> Check:
@@ -148,14 +179,13 @@ def overdispersion(residuals: Residuals) -> Check:
         "p-values too small.",
         residuals.plot(means, squares, "Expected count", "Squared residual ÷ expected count"),
         tuple(remedies),
-        "mle",
+        "counts",
         caveat=caveat,
     )
 
 
 def extra_zeros(residuals: Residuals) -> Check | None:
     model = residuals.model
-    assert isinstance(model.family, Poisson)
     zeros = int((model.matrix.observed() == 0).sum())
     if not zeros:
         return None
@@ -179,5 +209,5 @@ def extra_zeros(residuals: Residuals) -> Check | None:
         "filter out those rows if you can name them.",
         CheckPlot("bars", bars, "", "Rows with a count of zero", expected),
         tuple(remedies),
-        "mle",
+        "counts",
     )

@@ -16,7 +16,7 @@ from ..model.model import Model
 from ..solvers.blocks import one_blas_thread
 from .coding import tied_levels
 from .collinearity import collinearity
-from .counts import count_response, extra_zeros, overdispersion
+from .counts import count_response, extra_zeros, missing_exposure, overdispersion
 from .curvature import curvature
 from .grouping import grouped_rows
 from .influential import influential_rows
@@ -32,6 +32,7 @@ from .spread import unequal_variance
 # A family names those that apply to it, and a method may leave some out.
 RESIDUAL_CHECKS: dict[str, Callable[[Residuals], Check | None]] = {
     "counts": count_response,
+    "exposure": missing_exposure,
     "dispersion": overdispersion,
     "zeros": extra_zeros,
     "groups": grouped_rows,

@@ -51,6 +51,12 @@ class Roles:
     def predictors(self) -> list[str]:
         return [name for name, kind in self.kinds.items() if kind != "empty"]
 
+    @cached_property
+    def counts(self) -> list[str]:
+        """The columns of whole numbers, zero or more."""
+        plain = (self.sample[name] for name in self.numbers if self.kinds[name] == "number")
+        return [str(each.name) for each in plain if each.min() >= 0 and not (each.dropna() % 1).any()]
+
     def with_levels(self, most: int) -> list[str]:
         return [name for name, count in self.level_counts.items() if 2 <= count <= most]
 

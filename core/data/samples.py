@@ -19,6 +19,7 @@ class Sample:
     response: str
     predictors: tuple[str, ...]  # a good first model, strongest first; empty for every other column
     level_orders: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    exposure: str | None = None  # of a response that is counts
 
 
 SAMPLES = {
@@ -59,6 +60,22 @@ SAMPLES = {
         ("Price", "CompPrice", "Advertising", "ShelveLoc"),
         {"ShelveLoc": ("Bad", "Medium", "Good")},
     ),
+    "claims": Sample(
+        "Insurance claims",
+        "Simulated: 800 drivers. The yearly rate of claims falls by 2.5% for each year of age, rises by 0.6% "
+        "for each kW, and is 1.6 times as high in a city as in the country. Drivers also differ by chance.",
+        "claims",
+        ("age", "power_kw", "area"),
+        {"area": ("Country", "Town", "City")},
+        "years",
+    ),
+    "schools": Sample(
+        "Pupils in schools",
+        "Simulated: 18 schools of 3 to 30 pupils. Score = 50 + 2 for each hour of homework, plus a shift for "
+        "each school, plus noise. Funding has no effect.",
+        "score",
+        ("homework", "funding"),
+    ),
     "anscombe": Sample(
         "Anscombe's quartet",
         "Anscombe (1973), Graphs in Statistical Analysis. Pair y1 with x1, y2 with x2, and so on.",
@@ -72,7 +89,8 @@ SAMPLES = {
 def load_sample(name: str) -> Dataset:
     sample = SAMPLES[name]
     path = Path(__file__).parent / "bundled" / f"{name}.csv"
-    frame = _houses() if name == "houses" else pd.read_csv(path)
+    simulated = {"houses": _houses, "claims": _claims, "schools": _schools}
+    frame = simulated[name]() if name in simulated else pd.read_csv(path)
     for column in frame.select_dtypes(exclude="number"):
         frame[column] = pd.Categorical(frame[column], sample.level_orders.get(str(column)))
     return Dataset(sample.title, frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="row")))
@@ -90,5 +108,37 @@ def _houses(count: int = 150) -> pd.DataFrame:
             "type": np.array(SAMPLES["houses"].level_orders["type"])[kind],
             "rooms": rooms,
             "price": price.round(1),
+        }
+    )
+
+
+def _claims(count: int = 800) -> pd.DataFrame:
+    random = np.random.default_rng(4)
+    age, area = random.integers(18, 80, count), random.integers(3, size=count)
+    power = random.lognormal(4.4, 0.3, count).round()
+    years = np.maximum(random.uniform(0.1, 1, count) * np.minimum((age - 14) / 4, 12), 0.2).round(1)
+    rate = 0.3 * 0.975 ** (age - 45) * 1.006 ** (power - 85) * np.array([1, 1.25, 1.6])[area]
+    return pd.DataFrame(
+        {
+            "age": age,
+            "power_kw": power.astype(int),
+            "area": np.array(SAMPLES["claims"].level_orders["area"])[area],
+            "years": years,
+            "claims": random.poisson(rate * years * random.gamma(2.5, 1 / 2.5, count)),
+        }
+    )
+
+
+def _schools(count: int = 18) -> pd.DataFrame:
+    random = np.random.default_rng(3)
+    school = np.arange(count).repeat(random.permutation(np.geomspace(3, 30, count).round().astype(int)))
+    homework = random.uniform(0, 10, len(school)).round(1)
+    shifts, funding = random.normal(0, 5, count), random.normal(8, 1.5, count).round(1)
+    return pd.DataFrame(
+        {
+            "school": [f"School {chr(ord('A') + at)}" for at in school],
+            "funding": funding[school],
+            "homework": homework,
+            "score": (50 + 2 * homework + shifts[school] + random.normal(0, 8, len(school))).round(1),
         }
     )

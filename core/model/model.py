@@ -55,6 +55,16 @@ class Model(Solved):
         return self.method.maximises_likelihood
 
     @property
+    def discounts_outliers(self) -> bool:
+        """Its `rows` then have the `weight` that the fit gives each."""
+        return not self.method.trusts_scatter
+
+    @property
+    def method_label(self) -> str | None:
+        """Of a way of fitting that the equation does not show."""
+        return self.method.label
+
+    @property
     def has_t_tests(self) -> bool:
         """Rather than z tests."""
         return self.covariance.df != np.inf
@@ -62,7 +72,7 @@ class Model(Solved):
     @property
     def has_influence(self) -> bool:
         """What the fit would be without each row."""
-        return self.method.maximises_likelihood and not self.is_separated and self.df_residual >= 2
+        return self.has_tests and not self.is_separated and self.df_residual >= 2
 
     @property
     def predicts_median(self) -> bool:

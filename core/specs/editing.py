@@ -163,6 +163,10 @@ def with_penalty(spec: Spec, penalty: Penalty | None) -> Spec:
     return replace(_plainly_fitted(spec), penalty=penalty)
 
 
+def uses_method(spec: Spec, method: str) -> bool:
+    return spec.method == method
+
+
 def with_method(spec: Spec, method: str | None) -> Spec:
     """It takes the place of any other way of fitting, and brings its own standard errors."""
     return replace(spec if method is None else _plainly_fitted(spec), method=method)

@@ -44,7 +44,7 @@ def _scatter(model: Model) -> str | None:
     if math.isfinite(summary.theta):
         times = 1 + np.average(model.matrix.observed(), weights=model.matrix.weights()) / summary.theta
         return _THETA.format(times=number(times, 3), theta=number(summary.theta, 3))
-    if not model.method.trusts_scatter:
+    if model.discounts_outliers:
         return _DISCOUNTED.format(rows=counted(int((model.rows["weight"] < 0.5).sum()), "row"))
     return None
 

@@ -8,9 +8,13 @@ from ..model.solved import Solved
 
 def modelled(solved: Solved) -> str:
     """What the right-hand side adds up to."""
-    return solved.family.words.modelled.format(
-        response=solved.spec.response_column, event=solved.design.event
-    )
+    return solved.family.words.modelled.format(response=predicted_amount(solved), event=solved.design.event)
+
+
+def predicted_amount(solved: Solved) -> str:
+    """What the predictors alone predict: with an exposure, a rate."""
+    spec = solved.spec
+    return spec.response_column if spec.exposure is None else f"{spec.response_column} / {spec.exposure}"
 
 
 def equation(solved: Solved, most: int = 12) -> str:

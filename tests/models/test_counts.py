@@ -75,7 +75,7 @@ def test_counts_are_told_checked_and_exported_as_counts():
         "size",
         "leakage",
     }
-    assert "glm(y ~ x, poisson" in r_script(model)
+    assert "glm(breaks ~ wool + tension, poisson" in r_script(model)
     assert "families.Poisson()" in python_script(model)
 
 

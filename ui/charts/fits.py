@@ -14,6 +14,7 @@ from core.design.rows import level_label
 from core.formatting import number, percent
 from core.model.curves import effect_curve, partners, typical_values
 from core.model.model import Model
+from core.wording.equation import predicted_amount
 
 from . import categories, palette
 from .plot import Axis, Chart, Layer, axis_over, category_axis, level_line, point_size, upright_line
@@ -61,7 +62,7 @@ def row_names(labels: "pd.Series[Any]") -> list[str]:
 
 
 def response_title(model: Model) -> str:
-    return model.words.estimate_axis.format(response=model.response, event=model.event)
+    return model.words.estimate_axis.format(response=predicted_amount(model), event=model.event)
 
 
 def curve_layers(curve: pd.DataFrame, level: float | None = None, prediction: bool = False) -> list[Layer]:

@@ -76,8 +76,6 @@ def ask() -> None:
 
 def _explain(name: str, kind: ResponseKind) -> None:
     address = _KINDS[kind][1]
-    if address not in session().links:
-        address = "multiple"
     if address == "multiple" and len(roles().predictors) == len(roles().numbers) == 2:
         address = "simple"
 

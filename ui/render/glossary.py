@@ -23,6 +23,21 @@ GLOSSARY = {
         "McFadden's: the share of the deviance that the predictors remove. "
         "For a yes/no response, 0.2 to 0.4 is a good fit.",
     ),
+    "deviance_r_squared": Entry(
+        "Deviance R²", "The share of the deviance that the predictors remove. Small counts keep it low."
+    ),
+    "theta": Entry("Theta", "The variance is mean + mean² / theta, so a smaller theta means more scatter."),
+    "group_sd": Entry("Group SD", "How far a group's own level typically lies from the common one."),
+    "icc": Entry(
+        "ICC", "Intraclass correlation: the groups' share of what the predictors leave unexplained."
+    ),
+    "reml": Entry(
+        "REML criterion", "What the fit minimises. It cannot rank models with different predictors."
+    ),
+    "satterthwaite": Entry(
+        "df", "Satterthwaite's degrees of freedom: how much information the test rests on."
+    ),
+    "huber_weight": Entry("Weight", "How much the row counts under Huber's method, from 0 to 1."),
     "cox_snell": Entry("Cox-Snell R²", "R² from the gain in likelihood per row. It cannot reach 1."),
     "nagelkerke": Entry("Nagelkerke R²", "Cox-Snell R², stretched so that a perfect fit gives 1."),
     "rmse": Entry(

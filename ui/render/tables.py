@@ -23,6 +23,7 @@ _FURTHER_FIGURES: dict[str, Callable[[float], str]] = {
     **dict.fromkeys(
         ("adj_r_squared", "cox_snell", "nagelkerke", "sigma", "rss", "tss", "deviance", "f_statistic"), number
     ),
+    **dict.fromkeys(("group_sd", "reml"), number),
     "p_value": p_value,
     "log_likelihood": number,
     **dict.fromkeys(("aic", "bic"), partial(number, digits=5)),
@@ -50,6 +51,7 @@ def estimate_headings(model: Model, level: float) -> dict[str, str | Entry]:
     return {
         "term": "Term",
         **terms("estimate", "std_error"),
+        **({} if model.spec.group is None else {"df": GLOSSARY["satterthwaite"]}),
         "statistic": GLOSSARY["t" if model.has_t_tests else "z"],
         **terms("p_value"),
         **frames.limit_headings(level),
@@ -76,13 +78,22 @@ def coefficient_table(model: Model, level: float) -> pd.DataFrame:
 
 def key_figures(model: Model) -> list[Figure]:
     summary = model.summary
-    r_squared = "r_squared" if summary.centred else "uncentred_r_squared"
-    share = defined(
-        r_squared if model.has_sums_of_squares else "pseudo_r_squared", f"{summary.r_squared:.3f}"
-    )
+    figures = [Figure("Method", label)] if (label := model.method_label) and model.spec.group is None else []
+    figures.append(defined(_r_squared(model, summary.centred), f"{summary.r_squared:.3f}"))
     if model.has_classes:
-        return [share, defined("log_loss", number(summary.log_loss, 3))]
-    return [share, defined("rmse", number(summary.rmse))]
+        figures.append(defined("log_loss", number(summary.log_loss, 3)))
+    elif model.has_sums_of_squares:
+        figures.append(defined("rmse", number(summary.rmse)))
+    spreads = {"theta": summary.theta, "icc": summary.icc}
+    return figures + [
+        defined(name, number(value, 3)) for name, value in spreads.items() if not np.isnan(value)
+    ]
+
+
+def _r_squared(model: Model, centred: bool = True) -> str:
+    if model.has_sums_of_squares:
+        return "r_squared" if centred else "uncentred_r_squared"
+    return "pseudo_r_squared" if model.has_classes else "deviance_r_squared"
 
 
 def rows_used(model: Model) -> Figure:
@@ -120,11 +131,10 @@ def term_tests(model: Model) -> pd.DataFrame:
 
 
 def comparison_table(comparison: Comparison) -> pd.DataFrame:
-    is_squares = comparison.models[comparison.best].has_sums_of_squares
     headings = {
         "model": "Model",
         **terms("df"),
-        "r_squared": GLOSSARY["r_squared" if is_squares else "pseudo_r_squared"],
+        "r_squared": GLOSSARY[_r_squared(comparison.models[comparison.best])],
         **terms("adj_r_squared", "aic", "bic"),
         "cv_error": held_out(comparison.loss),
         "cv_std_error": "± SE",

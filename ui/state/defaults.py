@@ -32,6 +32,18 @@ def yes_or_no_response(options: Sequence[str]) -> str:
     return next((name for name in wanted if name is not None and name in outcomes), wanted[-1] or options[0])
 
 
+def count_response() -> str:
+    """Of columns that no one has chosen, one that reaches down to 0 and has more values than yes and no."""
+    options, sample = roles().counts, roles().sample
+    likely = [name for name in options if sample[name].min() == 0 and sample[name].max() > 1]
+    return response_among(options if _last_chosen("y") in options else likely or options)
+
+
+def usual_exposure(response: str) -> str | None:
+    sample = _sample()
+    return sample.exposure if sample and sample.response == response else None
+
+
 def numeric_response() -> str:
     if not roles().numbers:
         raise FitlineError("This page needs a column of numbers to predict, and the data has none.")
@@ -79,7 +91,8 @@ def _sample() -> Sample | None:
     response, *predictors = map(preparation.name_of, (sample.response, *sample.predictors))
     if preparation.column(response).kind == "category":
         return None
-    return replace(sample, response=response, predictors=tuple(predictors))
+    exposure = sample.exposure and preparation.name_of(sample.exposure)
+    return replace(sample, response=response, predictors=tuple(predictors), exposure=exposure)
 
 
 def _last_chosen(name: str) -> str | None:

@@ -79,12 +79,16 @@ def _can_show(wanted: Spec, spec: Spec) -> bool:
         return True
     if "errors" in controls and replace(wanted, errors=spec.errors, cluster=spec.cluster) == spec:
         return True
+    if "huber" in controls and replace(wanted, method=spec.method) == spec:
+        return True
     return "coding" in controls and any(with_coding(spec, name, "dummy") == wanted for name in spec.codings)
 
 
 def page_for(spec: Spec) -> str:
     if spec.penalty is not None and (spec.penalty.l1_ratio or spec.penalty.tuned):
         return "regularization"
+    if family_of(spec).takes_exposure:
+        return "counts"
     return "logistic" if family_of(spec).has_classes else "multiple"
 
 

@@ -96,7 +96,9 @@ def on_offer() -> tuple[dict[str, Kept], str]:
 
 def rivals_of(model: Kept) -> dict[str, Kept]:
     """Until the user keeps a model, a smaller and a larger one give a comparison something to say."""
-    names = tuple(defaults.promising(model.spec.response_column)[:_MOST_IN_A_RIVAL])
+    taken = model.spec.exposure, model.spec.group
+    free = [name for name in defaults.promising(model.spec.response_column) if name not in taken]
+    names = tuple(free[:_MOST_IN_A_RIVAL])
     if len(names) < 2:
         return {}
     rivals = {

@@ -55,7 +55,11 @@ def response(
         edited = editing.with_response(spec, name)
         is_default = not edited.terms or (old in options and spec.terms == first_for(old).terms)
         terms = fresh.terms if is_default else edited.terms
-        return replace(edited, family=fresh.family, event=fresh.event, terms=terms)
+        edited = replace(edited, family=fresh.family, event=fresh.event, terms=terms)
+        # A first model may name, as a predictor, a column that has another role.
+        if is_default:
+            edited = editing.with_exposure(editing.with_group(edited, edited.group), edited.exposure)
+        return edited
 
     name = pickers.response(draft, options, with_response, width)
     if family_of(draft.spec).has_classes:
@@ -67,7 +71,8 @@ def response(
 
 def predictors(draft: Draft, options: list[str]) -> list[str]:
     part = draft.part("xs", lambda spec: list(spec.predictors), editing.with_predictors)
-    chosen = choose_many(part, "Predictors", [name for name in options if name != draft.spec.response_column])
+    taken = draft.spec.response_column, draft.spec.group
+    chosen = choose_many(part, "Predictors", [name for name in options if name not in taken])
     if options == roles().predictors:  # a page that takes only some types could not use every new column
         _new_predictor(draft)
     return chosen
@@ -83,7 +88,7 @@ def _new_predictor(draft: Draft) -> None:
         new_column.dialog(with_it)
 
 
-def terms_menu(draft: Draft) -> None:
+def terms_menu(draft: Draft, *, with_groups: bool = False) -> None:
     with menu("terms", "Terms", "function"):
         if family_of(draft.spec).has_dispersion:
             part = draft.part(
@@ -102,6 +107,8 @@ def terms_menu(draft: Draft) -> None:
             ),
             "Intercept",
         )
+        if with_groups:
+            _groups(draft)
         _weights(draft)
 
 
@@ -181,6 +188,20 @@ def _interactions(draft: Draft) -> None:
         [list(product) for size in sizes for product in combinations(names, size)],
         shown=" × ".join,
         help="Lets one predictor's effect depend on another.",
+    )
+
+
+def _groups(draft: Draft) -> None:
+    def edit(spec: Spec, name: str) -> Spec:
+        return editing.with_group(spec, None if name == pickers.NONE else name)
+
+    choose(
+        draft.part("group", lambda spec: spec.group or pickers.NONE, edit),
+        "Groups (random intercept)",
+        [pickers.NONE, *(name for name in roles().predictors if name != draft.spec.response_column)],
+        shown=pickers.column_or_none,
+        help="For rows that come in groups, such as pupils in schools or repeated measures of one person. "
+        "Each group gets its own level: a mixed, or multilevel, model.",
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,17 +10,17 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.formatting import percent
 from core.messages import quoted
-from core.specs.editing import with_columns, with_errors, with_frequencies
-from core.specs.spec import Spec
+from core.specs.editing import uses_method, with_columns, with_errors, with_frequencies, with_method
+from core.specs.spec import Spec, method_of
 from core.specs.terms import Term
 from core.work.document import Kept
 
-from ..render.markup import inert
+from ..render.markup import inert, paragraph
 from ..state import defaults, models
 from ..state.data import current_data, roles
 from ..state.session import session
-from ..state.slots import Draft
-from .controls import choose, hidden, menu
+from ..state.slots import Draft, SpecPart
+from .controls import choose, hidden, menu, switch
 
 LEVELS = (0.8, 0.9, 0.95, 0.99, 0.999)
 ERRORS = {
@@ -28,6 +29,10 @@ ERRORS = {
     "HC3": "Robust (HC3)",
     "clustered": "Clustered",
     "HAC": "Newey-West (HAC)",
+}
+_METHODS = {
+    "huber": ("Resist outliers (Huber)", "Robust regression: rows far from the fit count less."),
+    "firth": ("Reduce bias (Firth)", "For few events, or separation. Every estimate stays finite."),
 }
 NONE = "(none)"  # the id of no column, as a link spells it
 NARROW = 190
@@ -92,12 +97,18 @@ def level_in_force() -> float:
         return confidence_level()
 
 
-def inference_menu(draft: Draft) -> float:
-    """Gives the confidence level."""
+def inference_menu(draft: Draft, *, method: str | None = None) -> float:
+    """Gives the confidence level. `method` is the other way of fitting that the page offers."""
     declared = current_data().case_weight
     with menu("intervals", "Robust errors, intervals", "tune"):
         level = confidence_level()
-        if draft.spec.penalty is None:
+        if method is not None:
+            label, hint = _METHODS[method]
+            switch(method_part(draft, method), label, help=hint)
+        if (own := method_of(draft.spec).name) is not None:
+            if not session().drawn.hidden:
+                st.html(paragraph(f"{own} has its own standard errors.", "quiet"))
+        elif draft.spec.penalty is None:
             _errors(draft)
         if "frequencies" not in session().drawn.spec_controls:  # the page has no Terms menu
             with hidden(declared is None and draft.spec.frequencies is None):
@@ -114,6 +125,15 @@ def inference_menu(draft: Draft) -> float:
             ),
         )
     return level
+
+
+def method_part(draft: Draft, method: str) -> SpecPart:
+    """Whether the model is fitted by this method."""
+    return draft.part(
+        method,
+        partial(uses_method, method=method),
+        lambda spec, on: with_method(spec, method if on else None),
+    )
 
 
 def frequency_weights(draft: Draft) -> None:

@@ -149,6 +149,10 @@ class Family(ABC):
         """With any shape that the fit estimated."""
         return self
 
+    def at_most(self, counts: Array, mean: Array) -> Array:
+        """The chance of no more than these counts."""
+        raise FitlineError(f"A {self.words.model} gives no chances of counts.")
+
     def residual_per_score(self, linear: Array) -> Array | float:
         """`pointwise` gives scores. Under the family's natural link those are the residuals."""
         return 1.0

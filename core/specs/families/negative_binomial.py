@@ -55,7 +55,7 @@ class NegativeBinomial(Poisson):
     )
 
     shape_parameters = 1
-    residual_checks = ("zeros", "curvature", "order", "groups", "influence")
+    residual_checks = ("exposure", "zeros", "curvature", "order", "groups", "influence")
 
     def __init__(self, theta: float = math.inf) -> None:
         self.theta, self.exports = theta, _EXPORTS if math.isfinite(theta) else _AS_POISSON

@@ -52,7 +52,7 @@ class Poisson(Family):
     loss = Loss("mean deviance", "mean deviance", 1.0)
 
     takes_exposure = True
-    residual_checks: tuple[str, ...] = ("dispersion", "zeros", *Family.residual_checks)
+    residual_checks: tuple[str, ...] = ("exposure", "dispersion", "zeros", *Family.residual_checks)
     ridge_alpha = 0.05
     theta = math.inf  # variance = mean + mean² / theta
 
@@ -80,7 +80,6 @@ class Poisson(Family):
         return np.asarray(2 * np.minimum(self.at_most(y, mean), at_least))
 
     def at_most(self, counts: Array, mean: Array) -> Array:
-        """The chance of no more than these counts."""
         return np.asarray(special.pdtr(counts, mean))
 
     def moved(self, observed: Array, linear: Array, estimate: Array) -> Array:

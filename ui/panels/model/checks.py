@@ -23,7 +23,7 @@ from ...state.slots import with_settings
 from ...state.steps import amend, go_to
 
 _ORDER = ("problem", "caution", "ok")
-_LESSON_TABS = {"mle": "assumptions", "multiple": "correlations"}
+_LESSON_TABS = {"mle": "assumptions", "multiple": "correlations", "counts": "the_distribution"}
 _WORDS = {"ok": "Fine", "caution": "Caution", "problem": "Problem"}
 
 

@@ -13,6 +13,7 @@ from ...charts import classes
 from ...render import show
 from ...state.cache import cached
 from .maths import step, tex
+from .method_maths import firth
 
 
 def training_ranking(model: Model) -> Ranking:
@@ -97,6 +98,8 @@ def maths(model: Model, threshold: float) -> None:
         r"\beta \leftarrow \beta + (X^\top W X)^{-1} X^\top (y - p), "
         r"\qquad W = \operatorname{diag}\big(p(1 - p)\big)",
     )
+    if model.method_label is not None:
+        firth(model)
     step(
         "Pseudo-R² compares the deviance with that of a model without predictors.",
         rf"1 - \frac{{{tex(summary.deviance)}}}{{{tex(summary.null_deviance)}}} = "

@@ -16,6 +16,7 @@ from ...charts import palette
 from ...charts.fits import typical_effects
 from ...charts.plot import Chart, Layer, axis_over
 from ...render import show
+from ...state import defaults
 from ...state.cache import cached
 from ...state.models import drawn_rows
 from ...state.slots import setting
@@ -53,6 +54,34 @@ def hold(model: Model, names: Iterable[str], room: float = 0) -> dict[str, float
     with hidden():
         held |= {name: hold_one(model, name, room) for name in held if _is_set(name)}
     return held | {name: hold_one(model, name, room) for name in names}
+
+
+def vary_and_hold(model: Model) -> tuple[str, dict[str, float | str]]:
+    """The predictor for a chart's x axis, and the controls that hold them all."""
+    names, response = list(model.spec.predictors), model.response
+    varied = choose("vary", "On the x axis", names, defaults.strongest(response, list(model.ranges)))
+    # Sliders before pickers, and the strongest first, so that the top one visibly moves the chart.
+    others = [name for name in dict.fromkeys([*defaults.promising(response), *names]) if name in names]
+    others = sorted((name for name in others if name != varied), key=lambda name: name not in model.ranges)
+    shown = [*others[:MOST_AT_ONCE], varied]
+    held = hold(model, shown)
+    if unseen := hidden_values(model, held, shown):
+        show.caption(unseen)
+    return varied, held
+
+
+def hold_setting(model: Model) -> dict[str, float | str]:
+    """Controls for what a prediction needs beside the predictors: its exposure, or its group."""
+    exposure, group = model.spec.exposure, model.spec.group
+    if exposure is not None and exposure not in model.inputs.originals:
+        most = float(model.numbers(exposure).max())
+        with st.container(width=260):
+            return {exposure: slider("exposure", exposure, 0, max(most, 1), 1, open_ended=True)}
+    if group is not None and group not in model.inputs.originals:
+        labels: list[str | None] = [None, *model.groups["group"][:_MOST_LEVELS_TO_PICK]]
+        label = choose("group", group, labels, shown=lambda each: each or "A new or typical group", width=260)
+        return {} if label is None else {group: label}
+    return {}
 
 
 def hold_one(model: Model, name: str, room: float = 0) -> float | str:
@@ -100,7 +129,7 @@ def effects(model: Model, level: float) -> None:
     show.text("The prediction as one predictor varies, with the others at their median or commonest value.")
     for chart in in_grid(cached(typical_effects, model, tuple(some_predictors(model)), level), 3):
         show.chart(chart)
-    if model.has_tests:
+    if model.has_refits:
         _added_variable(model)
 
 

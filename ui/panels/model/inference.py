@@ -40,8 +40,10 @@ def tests(model: Model, level: float) -> None:
     }
     if not model.levels:
         del views["levels"]
-    if not model.has_sums_of_squares:
+    if not (model.has_sums_of_squares and model.has_refits):
         del views["shares_of_r"]
+    if not model.has_refits:
+        del views["bootstrap"]
     _, panel = views[segments(view("test"), "Show", {name: label for name, (label, _) in views.items()})]
     panel(model, level)
 

@@ -14,6 +14,7 @@ from core.wording import describe_method, explain_coefficients, explain_fit
 from ...charts import fits, palette
 from ...charts.plot import Chart, axis_over, level_line
 from ...render import markup, show, tables
+from ...render.glossary import GLOSSARY
 from ...render.show import Tab
 from ...state.cache import cached
 from ...state.data import roles, whole_table
@@ -88,12 +89,16 @@ def rows(model: Model) -> None:
     show.heading("The most influential rows")
     top = cached(_most_influential, model)
     influence = tables.terms("leverage", "studentized", "cooks_distance")
+    if model.discounts_outliers:
+        influence["weight"] = GLOSSARY["huber_weight"]
     table = tables.headed(top, {"observed": "Observed", "fitted": "Fitted", **influence})
     if (label := roles().label) is not None:
         table.insert(0, "Label", fits.row_names(whole_table().frame.loc[top.index, label]))
     table.insert(0, "File row", top.index)
     show.table("Most influential rows", table)
     session().drawn.tables["Every row's fit and influence"] = model.rows
+    if not model.has_refits:
+        return
     show.heading("Each row predicted from the others")
     headings = {
         "measure": "Error",
