@@ -46,7 +46,7 @@ _TRAP = (
 
 
 def render() -> None:
-    draft = Draft(lambda: _first_model(defaults.numeric_response()))
+    draft = Draft(lambda: _first_model(defaults.numeric_response()), numbers=lambda spec: spec.predictors[1:])
 
     def part(name: str) -> SpecPart:
         def edit(spec: Spec, value: Any) -> Spec:
@@ -183,7 +183,7 @@ def _groups_chart(coded: Coded, model: Model, here: pd.DataFrame, at: float) -> 
     sample, levels = drawn_rows(model), tuple(coded.codes.index)
     group, each = sample.groups(coded.group, levels), np.arange(len(levels))
     if coded.numeric is None:
-        x, where, layers = category_axis(levels, coded.group, downward=False), each, []
+        x, where, layers = category_axis(levels, model.codebook.title(coded.group), downward=False), each, []
         xs = group + fits.jitter(len(group), 0.25)
     else:
         x, where, xs = sample.axis(coded.numeric), np.full(len(levels), at), sample.numbers(coded.numeric)

@@ -81,14 +81,18 @@ def render() -> None:
     confusion = ranking.confusion(threshold)
     with controls:
         classification.confusion_matrix(model, confusion)
-        if (
+        if len(spec.predictors) == 1 and spec.predictors[0] in model.inputs.yes_or_no:
+            chart = classes.two_groups(sample, level, threshold)
+        elif (
             plain
             and len(spec.terms) == 1
             and np.isfinite(model.estimates).all()
             and len(set(model.ranges[spec.predictors[0]])) > 1
         ):
             chart = _one_predictor(model, threshold)
-        elif len(spec.predictors) == len(model.ranges) == 2:
+        elif len(spec.predictors) == len(model.ranges) == 2 and not (
+            model.inputs.tied or model.inputs.yes_or_no
+        ):
             chart = classes.with_boundary(*cached(classes.field_of, sample), threshold)
         else:
             chart = classes.along_the_score(sample, threshold)

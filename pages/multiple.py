@@ -57,7 +57,7 @@ def render() -> None:
     with main:
         picture, can_adjust = (
             st.container(),
-            len(names) > 1 and varied in model.ranges and not partners(model, varied),
+            len(held) > 1 and varied in model.inputs.ranges and not partners(model, varied),
         )
         hint = "Moves each point to where it would be if the other predictors were at their sliders."
         adjusted = can_adjust and switch("adjusted", "Adjust the points for the other predictors", help=hint)
@@ -74,7 +74,7 @@ def render() -> None:
         Tab("effects", "Effects", lambda: effects.effects(model, level)),
         Tab("correlations", "Correlations", lambda: overlap.overlap(model, simulated)),
     ]
-    if len(names) == len(model.ranges) == 2 and model.method_label is None:
+    if len(names) == len(model.ranges) == 2 and not model.inputs.tied and model.method_label is None:
         own.append(Tab("the_plane", "The plane", lambda: overlap.plane(model)))
     if model.spec.group is not None:
         own.insert(0, Tab("groups", "Groups", lambda: groups.groups(model)))
@@ -124,7 +124,9 @@ def _points(sample: fits.Sample, chart: Chart, varied: str, by: str | None) -> L
     if chart.x.labels:
         x = np.where(x < 0, np.nan, x + fits.jitter(len(x), 0.25))
     groups = (
-        sample.groups(by, chart.groups) if by is not None and by in sample.model.levels else np.array([-1])
+        sample.groups(by, chart.groups)
+        if by is not None and by in sample.model.inputs.levels
+        else np.array([-1])
     )
     coloured = {"group": groups} if (groups >= 0).all() else {}
     return replace(sample.points(x, sample.observed, None, **coloured), opacity=0.45)

@@ -17,7 +17,7 @@ from core.model.curves import Held, contributions, mean_columns, profile
 from core.model.model import Model
 from core.model.scoring import Scored, score_blanks, score_file
 from core.wording.equation import modelled
-from core.work.tables import File, Table
+from core.work.tables import File, Selection, Table
 from ui.charts import categories, fits, palette
 from ui.charts.plot import Axis, axis_over, level_line, marker
 from ui.panels.model import effects, stage
@@ -43,8 +43,8 @@ def render() -> None:
         _, data, model = models.entry_of(chosen := pickers.model())
         level = pickers.confidence_level(130)
         setting = effects.hold_setting(model)
-        names = effects.some_predictors(model)
-    top, held, places = st.container(), effects.hold(model, [], _ROOM), []
+        names = effects.some_of(model.inputs.originals)
+    top, held, places = st.container(), effects.hold(model, [], _ROOM, model.inputs.originals), []
     for name in effects.in_grid(names, min(max(len(names), 2), 4)):
         places.append(st.container())
         held[name] = effects.hold_one(model, name, _ROOM)
@@ -59,11 +59,11 @@ def render() -> None:
     if not model.has_classes:
         y = models.drawn_rows(model).axis(model.response, estimate)
     if model.spec.exposure is not None:  # the rows' own counts have other exposures
-        y = axis_over(model.response, [0], estimate, *(curve.estimate for curve in curves), margin=0.15)
+        y = axis_over(y.title, [0], estimate, *(curve.estimate for curve in curves), margin=0.15)
     for name, curve, place in zip(names, curves, places, strict=True):
         chart, at = fits.effect_chart(model, name, curve, height=250 if len(names) <= 4 else 165), held[name]
         x = chart.x
-        x = x if isinstance(at, str) else axis_over(name, model.ranges[name], at, date=x.scale == "date")
+        x = x if x.labels else axis_over(x.title, model.inputs.ranges[name], at, date=x.scale == "date")
         at = at if not isinstance(at, str) else x.labels.index(at) if at in x.labels else float("nan")
         layers = [
             level_line(estimate),
@@ -82,7 +82,7 @@ def render() -> None:
         Tab(
             "rows_without_a_response",
             "Rows without a response",
-            lambda: _blank_rows(model, data, chosen.selection.table, level),
+            lambda: _blank_rows(model, data, chosen.selection, level),
         ),
         Tab("values_used", "Values used", lambda: _values(model, held | setting)),
     )
@@ -118,7 +118,8 @@ def _headline(place: DeltaGenerator, model: Model, here: "pd.Series[Any]", level
 
 def _values(model: Model, held: Held) -> None:
     values = [effects.held_text(model, name, value) for name, value in held.items()]
-    show.table("Values used", pd.DataFrame({"Predictor": list(held), "Value": values}))
+    titles = list(map(model.codebook.title, held))
+    show.table("Values used", pd.DataFrame({"Predictor": titles, "Value": values}))
 
 
 def _contributions(model: Model, held: Held) -> None:
@@ -140,7 +141,7 @@ def _new_rows(model: Model, table: Table, level: float) -> None:
     def take(file: File) -> None:
         take_step(f"Predict {quoted(file.name)}", lambda old: replace(old, new_rows=file))
 
-    upload_box("A table with the model's predictors", "new-rows", take, show_label=True)
+    upload_box("A table with the columns that this page asks for", "new-rows", take, show_label=True)
     if (file := document().new_rows) is None:
         return
     with pickers.row():
@@ -162,8 +163,10 @@ def _new_rows(model: Model, table: Table, level: float) -> None:
     _scored(cached(score_file, model, file.content, file.name, options, level), file.name)
 
 
-def _blank_rows(model: Model, data: Dataset, table: Table, level: float) -> None:
-    source = None if table.source is None else table.source.content
+def _blank_rows(model: Model, data: Dataset, selection: Selection, level: float) -> None:
+    table = selection.table
+    # The rows of a reshaped table are no longer the file's.
+    source = None if table.source is None or selection.preparation.reshaping else table.source.content
     _scored(cached(score_blanks, model, data, table.data, source, level), data.name)
 
 

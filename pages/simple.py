@@ -9,7 +9,7 @@ from core.model.curves import fitted_curve, held_frame
 from core.model.model import Model
 from core.specs.editing import with_method
 from ui.charts import lines, palette
-from ui.charts.fits import curve_layers
+from ui.charts.fits import curve_layers, effect_chart, jitter
 from ui.charts.plot import Chart, Layer, axis_over, level_line, marker
 from ui.panels.lessons import guess, outlier
 from ui.panels.lessons import line as line_lessons
@@ -119,9 +119,13 @@ def _plain_fit(model: Model, level: float) -> None:
     predicted = model.predict(held_frame(held, 1, {}), level).estimate.iloc[0]
     stage.headline(top, model, Figure("Prediction at the slider", number(predicted), palette.GUESS))
     x = sample.numbers(predictor)
+    curve = cached(fitted_curve, model, level)
+    fit = curve_layers(curve, level, bands)
+    if predictor in model.inputs.yes_or_no:
+        x, fit = x + jitter(len(x), 0.25), list(effect_chart(model, predictor, curve).layers)
     layers = [
         sample.points(x, sample.observed),
-        *curve_layers(cached(fitted_curve, model, level), level, bands),
+        *fit,
         marker(float(held[predictor]), predicted, palette.GUESS),
     ]
     if model.discounts_outliers:

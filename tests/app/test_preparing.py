@@ -5,10 +5,11 @@ from urllib.parse import parse_qsl
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from core.work.preparing import add_column
 from tests.app.driver import App, plain
-from ui.panels.data.columns import _edit_cells
+from ui.panels.data.columns import _edit_cells, change
 from ui.state import scene
 from ui.state.steps import take_step, undo
 
@@ -75,6 +76,27 @@ def test_the_columns_table_edits_every_field():
     row = app.tables["Columns"].iloc[0]
     assert list(row[list(cells)]) == ["years", "Age", "y", "number", "16; 17"]
     assert row.Missing == (births().age < 18).sum() > 0
+
+
+@pytest.mark.parametrize("address", ["simple", "polynomial", "categorical"])
+def test_a_page_of_numbers_survives_their_becoming_categories(address):
+    app = App(address, births(), x="race", xs=["race"], group="smoke").visit("data")
+    app.do(partial(change, "Change the type", "race", kind="category"))
+    assert app.visit(address).charts
+    assert not app.refused
+
+
+def test_predict_and_the_charts_take_the_original_columns():
+    app = App("multiple", births())
+    app.do(take_step, "Add", partial(add_column, name="square", formula="(age - mean(age))^2"))
+    app.do(_edit_cells, "age", {"Label": "Age", "Unit": "years"})
+    app.pick("Predictors", ["age", "square", "smoke"]).set(tab="effects")
+    assert "Effect of square" not in app.charts
+    assert app.charts["Effect of Age"].x.title == "Age (years)"
+    assert app.charts["Effect of smoke"].x.labels == ("0", "1")
+    app.visit("predict").set(tab="values_used")
+    assert list(app.tables["Values used"].Predictor) == ["Age (years)", "smoke"]
+    assert app.set(tab="contributions").charts["Contributions"]
 
 
 def test_reshaping_and_going_back():

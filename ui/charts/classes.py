@@ -9,9 +9,10 @@ from core.arrays import Array
 from core.lessons.boundary import Field, Sigmoid, log_odds, probability_field
 from core.lessons.line import Line
 from core.model.classification import Confusion, Ranking
+from core.model.curves import fitted_curve
 
 from . import palette
-from .fits import Sample, jitter, response_title
+from .fits import Sample, effect_chart, jitter, response_title
 from .plot import Axis, Chart, Layer, axis_over, level_line, marker
 
 _CHANCE = Layer("line", {"x": [0, 1], "y": [0, 1]}, palette.GUIDE, size=1, dashed=True)
@@ -24,12 +25,16 @@ def _classes(sample: Sample) -> tuple[str, str]:
 def probability_curve(
     sample: Sample, x: Axis, at: Array, xs: Array, fitted: Array, threshold: float, *more: Layer
 ) -> Chart:
+    fit = Layer("line", {"x": xs, "y": fitted}, palette.FIT, "Fit")
+    return _among_classes(sample, x, at, threshold, fit, *more)
+
+
+def _among_classes(sample: Sample, x: Axis, at: Array, threshold: float, *more: Layer) -> Chart:
     """The rows stand at 0 and 1, spread a little so that they do not hide one another."""
     points = sample.points(at, sample.observed + jitter(len(at), 0.035), group=sample.observed)
     layers = [
         level_line(threshold, palette.DATA),
         replace(points, opacity=0.45),
-        Layer("line", {"x": xs, "y": fitted}, palette.FIT, "Fit"),
         *more,
     ]
     y = Axis(response_title(sample.model), -0.07, 1.07)
@@ -41,6 +46,14 @@ def probability_curve(
         _classes(sample),
         caption=f"Above the dashed threshold, a row is called an event. {sample.caption}",
     )
+
+
+def two_groups(sample: Sample, level: float, threshold: float) -> Chart:
+    """Of a model whose one predictor is 0 or 1, and so has no curve between the two."""
+    (name,) = sample.model.spec.predictors
+    chart = effect_chart(sample.model, name, fitted_curve(sample.model, level))
+    across = sample.numbers(name) + jitter(len(sample.positions), 0.25)[::-1]
+    return _among_classes(sample, chart.x, across, threshold, *chart.layers)
 
 
 def along_the_score(sample: Sample, threshold: float) -> Chart:

@@ -19,6 +19,8 @@ from core.wording.equation import predicted_amount
 from . import categories, palette
 from .plot import Axis, Chart, Layer, axis_over, category_axis, level_line, point_size, upright_line
 
+_TWO_GROUPS = ("0", "1")
+
 
 @dataclass(frozen=True, eq=False)
 class Sample:
@@ -45,8 +47,11 @@ class Sample:
         )
 
     def axis(self, name: str, *also: Any, margin: float = 0.05) -> Axis:
-        is_date = self.model.is_date(name)
-        return axis_over(name, self.model.ranges.get(name, self.observed), *also, date=is_date, margin=margin)
+        inputs, title = self.model.inputs, self.model.codebook.title(name)
+        if name in inputs.yes_or_no:
+            return category_axis(_TWO_GROUPS, title, downward=False)
+        span = inputs.ranges.get(name, self.observed)
+        return axis_over(title, span, *also, date=self.model.is_date(name), margin=margin)
 
 
 def sample_of(model: Model, label: str | None) -> Sample:
@@ -62,7 +67,8 @@ def row_names(labels: "pd.Series[Any]") -> list[str]:
 
 
 def response_title(model: Model) -> str:
-    return model.words.estimate_axis.format(response=predicted_amount(model), event=model.event)
+    amount = predicted_amount(model) if model.spec.exposure else model.codebook.title(model.response)
+    return model.words.estimate_axis.format(response=amount, event=model.event)
 
 
 def curve_layers(curve: pd.DataFrame, level: float | None = None, prediction: bool = False) -> list[Layer]:
@@ -92,11 +98,12 @@ def effect_chart(
 ) -> Chart:
     estimate, low, high = (curve[name].to_numpy() for name in ("estimate", "conf_low", "conf_high"))
     y = axis_over(response_title(model), estimate, low, high)
-    title, groups = f"Effect of {name}", group_names(curve, by)
-    if name in model.ranges:
-        x = axis_over(name, model.ranges[name], date=model.is_date(name), margin=0.02)
+    book = model.codebook
+    title, groups = f"Effect of {book.label(name)}", group_names(curve, by and book.label(by))
+    if name in model.inputs.ranges and name not in model.inputs.yes_or_no:
+        x = axis_over(book.title(name), model.inputs.ranges[name], date=model.is_date(name), margin=0.02)
         return Chart(title, x, y, curve_layers(curve), groups, height)
-    at, levels = pd.factorize(curve.x)
+    at, levels = pd.factorize(curve.x.map(level_label))
     shared: dict[str, Any] = {"x": at}
     if groups:
         group = pd.factorize(curve.group)[0]
@@ -106,13 +113,16 @@ def effect_chart(
         *([Layer("line", shared | {"y": estimate}, size=1)] if groups else []),
         Layer("points", shared | {"y": estimate}, palette.FIT, size=60, opacity=1),
     ]
-    return Chart(title, category_axis(list(levels), name, downward=False), y, layers, groups, height)
+    return Chart(
+        title, category_axis(list(levels), book.title(name), downward=False), y, layers, groups, height
+    )
 
 
 def typical_effect(model: Model, name: str, level: float) -> Chart:
     """With the others at typical values, and separate lines for one that it interacts with."""
     by = next(iter(partners(model, name)), None)
-    return effect_chart(model, name, effect_curve(model, name, typical_values(model), level, by), by)
+    held = typical_values(model, model.inputs.varied if name in model.inputs.varied else None)
+    return effect_chart(model, name, effect_curve(model, name, held, level, by), by)
 
 
 def typical_effects(model: Model, names: Sequence[str], level: float) -> list[Chart]:
@@ -146,7 +156,7 @@ def actual_against_predicted(sample: Sample) -> Chart:
     model = sample.model
     predicted, name = model.predicted(sample.positions), model.response
     if model.has_classes:
-        classes = category_axis([model.non_event, model.event], name, downward=False)
+        classes = category_axis([model.non_event, model.event], model.codebook.title(name), downward=False)
         points = sample.points(predicted, sample.observed + jitter(len(predicted), 0.3))
         return Chart(
             "Actual against predicted",
@@ -162,7 +172,7 @@ def actual_against_predicted(sample: Sample) -> Chart:
     layers = [diagonal, sample.points(predicted, sample.observed)]
     return Chart(
         "Actual against predicted",
-        replace(both, title=f"Predicted {name}"),
+        replace(both, title=f"Predicted {both.title}"),
         both,
         layers,
         caption=sample.caption,

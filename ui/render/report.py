@@ -216,7 +216,7 @@ class _OneModel:
         ):
             chart = fits.coefficient_plot(slopes, "Standardised coefficient")
             yield replace(chart, caption=chart.caption + STANDARDIZED_CONVENTION)
-        yield from fits.typical_effects(model, model.spec.predictors[:_MOST_EFFECTS], self.level)
+        yield from fits.typical_effects(model, model.inputs.varied[:_MOST_EFFECTS], self.level)
 
     def _checks(self) -> Iterator[Part]:
         checks = run_checks(self.model)

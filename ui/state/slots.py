@@ -1,7 +1,7 @@
 """Where a control's value lives in the document: among a page's settings, or in a part of its Spec."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
@@ -10,6 +10,7 @@ from core.messages import FitlineError
 from core.specs.spec import Spec
 from core.work.document import Document, Settings
 
+from .data import roles
 from .session import document, session
 from .steps import amend, take_step
 
@@ -88,12 +89,22 @@ class Draft:
     """The page's Spec while its controls are drawn. It changes only by an edit, never to suit the controls.
 
     `first` is the model that the page opens on, and that a link starts from. `borrowed` replaces it where a
-    page takes up the user's work on another.
+    page takes up the user's work on another. `numbers` names the predictors that the page can show only as
+    numbers: once one of them has been made categories, the page starts again.
     """
 
-    def __init__(self, first: Callable[[], Spec], borrowed: Callable[[], Spec | None] = lambda: None) -> None:
+    def __init__(
+        self,
+        first: Callable[[], Spec],
+        borrowed: Callable[[], Spec | None] = lambda: None,
+        numbers: Callable[[Spec], Iterable[str]] = lambda _: (),
+    ) -> None:
         self._address = session().page
-        self.spec = document().page(self._address).spec or borrowed() or first()
+        own = document().page(self._address).spec
+        if own is not None and any(name not in roles().numbers for name in numbers(own)):
+            own = None
+            amend(lambda old: old.with_page(self._address, spec=None, built=False))
+        self.spec = own or borrowed() or first()
         # What the link so far would give. An upload has no link.
         self._linked = None if document().sample is None else first()
 

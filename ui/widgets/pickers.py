@@ -67,7 +67,7 @@ def numeric_pair(term: Callable[[str], Term] = str) -> Draft:
         moved = {predictor: defaults.numeric_predictor(name)} if is_default or predictor == name else {}
         return with_columns(spec, {old: name, **moved})
 
-    draft = Draft(first)
+    draft = Draft(first, numbers=lambda spec: spec.predictors)
     chosen = response(draft, roles().numbers, with_response)
     part = draft.part(
         "x",

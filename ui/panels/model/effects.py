@@ -37,9 +37,9 @@ def in_grid(items: Sequence[T], across: int) -> Iterator[T]:
                 yield item
 
 
-def some_predictors(model: Model) -> list[str]:
+def some_of(columns: Sequence[str]) -> list[str]:
     """All of them, or of very many those that the user picks."""
-    names = list(model.spec.predictors)
+    names = list(columns)
     if len(names) <= MOST_AT_ONCE:
         return names
     picked = choose_many("shown", f"Predictors to show, of {len(names):,}", names, names[:8])
@@ -48,9 +48,12 @@ def some_predictors(model: Model) -> list[str]:
     return picked[:_MOST_PICKED]
 
 
-def hold(model: Model, names: Iterable[str], room: float = 0) -> dict[str, float | str]:
-    """A control for each of these predictors. Each other one stays where it was set, or else typical."""
-    held = dict(cached(typical_values, model))
+def hold(
+    model: Model, names: Iterable[str], room: float = 0, among: tuple[str, ...] | None = None
+) -> dict[str, float | str]:
+    """A control for each of these. The rest of `among`, or of the predictors, stay as set or else typical."""
+    usual = cached(_typical_of_all, model)
+    held = {name: usual[name] for name in among or model.spec.predictors}
     with hidden():
         held |= {name: hold_one(model, name, room) for name in held if _is_set(name)}
     return held | {name: hold_one(model, name, room) for name in names}
@@ -58,13 +61,14 @@ def hold(model: Model, names: Iterable[str], room: float = 0) -> dict[str, float
 
 def vary_and_hold(model: Model) -> tuple[str, dict[str, float | str]]:
     """The predictor for a chart's x axis, and the controls that hold them all."""
-    names, response = list(model.spec.predictors), model.response
-    varied = choose("vary", "On the x axis", names, defaults.strongest(response, list(model.ranges)))
+    names, response = model.inputs.varied, model.response
+    sliding = [name for name in names if name in model.inputs.ranges and name not in model.inputs.yes_or_no]
+    varied = choose("vary", "On the x axis", names, defaults.strongest(response, sliding))
     # Sliders before pickers, and the strongest first, so that the top one visibly moves the chart.
     others = [name for name in dict.fromkeys([*defaults.promising(response), *names]) if name in names]
-    others = sorted((name for name in others if name != varied), key=lambda name: name not in model.ranges)
+    others = sorted((name for name in others if name != varied), key=lambda name: name not in sliding)
     shown = [*others[:MOST_AT_ONCE], varied]
-    held = hold(model, shown)
+    held = hold(model, shown, among=names)
     if unseen := hidden_values(model, held, shown):
         show.caption(unseen)
     return varied, held
@@ -86,17 +90,24 @@ def hold_setting(model: Model) -> dict[str, float | str]:
 
 def hold_one(model: Model, name: str, room: float = 0) -> float | str:
     """With `room`, a slider reaches that share past the data, and its box takes any value."""
-    usual = cached(typical_values, model)[name]
+    inputs, key, title = model.inputs, f"at:{name}", model.codebook.title(name)
+    usual = cached(_typical_of_all, model)[name]
     if isinstance(usual, str):
-        return choose(f"at:{name}", name, cached(common_levels, model, name, _MOST_LEVELS_TO_PICK), usual)
+        return choose(key, title, cached(common_levels, model, name, _MOST_LEVELS_TO_PICK), usual)
+    if name in inputs.yes_or_no:
+        return choose(key, title, [0, 1], int(usual))
     if (values := cached(determined_values, model, name)) is not None:
         hint = "The curve has more bends than the rows determine, so it predicts only at their own values."
         shown = day if model.is_date(name) else exact
-        return float(choose(f"at:{name}", name, values.tolist(), usual, shown=shown, help=hint))
-    low, high = model.ranges[name]
+        return float(choose(key, title, values.tolist(), usual, shown=shown, help=hint))
+    low, high = inputs.ranges[name]
     lowest, highest = low - room * (high - low), high + room * (high - low)
     lowest = max(lowest, low / 2) if low >= 0 else lowest
-    return slider(f"at:{name}", name, lowest, highest, usual, date=model.is_date(name), open_ended=room > 0)
+    return slider(key, title, lowest, highest, usual, date=model.is_date(name), open_ended=room > 0)
+
+
+def _typical_of_all(model: Model) -> Held:
+    return typical_values(model, {*model.spec.predictors, *model.inputs.originals})
 
 
 def held_text(model: Model, name: str, value: float | str) -> str:
@@ -127,7 +138,7 @@ def effects(model: Model, level: float) -> None:
     if not model.has_terms:
         raise FitlineError("Choose a predictor, and its effect appears here.")
     show.text("The prediction as one predictor varies, with the others at their median or commonest value.")
-    for chart in in_grid(cached(typical_effects, model, tuple(some_predictors(model)), level), 3):
+    for chart in in_grid(cached(typical_effects, model, tuple(some_of(model.inputs.varied)), level), 3):
         show.chart(chart)
     if model.has_refits:
         _added_variable(model)
