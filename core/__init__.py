@@ -13,7 +13,7 @@ from .model.model import Model
 from .path import penalty_path
 from .reporting.regression import regression_table
 from .specs.spec import Penalty
-from .specs.terms import Factor, Interaction, Log, Poly
+from .specs.terms import Factor, Interaction, Log, Poly, Season, Spline
 from .validation import cross_validate
 from .work.archive import open_work
 
@@ -28,6 +28,8 @@ __all__ = [
     "Penalty",
     "Poly",
     "ReadOptions",
+    "Season",
+    "Spline",
     "adjusted_means",
     "compute",
     "cross_validate",

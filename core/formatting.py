@@ -64,7 +64,7 @@ def p_value(value: float) -> str:
     return number(value, 3 if value >= 0.001 else 2)
 
 
-def r_squared(value: float) -> str:
+def near_one(value: float) -> str:
     """Three decimals, or near 1 as many as show two digits of the gap: 0.99912 is not 0.99987."""
     gap = 1 - value
     return f"{value:.{1 - math.floor(math.log10(gap)) if 1e-9 < gap < 0.01 else 3}f}"

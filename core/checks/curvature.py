@@ -13,13 +13,15 @@ from ..messages import quoted
 from ..model.covariance import cluster_codes, group_sums
 from ..model.model import Model
 from ..solvers.blocks import Block, sum_blocks
-from ..specs.terms import MAX_DEGREE, Poly, column_of
+from ..specs.editing import USUAL_SPLINE_DF, with_spline
+from ..specs.terms import MAX_DEGREE, Poly, Season, Spline, column_of
 from .remedies import log_response
-from .residuals import Residuals
+from .residuals import SAMPLE, Residuals
 from .results import Check, Remedy, graded
 
 _ALPHA = 0.02
 _OVERWHELMING = 0.8
+_VALUES_PER_DF = 5
 _BEND = (
     "The residuals bend along {variable}: a curve would explain about {share} of what the model "
     "leaves unexplained."
@@ -49,7 +51,7 @@ def curvature(residuals: Residuals) -> Check | None:
         share = percent(min(gains[worst], 1), 2)
         if term:
             finding = _BEND.format(variable=quoted(variable), share=share)
-            remedies = _higher_power(model, term, term.bases[0].degree + 1 + worst % 2)
+            remedies = _more_bends(model, term, term.bases[0].degree + 1 + worst % 2)
         else:
             finding = _BEND_IN_FIT.format(share=share)
         remedies += log_response(residuals, _largest_gain, float(np.nanmax(gains)))
@@ -75,7 +77,19 @@ def _largest_gain(residuals: Residuals) -> float:
 def _numeric_terms(model: Model) -> list[EncodedTerm]:
     """Each numeric predictor's own term of highest degree."""
     own = [term for term in model.design.terms if term.bases and len(term.variables) == 1]
+    own = [term for term in own if not isinstance(term.term, Season)]
     return list({term.variables: term for term in sorted(own, key=lambda term: len(term.span))}.values())
+
+
+def _more_bends(model: Model, term: EncodedTerm, degree: int) -> list[Remedy]:
+    variable, is_spline = term.bases[0].variable, isinstance(term.term, Spline)
+    remedies = [] if is_spline else _higher_power(model, term, degree)
+    df = max(degree + 1 if is_spline else degree, USUAL_SPLINE_DF)
+    distinct = len(np.unique(model.matrix.rows.numbers(variable, slice(SAMPLE))))
+    if df <= MAX_DEGREE and distinct >= _VALUES_PER_DF * df:
+        spec = with_spline(model.spec, column_of(variable), df)
+        remedies.append(Remedy(f"Use a spline of {df} df for {quoted(variable)}", spec))
+    return remedies
 
 
 def _higher_power(model: Model, term: EncodedTerm, degree: int) -> list[Remedy]:

@@ -32,7 +32,7 @@ def as_dates(days: Array) -> Array:
 
 def seconds_of(days: Array) -> Array:
     """Whole, so that a rounded 13:00 does not fall in the hour before."""
-    return np.rint(np.nan_to_num(days).clip(-FARTHEST, FARTHEST) * _DAY).astype(np.int64)
+    return np.asarray(np.rint(np.clip(np.nan_to_num(days), -FARTHEST, FARTHEST) * _DAY), np.int64)
 
 
 def weekdays_of(days: Array) -> Array:

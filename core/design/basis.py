@@ -8,8 +8,11 @@ from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from ..specs.terms import Part, Poly, Variable, power_name, variable_of
+from ..arrays import Array
+from ..specs.terms import Part, Poly, Season, Spline, Variable, power_name, variable_of
 from .rows import Rows
+from .seasons import season_basis
+from .splines import spline_basis
 
 # "centred": x - centre, or Chebyshev polynomials T₁..T_d. These mix in a constant, so the model must
 #     hold the term without this variable.
@@ -125,8 +128,14 @@ def curved_basis(rows: Rows, variable: Variable, degree: int, origin: float = 0,
     return Powers(variable, degree, (low + high) / 2, (high - low) / 2 or 1.0, origin, unit)
 
 
-def basis_of(part: Part, rows: Rows, median: float, origin: float, unit: float) -> Basis:
+def basis_of(
+    part: Part, rows: Rows, frequencies: Array | None, median: float, origin: float, unit: float
+) -> Basis:
     """For a part that is not a factor, frozen on the rows that are fitted."""
+    if isinstance(part, Spline):
+        return spline_basis(part, rows.numbers(part.variable), frequencies)
+    if isinstance(part, Season):
+        return season_basis(part, rows)
     if isinstance(part, Poly) and part.degree > 1:
         return curved_basis(rows, part.variable, part.degree, origin, unit)
     return Powers(variable_of(part), 1, median, 1.0, origin, unit)

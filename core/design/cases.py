@@ -34,4 +34,4 @@ def case_positions(frequencies: Array, most: int) -> Array:
     """Each row's position once for each of its cases, or for an even sample of `most` cases."""
     ends = np.cumsum(frequencies)
     count = min(max(round(ends[-1]), 1), most)
-    return np.searchsorted(ends[:-1], (np.arange(count) + 0.5) * (ends[-1] / count), side="right")
+    return np.asarray(np.searchsorted(ends[:-1], (np.arange(count) + 0.5) * (ends[-1] / count), side="right"))

@@ -10,7 +10,7 @@ from itertools import product
 from typing import Any, NamedTuple, Protocol
 
 from ..specs.terms import Term, Variable, parts_of, variable_of
-from .basis import Basis, Piece, Power, Style, first_fastest
+from .basis import Basis, Piece, Power, Powers, Style, first_fastest
 from .coding import Code, Coding, Levels
 
 
@@ -58,7 +58,9 @@ class EncodedTerm(NamedTuple):
 
     @property
     def is_one_number(self) -> bool:
-        return len(self.span) == len(self.bases) == 1 and not self.factors
+        return (
+            len(self.span) == len(self.bases) == 1 and not self.factors and isinstance(self.bases[0], Powers)
+        )
 
     @property
     def holds_constant(self) -> bool:

@@ -20,11 +20,12 @@ from ..specs.families import Family
 from ..specs.methods import Method
 from ..specs.spec import Spec, family_of, method_of
 from ..specs.terms import Factor, Part, Term, Variable, column_of, parts_of, variable_of
-from .basis import Basis, Piece, Style, basis_of, first_fastest, sample_medians
+from .basis import Basis, Piece, Powers, Style, basis_of, first_fastest, sample_medians
 from .coding import Code, coding_of
 from .columns import Column, EncodedTerm, Source
 from .magnitudes import Magnitudes
 from .rows import Rows, level_label
+from .seasons import SeasonBasis
 
 MAX_WIDTH = 2_500
 Units = Mapping[Variable, tuple[float, float]]
@@ -61,6 +62,10 @@ class Design:
     def numbers(self) -> tuple[Variable, ...]:
         """The variables that enter as numbers."""
         return tuple(dict.fromkeys(basis.variable for term in self.terms for basis in term.bases))
+
+    @cached_property
+    def seasons(self) -> list[SeasonBasis]:
+        return [basis for term in self.terms for basis in term.bases if isinstance(basis, SeasonBasis)]
 
     @cached_property
     def spare_factors(self) -> set[str]:
@@ -137,7 +142,7 @@ def build_design(spec: Spec, rows: Rows, units: Units | None = None) -> Design:
                 parts = _expand(encoded)
             entries += [(places[key] if key in places else known[key], at, value) for key, at, value in parts]
             known |= {key: at for key, at in places.items() if key not in known}
-        magnitudes.check(term, encoded.bases, encoded.style)
+        magnitudes.check(term, [basis for basis in encoded.bases if isinstance(basis, Powers)], encoded.style)
         margins.add(encoded.variables)
         if encoded.holds_constant:
             margins.add(frozenset())
@@ -170,6 +175,7 @@ class _Layout:
             shrinks and spec.intercept,
         )
         self.style: Style = "plain" if shrinks else "centred"
+        self.frequencies = None if spec.frequencies is None else rows.numbers(spec.frequencies)
         parts = spec.parts
         self.factors = dict.fromkeys(filter(rows.columns.is_factor, parts))
         self.levels, self.notes = _levels(list(self.factors), rows)
@@ -208,7 +214,9 @@ class _Layout:
 
     def _basis(self, part: Part) -> Basis:
         variable = variable_of(part)
-        return basis_of(part, self.rows, self.medians[variable], *self.units.get(variable, (0, 1)))
+        return basis_of(
+            part, self.rows, self.frequencies, self.medians[variable], *self.units.get(variable, (0, 1))
+        )
 
 
 @np.errstate(over="ignore", invalid="ignore")  # Magnitudes refuses such a term

@@ -16,7 +16,7 @@ from ..data.reading.cells import is_missing_word
 from ..messages import FitlineError, Note, UnsettledError, counted, listed, quoted
 from ..solvers.blocks import map_slices
 from ..specs.spec import Spec, family_of
-from ..specs.terms import Factor, Log, Part, Poly, Variable, column_of, variable_of
+from ..specs.terms import Factor, Log, Part, Poly, Season, Spline, Variable, column_of, variable_of
 
 # Squares of numbers beyond these, summed, leave the range of float64.
 LARGEST, _SMALLEST = 1e120, 1e-120
@@ -72,7 +72,9 @@ class Columns:
         return self.series(name).dtype.kind == "M"
 
     def is_factor(self, part: Part) -> bool:
-        return isinstance(part, Factor) or not (isinstance(part, (Log, Poly)) or self.is_numeric(part))
+        return isinstance(part, Factor) or not (
+            isinstance(part, Log | Poly | Spline | Season) or self.is_numeric(part)
+        )
 
     def numbers(self, variable: Variable) -> Array:
         """Values in their stored type, NaN where missing. A date counts days from 1 January 1970."""

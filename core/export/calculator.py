@@ -94,17 +94,28 @@ class Calculator:
             variance = variance if abs(values @ lone) < 1e-7 else np.nan
         defined = f"AND({','.join(conditions)})" if conditions else ""
         critical = covariance.critical_value(self.level)
-        noises = {"confidence": 0.0} | (
-            {"prediction": model.dispersion} if model.has_prediction_intervals else {}
+        noises = {"confidence": ("0", 0.0)} | (
+            {"prediction": self._noise()} if model.has_prediction_intervals else {}
         )
-        for kind, noise in noises.items():
+        for kind, (spelled, noise) in noises.items():
             for end, multiple in (("low", -critical), ("high", critical)):
                 yield _Result(
                     f"{percent(self.level, 4)} {kind} interval, {end}",
-                    f"{estimate.formula}+({multiple!r})*SQRT({squares}+{float(noise)!r})",
+                    f"{estimate.formula}+({multiple!r})*SQRT({squares}+{spelled})",
                     estimate.value + multiple * np.sqrt(variance + noise),
                     defined,
                 )
+
+    def _noise(self) -> tuple[str, float]:
+        """The variance of a new row, as a formula and as it stands."""
+        spec, noise = self.model.spec, float(self.model.dispersion)
+        if spec.weights is None or not _knows_weight(self.model):
+            return repr(noise), noise
+        cell, value = (
+            self.inputs.cells[spec.weights, False],
+            float(self.inputs.example.numbers(spec.weights)[0]),
+        )
+        return f"{noise!r}*IF({cell}>0,{cell},1)^({-spec.weight_power})", noise * value**-spec.weight_power
 
     def _unlinked(self, values: Array) -> tuple[str, Array, str]:
         """In the response's own units: the formula, the values and their number format."""
@@ -113,6 +124,11 @@ class Calculator:
         if model.is_date(model.response) and not model.has_classes:
             return f"{formula}+{EPOCH}", values + EPOCH, date_format(0)
         return formula, values, "General"
+
+
+def _knows_weight(model: Model) -> bool:
+    """The weights are a power of a number that the user types."""
+    return model.spec.weights in model.ranges
 
 
 def _has_intervals(model: Model) -> bool:
@@ -134,7 +150,12 @@ def _footnotes(model: Model) -> Iterator[str]:
         yield "Intervals are left out, because each prediction has its own degrees of freedom."
     if len(model.solution.kept) > _MOST_COLUMNS_WITH_INTERVALS and model.has_tests:
         yield f"Intervals are left out for more than {_MOST_COLUMNS_WITH_INTERVALS} coefficients."
-    if _has_intervals(model) and model.spec.weights is not None and model.has_prediction_intervals:
+    if (
+        _has_intervals(model)
+        and model.spec.weights is not None
+        and not _knows_weight(model)
+        and model.has_prediction_intervals
+    ):
         yield "The prediction interval assumes a weight of 1."
 
 

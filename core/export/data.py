@@ -30,7 +30,7 @@ class Field:
 
 def fields_of(model: Model) -> list[Field]:
     spec, design = model.spec, model.design
-    numbers = {*map(column_of, design.numbers), spec.weights, spec.exposure}
+    numbers = {*map(column_of, design.numbers), spec.weights, spec.exposure, spec.frequencies, spec.time}
     categories = {*design.levels, spec.cluster, spec.group}
     (categories if model.has_classes else numbers).add(column_of(spec.response))
     roles: list[tuple[str, Kind]] = []

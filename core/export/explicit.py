@@ -45,7 +45,7 @@ class ExplicitColumns:
 
     def number(self, variable: Variable) -> Formula:
         text = self.rescalings[variable].name if variable in self.rescalings else self.names.value(variable)
-        return Formula(text, self.names.syntax.power_sign)
+        return Formula(text, self.names.syntax.power_sign, functions=self.names.syntax.functions)
 
     def is_level(self, column: str, level: str) -> Formula:
         test = f"{self.names.field(column)} == {self.names.level(column, level)}"
@@ -96,7 +96,13 @@ class ExplicitColumns:
         """None under a penalty, which acts on the plain powers."""
         found: dict[Variable, Rescaling] = {}
         variables = dict.fromkeys(variable for column in self.columns for variable in column.powers)
-        for variable in () if self.shrinks else variables:
+        others = {
+            piece.variable
+            for column in self.columns
+            for piece in column.pieces
+            if not isinstance(piece, Power)
+        }
+        for variable in () if self.shrinks else [each for each in variables if each not in others]:
             values = self.model.matrix.rows.numbers(variable)
             low, high = float(values.min()), float(values.max())
             reach = max(-low, high) or 1.0

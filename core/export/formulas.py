@@ -1,6 +1,7 @@
 """Arithmetic that writes itself down, so that a term spells its columns just as it computes them."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 COMPARISON, SUM, PRODUCT, POWER, ATOM = range(5)
@@ -11,6 +12,7 @@ class Formula:
     text: str
     power_sign: str = "^"
     binding: int = ATOM  # of the outermost operator
+    functions: Mapping[str, str] = field(default_factory=dict)  # templates, as design/functions.py names them
 
     def __str__(self) -> str:
         return self.text
@@ -35,6 +37,9 @@ class Formula:
 
     def __abs__(self) -> Self:
         return replace(self, text=f"abs({self})", binding=ATOM)
+
+    def applied(self, name: str, *constants: float) -> Self:
+        return replace(self, text=self.functions[name].format(self, *constants), binding=ATOM)
 
     def _combined(self, left: Self | float, sign: str, right: Self | float, binding: int) -> Self:
         text = _operand(left, ATOM if binding == POWER else binding) + sign + _operand(right, binding + 1)

@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..arrays import Array
+from ..design.functions import applied
 from ..design.sources import RowSource
 from ..model.model import Model
 from ..specs.terms import Log, Variable, column_of
@@ -22,6 +23,16 @@ EPOCH = 25_569  # Excel's number for 1 January 1970
 _FIRST_INPUT = 4  # rows count from 1 in an address, and from 0 in XlsxWriter
 
 _LONGEST_PART = 120  # characters
+_FUNCTIONS = {
+    "positive_part": "MAX({},0)",
+    "equals": "IF({}={},1,0)",
+    "sin": "SIN({})",
+    "cos": "COS({})",
+    "quarter": f"INT((MONTH({{}}+{EPOCH})+2)/3)",
+    "month": f"MONTH({{}}+{EPOCH})",
+    "weekday": "(MOD(INT({})+3,7)+1)",
+    "hour": "MOD(INT(ROUND({}*86400,0)/3600),24)",
+}
 _OPERATIONS = {
     "+": operator.add,
     "-": operator.sub,
@@ -40,6 +51,9 @@ class _Live(Formula):
 
     def __abs__(self) -> Self:
         return replace(self, text=f"ABS({self})", binding=ATOM, value=abs(self.value))
+
+    def applied(self, name: str, *constants: float) -> Self:
+        return replace(super().applied(name, *constants), value=float(applied(name, self.value, *constants)))
 
     def _combined(self, left: Self | float, sign: str, right: Self | float, binding: int) -> Self:
         operands = (each.value if isinstance(each, _Live) else each for each in (left, right))
@@ -105,6 +119,11 @@ class Inputs:
         valid, need = f"ISNUMBER({cell})", "a date" if shift else "a number"
         if any(Log(name) in term.variables for term in self.model.design.terms):
             valid, need = f"AND({valid},{self.cells[name, False]}>0)", "a number above zero"
+        for season in self.model.design.seasons:
+            if season.variable == name and season.places:
+                place = self.number(name).applied(season.by)
+                seen = ",".join(f"{place}={each.number}" for each in season.places)
+                valid, need = f"AND({valid},OR({seen}))", "a date in a season that was fitted"
         self.checks.append(self.step(f"{field.name} is valid", f"IF({valid},1,0)", 1))
         low, high = self.model.ranges[name]
         slack = 1e-14 * (max(-low, high) + shift)
@@ -147,7 +166,7 @@ class Inputs:
         return self._live(f"({self.cells[column, True]}-1)", self._source.position(column))
 
     def _live(self, text: str, value: Array) -> Formula:
-        return _Live(text, value=float(value[0]), step=self.step)
+        return _Live(text, functions=_FUNCTIONS, value=float(value[0]), step=self.step)
 
     def _design_row(self) -> Array:
         formulas = self.model.design.solver_columns(self)

@@ -60,7 +60,10 @@ def _of_basis(basis: Basis, names: Names) -> list[str]:
     variable = names.in_formula(basis.variable)
     if own := names.syntax.bases.get(type(basis)):
         return [own(basis, variable)]
-    pieces = (piece.of(Formula(variable, names.syntax.power_sign)) for piece in basis.pieces())
+    pieces = (
+        piece.of(Formula(variable, names.syntax.power_sign, functions=names.syntax.functions))
+        for piece in basis.pieces()
+    )
     return [str(piece) if piece.binding == ATOM else f"I({piece})" for piece in pieces]
 
 

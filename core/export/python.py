@@ -8,6 +8,7 @@ from functools import partial
 from ..data.formulas.spelling import literal
 from ..equivalent import sklearn_equivalent
 from ..model.model import Model
+from ..solvers.serial import usual_lag
 from ..specs.methods import FIRTH, HUBER, PENALISED, PLAIN, RANDOM_INTERCEPT, Method
 from . import algorithms
 from .data import Source
@@ -28,9 +29,11 @@ SYNTAX = Syntax(
     field=lambda name: f"data[{literal(name)}]",
     name=_name,
     formula=_formula,
-    reserved=frozenset(["C", "I", "Q", "np", "abs", "Intercept"]),
+    reserved=frozenset(["C", "I", "Q", "np", "pd", "abs", "Intercept"]),
     log="np.log({})",
     power_sign=" ** ",
+    repeat="data = data.iloc[np.repeat(np.arange(len(data)), {}.astype(int))].reset_index(drop=True)",
+    sort='data = data.iloc[np.argsort({}.to_numpy(), kind="stable")]',
     position="pd.Index([{levels}]).get_indexer({field})",
     as_number="({}).astype(float)",
     factor="pd.Categorical({field}, [{levels}])",
@@ -39,6 +42,16 @@ SYNTAX = Syntax(
     column="columns[{}] = {}",
     loop='for level in [{}]:\n    columns[{} + level + "]"] = {} == level',
     most_condition=1e10,  # statsmodels inverts the columns as they are
+    functions={
+        "positive_part": "np.maximum({}, 0)",
+        "equals": "np.where({} == {}, 1, 0)",
+        "sin": "np.sin({})",
+        "cos": "np.cos({})",
+        "quarter": "pd.to_datetime({}, unit='D').dt.quarter",
+        "month": "pd.to_datetime({}, unit='D').dt.month",
+        "weekday": "((np.floor({}) + 3) % 7 + 1)",
+        "hour": "(np.round({} * 86400) // 3600 % 24)",
+    },
     bases={},
 )
 STATSMODELS = "import statsmodels.formula.api as smf"
@@ -88,7 +101,9 @@ def _reading(recipe: Recipe) -> Iterator[str]:
         yield from data.source.python
         if recipe.model.row_notes or data.source.python:  # another column's name could hide a function
             yield f"data = data[[{comma_separated(map(literal, spec.columns))}]].dropna()"
-        for name in filter(None, (spec.weights, spec.exposure) if recipe.model.row_notes else ()):
+        for name in filter(
+            None, (spec.weights, spec.frequencies, spec.exposure) if recipe.model.row_notes else ()
+        ):
             yield f"data = data[data[{literal(name)}] > 0]"
 
 
@@ -108,9 +123,9 @@ def fit_lines(recipe: Recipe, templates: Sequence[str], errors: str = "") -> lis
     values = {
         "formula": recipe.formula(),
         "offset": "" if spec.offset is None else f", offset={names.value(spec.offset)}",
-        "weights": "" if spec.weights is None else names.field(spec.weights),
+        "weights": "" if recipe.weights is None else recipe.syntax.field(recipe.weights),
     }
-    call = exports.python_model if spec.weights is None else exports.python_weighted_model
+    call = exports.python_model if recipe.weights is None else exports.python_weighted_model
     return [line.format(model=call.format(**values), errors=errors, **values) for line in templates]
 
 
@@ -188,20 +203,24 @@ def _covariance(recipe: Recipe) -> Iterator[str]:
     elif squares and clusters:
         yield f"clusters = {clusters}"
         yield 'covariance = fit.get_robustcov_results("cluster", groups=clusters).cov_params()'
-    elif squares and not model.covariance.lone_rows:
+    elif squares and spec.errors != "HAC" and not model.covariance.lone_rows:
         yield f"covariance = fit.cov_{spec.errors}"
     else:
-        weighting = "" if spec.weights is None else f"{recipe.names.field(spec.weights)} * "
+        weighting = "" if recipe.weights is None else f"{recipe.syntax.field(recipe.weights)} * "
         yield f"\n# {'Clustered' if clusters else spec.errors} errors, as R's sandwich package defines them."
         yield "design, bread = pd.DataFrame(fit.model.exog, data.index), fit.normalized_cov_params.to_numpy()"
         residual = f"(fit.model.endog - fit.fittedvalues){model.family.exports.python_score}"
         yield f"scores = design.mul({weighting}{residual}, axis=0)"
-        corrections = ["len(data) / fit.df_resid"] if spec.errors == "HC1" else []
+        corrections = ["len(data) / fit.df_resid"] if spec.errors in ("HC1", "HAC") else []
         if clusters:
             yield f"scores = scores.groupby({clusters}).sum()"
             corrections = ["len(scores) / (len(scores) - 1)"]
             if spec.errors == "HC1":
                 corrections.append("(len(data) - 1) / fit.df_resid")
+        elif spec.errors == "HAC":
+            yield f"window = {usual_lag(model.n) + 1}  # lag + 1. Sums over it give Bartlett's weights"
+            yield "scores = scores.apply(lambda each: pd.Series(np.convolve(each, np.ones(window))))"
+            corrections.append("(1 / window)")
         elif spec.errors == "HC3":
             if variance := model.family.exports.python_variance:
                 weighting += f"{variance} * "
@@ -212,7 +231,7 @@ def _covariance(recipe: Recipe) -> Iterator[str]:
 
 def _written_out(algorithm: algorithms.Algorithm, recipe: Recipe, level: float) -> Fitting:
     spec, names = recipe.model.spec, recipe.names
-    weights = "np.ones(len(data))" if spec.weights is None else f"{names.field(spec.weights)}.to_numpy()"
+    weights = "np.ones(len(data))" if recipe.weights is None else f"{SYNTAX.field(recipe.weights)}.to_numpy()"
     lines = [
         f'response, design = dmatrices({recipe.formula()}, data, return_type="dataframe")',
         "x, y = design.to_numpy(), response.iloc[:, 0].to_numpy()",
@@ -244,11 +263,11 @@ def _penalised_lines(recipe: Recipe) -> Iterator[str]:
     assert spec.penalty is not None
     precision = {"solver": "svd"} if estimator.name == "Ridge" else {"tol": 1e-10, "max_iter": 1_000_000}
     settings = (f"{key}={value!r}" for key, value in (estimator.arguments | precision).items())
-    weighting = "" if spec.weights is None else ", sample_weight=weights"
+    weighting = "" if recipe.weights is None else ", sample_weight=weights"
     yield f'response, design = dmatrices({recipe.formula()}, data, return_type="dataframe")'
     yield "y = response.iloc[:, 0]"
-    if spec.weights is not None:
-        yield f"weights = {recipe.names.field(spec.weights)}"
+    if recipe.weights is not None:
+        yield f"weights = {recipe.syntax.field(recipe.weights)}"
     yield "slopes = design.iloc[:, 1:].to_numpy()" if spec.intercept else "slopes = design.to_numpy()"
     yield "centre = slopes.mean(axis=0)" if spec.intercept else "centre = 0"
     yield (

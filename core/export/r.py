@@ -5,7 +5,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from ..data.formulas.spelling import literal
+from ..design.splines import NaturalSpline
+from ..formatting import exact
 from ..model.model import Model
+from ..solvers.serial import usual_lag
 from ..specs.methods import FIRTH, HUBER, PENALISED, PLAIN, RANDOM_INTERCEPT, Method
 from .data import Source
 from .recipe import Fitting, Recipe
@@ -20,6 +23,11 @@ def _name(name: str) -> str:
     return "`" + re.sub(r"[\\`]", r"\\\g<0>", name) + "`"
 
 
+def _spline(basis: NaturalSpline, x: str) -> str:
+    low, *inner, high = map(exact, basis.knots)
+    return f"splines::ns({x}, knots = c({', '.join(inner)}), Boundary.knots = c({low}, {high}))"
+
+
 SYNTAX = Syntax(
     field=lambda name: f"data${_name(name)}",
     name=_name,
@@ -27,6 +35,8 @@ SYNTAX = Syntax(
     reserved=frozenset(["fit"]),
     log="log({})",
     power_sign="^",
+    repeat="data <- data[rep(seq_len(nrow(data)), {}), ]",
+    sort="data <- data[order({}), ]",
     position="(match({field}, c({levels})) - 1)",
     as_number="as.numeric({})",
     factor="factor({field}, c({levels}))",
@@ -35,7 +45,17 @@ SYNTAX = Syntax(
     column="columns[[{}]] <- {}",
     loop='for (level in c({}))\n  columns[[paste0({}, level, "]")]] <- {} == level',
     most_condition=math.inf,  # lm judges each column by its own size
-    bases={},
+    functions={
+        "positive_part": "pmax({}, 0)",
+        "equals": "as.numeric({} == {})",
+        "sin": "sin({})",
+        "cos": "cos({})",
+        "quarter": "(as.POSIXlt(.Date({}))$mon %/% 3 + 1)",
+        "month": "(as.POSIXlt(.Date({}))$mon + 1)",
+        "weekday": "((floor({}) + 3) %% 7 + 1)",
+        "hour": "(round({} * 86400) %/% 3600 %% 24)",
+    },
+    bases={NaturalSpline: _spline},
 )
 _UNICODE = 'if (!l10n_info()[["UTF-8"]]) invisible(Sys.setlocale("LC_CTYPE", "C.UTF-8"))'
 
@@ -78,7 +98,7 @@ def _reading(recipe: Recipe) -> Iterator[str]:
         yield from data.source.r
         if recipe.model.row_notes:
             yield f"data <- na.omit(data[c({comma_separated(map(literal, spec.columns))})])"
-            for name in filter(None, (spec.weights, spec.exposure)):
+            for name in filter(None, (spec.weights, spec.frequencies, spec.exposure)):
                 yield f"data <- data[data[[{literal(name)}]] > 0, ]"
 
 
@@ -97,8 +117,8 @@ def fit_lines(recipe: Recipe, templates: Sequence[str], *more_terms: str) -> lis
     """Fills in each line's {formula}, {weights}, {options} (with the weights), {response} and {r_squared}."""
     model, names = recipe.model, recipe.names
     spec, exports = model.spec, model.family.exports
-    options = weights = "" if spec.weights is None else f", weights = {names.in_formula(spec.weights)}"
-    if spec.weights is not None:
+    options = weights = "" if recipe.weights is None else f", weights = {SYNTAX.name(recipe.weights)}"
+    if recipe.weights is not None:
         options += exports.r_weighted_options.format(response=recipe.response)
     if recipe.explicit:
         options += exports.r_explicit_options
@@ -203,6 +223,8 @@ def _robust(recipe: Recipe) -> str:
     if spec.cluster is not None:
         kind = "HC1" if spec.errors == "HC1" or recipe.model.family.has_dispersion else "HC0"
         return f'sandwich::vcovCL(fit, {recipe.names.field(spec.cluster)}, type = "{kind}")'
+    if spec.errors == "HAC":
+        return f"sandwich::NeweyWest(fit, lag = {usual_lag(recipe.model.n)}, prewhite = FALSE, adjust = TRUE)"
     if recipe.model.covariance.lone_rows:
         return "sandwich::vcovHC(fit, omega = function(r, h, df) ifelse(h < 1 - 1e-10, (r / (1 - h))^2, 0))"
     return f'sandwich::vcovHC(fit, "{spec.errors}")'
@@ -215,7 +237,7 @@ def _penalised(recipe: Recipe) -> Iterator[str]:
     yield f"frame <- model.frame({recipe.formula()}, data)"
     yield "y <- model.response(frame)"
     yield f"x <- model.matrix(terms(frame), frame){'[, -1, drop = FALSE]' if spec.intercept else ''}"
-    yield f"w <- {'rep(1, nrow(data))' if spec.weights is None else recipe.names.field(spec.weights)}"
+    yield f"w <- {'rep(1, nrow(data))' if recipe.weights is None else recipe.syntax.field(recipe.weights)}"
     yield "spread <- function(v) sqrt(weighted.mean((v - weighted.mean(v, w))^2, w))"
     if penalty.standardize:
         yield "scale <- apply(x, 2, function(v) if (all(v == v[1])) 1 else spread(v))"

@@ -6,13 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.formulas.spelling import literal
+from ..design.basis import Power
 from ..model.model import Model
 from ..specs.methods import PLAIN
 from .data import ScriptData, Source, fields_of
 from .explicit import ExplicitColumns, Rescaling
+from .formulas import Formula
 from .model_formula import formula_terms
 from .names import Names
 from .syntax import Syntax, comment
+
+_MOST_CASES = 5_000_000
+_NOT_REPEATED = (
+    "The frequency weights are fractional, or too large to repeat the rows, so here they are plain weights. "
+    "The estimates equal Fitline's. The standard errors may not, because Fitline counts cases, not rows."
+)
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,13 @@ class Recipe:
         }
         spelled = {column: syntax.name(name) for column, name in self._factors.items()}
         self._terms = formula_terms(model, names, spelled)
+        spec, counts = model.spec, model.matrix.frequencies()
+        self._repeats = counts is not None and not (counts % 1).any() and counts.sum() <= _MOST_CASES
+        self._counts_as_weights = counts is not None and not self._repeats
+        # The script's column of precision weights.
+        self.weights = None if spec.weights is None else names.of[spec.weights]
+        if self._counts_as_weights or spec.weight_power != 1:
+            self.weights = names.new("weight")
         # Where no formula gives the model, its columns are one matrix by this name.
         self.matrix = names.new("X")
         self.explicit = ExplicitColumns(model, names, self.method.shrinks) if self._terms is None else None
@@ -83,9 +98,29 @@ class Recipe:
         for old, new in names.of.items():
             if str(old) != new:
                 yield syntax.rename.format(old=literal(str(old)), new=literal(new))
+        yield from self._rows_and_weights()
         if self._event is not None:
             test = f"{names.field(model.response)} == {names.level(model.response, str(model.event))}"
             yield syntax.assign.format(syntax.field(self._event), syntax.as_number.format(test))
         for column, name in () if self.explicit else self._factors.items():
             factor = syntax.factor.format(field=names.field(column), levels=names.levels(column))
             yield syntax.assign.format(syntax.field(name), factor)
+
+    def _rows_and_weights(self) -> Iterator[str]:
+        spec, syntax, names = self.model.spec, self.syntax, self.names
+        if spec.time is not None:
+            yield syntax.sort.format(names.field(spec.time))
+        factors = []
+        if spec.weights is not None:
+            power = Power(spec.weights, abs(spec.weight_power)).of(
+                Formula(names.field(spec.weights), syntax.power_sign)
+            )
+            factors.append(str(power) if spec.weight_power > 0 else f"1 / {power}")
+        if spec.frequencies is not None and self._repeats:
+            yield "# Frequency weights: one row for each case."
+            yield syntax.repeat.format(names.field(spec.frequencies))
+        elif spec.frequencies is not None:
+            yield from comment(_NOT_REPEATED)
+            factors.append(names.field(spec.frequencies))
+        if self.weights is not None and (self._counts_as_weights or spec.weight_power != 1):
+            yield syntax.assign.format(syntax.field(self.weights), " * ".join(factors))

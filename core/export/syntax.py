@@ -43,9 +43,12 @@ class Syntax:
     reserved: frozenset[str]  # names that mean something else in a formula
     log: str
     power_sign: str
+    functions: Mapping[str, str]
     position: str  # of a {field} among {levels}, from 0
     as_number: str
     factor: str  # a {field} with these {levels}
+    repeat: str  # each row, as often as a field says
+    sort: str  # the rows by a field, with ties as they stand
     assign: str
     rename: str  # {old} {new}
     column: str

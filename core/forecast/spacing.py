@@ -54,7 +54,8 @@ class Spacing:
             recent = self.dates[-12:]
             if (_MONTH.numbers(recent + 1) > _MONTH.numbers(recent)).all():
                 return np.asarray(last_days + last % 1)
-            return np.minimum(_MONTH.starts(months) + last - _MONTH.starts(month), last_days + last % 1)
+            same_day = _MONTH.starts(months) + last - _MONTH.starts(month)
+            return np.asarray(np.minimum(same_day, last_days + last % 1))
         # Enough for a series that is measured in only one hour of the week.
         spare = int(min(7 / period.days, 168)) + 1
         dates = seconds_of(last + period.days * np.arange(1, (count + 1) * spare)) / 86_400

@@ -44,6 +44,12 @@ def solve_for(
     return pd.DataFrame(rows, columns=["observed", "estimate", "conf_low", "conf_high", "note"])
 
 
+def unknowns(model: Model, predictor: str) -> "pd.Series[float]":
+    """The responses of the table's rows that lack the predictor."""
+    table = model.table
+    return table.loc[table[predictor].isna(), model.response].dropna()
+
+
 @dataclass(frozen=True)
 class _Curve:
     model: Model

@@ -11,6 +11,7 @@ from ..data.preparing.codebook import Codebook
 from ..design.columns import Column
 from ..formatting import exact
 from ..messages import FitlineError, quoted
+from ..model.dates import periods_of, slope_units
 from ..model.fitting import fit_rows
 from ..model.model import Model
 from ..specs.terms import Interaction, Term, column_of
@@ -30,14 +31,16 @@ def per_step(model: Model, steps: Steps, level: float = 0.95) -> pd.DataFrame:
             raise FitlineError(f"The step of {quoted(name)} must be above zero, not {step}.")
     table, scales, labels = model.coefficients_at(level), [], []
     codebook = model.codebook
+    units = {name: unit for name, unit in slope_units(model).items() if steps.get(name, 1) == 1}
     for column in model.design.columns:
+        periods, per_period = periods_of(column, units)
         own = {
             name: steps[name] for name in column.powers if isinstance(name, str) and steps.get(name, 1) != 1
         }
-        scales.append(math.prod(step ** column.powers[name] for name, step in own.items()))
-        sizes = " × ".join(map(exact, own.values()))
+        scales.append(per_period * math.prod(step ** column.powers[name] for name, step in own.items()))
+        sizes = " × ".join(filter(None, [*map(exact, own.values()), periods]))
         label = _label(column, codebook)
-        labels.append(f"{label} (per {sizes})" if own else label)
+        labels.append(f"{label} (per {sizes})" if sizes else label)
     for name in ("estimate", "std_error", "conf_low", "conf_high"):
         table[name] *= np.array(scales)
     return table.assign(label=labels)

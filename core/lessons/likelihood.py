@@ -22,7 +22,7 @@ def log_density(residuals: Array, sigma: float) -> Array:
     return np.asarray(-math.log(sigma * math.sqrt(2 * math.pi)) - (residuals / sigma) ** 2 / 2)
 
 
-def log_likelihood(n: int, sse: Array | float, sigma: Array | float) -> Array:
+def log_likelihood(n: float, sse: Array | float, sigma: Array | float) -> Array:
     return np.asarray(-n * np.log(sigma * np.sqrt(2 * np.pi)) - sse / (2 * np.square(sigma)))
 
 

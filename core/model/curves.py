@@ -18,6 +18,7 @@ from .model import Model
 # A value for each predictor, or for each input of the predictors: a number (days, for a date) or a level.
 Held = Mapping[str, float | str]
 MOST_LEVELS_DRAWN = 30
+_MOST_SEASONAL_DATES = 800
 _MOST_VALUES = 60
 
 
@@ -36,7 +37,7 @@ def typical_values(model: Model, names: Iterable[str] | None = None) -> dict[str
         middle = (
             float(quantiles(cells[present], counts, 0.5)) if present.any() else model.inputs.ranges[name][0]
         )
-        values = determined_values(model, name)
+        values = _seasonal_dates(model, name, determined_values(model, name))
         typical[name] = middle if values is None else float(values[np.abs(values - middle).argmin()])
     return typical
 
@@ -69,10 +70,17 @@ def determined_values(model: Model, name: str) -> Array | None:
     return values.take(evenly.round().astype(int))
 
 
+def _seasonal_dates(model: Model, name: str, otherwise: Array | None) -> Array | None:
+    """The rows' own latest dates: an even grid would skip seasons, or fall in one that has no row."""
+    if any(season.variable == name for season in model.design.seasons):
+        return np.unique(model.numbers(name))[-_MOST_SEASONAL_DATES:]
+    return otherwise
+
+
 def sweep(model: Model, name: str, points: int = 60) -> Array:
     if name in model.inputs.levels:
         return np.array(common_levels(model, name), dtype=object)
-    values = determined_values(model, name)
+    values = _seasonal_dates(model, name, determined_values(model, name))
     return np.linspace(*model.inputs.ranges[name], points) if values is None else values
 
 

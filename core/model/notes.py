@@ -6,9 +6,10 @@ from itertools import islice, product
 import numpy as np
 import pandas as pd
 
+from ..design.basis import Powers
 from ..design.columns import EncodedTerm
 from ..messages import Note, listed, quoted
-from ..specs.terms import Variable, column_of, parts_of
+from ..specs.terms import Spline, Variable, column_of, parts_of
 from .covariance import Covariance
 from .solved import Solved
 from .summary import Summary
@@ -64,6 +65,7 @@ def notes_on(solved: Solved, summary: Summary, covariance: Covariance) -> Iterat
         )
         yield Note("event", text, (name,))
     yield from _redundancies(solved)
+    yield from _lost_knots(solved)
     if solved.solution.separated:
         yield _separation(solved) if solved.family.has_classes else _only_zeros(solved)
     if summary.theta == np.inf:
@@ -139,12 +141,23 @@ def _redundancies(solved: Solved) -> Iterator[Note]:
         )
 
 
+def _lost_knots(solved: Solved) -> Iterator[Note]:
+    for term in solved.design.terms:
+        if isinstance(term.term, Spline) and len(term.span) < term.term.df:
+            text = (
+                f"{quoted(term.term.variable)} has so many equal values that its spline has "
+                f"{len(term.span)} df, "
+                f"not {term.term.df}."
+            )
+            yield Note("redundant", text, (column_of(term.term),))
+
+
 def _supported_degrees(solved: Solved) -> dict[Variable, tuple[int, int]]:
     """For each curved variable that varies: its number of distinct values, and the degree they determine."""
     supported: dict[Variable, tuple[int, int]] = {}
     for term in solved.design.terms:
         for basis in term.bases:
-            if basis.degree > 1 and basis.variable not in supported:
+            if isinstance(basis, Powers) and basis.degree > 1 and basis.variable not in supported:
                 values = pd.unique(solved.matrix.rows.numbers(basis.variable))
                 # A curve without a constant passes through zero, so a value there tells nothing.
                 degree = len(values) - 1 if term.style == "centred" else int(np.count_nonzero(values))

@@ -10,7 +10,7 @@ from ..design.matrix import DesignMatrix
 from ..design.rows import Columns, Rows
 from ..messages import FitlineError, listed, quoted
 from ..solvers.blocks import Block, map_blocks, map_slices
-from ..specs.terms import column_of
+from ..specs.terms import SEASONS, column_of
 from .covariance import Covariance
 from .groups import predict_within_groups
 from .row_notes import RowNote, note_column, noted_rows
@@ -190,6 +190,11 @@ def _refusals(solved: Solved, columns: Columns, outside: dict[str, Array]) -> It
                 f"{quoted(name)} is zero or less: no logarithm.",
             ]
             yield RowNote(at, texts, np.isfinite(columns.numbers(name)[at]))
+    for season in solved.design.seasons:
+        dates = columns.numbers(season.variable)
+        if len(at := np.flatnonzero(~season.has_seen(dates) & np.isfinite(dates))):
+            text = f"No fitted row has the same {SEASONS[season.by]} as this {quoted(season.variable)}."
+            yield RowNote(at, [text])
     for name, known in solved.design.levels.items():
         codes, levels = columns.categories(name)
         seen = set(known)

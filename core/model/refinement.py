@@ -8,6 +8,7 @@ from ..design.matrix import DesignMatrix
 from ..solvers.doubled import Doubled, SplitMatrix
 from ..solvers.least_squares import Solution
 from ..solvers.triangular import column_norms, invert, solve
+from ..specs.terms import Season, Spline
 
 _MOST_CELLS = 50_000
 # Within these, float64 alone loses about one digit in the solution and two in the deviance.
@@ -32,7 +33,7 @@ def refined(matrix: DesignMatrix, solution: Solution) -> Solution:
 
 def _is_well_conditioned(matrix: DesignMatrix, solution: Solution) -> bool:
     # The way back from centred powers and products to plain ones cancels digits.
-    if any(term.degree > 1 for term in matrix.design.terms):
+    if any(term.degree > 1 and not isinstance(term.term, Spline | Season) for term in matrix.design.terms):
         return False
     assert solution.r is not None
     assert solution.factor is not None

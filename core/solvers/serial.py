@@ -13,7 +13,7 @@ from .triangular import triangular_factor
 
 def usual_lag(n: int) -> int:
     """Newey and West's (1994) rule of thumb."""
-    return math.floor(4 * (n / 100) ** (2 / 9) + 1e-9)
+    return math.floor(4 * math.pow(n / 100, 2 / 9) + 1e-9)
 
 
 def serial_root(matrix: Blocks, scores_of: Callable[[Block], Array], lag: int) -> Array:

@@ -5,7 +5,22 @@ from dataclasses import replace
 from typing import Any
 
 from .spec import Penalty, Spec
-from .terms import Factor, Interaction, Log, Part, Poly, Term, column_of, parts_of, variable_of
+from .terms import (
+    Factor,
+    Interaction,
+    Log,
+    Part,
+    Poly,
+    Season,
+    Spline,
+    Term,
+    Variable,
+    column_of,
+    parts_of,
+    variable_of,
+)
+
+USUAL_SPLINE_DF = 4
 
 
 def with_response(spec: Spec, name: str) -> Spec:
@@ -58,7 +73,9 @@ def with_columns(spec: Spec, new: Mapping[str, str]) -> Spec:
         name = new.get(column_of(part), column_of(part))
         if name == column_of(part):
             return part
-        if isinstance(part, Poly):
+        if isinstance(part, Season):
+            return replace(part, column=name)
+        if isinstance(part, Poly | Spline):
             return replace(part, variable=name)
         return replace(part, column=name, baseline=None) if isinstance(part, Factor) else name
 
@@ -74,8 +91,10 @@ def logged(spec: Spec) -> list[str]:
 
 def with_logged(spec: Spec, names: Sequence[str]) -> Spec:
     def switched(part: Part) -> Part:
+        if isinstance(part, Season):
+            return part
         variable = Log(column_of(part)) if column_of(part) in names else column_of(part)
-        return replace(part, variable=variable) if isinstance(part, Poly) else variable
+        return replace(part, variable=variable) if isinstance(part, Poly | Spline) else variable
 
     return replace(spec, terms=_rewritten(spec, set(names) ^ set(logged(spec)), switched))
 
@@ -122,14 +141,31 @@ def degrees(spec: Spec) -> dict[str, int]:
 
 
 def with_degree(spec: Spec, name: str, degree: int) -> Spec:
-    """Interactions stay as they are."""
+    return with_curve(spec, name, lambda variable: Poly(variable, degree) if degree > 1 else variable)
 
-    def raised(term: Term) -> Term:
-        if isinstance(term, Interaction) or column_of(term) != name:
-            return term
-        return Poly(variable_of(term), degree) if degree > 1 else variable_of(term)
 
-    return replace(spec, terms=tuple(map(raised, spec.terms)))
+def with_curve(spec: Spec, name: str, curve: Callable[[Variable], Part]) -> Spec:
+    """Another shape for a column's own term. Its interactions and seasons stay as they are."""
+
+    def shaped(term: Term) -> Term:
+        is_own = not isinstance(term, Interaction | Season) and column_of(term) == name
+        return curve(variable_of(parts_of(term)[0])) if is_own else term
+
+    return replace(spec, terms=tuple(dict.fromkeys(map(shaped, spec.terms))))
+
+
+def splines(spec: Spec) -> dict[str, int]:
+    return {column_of(term): term.df for term in spec.terms if isinstance(term, Spline)}
+
+
+def with_spline(spec: Spec, name: str, df: int) -> Spec:
+    return with_curve(spec, name, lambda variable: Spline(variable, df))
+
+
+def with_splines_of(spec: Spec, names: Sequence[str]) -> Spec:
+    for name in set(names) ^ set(splines(spec)):
+        spec = with_spline(spec, name, USUAL_SPLINE_DF) if name in names else with_degree(spec, name, 1)
+    return spec
 
 
 def with_powers_of(spec: Spec, names: Sequence[str]) -> Spec:

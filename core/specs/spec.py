@@ -8,7 +8,18 @@ from typing import Literal
 from ..messages import FitlineError, listed, quoted
 from .families import DEFAULT_FAMILY, FAMILIES, Family
 from .methods import FIRTH, NAMED_METHODS, PENALISED, PLAIN, RANDOM_INTERCEPT, Method
-from .terms import Factor, Interaction, Log, Part, Poly, Term, Variable, column_of, parts_of, power_name
+from .terms import (
+    Factor,
+    Log,
+    Part,
+    Season,
+    Shaped,
+    Term,
+    Variable,
+    column_of,
+    parts_of,
+    power_name,
+)
 
 ERRORS = ("classical", "HC1", "HC3", "HAC")
 WEIGHT_POWERS = (1, -1, -2)
@@ -58,12 +69,14 @@ class Spec:
                 raise FitlineError(
                     f"{quoted(value)} is no choice of {name}. The choices are {listed(allowed)}."
                 )
-        if isinstance(self.response, Poly | Factor | Interaction):
+        if isinstance(self.response, Shaped):
             raise FitlineError("The response is a column's name or a Log.")
         if not family_of(self).has_classes and self.event is not None:
             raise FitlineError('An event belongs to a logistic model: add family="binomial".')
         if self.exposure is not None and not family_of(self).takes_exposure:
             raise FitlineError('An exposure belongs to a model of counts: add family="poisson".')
+        if not self.intercept and any(isinstance(term, Season) for term in self.terms):
+            raise FitlineError("A season is measured from the intercept, so the model must keep it.")
         if not self.terms and not self.intercept:
             raise FitlineError("The model is empty. Choose a predictor or keep the intercept.")
         if column_of(self.response) in self.predictors:

@@ -7,6 +7,13 @@ from ..messages import FitlineError, listed, quoted
 
 MAX_DEGREE = 20
 CODINGS = ("dummy", "one_hot", "integer", "binary")
+SEASONS = {
+    "quarter": "quarter",
+    "month": "month",
+    "weekday": "weekday",
+    "hour": "hour of the day",
+    "day_of_year": "time of year",
+}
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -33,7 +40,7 @@ class Poly:
     def __post_init__(self) -> None:
         if not isinstance(self.degree, Integral) or not 1 <= self.degree <= MAX_DEGREE:
             raise FitlineError(f"A degree is a whole number from 1 to {MAX_DEGREE}, not {self.degree}.")
-        if isinstance(self.variable, Poly | Factor | Interaction):
+        if isinstance(self.variable, Shaped):
             raise FitlineError("Poly takes a column's name or a Log.")
 
     def __str__(self) -> str:
@@ -62,7 +69,39 @@ class Factor:
         return str(self.column)
 
 
-Part = str | Log | Poly | Factor
+@dataclass(frozen=True)
+class Spline:
+    """A natural cubic spline of a column or of its logarithm, with `df` columns and knots at quantiles."""
+
+    variable: Variable
+    df: int
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.df, Integral) or not 1 <= self.df <= MAX_DEGREE:
+            raise FitlineError(f"A spline's df is a whole number from 1 to {MAX_DEGREE}, not {self.df}.")
+        if isinstance(self.variable, Shaped):
+            raise FitlineError("Spline takes a column's name or a Log.")
+
+    def __str__(self) -> str:
+        return f"{self.variable} (spline, {self.df} df)"
+
+
+@dataclass(frozen=True)
+class Season:
+    """A level for each quarter, month, weekday or hour of a date, or smooth waves that repeat every year."""
+
+    column: str
+    by: str
+
+    def __post_init__(self) -> None:
+        if self.by not in SEASONS:
+            raise FitlineError(f"{quoted(self.by)} is no kind of season. The kinds are {listed(SEASONS)}.")
+
+    def __str__(self) -> str:
+        return f"{self.column} ({SEASONS[self.by]})"
+
+
+Part = str | Log | Poly | Spline | Season | Factor
 
 
 @dataclass(frozen=True, init=False)
@@ -75,6 +114,8 @@ class Interaction:
         parts = tuple(part for term in terms for part in parts_of(term))
         if len(parts) < 2 or len({variable_of(part) for part in parts}) < len(parts):
             raise FitlineError("An interaction needs two or more different columns. For a square, use Poly.")
+        if any(isinstance(part, Season) for part in parts):
+            raise FitlineError("A season cannot be part of an interaction.")
         object.__setattr__(self, "parts", parts)
 
     def __str__(self) -> str:
@@ -82,6 +123,7 @@ class Interaction:
 
 
 Term = Part | Interaction
+Shaped = Poly | Spline | Season | Factor | Interaction  # every term that is more than a variable
 
 
 def parts_of(term: Term) -> tuple[Part, ...]:
@@ -91,9 +133,9 @@ def parts_of(term: Term) -> tuple[Part, ...]:
 def variable_of(part: Part) -> Variable:
     if isinstance(part, str):
         return part
-    if isinstance(part, Poly):
+    if isinstance(part, Poly | Spline):
         return part.variable
-    return part.column if isinstance(part, Factor) else part
+    return part.column if isinstance(part, Factor | Season) else part
 
 
 def column_of(part: Part) -> str:

@@ -4,19 +4,21 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
 from ..design.columns import Column, EncodedTerm
+from ..design.seasons import SeasonBasis
 from ..design.sources import Setting
 from ..formatting import percent
 from ..inference.contrasts import contrast_df, estimate_contrasts
 from ..messages import counted, listed, quoted
 from ..model.covariance import check_level
 from ..model.model import Model
-from ..specs.terms import Log, Variable, column_of
+from ..specs.terms import Log, Season, Spline, Variable, column_of
 from .phrases import Phrases, factor, figure
 
 _MOST_PER_TERM, _MOST_TERMS = 6, 30
@@ -110,6 +112,8 @@ class _Teller:
         return contrast
 
     def of_intercept(self) -> str:
+        if any(isinstance(part, Spline | Season) for part in self.model.spec.parts):
+            return "The intercept only anchors the fit."
         for variable in self.model.design.numbers:
             low, high = self.model.ranges[column_of(variable)]
             if not low <= isinstance(variable, Log) <= high:
@@ -121,7 +125,9 @@ class _Teller:
 
     def of_term(self, term: EncodedTerm) -> Iterator[str]:
         model = self.model
-        if len(term.variables) == 1 and term.bases and self._is_curve(column_of(term.bases[0].variable)):
+        if term.bases and isinstance(term.bases[0], SeasonBasis):
+            yield self._season(term, term.bases[0])
+        elif len(term.variables) == 1 and term.bases and self._is_curve(column_of(term.bases[0].variable)):
             yield from self._curve(column_of(term.bases[0].variable))
         elif any(basis.degree > 1 for basis in term.bases) or len(term.variables) > 2:
             yield f"{quoted(term.term)} lets each part's pattern depend on the rest: see the effect plots."
@@ -133,6 +139,8 @@ class _Teller:
                 yield f"Those stand out most in {quoted(term.term)}; the table has the other {rest:,}."
 
     def of_column(self, term: EncodedTerm, at: int) -> str:
+        if isinstance(term.term, Season):
+            return next(self.of_term(term))
         if (
             len(term.variables) == 1
             and term.bases
@@ -186,7 +194,24 @@ class _Teller:
 
     def _is_curve(self, name: str) -> bool:
         own = (term for term in self.model.design.terms if len(term.variables) == 1 and term.bases)
-        return sum(len(term.span) for term in own if column_of(term.bases[0].variable) == name) > 1
+        terms = [
+            term
+            for term in own
+            if column_of(term.bases[0].variable) == name and not isinstance(term.term, Season)
+        ]
+        return sum(len(term.span) for term in terms) > 1 or any(
+            isinstance(term.term, Spline) for term in terms
+        )
+
+    def _season(self, term: EncodedTerm, basis: SeasonBasis) -> str:
+        """Its highest part against its lowest."""
+        labels, columns = basis.round_of_columns()
+        rows = np.zeros((len(labels), self.model.design.width))
+        rows[:, term.span] = columns
+        heights = rows @ self.model.internal
+        high, low = heights.argmax(), heights.argmin()
+        move = f"the season's high, {labels[high]} (rather than its low, {labels[low]}),"
+        return self._change([], move, self._estimate(rows[high] - rows[low]))
 
     def _curve(self, name: str) -> Iterator[str]:
         """Powers mean nothing one by one, so the curve is read off at three values."""
@@ -198,6 +223,9 @@ class _Teller:
         rows = [
             Setting(model.design, {**self.medians, **numbers}, shares).solver_row() for numbers in settings
         ]
+        for row, term in product(rows, model.design.terms):
+            if isinstance(term.term, Season):  # the trend alone
+                row[term.span] = 0
         yield f"{self.say.name(name)} follows a curve, so its coefficients have no meaning one by one."
         where = [self._where(frozenset(variables), any_of=True)]
         for at in range(1, len(points)):

@@ -9,9 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..data.calendar import DAYS_IN
 from ..design.coding import Code
 from ..formatting import cell_value, day, digits_to_tell_apart, number, percent
 from ..messages import listed, quoted
+from ..model.dates import slope_units
 from ..model.model import Model
 from ..specs.terms import Log, Variable, column_of
 
@@ -90,8 +92,8 @@ class Phrases:
             share = 0.1 if spread > 0.05 else 0.01
             return f"a {percent(share)} higher {name}", math.log1p(share)
         if rows.columns.is_date(variable):
-            period, days = ("year", 365.25) if spread > 180 else ("week", 7) if spread > 7 else ("day", 1)
-            return f"one {period} later in {name}", days
+            period = slope_units(self.model)[variable]
+            return f"one {period} later in {name}", DAYS_IN[period]
         if variable in self.model.inputs.yes_or_no:
             return f"{name} = 1 (rather than 0)", 1.0
         low, high = self.model.ranges[variable]

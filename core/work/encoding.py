@@ -6,7 +6,7 @@ from typing import Any, NotRequired, TypedDict
 from ..data.selection import Between, Contains, DropLevels, Filter, KeepLevels, NotMissing
 from ..design.rows import level_label
 from ..specs.spec import Penalty, Spec
-from ..specs.terms import Factor, Interaction, Log, Poly, Term
+from ..specs.terms import Factor, Interaction, Log, Poly, Season, Spline, Term
 from .typed import typed
 
 _FILTERS: dict[str, type[Filter]] = {
@@ -81,6 +81,10 @@ def _term_to_json(term: Term) -> Any:
             return {"log": term.column}
         case Poly():
             return {"poly": _term_to_json(term.variable), "degree": int(term.degree)}
+        case Spline():
+            return {"spline": _term_to_json(term.variable), "df": int(term.df)}
+        case Season():
+            return {"season": term.column, "by": term.by}
         case Factor():
             return {"factor": term.column, "baseline": _level(term.baseline), "coding": term.coding}
         case Interaction():
@@ -94,6 +98,10 @@ def _term_from_json(value: Any) -> Any:
             return Log(typed(column, str))
         case {"poly": variable, "degree": degree}:
             return Poly(_term_from_json(variable), typed(degree, int))
+        case {"spline": variable, "df": df}:
+            return Spline(_term_from_json(variable), typed(df, int))
+        case {"season": column, "by": by}:
+            return Season(typed(column, str), typed(by, str))
         case {"factor": column, "baseline": baseline}:
             level = None if baseline is None else typed(baseline, str)
             return Factor(typed(column, str), level, typed(value.get("coding", "dummy"), str))

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from core import Factor, Interaction, Log, Penalty, Poly, fit
+from core import Factor, Interaction, Log, Penalty, Poly, Season, Spline, fit
 from tests.reference import ROOT, reference_file
 
 
@@ -69,6 +69,15 @@ KINDS = {
     "years": ("y", [Poly("year", 8), "g"], {}),
     "dates": ("y", [Poly("day", 2), "x", "high"], {}),
     "weighted": ("y", ["x", "g", "wide"], {"weights": "w", "errors": "HC3"}),
+    "Newey-West": ("y", ["x", "g"], {"errors": "HAC", "time": "day", "weights": "w"}),
+    "logistic Newey-West": ("b", ["x"], _LOGISTIC | {"errors": "HAC"}),
+    "frequencies": ("y", ["x", "g"], {"frequencies": "count", "errors": "HC3", "weights": "w"}),
+    "logistic frequencies": ("b", ["x", "g"], _LOGISTIC | {"frequencies": "count"}),
+    "over x squared": ("y", ["z"], {"weights": "z", "weight_power": -2}),
+    "splines": ("y", [Spline("x", 4), Spline(Log("z"), 1), "h", Interaction(Spline("x", 4), "h")], {}),
+    "tied knots": ("y", [Spline("count", 6)], {}),
+    "seasons": (Log("y"), ["day", Season("day", "month"), Season("day", "weekday")], {}),
+    "waves": ("y", [Spline("day", 2), Season("day", "day_of_year"), Season("day", "quarter")], {}),
     "HC1": ("y", ["x", "day"], {"errors": "HC1"}),
     "clustered": ("y", ["x", "g"], {"cluster": "wide", "weights": "w"}),
     "cancelled": ("y", ["g"], {"cluster": "g"}),

@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from core import FitlineError, Log, Poly, fit, solve_for
-from core.formatting import r_squared
+from core.formatting import near_one
 from tests.time.tables import STANDARDS, R, table_of
 
 ANSWER = ["estimate", "conf_low", "conf_high"]
@@ -63,4 +63,4 @@ def test_refusals():
 
 
 def test_r_squared_tells_near_perfect_fits_apart():
-    assert list(map(r_squared, (0.5, 0.9991, 0.99987, 1.0))) == ["0.500", "0.99910", "0.99987", "1.000"]
+    assert list(map(near_one, (0.5, 0.9991, 0.99987, 1.0))) == ["0.500", "0.99910", "0.99987", "1.000"]

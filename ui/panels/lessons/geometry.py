@@ -9,6 +9,7 @@ from core.data.dataset import Dataset
 from core.lessons.penalty_geometry import MOST_LOGISTIC_ROWS, LossGrid, budget_outline, loss_grid
 from core.messages import FitlineError
 from core.model.model import Model
+from core.specs.editing import with_weights
 
 from ...charts import palette
 from ...charts.plot import Axis, Chart, Layer, level_line, marker, upright_line
@@ -37,7 +38,11 @@ def geometry(data: Dataset, model: Model, sliders: Callable[[], object]) -> None
             "often touched at a corner, where one coefficient is exactly zero."
         )
     pair = replace(
-        model.spec, terms=(first, second), intercept=True, weights=None, penalty=replace(penalty, tuned=None)
+        with_weights(model.spec, None),
+        terms=(first, second),
+        intercept=True,
+        frequencies=None,
+        penalty=replace(penalty, tuned=None),
     )
     grid = cached(loss_grid, fitted(data, replace(pair, penalty=None)), penalty.standardize)
     free, held = (each.estimates[1:] * grid.scales for each in (grid.unpenalised, fitted(data, pair)))

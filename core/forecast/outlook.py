@@ -1,0 +1,59 @@
+"""A model carried past its last row, beside the history that it was fitted to."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from ..design.rows import Columns, level_label
+from ..model.curves import Held, held_frame
+from ..model.model import Model
+from .terms import others_of, time_of
+from .timeline import Timeline, timeline_of
+
+# For a predictor: its value at some future times.
+Planned = Mapping[str, Mapping[float, float | str]]
+
+
+def timeline(model: Model) -> Timeline:
+    name = time_of(model.spec)
+    return timeline_of(name, model.numbers(name), dates=model.is_date(name))
+
+
+def history(model: Model, line: Timeline) -> pd.DataFrame:
+    """`time, observed, fitted` for each period that has a row, as means where it has several."""
+    order = np.argsort(model.numbers(time_of(model.spec)), kind="stable")
+    table = pd.DataFrame(
+        {"time": line.times, "observed": model.observed(order), "fitted": model.predicted(order)}
+    )
+    counts = np.ones(model.n) if (given := model.matrix.frequencies()) is None else given[order]
+    totals = table.mul(counts, axis=0).groupby(line.numbers).sum()
+    return totals.div(pd.Series(counts).groupby(line.numbers).sum(), axis=0)
+
+
+def planned_in_table(model: Model, times: Array, step: float) -> Planned:
+    """What the table's rows without a response say of the other predictors at these times."""
+    columns = Columns(model.table[model.table[model.response].isna()])
+    row_times = columns.numbers(time_of(model.spec))
+    nearest = np.searchsorted((times[1:] + times[:-1]) / 2, row_times)
+    is_near = np.abs(times[nearest] - row_times) < step / 2
+    planned: dict[str, dict[float, float | str]] = {}
+    for name in others_of(model.spec):
+        known = is_near & columns.series(name).notna().to_numpy()
+        values = (
+            map(level_label, columns.series(name)[known])
+            if name in model.levels
+            else columns.numbers(name)[known].tolist()
+        )
+        planned[name] = dict(zip(times[nearest[known]].tolist(), values, strict=True))
+    return planned
+
+
+def future_rows(model: Model, times: Array, held: Held, planned: Planned) -> pd.DataFrame:
+    """Rows to predict. The other predictors are as planned, or else as held."""
+    varied = {
+        name: np.array([planned.get(name, {}).get(time, held[name]) for time in times.tolist()])
+        for name in others_of(model.spec)
+    }
+    return held_frame(held, len(times), {time_of(model.spec): times, **varied})

@@ -1,0 +1,92 @@
+"""A forecast, its dates and its back-test in plain words."""
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from ..data.calendar import Period, as_dates
+from ..formatting import cell_value, day, number, percent
+from ..messages import counted, quoted
+from ..model.model import Model
+from ..wording.phrases import Phrases
+from .backtest import Backtest
+from .timeline import Timeline
+
+# By whether the rival repeats a season, and whether the model beats it.
+_AGAINST_RIVAL = {
+    (
+        True,
+        True,
+    ): "In the back-test the forecast missed by {error} on average. "
+    "That is better than repeating the last season, which missed by {rival}.",
+    (
+        True,
+        False,
+    ): "In the back-test the forecast missed by {error} on average. "
+    "That is no better than repeating the last season, which missed by {rival}.",
+    (
+        False,
+        True,
+    ): "In the back-test the forecast missed by {error} on average. "
+    "That is better than repeating the last value, which missed by {rival}.",
+    (
+        False,
+        False,
+    ): "In the back-test the forecast missed by {error} on average. "
+    "That is no better than repeating the last value, which missed by {rival}.",
+}
+_FAR_TOO_FEW = 0.02
+
+
+def period_name(line: Timeline) -> str:
+    """In the singular."""
+    if line.spacing is None:
+        return "step"
+    period = line.spacing.period
+    return period.unit if period.count == 1 else f"{period.count}-{period.unit} period"
+
+
+def time_label(line: Timeline, time: float) -> str:
+    if line.spacing is None:
+        return cell_value(time, 10)
+    if line.spacing.period.months:
+        return str(as_dates(np.array(time)).astype("datetime64[M]"))
+    return day(time if line.spacing.period.days < 1 else float(Period("day").numbers(np.array(time))))
+
+
+def explain_forecast(
+    model: Model, line: Timeline, time: float, predicted: "pd.Series[float]", level: float
+) -> str:
+    values = {"response": quoted(model.response), "time": time_label(line, time), "level": percent(level)}
+    estimate, low, high = (float(predicted[name]) for name in ("estimate", "pred_low", "pred_high"))
+    if np.isnan(estimate):
+        return "The rows do not determine a forecast of {response} for {time}.".format(**values)
+    shown = (Phrases(model).response_value(each, estimate, low, high) for each in (estimate, low, high))
+    values |= dict(zip(("estimate", "low", "high"), shown, strict=True))
+    if np.isnan(low):
+        return "The forecast of {response} for {time} is {estimate}.".format(**values)
+    return "The forecast of {response} for {time} is {estimate} ({level} band {low} to {high}).".format(
+        **values
+    )
+
+
+def describe_timeline(line: Timeline) -> str:
+    period, first, last = period_name(line), time_label(line, line.times[0]), time_label(line, line.times[-1])
+    said = [f"The history has {counted(line.periods, period)}, from {first} to {last}."]
+    if line.gaps:
+        said.append(f"The fit skips {counted(line.gaps, period)} with no row.")
+    return " ".join(said)
+
+
+def explain_backtest(tested: Backtest, level: float) -> list[str]:
+    against = _AGAINST_RIVAL[tested.seasonal, tested.error < tested.rival_error]
+    band = f"The {percent(level)} band held {tested.held:,} of {counted(len(tested.rows), 'later value')}."
+    if band_is_too_narrow(tested, level):
+        band += " That is too few, so expect larger misses than the band shows."
+    return [against.format(error=number(tested.error, 3), rival=number(tested.rival_error, 3)), band]
+
+
+def band_is_too_narrow(tested: Backtest, level: float) -> bool:
+    """Clearly, and by enough to matter."""
+    count = len(tested.rows)
+    return bool(special.bdtr(tested.held, count, level) < _FAR_TOO_FEW and tested.held / count < level - 0.05)

@@ -1,0 +1,122 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from core import FitlineError, Log, Season, fit
+from core.forecast import outlook, terms
+from core.forecast.backtest import backtest
+from core.forecast.timeline import timeline_of
+from core.forecast.wording import band_is_too_narrow
+from core.model.dates import in_periods
+from core.specs.spec import Spec
+from core.wording import explain_coefficients
+from tests.time.tables import BAND, MONTHLY, R, days, table_of
+
+TERMS = ["date", Season("date", "month")]
+SHUFFLED = MONTHLY.sample(frac=1, random_state=0)
+
+
+@pytest.mark.parametrize(("trend", "response"), [("straight", "y"), ("growing", Log("y"))])
+def test_a_forecast_with_gaps_equals_r(trend, response):
+    model = fit(SHUFFLED, response, TERMS)
+    line = outlook.timeline(model)
+    future = outlook.future_rows(model, line.following(6), {"date": 0.0}, {})
+    assert_allclose(model.predict(future)[BAND], R["forecast"][trend], rtol=1e-8)
+    assert (line.gaps, line.seasons.keys(), line.season_length) == (3, {"month"}, 12)
+
+
+def test_the_back_test_equals_r():
+    model = fit(SHUFFLED, "y", TERMS)
+    tested = backtest(model, outlook.timeline(model), 6, 0.95, origins=3)
+    assert_allclose(
+        [tested.error, tested.rival_error, tested.held / 18], R["forecast"]["backtest"], rtol=1e-8
+    )
+
+
+def test_a_right_model_s_band_holds_and_a_random_walk_s_does_not():
+    random, dates, held, flagged = (
+        np.random.default_rng(0),
+        pd.date_range("2010", periods=96, freq="MS"),
+        [],
+        [],
+    )
+    for _ in range(15):
+        noise = random.normal(size=96)
+        for y, record in ((noise + np.arange(96), held), (noise.cumsum(), flagged)):
+            model = fit(pd.DataFrame({"date": dates, "y": y}), "y", TERMS)
+            tested = backtest(model, outlook.timeline(model), 12, 0.95)
+            record.append((tested.held / len(tested.rows), band_is_too_narrow(tested, 0.95)))
+    assert np.mean(held, axis=0) == pytest.approx([0.95, 0], abs=0.07)
+    assert np.mean(flagged, axis=0)[1] > 0.4
+
+
+def test_the_slope_is_told_per_year_and_the_season_by_its_high_and_low():
+    model = fit(MONTHLY, "y", TERMS)
+    assert_allclose(table_of(model), R["forecast"]["table"], rtol=1e-8)
+    slope = in_periods(model, model.coefficients).iloc[1]
+    assert (slope.term, slope.estimate) == (
+        "date (per year)",
+        pytest.approx(365.25 * R["forecast"]["table"][1][0]),
+    )
+    trend, season = explain_coefficients(model)[:2]
+    assert trend.startswith("One year later")
+    effects = dict(
+        zip(pd.date_range("2000", periods=12, freq="MS").month_name(), [0, *model.estimates[2:]], strict=True)
+    )
+    assert f"{max(effects, key=effects.get)} (rather than its low, {min(effects, key=effects.get)})" in season
+
+
+@pytest.mark.parametrize(
+    ("frequency", "count", "seasons", "length"),
+    [
+        ("h", 24 * 5, ["hour"], 24),
+        ("h", 24 * 30, ["hour", "weekday"], 168),
+        ("B", 60, ["weekday"], 7),
+        ("D", 800, ["weekday", "day_of_year"], 364),
+        ("W", 120, ["day_of_year"], 52),
+        ("MS", 15, [], 1),
+        ("QE", 12, ["quarter"], 4),
+        ("YS", 30, [], 1),
+    ],
+)
+def test_a_pattern_that_repeats_exactly_is_forecast_exactly(frequency, count, seasons, length):
+    dates = pd.date_range("2001-01-01", periods=count + 5, freq=frequency)
+    parts = {"hour": dates.hour**2, "weekday": dates.day_of_week**2, "quarter": dates.quarter**2}
+    parts["day_of_year"] = np.sin(4 * np.pi * days(dates) / 365.25)
+    y = 0.01 * days(dates) + sum(np.asarray(parts[by]) for by in seasons)
+    line = timeline_of("date", days(dates[:count]), dates=True)
+    assert (list(line.seasons), line.season_length) == (seasons, length)
+    model = fit(
+        pd.DataFrame({"date": dates, "y": y})[:count], "y", ["date", *(Season("date", by) for by in seasons)]
+    )
+    assert_allclose(model.predict(pd.DataFrame({"date": line.following(5)})).estimate, y[count:], rtol=1e-9)
+
+
+def test_a_weekday_with_no_row_gets_a_reason_and_no_number():
+    frame = pd.DataFrame({"date": pd.date_range("2024-01-01", periods=30, freq="B"), "y": np.arange(30) % 7})
+    model = fit(frame, "y", [Season("date", "weekday")])
+    saturday = model.predict(pd.DataFrame({"date": ["2024-01-06"]})).iloc[0]
+    assert np.isnan(saturday.estimate)
+    assert "same weekday" in saturday.note
+
+
+def test_rows_without_a_response_give_future_values():
+    frame = MONTHLY.assign(price=np.arange(len(MONTHLY)) % 5.0)
+    frame.loc[len(frame)] = [pd.Timestamp("2021-02-01"), np.nan, 9.0]
+    model = fit(frame, "y", [*TERMS, "price"])
+    line = outlook.timeline(model)
+    planned = outlook.planned_in_table(model, line.following(3), line.step)
+    assert outlook.future_rows(
+        model, line.following(3), {"date": 0, "price": 2.0}, planned
+    ).price.tolist() == [2, 9, 2]
+
+
+def test_each_control_changes_only_its_own_part():
+    spec = Spec("y", (*TERMS, "price"))
+    assert terms.with_trend(terms.with_trend(spec, "none"), "straight") == spec
+    assert terms.with_seasons(terms.with_seasons(spec, ()), ["month"]) == spec
+    assert terms.with_trend(spec, "growing") == Spec(Log("y"), spec.terms)
+    assert terms.with_time(spec, "year", ()).terms == ("year", "price")
+    with pytest.raises(FitlineError, match="needs a trend or a season"):
+        terms.with_trend(terms.with_seasons(spec, ()), "none")
