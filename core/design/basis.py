@@ -1,59 +1,21 @@
 """Well-conditioned stand-ins for the powers of a variable, and the way back to plain powers."""
 
 import operator
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from itertools import accumulate, product
-from typing import Any, Literal, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from ..arrays import Array
 from ..specs.terms import Part, Poly, Season, Spline, Variable, power_name, variable_of
+from .pieces import Basis, Piece, Style
 from .rows import Rows
 from .seasons import season_basis
 from .splines import spline_basis
 
-# "centred": x - centre, or Chebyshev polynomials T₁..T_d. These mix in a constant, so the model must
-#     hold the term without this variable.
-# "anchored": x·T₀..x·T_(d-1), which span just x..x^d.
-# "plain": x..x^d themselves, for a penalty, which acts on exactly those columns.
-Style = Literal["centred", "anchored", "plain"]
 T = TypeVar("T")
-
-
-class Piece(Protocol):
-    """A function of one variable that the user sees a coefficient for. It is a hashable value."""
-
-    @property
-    def variable(self) -> Variable: ...
-    @property
-    def name(self) -> str: ...
-    def of(self, x: Any) -> Any: ...
-
-
-class Basis(Protocol):
-    """The columns that one variable gives a term. `x` is any kind of number: see columns.py."""
-
-    @property
-    def variable(self) -> Variable: ...
-    @property
-    def degree(self) -> int:
-        """The number of columns."""
-
-    @property
-    def centre(self) -> float: ...
-    @property
-    def half_range(self) -> float: ...
-
-    def pieces(self) -> Sequence[Piece]:
-        """The user's columns."""
-
-    def values(self, x: Any, style: Style) -> list[Any]:
-        """The solver's columns."""
-
-    def expansions(self, style: Style) -> Sequence[Mapping[Piece | None, Decimal]]:
-        """Each of `values` as multiples of the pieces and of 1 (None), in many digits, as sums cancel."""
 
 
 class Power(NamedTuple):

@@ -10,8 +10,9 @@ from itertools import product
 from typing import Any, NamedTuple, Protocol
 
 from ..specs.terms import Term, Variable, parts_of, variable_of
-from .basis import Basis, Piece, Power, Powers, Style, first_fastest
+from .basis import Power, Powers, first_fastest
 from .coding import Code, Coding, Levels
+from .pieces import Basis, Piece, Style
 
 
 class Source(Levels, Protocol):

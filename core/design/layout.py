@@ -20,10 +20,11 @@ from ..specs.families import Family
 from ..specs.methods import Method
 from ..specs.spec import Spec, family_of, method_of
 from ..specs.terms import Factor, Part, Term, Variable, column_of, parts_of, variable_of
-from .basis import Basis, Piece, Powers, Style, basis_of, first_fastest, sample_medians
+from .basis import Powers, basis_of, first_fastest, sample_medians
 from .coding import Code, coding_of
 from .columns import Column, EncodedTerm, Source
 from .magnitudes import Magnitudes
+from .pieces import Basis, Piece, Style
 from .rows import Rows, level_label
 from .seasons import SeasonBasis
 

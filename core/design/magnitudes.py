@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ..messages import FitlineError, quoted
 from ..specs.terms import Term
-from .basis import Basis, Style
+from .pieces import Basis, Style
 from .rows import LARGEST, Rows
 
 _COLUMN_LIMIT = 140  # a column is squared and summed

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,10 +12,8 @@ from ..data.calendar import DAYS_IN, as_dates
 from ..messages import FitlineError, quoted
 from ..specs.terms import Season
 from .functions import FUNCTIONS, applied
+from .pieces import Piece, Style
 from .rows import Rows
-
-if TYPE_CHECKING:
-    from .basis import Piece, Style
 
 _MONTHS = "January February March April May June July August September October November December"
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
@@ -72,18 +70,18 @@ class SeasonBasis(NamedTuple):
     def degree(self) -> int:
         return len(self.pieces())
 
-    def pieces(self) -> "list[Piece]":
+    def pieces(self) -> list[Piece]:
         if self.places:
             return list(self.places[1:])
         return [Wave(self.variable, each, count) for count in range(1, WAVES + 1) for each in ("sin", "cos")]
 
-    def values(self, x: Any, style: "Style") -> list[Any]:
+    def values(self, x: Any, style: Style) -> list[Any]:
         if not self.places:
             return [wave.of(x) for wave in self.pieces()]
         numbers = applied(self.by, x)
         return [applied("equals", numbers, place.number) for place in self.places[1:]]
 
-    def expansions(self, style: "Style") -> "list[Mapping[Piece | None, Decimal]]":
+    def expansions(self, style: Style) -> list[Mapping[Piece | None, Decimal]]:
         return [{piece: Decimal(1)} for piece in self.pieces()]
 
     def round_of_columns(self) -> tuple[list[str], Array]:

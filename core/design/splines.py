@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.interpolate import BSpline
@@ -15,9 +15,7 @@ from ..solvers.doubled import Doubled
 from ..specs.terms import Spline, Variable
 from .cases import quantiles
 from .functions import applied, is_numeric
-
-if TYPE_CHECKING:
-    from .basis import Piece, Style
+from .pieces import Piece, Style
 
 _FACTORIALS = (1, 1, 2, 6)
 
@@ -41,15 +39,15 @@ class NaturalSpline:
     def half_range(self) -> float:
         return self.unit / 2
 
-    def pieces(self) -> "list[Piece]":
+    def pieces(self) -> list[Piece]:
         return [SplineColumn(self, at) for at in range(self.degree)]
 
-    def values(self, x: Any, style: "Style | None" = None) -> list[Any]:
+    def values(self, x: Any, style: Style | None = None) -> list[Any]:
         if not is_numeric(x):
             return [self._spelled(x, cubics) for cubics in self.cubics]
         return list(map(Doubled, self._columns(x.high))) if isinstance(x, Doubled) else self._columns(x)
 
-    def expansions(self, style: "Style") -> "list[Mapping[Piece | None, Decimal]]":
+    def expansions(self, style: Style) -> list[Mapping[Piece | None, Decimal]]:
         return [{piece: Decimal(1)} for piece in self.pieces()]
 
     @cached_property

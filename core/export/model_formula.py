@@ -5,8 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from ..design.basis import Basis
 from ..design.columns import EncodedTerm
+from ..design.pieces import Basis
 from ..model.model import Model
 from ..solvers.triangular import column_norms
 from ..specs.terms import Variable, parts_of, variable_of

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from ..messages import FitlineError
 from ..specs.editing import with_errors, with_logged_response
-from ..specs.spec import Spec
-from ..specs.terms import Log, Season, Term, column_of, parts_of
+from ..specs.spec import Spec, family_of
+from ..specs.terms import Season, Term, column_of, parts_of
 
 
 def time_of(spec: Spec) -> str:
@@ -16,7 +16,7 @@ def time_of(spec: Spec) -> str:
 def trend_of(spec: Spec) -> str:
     if not _trend_terms(spec):
         return "none"
-    return "growing" if isinstance(spec.response, Log) else "straight"
+    return "growing" if family_of(spec).multiplies else "straight"
 
 
 def seasons_of(spec: Spec) -> list[str]:

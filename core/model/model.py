@@ -108,6 +108,11 @@ class Model(Solved):
         return len(self.solution.kept)
 
     @property
+    def frequencies(self) -> Array | None:
+        """How many cases each used row stands for, unless every row is one."""
+        return self.matrix.frequencies()
+
+    @property
     def response(self) -> str:
         """The response's column, before any logarithm."""
         return self.spec.response_column

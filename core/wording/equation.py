@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..formatting import number
+from ..model.dates import in_calendar_units, slope_units
 from ..model.solved import Solved
 
 
@@ -20,12 +21,13 @@ def predicted_amount(solved: Solved) -> str:
 def equation(solved: Solved, most: int = 12) -> str:
     if solved.solution.separated:
         return f"{modelled(solved)} has no finite estimate"
-    pieces = []
+    pieces, units = [], slope_units(solved)
     for column, estimate in zip(solved.design.columns, solved.estimates.tolist(), strict=True):
+        name, estimate = in_calendar_units(column, estimate, units)
         constant = column.is_intercept
         if not np.isnan(estimate) and (estimate or constant or not solved.method.shrinks):
             sign = "−" if estimate < 0 else "+"
-            pieces.append(f"{sign} {number(abs(estimate))}{'' if constant else f' × {column.name}'}")
+            pieces.append(f"{sign} {number(abs(estimate))}{'' if constant else f' × {name}'}")
     if len(pieces) > most:
         pieces[most - 1 :] = [f"+ {len(pieces) - most + 1:,} more terms"]
     sign, _, right = (" ".join(pieces) or "+ 0").partition(" ")

@@ -8,7 +8,8 @@ import pandas as pd
 
 from core.comparison import Comparison
 from core.equivalent import sklearn_equivalent
-from core.formatting import number, p_value
+from core.formatting import near_one, number, p_value
+from core.model.dates import in_periods
 from core.model.model import Model
 from core.reporting import frames
 from core.reporting.model_tables import anova_frame, anova_notes
@@ -59,7 +60,7 @@ def estimate_headings(model: Model, level: float) -> dict[str, str | Entry]:
 
 
 def coefficient_table(model: Model, level: float) -> pd.DataFrame:
-    table, headings = model.coefficients_at(level), estimate_headings(model, level)
+    table, headings = in_periods(model, model.coefficients_at(level)), estimate_headings(model, level)
     if not model.has_tests:
         headings = {name: headings[name] for name in ("term", "estimate")}
     shown = headed(table, headings)
@@ -79,7 +80,7 @@ def coefficient_table(model: Model, level: float) -> pd.DataFrame:
 def key_figures(model: Model) -> list[Figure]:
     summary = model.summary
     figures = [Figure("Method", label)] if (label := model.method_label) and model.spec.group is None else []
-    figures.append(defined(_r_squared(model, summary.centred), f"{summary.r_squared:.3f}"))
+    figures.append(defined(_r_squared(model, summary.centred), near_one(summary.r_squared)))
     if model.has_classes:
         figures.append(defined("log_loss", number(summary.log_loss, 3)))
     elif model.has_sums_of_squares:
@@ -98,9 +99,10 @@ def _r_squared(model: Model, centred: bool = True) -> str:
 
 def rows_used(model: Model) -> Figure:
     summary = model.summary
-    if summary.n < summary.n_offered:
-        return Figure("Rows used", f"{summary.n:,} of {summary.n_offered:,}")
-    return Figure("Rows used", f"{summary.n:,}")
+    rows = f"{model.n:,} of {summary.n_offered:,}" if model.n < summary.n_offered else f"{model.n:,}"
+    if model.frequencies is None:
+        return Figure("Rows used", rows)
+    return Figure("Rows used (cases)", f"{rows} ({number(summary.n)})")
 
 
 def further_figures(model: Model) -> list[Figure]:

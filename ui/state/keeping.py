@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from core.checks import Remedy
 from core.messages import quoted
-from core.specs.editing import with_coding
+from core.specs.editing import with_coding, with_errors
 from core.specs.spec import Spec, family_of
 from core.work.document import Document, Kept
 from core.work.preparing import on_rows_of
@@ -77,7 +77,7 @@ def _can_show(wanted: Spec, spec: Spec) -> bool:
     controls = session().drawn.spec_controls
     if wanted == spec or (session().page == "regularization" and wanted.penalty is not None):
         return True
-    if "errors" in controls and replace(wanted, errors=spec.errors, cluster=spec.cluster) == spec:
+    if "errors" in controls and with_errors(wanted) == with_errors(spec):
         return True
     if "huber" in controls and replace(wanted, method=spec.method) == spec:
         return True
