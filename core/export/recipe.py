@@ -47,7 +47,7 @@ class Recipe:
         }
         spelled = {column: syntax.name(name) for column, name in self._factors.items()}
         self._terms = formula_terms(model, names, spelled)
-        spec, counts = model.spec, model.matrix.frequencies()
+        spec, counts = model.spec, model.frequencies
         self._repeats = counts is not None and not (counts % 1).any() and counts.sum() <= _MOST_CASES
         self._counts_as_weights = counts is not None and not self._repeats
         # The script's column of precision weights.

@@ -27,7 +27,7 @@ def history(model: Model, line: Timeline) -> pd.DataFrame:
     table = pd.DataFrame(
         {"time": line.times, "observed": model.observed(order), "fitted": model.predicted(order)}
     )
-    counts = np.ones(model.n) if (given := model.matrix.frequencies()) is None else given[order]
+    counts = np.ones(model.n) if (given := model.frequencies) is None else given[order]
     totals = table.mul(counts, axis=0).groupby(line.numbers).sum()
     return totals.div(pd.Series(counts).groupby(line.numbers).sum(), axis=0)
 

@@ -17,7 +17,7 @@ from .method_maths import firth
 
 
 def training_ranking(model: Model) -> Ranking:
-    return rank(model.predicted(), model.observed())
+    return rank(model.predicted(), model.observed(), model.frequencies)
 
 
 def confusion_matrix(model: Model, confusion: Confusion) -> None:
@@ -61,7 +61,7 @@ def performance(model: Model, threshold: float) -> None:
 
 
 def _held_out_ranking(model: Model) -> Ranking:
-    return rank(cached(cross_validate, model).predictions.to_numpy(), model.observed())
+    return rank(cached(cross_validate, model).predictions.to_numpy(), model.observed(), model.frequencies)
 
 
 def probabilities(model: Model) -> None:
