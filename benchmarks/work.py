@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
-from core import Interaction, Log, fit, read_table
+from core import Interaction, Log, fit, read_table, regression_table
 from core.checks import run_checks
 from core.comparison import compare
 from core.data.columns import column_profile, correlations
@@ -18,7 +18,8 @@ from core.suggestion import suggest
 from core.work.archive import open_work, save
 from core.work.document import document_of
 from core.work.tables import File, Table
-from ui.render.report import Report
+from ui.render.documents import html_file
+from ui.render.report import Report, Reported
 
 from .harness import Line, case, race
 from .tables import MILLION, numbers, predictors, with_factor
@@ -45,6 +46,12 @@ def jobs(rows: int) -> dict[str, Callable[[], object]]:
     }
     work = document_of(Table(data, source=File("table.csv", source)))
     model, saved = fit(frame, "y", names), save(work)
+
+    def report() -> str:
+        entries = (Reported("Model", data, fit(frame, "y", names), work.selection),)
+        made = Report(entries, entries, regression_table({"Model": entries[0].model}))
+        return html_file(made.title, list(made.parts()))
+
     return {
         "import": lambda: read_table(source),
         "Data page": lambda: (roles_in(frame), column_profile(frame), correlations(frame, names[:8])),
@@ -53,7 +60,7 @@ def jobs(rows: int) -> dict[str, Callable[[], object]]:
         "compare three models": lambda: compare(frame, specs),
         "suggest a model": lambda: suggest(frame, specs["plain"]),
         "predict every row, as CSV": lambda: to_csv(model.predict(frame), index=True),
-        "report": lambda: Report("Model", data, fit(frame, "y", names), 0.95).html(),
+        "report": report,
         "workbook": lambda: workbook(model, ()),
         "save": lambda: save(work),
         "open": lambda: open_work(saved),

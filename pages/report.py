@@ -68,8 +68,8 @@ def render() -> None:
             show.caption("The scripts apply your filters, so data.csv can hold rows that you left out.")
     show.tabs(
         Tab("the_report", "The report", lambda: _preview(report)),
-        Tab("python", "Python", lambda: st.code(script(python_script), "python")),
-        Tab("r", "R", lambda: st.code(script(r_script), "r")),
+        Tab("python", "Python", lambda: _code(script(python_script), "python")),
+        Tab("r", "R", lambda: _code(script(r_script), "r")),
         Tab("next_month_s_file", "Next month's file", _carry_over),
     )
 
@@ -132,6 +132,10 @@ def _preview(report: Report) -> None:
 
 def _parts(report: Report) -> list[Part]:
     return list(report.parts())
+
+
+def _code(script: str, language: str) -> None:
+    st.code(script, language)
 
 
 def _carry_over() -> None:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from core.characters import text_width
 
-from .labels import EXPORT_WIDTH
+from .labels import EXPORT_WIDTH, literal
 from .plot import Chart
-from .vega import literal, spec_of, tables_of
+from .vega import spec_of, tables_of
 
 _MOST_LINES = 6
 

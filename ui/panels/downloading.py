@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -100,8 +101,8 @@ def _chart(drawn: Chart) -> bool:
     return is_adjusting
 
 
-def _preview(_key: str, chart: Chart, look: Look) -> bytes:
-    return images.png(chart, look)
+def _preview(_key: str, **drawing: Any) -> bytes:
+    return images.png(**drawing)
 
 
 def _adjusted(chart: Chart) -> tuple[Chart, Look]:
