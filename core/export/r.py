@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from ..data.formulas.spelling import literal
+from ..data.formulas.spelling import is_r_name, literal
 from ..design.splines import NaturalSpline
 from ..formatting import exact
 from ..model.model import Model
@@ -14,11 +14,9 @@ from .data import Source
 from .recipe import Fitting, Recipe
 from .syntax import Syntax, comma_separated, summed
 
-_KEYWORDS = re.compile(r"if|else|repeat|while|function|for|next|break|in|TRUE|FALSE|NULL|Inf|NaN|NA|NA_\w+_")
-
 
 def _name(name: str) -> str:
-    if re.fullmatch(r"[A-Za-z][A-Za-z0-9._]*", name) and not _KEYWORDS.fullmatch(name):
+    if is_r_name(name):
         return name
     return "`" + re.sub(r"[\\`]", r"\\\g<0>", name) + "`"
 

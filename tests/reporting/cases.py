@@ -4,7 +4,7 @@ import json
 from functools import cache
 from pathlib import Path
 
-from core import Interaction, Log, Poly, fit
+from core import Interaction, Log, Poly, Spline, fit
 from tests.models.tables import bundled
 
 R = json.loads(Path(__file__).with_name("r_reference.json").read_text())
@@ -17,6 +17,10 @@ _CURVED = [
     Interaction("ShelveLoc", Poly("Price", 2)),
     *(Interaction("Price", Log("Income")), Interaction("Price", "Advertising")),
 ]
+_SPLINE = [
+    *("ShelveLoc", Spline("Price", 3), "Advertising", "City", Log("Income")),
+    *(Interaction("ShelveLoc", Spline("Price", 3)), Interaction(Spline("Price", 3), "Advertising")),
+]
 CASES = {
     "plain": ("Sales", TERMS, {}),
     "HC3": ("Sales", TERMS, {"errors": "HC3"}),
@@ -28,6 +32,7 @@ CASES = {
     "logistic_HC1": ("High", TERMS, {"family": "binomial", "errors": "HC1"}),
     "newey_west": ("Sales", TERMS, {"errors": "HAC"}),
     "frequencies": ("Sales", TERMS, {"frequencies": "Repeats"}),
+    "spline": ("Sales", _SPLINE, {}),
     "rates": ("Units", TERMS, {"family": "poisson", "exposure": "Education"}),
     "negative_binomial": ("Units", TERMS, {"family": "negative_binomial", "exposure": "Education"}),
     "firth": ("High", TERMS, {"family": "binomial", "method": "firth"}),

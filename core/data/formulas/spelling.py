@@ -19,6 +19,14 @@ _ARITHMETIC = ("+", "-", "*", "/", "negative")
 # R and numpy give infinity where Fitline gives missing.
 _CAN_BE_INFINITE = ("/", "^", "log", "ln", "log10", "log2", "exp")
 _MOST_COMMENT = 200
+_R_KEYWORDS = re.compile(
+    r"if|else|repeat|while|function|for|next|break|in|TRUE|FALSE|NULL|Inf|NaN|NA|NA_\w+_"
+)
+
+
+def is_r_name(name: str) -> bool:
+    """Whether R takes it without quotation marks."""
+    return bool(re.fullmatch(r"[A-Za-z][A-Za-z0-9._]*", name)) and not _R_KEYWORDS.fullmatch(name)
 
 
 def literal(text: str, *, ascii_only: bool = False) -> str:
@@ -61,7 +69,9 @@ class Speller:
         return literal(value, ascii_only=self.language == "r")
 
     def column(self, name: str) -> str:
-        return f"data[[{self.text(name)}]]" if self.language == "r" else f"data[{self.text(name)}]"
+        if self.language == "python":
+            return f"data[{self.text(name)}]"
+        return f"data${name}" if is_r_name(name) else f"data[[{self.text(name)}]]"
 
     def vector(self, values: Iterable[str | float]) -> str:
         items = ", ".join(self.text(each) if isinstance(each, str) else exact(each) for each in values)
@@ -73,11 +83,6 @@ class Speller:
         if self.language == "python":
             return f"{self.column(name)} = {value}"
         return f"{self.column(name)} <- {f'as.numeric({value})' if _is_test(tree) else value}"
-
-    def keep(self, test: Node) -> str:
-        if self.language == "r":
-            return f"data <- data[as.logical({self.expression(test)}), , drop = FALSE]"
-        return f"data = data[{self.expression(test)} == 1]"
 
     def expression(self, node: Node, dated: bool = False) -> str:
         if isinstance(node, Number):

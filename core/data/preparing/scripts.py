@@ -12,7 +12,8 @@ import pandas as pd
 
 from ..dataset import Dataset
 from ..formulas.spelling import Language, Speller
-from ..formulas.tree import Name, Node, call, columns_in
+from ..formulas.tree import Name, Node, Number, call, columns_in
+from ..formulas.values import days_of
 from ..selection import Between, Contains, Filter, KeepLevels, NotMissing
 from .codebook import Codebook
 from .replay import edits_as_formula, kind_of, prepared, shaped, with_columns
@@ -41,36 +42,40 @@ def preparation_script(
     return Script(reads, (*writer.speller.helpers(), *writer.lines))
 
 
-def filter_as_formula(condition: Filter, kind: Kind) -> Node:
-    """A test that is never missing."""
-    own = Name(condition.column)
-    present = call("not", call("ismissing", own))
-    if isinstance(condition, NotMissing):
-        return present
+def _filter_line(say: Speller, condition: Filter, kind: Kind) -> str:
+    """In each language's own words. A missing value passes only a test that leaves something out."""
+    own, in_r = say.column(condition.column), say.language == "r"
+    test = f"!is.na({own})" if in_r else f"{own}.notna()"
     if isinstance(condition, Between):
+        bounds = ((">=", condition.low), ("<=", condition.high))
         tests = [
-            call(sign, own, _bound(bound, kind, last=sign == "<="))
-            for sign, bound in ((">=", condition.low), ("<=", condition.high))
+            f"{own} {sign} {say.expression(_bound(bound, kind, last=sign == '<='))}"
+            for sign, bound in bounds
             if bound is not None
         ]
-        if not tests:
-            return present
-        return call("ifmissing", call("and", *tests) if len(tests) > 1 else tests[0], 0)
-    if isinstance(condition, Contains):
-        test, wanted = call("contains", own, condition.text), condition.wanted
-    else:
-        levels: list[float] | list[str] = list(condition.levels)
-        if kind == "number":
-            levels = pd.to_numeric(pd.Series(levels), errors="coerce").dropna().tolist()
-        options = [call("date", level) for level in levels] if kind == "date" else levels
-        test, wanted = call("oneof", own, *options), isinstance(condition, KeepLevels)
-    found = call("ifmissing", test, 0)
-    return found if wanted else call("not", found)
+        test = " & ".join(each if in_r or len(tests) == 1 else f"({each})" for each in tests) or test
+    elif isinstance(condition, Contains):
+        found = call("ifmissing", call("contains", Name(condition.column), condition.text), 0)
+        test = f"{say.expression(found)} == {int(condition.wanted)}"
+    elif not isinstance(condition, NotMissing):
+        levels = say.vector(_levels(condition.levels, kind))
+        test = f"{own} %in% {levels}" if in_r else f"{own}.isin({levels})"
+        if not isinstance(condition, KeepLevels):
+            test = f"!{test}" if in_r else f"~{test}"
+    return f"data <- data[which({test}), , drop = FALSE]" if in_r else f"data = data[{test}]"
 
 
-def _bound(bound: float | str, kind: Kind, *, last: bool) -> Node | float:
+def _levels(levels: tuple[str, ...], kind: Kind) -> list[float] | list[str]:
+    if kind == "number":
+        return list(pd.to_numeric(pd.Series(levels), errors="coerce").dropna())
+    if kind == "date":
+        return list(days_of(pd.to_datetime(pd.Series(levels), errors="coerce", format="ISO8601").dropna()))
+    return list(levels)
+
+
+def _bound(bound: float | str, kind: Kind, *, last: bool) -> Node:
     if kind != "date":
-        return float(bound)
+        return Number(float(bound))
     return call("date", str(pd.Period(str(bound)).end_time.floor("ms") if last else bound))
 
 
@@ -105,9 +110,7 @@ class _Writer:
         frame = with_columns(base, preparation.columns).frame
         for condition in filters:
             self.lines.append(self.speller.comment(f"Keep the rows where {condition}."))
-            self.lines.append(
-                self.speller.keep(filter_as_formula(condition, kind_of(frame[condition.column])))
-            )
+            self.lines.append(_filter_line(self.speller, condition, kind_of(frame[condition.column])))
         if excluded:
             rows, whole = ", ".join(map(str, excluded)), ", ".join(f"{row}L" for row in excluded)
             self.lines.append(
