@@ -53,15 +53,15 @@ def render() -> None:
         land = cached(landscape, model, standardised)
         limit = land.stable_rate
         reset_on_change((response, names, standardised, method), "rate")
-        with stepper:
-            at = int(slider("step", "Step", 0, STEPS, 4, step=1, playable=True))
         with rates:
             usual = limit * (0.1 if standardised or batch else 0.2) / (len(names) if batch == 1 else 1)
             rate = slider(
                 "rate", "Learning rate", limit / 1000, 3 * limit, round_to(usual, usual / 10), log=True
             )
         path = cached(Landscape.path, land, rate, batch)
-        losses, at = land.loss(path), min(at, len(path) - 1)
+        losses, last = land.loss(path), len(path) - 1  # a path that diverges ends early
+        with stepper:
+            at = min(int(slider("step", "Step", 0, last, 4, step=1, playable=True)), last)
         _verdict(land, land.outcome(path, rate, batch), at, standardised)
 
     figures = (

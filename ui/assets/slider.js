@@ -1,11 +1,10 @@
-// Reports while it is dragged. One value is in flight at a time, and Python acknowledges it only after
-// the charts: sending every event would starve the page. Typed text is read in Python, never here.
+// Reports while it is dragged, through courier.js. Typed text is read in Python, never here.
 const STOPS = 400;
-const GIVE_UP_MS = 8000;
 const FRAME_MS = 45;
 const PAUSE_MS = 700;
 const DAY_MS = 864e5;
 const SHORT_DIGITS = 9;
+const PRESSES = ["pointerdown", "click"];
 
 export default function ({ parentElement: root, data, setStateValue }) {
   const slider = (root.slider ??= build(root));
@@ -16,9 +15,13 @@ function build(root) {
   const [label, box, range, player] = ["label", ".typed", ".range", ".player"].map((s) => root.querySelector(s));
   const play = player.querySelector(".play");
   const message = root.querySelector(".message");
-  let data, report, value, sent, inFlight, timer, dragging, playing;
-  let gesture, movedAt, restTimer, owesRest;
+  let data, report, value, sent, dragging, playing;
+  let gesture, movedAt, restTimer, playTimer, owesRest;
   let unsentText, textInFlight, typedValue, editing;
+  const courier = courierFor(range, (wasLost) => {
+    if (wasLost && !textInFlight) sent = undefined;
+    send();
+  });
 
   const clamp = (x) => Math.min(Math.max(x, data.low), data.high);
   const tidy = (x, digits) => Number(x.toPrecision(digits));
@@ -46,18 +49,10 @@ function build(root) {
   }
 
   function send() {
-    if (inFlight || (value === sent && unsentText === undefined)) return;
-    sent = value;
-    textInFlight = unsentText !== undefined;
-    ask(textInFlight ? { typed: unsentText } : { value, gesture });
-    unsentText = undefined;
-  }
-
-  function ask(move) {
-    inFlight = Math.random();
-    report({ ...move, ticket: inFlight });
-    clearTimeout(timer);
-    timer = setTimeout(() => ((inFlight = null), send()), GIVE_UP_MS);
+    if (value === sent && unsentText === undefined) return;
+    const isText = unsentText !== undefined;
+    if (!courier.send(report, isText ? { typed: unsentText } : { value, gesture })) return;
+    [sent, textInFlight, unsentText] = [value, isText, undefined];
   }
 
   // Work that would slow a drag, such as the checks, is done in one more run when it is over.
@@ -65,9 +60,8 @@ function build(root) {
     clearTimeout(restTimer);
     restTimer = setTimeout(() => {
       if (!owesRest || dragging || playing || !range.isConnected) return;
-      if (inFlight || value !== sent) return rest(FRAME_MS);
+      if (value !== sent || !courier.send(report, { rest: true })) return rest(FRAME_MS);
       owesRest = textInFlight = false;
-      ask({ rest: true });
     }, delay);
   }
 
@@ -88,9 +82,21 @@ function build(root) {
   function advance() {
     playing &&= value < data.high && range.isConnected;
     // Slow at first, where the steps are large.
-    if (playing && !inFlight) set(value + data.step * (1 + Math.floor(value / 60)));
-    if (playing) setTimeout(advance, value < 12 ? 6 * FRAME_MS : FRAME_MS);
-    else show(false);
+    if (playing && value === sent && !courier.isInFlight()) set(value + data.step * (1 + Math.floor(value / 60)));
+    if (playing) playTimer = setTimeout(advance, value < 12 ? 6 * FRAME_MS : FRAME_MS);
+    else pause();
+  }
+
+  function pause() {
+    playing = false;
+    clearTimeout(playTimer);
+    for (const type of PRESSES) removeEventListener(type, pauseForButton, true);
+    show(false);
+  }
+
+  // Reset, Undo, a prompt or a link sets the scene, and Play would run on over it.
+  function pauseForButton(event) {
+    if (event.target.closest?.("a, button:not([role=tab])")) pause();
   }
 
   range.oninput = () => {
@@ -111,8 +117,10 @@ function build(root) {
   player.querySelector(".forward").onclick = () => ((playing = false), set(value + data.step));
   play.onclick = () => {
     playing = !playing;
+    clearTimeout(playTimer);
     gesture = Math.random();
     if (playing && value >= data.high) set(data.low);
+    if (playing) for (const type of PRESSES) addEventListener(type, pauseForButton, true);
     advance();
   };
 
@@ -122,17 +130,16 @@ function build(root) {
     [data, report] = [next, nextReport];
     if (restyled) style();
 
-    const answered = Boolean(inFlight) && data.ticket === inFlight;
-    if (answered) inFlight = null;
-    if (inFlight) return;
-    if (answered && (value !== sent || unsentText !== undefined)) return send();
+    const answered = courier.isAnsweredBy(data.ticket);
+    if (courier.isInFlight()) return;
+    if (value !== sent || unsentText !== undefined) return send();
     if (dragging) return;
     const read = answered && textInFlight;
     const moved = data.value !== value;
     value = sent = data.value;
     if (read) typedValue = value;
     if (read || moved) message.textContent = read ? data.message : "";
-    if (read || moved || restyled) show(read || moved || !data.log);
+    if (read || moved || restyled) show(true);
   }
 
   function style() {

@@ -95,7 +95,10 @@ def slider(
 
     def draw() -> None:
         component = st.components.v2.component(
-            "fitline_slider", html=asset("slider.html"), css=asset("slider.css"), js=asset("slider.js")
+            "fitline_slider",
+            html=asset("slider.html"),
+            css=asset("slider.css"),
+            js=asset("courier.js") + asset("slider.js"),
         )
         component(key=widget, data=data, on_move_change=moved)
 

@@ -1,0 +1,50 @@
+// Carries the moves of a control that acts while it is dragged. It is put before that control's script.
+// The whole page has one move in flight at a time, and Python acknowledges it only after the charts. Sending
+// every event would starve the page, and a second run would discard the first one's unsent acknowledgement.
+const GIVE_UP_MS = 8000;
+const WATCH_MS = 100;
+
+// `retry(wasLost)` is called when a control that had to wait, or that got no answer, should send again.
+function courierFor(element, retry) {
+  const page = (window.fitlineCourier ??= { isBusy: false, waiting: new Set() });
+  let ticket, watch;
+
+  function release() {
+    clearInterval(watch);
+    ticket = null;
+    page.isBusy = false;
+    const waiting = [...page.waiting];
+    page.waiting.clear();
+    for (const each of waiting) each(false);
+  }
+
+  return {
+    isInFlight: () => Boolean(ticket),
+
+    // Whether the move was sent.
+    send(report, move) {
+      if (page.isBusy) {
+        if (!ticket) page.waiting.add(retry);
+        return false;
+      }
+      if (!element.isConnected) return false;
+      const due = performance.now() + GIVE_UP_MS;
+      page.isBusy = true;
+      ticket = Math.random();
+      report({ ...move, ticket });
+      watch = setInterval(() => {
+        if (element.isConnected && performance.now() < due) return;
+        release();
+        retry(true);
+      }, WATCH_MS);
+      return true;
+    },
+
+    // Whether this is the answer to the move in flight.
+    isAnsweredBy(heard) {
+      if (!ticket || heard !== ticket) return false;
+      release();
+      return true;
+    },
+  };
+}
