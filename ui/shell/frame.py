@@ -20,7 +20,7 @@ from ..widgets.slider import sliders_last
 from . import introduction, notices, sidebar, toolbar
 
 GROUPS: dict[str, Sequence[Page]] = {}
-_STYLES = ["app.css", "content.css", "layout.css"]
+_STYLES = ["app.css", "content.css", "layout.css", "access.css"]
 
 
 def run(home: Page, groups: Mapping[str, Sequence[Page]]) -> None:
@@ -54,6 +54,7 @@ def run(home: Page, groups: Mapping[str, Sequence[Page]]) -> None:
         with st.container(key="driver"):
             live.driver()
             st.components.v2.component("fitline_keys", js=markup.asset("keys.js"))(key="keys")
+            st.components.v2.component("fitline_access", js=markup.asset("access.js"))(key="access")
         sidebar.draw(home, groups)
     current.run()
 
