@@ -171,7 +171,7 @@ def _one_predictor(model: Model, threshold: float) -> Chart:
     sample, sigmoid, (name,) = drawn_rows(model), cached(sigmoid_of, model), model.spec.predictors
     reset_on_change((model.spec.columns, model.event), "slope", "height")
     best = sigmoid.best
-    line = guess.guess_line(best, sigmoid.reach, Line(best.slope / 3, best.height / 3, best.anchor))
+    line = guess.guess_line(sigmoid, Line(best.slope / 3, best.height / 3, best.anchor))
     guess.snap_button(best)
     show.figures(Figure("Your log loss", number(cached(Sigmoid.log_loss, sigmoid, line), 3), palette.GUESS))
     x = sample.axis(name)

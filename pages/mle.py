@@ -35,7 +35,7 @@ def render() -> None:
 
     top, controls, main, side = stage.stage()
     with controls:
-        line = guess.guess_line(sums.best, sums.reach, sums.through_means(0.7 * sums.best.slope))
+        line = guess.guess_line(sums, sums.through_means(0.7 * sums.best.slope))
         start = round_to(1.3 * best_sigma, best_sigma / 20)
         sigma = slider(
             "sigma", "Your σ", best_sigma / 5, 5 * best_sigma, start, log=True, colour=palette.GUESS

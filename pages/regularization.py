@@ -58,7 +58,7 @@ def render() -> None:
     top, controls, main, side = stage.stage()
     with controls:
         alpha_place = st.container()
-        _mix_slider(draft)
+        geometry.mix_slider(builder.penalty_part(draft, "mix", "l1_ratio"))
         hint = "Penalise each predictor per SD, so that units do not matter. Results stay in your units."
         switch(builder.penalty_part(draft, "standardise", "standardize"), "Standardise", help=hint)
     path = validated_path(data, draft.spec, show.progress("Cross-validating 100 alphas"))
@@ -91,16 +91,16 @@ def render() -> None:
         show.chart(penalties.at_alpha(cached(penalties.validation_curve, path), alpha))
     stage.notes(model)
 
-    def sliders() -> None:
-        _alpha_slider(draft, path)
-        _mix_slider(draft)
-
     model_tabs(
         model,
         pickers.level_in_force(),
         lambda: _maths(model, path),
         Tab("coefficients", "Coefficients", lambda: _coefficients(data, model)),
-        Tab("circle_and_diamond", "Circle and diamond", lambda: geometry.geometry(data, model, sliders)),
+        Tab(
+            "circle_and_diamond",
+            "Circle and diamond",
+            lambda: geometry.geometry(data, model, draft, lambda: _alpha_slider(draft, path)),
+        ),
     )
 
 
@@ -110,11 +110,6 @@ def _penalty(spec: Spec) -> Penalty:
 
 def _tuned(spec: Spec, rule: Tuning) -> Spec:
     return replace(spec, penalty=replace(_penalty(spec), tuned=rule))
-
-
-def _mix_slider(draft: Draft) -> None:
-    part, hint = builder.penalty_part(draft, "mix", "l1_ratio"), "l1_ratio: between them is the elastic net."
-    slider(part, "Ridge 0 … lasso 1", 0, 1, 1, step=0.05, help=hint)
 
 
 def _alpha_slider(draft: Draft, path: PenaltyPath) -> float:

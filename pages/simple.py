@@ -3,6 +3,7 @@
 import numpy as np
 import streamlit as st
 
+from core.data.moving import MOVED
 from core.formatting import number
 from core.lessons.line import line_sums
 from core.model.curves import fitted_curve, held_frame
@@ -11,7 +12,7 @@ from core.specs.editing import with_method
 from ui.charts import lines, palette
 from ui.charts.fits import curve_layers, effect_chart, jitter
 from ui.charts.plot import Chart, Layer, axis_over, level_line, marker
-from ui.panels.lessons import guess, outlier
+from ui.panels.lessons import guess, moved_point, outlier
 from ui.panels.lessons import line as line_lessons
 from ui.panels.model import effects, method_maths, stage
 from ui.panels.model.tabs import model_tabs
@@ -19,7 +20,7 @@ from ui.render import show
 from ui.render.markup import Figure, defined
 from ui.render.show import Tab
 from ui.state.cache import cached
-from ui.state.data import current_data
+from ui.state.data import DRAG_MODE, current_data
 from ui.state.models import drawn_rows, fitted
 from ui.state.page import Page, Prompt
 from ui.state.session import document
@@ -28,7 +29,7 @@ from ui.state.slots import reset_on_change
 from ui.widgets import pickers
 from ui.widgets.controls import segments, switch
 
-_MODES = {"fit": "The fit", "guess_the_line": "Guess the line", "drag_a_point": "Drag a point"}
+_MODES = {"fit": "The fit", "guess_the_line": "Guess the line", DRAG_MODE: "Drag a point"}
 
 
 def render() -> None:
@@ -36,35 +37,34 @@ def render() -> None:
         draft = pickers.numeric_pair()
         modes = st.container(width="content")
         level = pickers.inference_menu(draft, method="huber")
+    response, (predictor,) = draft.spec.response_column, draft.spec.predictors
+    reset_on_change((response, predictor), "slope", "height", MOVED)
     model = fitted(current_data(), draft.spec)
     outlier_lesson = Tab("an_outlier", "An outlier", outlier.outlier)
-    if model.discounts_outliers:  # the games are about least squares
-        _plain_fit(model, level)
+    if model.discounts_outliers:  # guessing is about least squares
+        with modes:
+            mode = segments("mode", "Show", {each: _MODES[each] for each in ("fit", DRAG_MODE)})
+        if mode == DRAG_MODE:
+            moved_point.drag_a_point(model)
+        else:
+            _plain_fit(model, level)
         stage.notes(model)
         model_tabs(model, level, lambda: method_maths.of_numbers(model), outlier_lesson)
         return
     with modes:
         mode = segments("mode", "Show", _MODES, "fit" if document().sample is None else "guess_the_line")
-    response, (predictor,) = draft.spec.response_column, draft.spec.predictors
     sums, sample = line_sums(model), drawn_rows(model)
-    reset_on_change((response, predictor), "slope", "height")
     axes = sample.axis(predictor), sample.axis(response, margin=0.1)
     x, line = sample.numbers(predictor), sums.best
 
     if mode == "fit":
         _plain_fit(model, level)
-    elif mode == "drag_a_point":
-        top, words, main = stage.stage((2.3, 7.7))
-        stage.headline(top, model)
-        with words:
-            show.text("Drag any point, and the line follows. Points far to the left or right pull hardest.")
-            show.caption("Your data does not change. Double-click the chart to put the point back.")
-        with main:
-            show.chart(lines.draggable(sample, sums, x, axes))
+    elif mode == DRAG_MODE:
+        moved_point.drag_a_point(model)
     else:
         top, controls, main, side = stage.stage()
         with controls:
-            line = guess.guess_line(sums.best, sums.reach, sums.through_means(0.6 * sums.best.slope))
+            line = guess.guess_line(sums, sums.through_means(0.6 * sums.best.slope))
             guess.snap_button(sums.best)
             squares, revealed = (
                 switch("squares", "Your errors as squares", True),
@@ -161,7 +161,7 @@ PAGE: Page = Page(
             "Drag an outlier",
             "Drag the rightmost point far down, then a middle one just as far. Which tilts the line more?",
             "line",
-            {"mode": "drag_a_point", "data.size": 15},
+            {"mode": DRAG_MODE, "data.size": 15},
         ),
         Prompt(
             "Same numbers, different story",

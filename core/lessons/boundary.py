@@ -8,7 +8,7 @@ from scipy import special
 
 from ..arrays import Array
 from ..model.model import Model
-from .line import Line, anchor_for
+from .line import Line, Ranges, anchor_for, guess_ranges
 from .surfaces import Table, contours
 
 _CELLS, _FINER = 26, 3
@@ -53,7 +53,7 @@ class Sigmoid:
     x: Array
     outcome: Array
     best: Line
-    reach: tuple[float, float]
+    ranges: Ranges
 
     def log_loss(self, line: Line) -> float:
         deviance = self.model.family.pointwise(self.outcome, line.at(self.x))[2]
@@ -71,5 +71,6 @@ def sigmoid_of(model: Model) -> Sigmoid:
     (intercept, slope), mean, spread = model.estimates.tolist(), float(x.mean()), float(x.std())
     anchor = anchor_for(mean, spread)
     slopes = max(1.2 * abs(slope), 2 / spread)
-    best = Line(slope, intercept + slope * anchor, anchor)
-    return Sigmoid(model, x, model.matrix.observed(), best, (slopes, 4 + slopes * abs(mean - anchor)))
+    best = Line(slope, intercept + slope * anchor, anchor, model.is_date(model.spec.predictors[0]))
+    ranges = guess_ranges(best, (slopes, 4 + slopes * abs(mean - anchor)), mean)
+    return Sigmoid(model, x, model.matrix.observed(), best, ranges)

@@ -1,6 +1,7 @@
 """One predictor: the five sums that decide everything about a straight line."""
 
 import math
+import zlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,8 @@ from ..arrays import Array
 from ..messages import FitlineError, quoted
 from ..model.model import Model
 from .surfaces import Table, ellipses
+
+Ranges = tuple[tuple[float, float], tuple[float, float]]
 
 
 def round_to(value: float, scale: float) -> float:
@@ -21,11 +24,26 @@ def anchor_for(mean: float, spread: float) -> float:
     return 0.0 if abs(mean) < 4 * spread else round_to(mean, spread)
 
 
+def guess_ranges(best: "Line", reach: tuple[float, float], mean_x: float) -> Ranges:
+    """For a slope and a height, each with the answer well away from its middle and its ends.
+
+    Where it lies is drawn from the predictor's mean, so it stays put while only the response changes.
+    """
+    random = np.random.default_rng(zlib.crc32(f"{mean_x:.6g}".encode()))
+    shifts = random.choice([-1, 1], 2) * random.uniform(0.25, 0.55, 2)
+    slopes, heights = (
+        (float(answer + room * (shift - 1)), float(answer + room * (shift + 1)))
+        for answer, room, shift in zip((best.slope, best.height), reach, shifts, strict=True)
+    )
+    return slopes, heights
+
+
 @dataclass(frozen=True)
 class Line:
     slope: float
     height: float
     anchor: float = 0.0
+    is_dated: bool = False  # x counts days
 
     def at(self, x: Array) -> Array:
         return np.asarray(self.height + self.slope * (x - self.anchor))
@@ -43,6 +61,7 @@ class LineSums:
     sxx: float
     sxy: float
     rss: float
+    is_dated: bool = False
 
     @property
     def tss(self) -> float:
@@ -61,17 +80,18 @@ class LineSums:
         return anchor_for(self.mean_x, self.spread_x)
 
     def through_means(self, slope: float) -> Line:
-        return Line(slope, self.mean_y + slope * (self.anchor - self.mean_x), self.anchor)
+        return Line(slope, self.mean_y + slope * (self.anchor - self.mean_x), self.anchor, self.is_dated)
 
     @property
     def best(self) -> Line:
         return self.through_means(self.sxy / self.sxx)
 
     @property
-    def reach(self) -> tuple[float, float]:
-        """How far from the best slope and height a guess is still worth drawing."""
+    def ranges(self) -> Ranges:
+        """The slopes and heights at which a guess is still worth drawing."""
         slope = 1.5 * self.spread_y / self.spread_x
-        return slope, 1.5 * self.spread_y + slope * abs(self.mean_x - self.anchor)
+        height = 1.5 * self.spread_y + slope * abs(self.mean_x - self.anchor)
+        return guess_ranges(self.best, (slope, height), self.mean_x)
 
     @property
     def root(self) -> Array:
@@ -105,5 +125,11 @@ def line_sums(model: Model) -> LineSums:
     means = factor[0, 1:] / factor[0, 0] + [basis.centre, model.design.response_centre]
     sxx, sxy = factor[1, 1] * factor[1, 1:]
     return LineSums(
-        model.matrix.cases, float(means[0]), float(means[1]), float(sxx), float(sxy), model.summary.rss
+        model.matrix.cases,
+        float(means[0]),
+        float(means[1]),
+        float(sxx),
+        float(sxy),
+        model.summary.rss,
+        model.is_date(model.spec.predictors[0]),
     )

@@ -10,6 +10,7 @@ from ..model.model import Model
 from .surfaces import CIRCLE, Table, contours, paths
 
 MOST_LOGISTIC_ROWS = 1000
+_NUDGE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,10 +23,15 @@ class LossGrid:
     x: Array
     y: Array
 
+    @property
+    def free(self) -> Array:
+        """The coefficients without a penalty."""
+        return np.asarray(self.unpenalised.estimates[1:] * self.scales)
+
     def loss(self, weights: Array) -> Array:
         """One loss per column of `weights`."""
         if self.unpenalised.family.is_quadratic:
-            gap = weights - (self.unpenalised.estimates[1:] * self.scales)[:, None]
+            gap = weights - self.free[:, None]
             return np.asarray(np.einsum("ik,ij,jk->k", gap, self.x.T @ self.x / len(self.x), gap) / 2)
         linear, intercepts = self.x @ weights, np.zeros(weights.shape[1])
         for _ in range(12):
@@ -64,6 +70,36 @@ def loss_grid(unpenalised: Model, standardize: bool) -> LossGrid:
 
 def budget_outline(weights: Array, l1_ratio: float) -> Table:
     """Every pair of coefficients that costs the same penalty as `weights`."""
-    cost = l1_ratio * np.abs(weights).sum() + (1 - l1_ratio) / 2 * weights @ weights
-    linear = l1_ratio * np.abs(CIRCLE).sum(axis=0)
-    return paths([CIRCLE * 2 * cost / (linear + np.sqrt(linear**2 + 2 * (1 - l1_ratio) * cost) + 1e-300)])
+    return paths([_costing(_cost(weights, l1_ratio), l1_ratio, CIRCLE)])
+
+
+def outline_size(grid: LossGrid, weights: Array, l1_ratio: float) -> float:
+    """From 0 to 1: its width, as a share of the width of the outline through the unpenalised fit."""
+    return _radius(weights, l1_ratio) / (_radius(grid.free, l1_ratio) or 1)
+
+
+def alpha_for_size(grid: LossGrid, size: float, l1_ratio: float) -> float:
+    """Where the contours touch the outline, the loss falls outward as fast as the penalty rises."""
+    cost = _cost(np.array([size * _radius(grid.free, l1_ratio), 0]), l1_ratio)
+    outline = _costing(cost, l1_ratio, CIRCLE)
+    touching = outline[:, np.argmin(grid.loss(outline))]
+    inner, outer = touching * (1 - _NUDGE), touching * (1 + _NUDGE)
+    fall = -np.diff(grid.loss(np.column_stack([inner, outer])))[0]
+    return float(fall / (_cost(outer, l1_ratio) - _cost(inner, l1_ratio)))
+
+
+def _cost(weights: Array, l1_ratio: float) -> float:
+    return float(l1_ratio * np.abs(weights).sum() + (1 - l1_ratio) / 2 * weights @ weights)
+
+
+def _costing(cost: float, l1_ratio: float, directions: Array) -> Array:
+    """The point in each direction whose penalty is `cost`."""
+    linear = l1_ratio * np.abs(directions).sum(axis=0)
+    return np.asarray(
+        directions * 2 * cost / (linear + np.sqrt(linear**2 + 2 * (1 - l1_ratio) * cost) + 1e-300)
+    )
+
+
+def _radius(weights: Array, l1_ratio: float) -> float:
+    """Where the outline through `weights` crosses the axes."""
+    return float(_costing(_cost(weights, l1_ratio), l1_ratio, np.eye(2))[0, 0])

@@ -117,6 +117,7 @@ class Document(Sheet):
         )
 
     def on_rows(self, selection: Selection) -> "Document":
+        selection = replace(selection, move=None)  # which its page's settings hold
         if self.sample is not None:  # its table is the sample, or is drawn from the settings
             return replace(self, selection=replace(selection, table=self.table))
         return replace(self.on_sheet(selection.table.sheet, Sheet(selection)), selection=selection)

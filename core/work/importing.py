@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
+from ..data.moving import MOVED
 from ..data.preparing.carrying import carried, columns_needed
 from ..data.reading.options import ReadOptions
 from ..messages import FitlineError, listed, quoted
 from ..specs.spec import Spec
-from .document import Document, Sheet
+from .document import Document, Settings, Sheet
 from .tables import File, Selection, Table, import_table
 
 NO_ORIGINAL = "The original file was too large to be saved with this work. Upload it to read it another way."
@@ -33,7 +34,7 @@ def _on_sheet(document: Document, source: File, name: str | None) -> Document:
 
 
 def carry_over(document: Document, file: File, options: ReadOptions | None = None) -> Document:
-    """The same work on another file. Exclusions stay behind: their row numbers belong to the old one."""
+    """The same work on another file. Exclusions and moves stay behind: their rows belong to the old one."""
     # A model that was kept on another sheet describes other data.
     kept = [each for each in document.kept if each.selection.table.sheet == document.table.sheet]
     built = [page.spec for page in document.pages.values() if page.built and page.spec]
@@ -43,16 +44,22 @@ def carry_over(document: Document, file: File, options: ReadOptions | None = Non
         list(dict.fromkeys(needed)), file, options or document.table.options, document.table.sheet
     )
 
-    def moved(old: Selection) -> Selection:
+    def on_new_table(old: Selection) -> Selection:
         return Selection(table, old.filters, (), carried(old.preparation, old.table.data, table.data))
 
+    def unmoved(settings: Settings) -> Settings:
+        return {name: value for name, value in settings.items() if name != MOVED}
+
     new = Document(
-        moved(document.selection),
-        document.pages,
+        on_new_table(document.selection),
+        {address: replace(page, settings=unmoved(page.settings)) for address, page in document.pages.items()},
         document.latest,
         name=file.name,
         settings=document.settings,
-        kept=tuple(replace(each, selection=moved(each.selection)) for each in kept),
+        kept=tuple(
+            replace(each, selection=on_new_table(each.selection), settings=unmoved(each.settings))
+            for each in kept
+        ),
     )
     new.selection.rows()
     return new

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
+from ..data.moving import move_from_json, move_to_json
 from ..data.reading.options import ReadOptions
 from ..messages import FitlineError
 from .document import Document, Kept, PageState, Settings, Sheet
@@ -41,6 +42,7 @@ def document_to_json(document: Document, has_source: Callable[[File], bool] = la
             "filters": list(map(filter_to_json, chosen.filters)),
             "excluded": list(map(int, chosen.excluded)),
             "preparation": preparation_to_json(chosen.preparation),
+            "move": chosen.move and move_to_json(chosen.move),
         }
 
     def sheet(work: Sheet) -> Json:
@@ -123,7 +125,8 @@ def _selection(value: Json, parts: PartReader) -> Selection:
 def selection_from_json(value: Json, table: Table) -> Selection:
     filters = tuple(map(filter_from_json, typed(value["filters"], list[Json])))
     preparation = preparation_from_json(value.get("preparation", {}))
-    return Selection(table, filters, typed(value["excluded"], tuple[int, ...]), preparation)
+    excluded, move = typed(value["excluded"], tuple[int, ...]), move_from_json(value.get("move"))
+    return Selection(table, filters, excluded, preparation, move)
 
 
 def _settings(value: object) -> Settings:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from ..data.dataset import Dataset
 from ..data.formulas.spelling import Language
+from ..data.moving import Move, with_move
 from ..data.preparing.replay import prepared
 from ..data.preparing.scripts import Script, preparation_script
 from ..data.preparing.steps import Preparation
@@ -69,13 +70,14 @@ class Selection:
     filters: tuple[Filter, ...] = ()
     excluded: tuple[int, ...] = ()  # the file's row numbers
     preparation: Preparation = field(default_factory=Preparation)
+    move: Move | None = None  # of a page or a kept model. The document's own selection never has one.
 
     def prepared(self) -> Dataset:
         """Before filters and exclusions, which may use the made columns."""
         return prepared(self.table.data, self.preparation)
 
     def rows(self) -> Dataset:
-        return select(self.prepared(), self.filters, self.excluded)
+        return with_move(select(self.prepared(), self.filters, self.excluded), self.move)
 
     def for_columns(self, names: Iterable[str]) -> "Selection":
         """To compare with another: without what has no bearing on these columns' values in the rows used."""
@@ -87,9 +89,13 @@ class Selection:
 
     def script(self, names: Iterable[str], language: Language) -> Script:
         """From the table as it was read to these columns on the rows used."""
-        return preparation_script(
-            self.table.data, self.preparation, self.filters, self.excluded, names, language
+        wanted = tuple(names)
+        script = preparation_script(
+            self.table.data, self.preparation, self.filters, self.excluded, wanted, language
         )
+        if self.move is None or not self.move.is_possible_in(self.rows().frame):
+            return script
+        return replace(script, lines=(*script.lines, *self.move.lines(wanted, language)))
 
     def _with_filtered(self, names: Iterable[str]) -> list[str]:
         return [*names, *(condition.column for condition in self.filters)]
@@ -100,16 +106,16 @@ class Selection:
     def filtered(self) -> list[str]:
         return [f"Only rows where {' and '.join(map(str, self.filters))}."] if self.filters else []
 
+    def moved(self) -> list[str]:
+        return [] if self.move is None else [self.move.told(self.prepared().frame)]
+
     def in_brief(self) -> list[str]:
-        return (
-            [*self.filtered(), f"Excluded: {named_rows(self.excluded)}."]
-            if self.excluded
-            else self.filtered()
-        )
+        excluded = [f"Excluded: {named_rows(self.excluded)}."] if self.excluded else []
+        return [*self.filtered(), *excluded, *self.moved()]
 
     def left_out(self) -> list[str]:
         """In full, for whatever leaves the app."""
-        return [*self.filtered(), *excluded_in_full(self.excluded)]
+        return [*self.filtered(), *excluded_in_full(self.excluded), *self.moved()]
 
 
 def excluded_in_full(rows: tuple[int, ...]) -> list[str]:

@@ -1,13 +1,14 @@
 """A lecture, from the links on the home page alone."""
 
+import pytest
 from playwright.sync_api import expect
 
 
 def step(open_app, label):
     user = open_app()
     user.page.get_by_role("link", name=label).click()
-    user.main.locator(".fl-hint").wait_for()
-    user.main.locator("canvas").first.wait_for()
+    user.main.locator(".st-key-hint").wait_for()
+    user.main.locator(".marks").first.wait_for()
     user.settle()
     return user
 
@@ -24,21 +25,16 @@ def test_guess_a_line_and_reveal_the_best(open_app):
 
 def test_drag_an_outlier(open_app):
     user = step(open_app, "Drag an outlier")
-    canvas, mouse = user.chart("Drag a point"), user.page.mouse
-    # The rightmost grey pixel is in a point; the height of the blue line is read near the right edge.
-    find = """(canvas, colour) => {
-        const {data, width, height} = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
-        const is = (x, y) => colour.every((v, k) => Math.abs(data[4 * (y * width + x) + k] - v) < 5);
-        for (let x = width - 12; x > 0; x--) for (let y = 40; y < height - 50; y++)
-            if (is(x, y) && (colour[0] < 100 || (is(x, y + 3) && is(x - 3, y)))) return [x - 1, y + 1];
-    }"""
-    (x, y), box = canvas.evaluate(find, [0x7D, 0x88, 0x96]), canvas.bounding_box()
-    _, line_before = canvas.evaluate(find, [0x21, 0x86, 0xD4])
-    mouse.move(box["x"] + x, box["y"] + y)
-    mouse.down()
-    mouse.move(box["x"] + x, box["y"] + box["height"] - 60, steps=8)
+    x, y = user.moved_point()
+    user.page.mouse.move(x, y)
+    user.page.mouse.down()
+    user.page.mouse.move(x - 20, y + 150, steps=8)
     user.settle()
-    assert canvas.evaluate(find, [0x21, 0x86, 0xD4])[1] > line_before + 25
+    assert user.moved_point() == pytest.approx((x - 20, y + 150), abs=3)
+    user.page.mouse.up()
+    assert user.figure("R²") < 0.7
+    user.click("Undo")
+    assert user.moved_point() == pytest.approx((x, y), abs=1)
 
 
 def test_resample(open_app):

@@ -119,6 +119,11 @@ class User:
     def chart(self, title):
         return self.page.locator(f"[role=graphics-document][aria-label='{title}'] canvas").first
 
+    def moved_point(self):
+        """Its place on the screen."""
+        box = self.main.locator("svg.marks .role-mark.mark-symbol path").last.bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
     def pixels(self, title):
         return self.chart(title).evaluate("canvas => canvas.toDataURL()")
 

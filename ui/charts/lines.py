@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from core.arrays import Array
-from core.lessons.line import LineSums
+from core.lessons.line import Line
 
 from . import palette
 from .fits import Sample
-from .plot import Axis, Chart, Layer
+from .plot import Axis, Chart, Layer, marker
 
 _MOST_SQUARES = 50
 
@@ -23,21 +23,25 @@ def squares_caption(points: int) -> str:
     return f" {_MOST_SQUARES} of the squares are drawn; the sums count all." if points > _MOST_SQUARES else ""
 
 
-def draggable(sample: Sample, sums: LineSums, x: Array, axes: tuple[Axis, Axis]) -> Chart:
-    ends = np.array([axes[0].low, axes[0].high])
-    known = {
-        "n": sums.n,
-        "mean_x": sums.mean_x,
-        "mean_y": sums.mean_y,
-        "sxx": sums.sxx,
-        "sxy": sums.sxy,
-        "syy": sums.tss,
-    }
-    line = {"x": ends, "y": sums.best.at(ends)}
+def with_moved_point(
+    sample: Sample, axes: tuple[Axis, Axis], point: tuple[int, float, float], before: Line, after: Line
+) -> Chart:
+    """`sample` has every row in its own place, and `point` is one row with its present x and y."""
+    row, x, y = point
+    across, up = (
+        replace(axis, low=min(axis.low, at), high=max(axis.high, at))
+        for axis, at in zip(axes, (x, y), strict=True)
+    )
+    points = sample.points(sample.numbers(sample.model.spec.predictors[0]), sample.observed)
+    is_other = points.table["row"] != row
+    others = {field: np.asarray(values)[is_other] for field, values in points.table.items()}
+    ends = np.array([across.low, across.high])
     layers = [
-        Layer("text", {name: [value] for name, value in known.items()}, palette.FIT, size=15),
-        Layer("line", line, palette.FIT, "Fit, with the point moved"),
-        replace(sample.points(x, sample.observed), opacity=1),
-        Layer("line", line, palette.GUIDE, "Fit before the move", size=1.5, dashed=True),
+        Layer(
+            "line", {"x": ends, "y": before.at(ends)}, palette.GUIDE, "Fit before the move", 1.5, dashed=True
+        ),
+        Layer("line", {"x": ends, "y": after.at(ends)}, palette.FIT, "Fit"),
+        replace(points, table=others, opacity=1),
+        replace(marker(x, y, palette.GUESS), table={"x": [x], "y": [y], "row": [row]}),
     ]
-    return Chart("Drag a point", *axes, layers, height=380, caption=sample.caption, draggable=True)
+    return Chart("Drag a point", across, up, layers, height=380, caption=sample.caption, draggable=True)

@@ -78,7 +78,7 @@ class Chart:
     groups: tuple[str, ...] = ()
     height: int = 340
     caption: str = ""
-    draggable: bool = False  # see dragging.py
+    draggable: bool = False  # drawn as SVG, in which dragging.js can measure the plot
 
     @property
     def is_empty(self) -> bool:

@@ -12,7 +12,7 @@ from altair.utils.schemapi import debug_mode
 
 from core.characters import xml_safe
 
-from . import dragging, labels, palette
+from . import labels, palette
 from .labels import literal
 from .plot import Axis, Chart, Kind
 
@@ -72,6 +72,8 @@ def for_screen(chart: Chart, selectable: bool) -> dict[str, Any]:
     """Tooltips are made only while the pointer is over the chart: they double the cost of moving points."""
     spec = spec_of(chart, selectable)
     on = [{"events": "pointerenter", "update": "true"}, {"events": "pointerleave", "update": "false"}]
+    if chart.draggable:  # a tooltip would stay behind, with the point's old values
+        on = on[1:]
     params = [
         each | {"value": False, "on": on} if each["name"] == "pointing" else each for each in spec["params"]
     ]
@@ -166,8 +168,8 @@ def _build(
         spec = chart.to_dict(validate=False, context={"top_level": False})
     spec["padding"] = {"left": 2, "right": 6, "top": 4, "bottom": 2}
     spec["config"] = {"legend": {"labelFontSize": 12}}
-    spec["usermeta"] = {"embedOptions": {"renderer": "canvas"}}
-    return dragging.made_draggable(spec) if draggable else spec
+    spec["usermeta"] = {"embedOptions": {"renderer": "svg" if draggable else "canvas"}}
+    return spec
 
 
 def _legend_columns(names: list[str]) -> int:

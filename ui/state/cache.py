@@ -9,7 +9,7 @@ from .session import Cache, session
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
-_MOST_CACHED = 96
+_MOST_CACHED, _MOST_BRIEFLY_CACHED = 96, 8
 _MOST_MODEL_ROWS, _FEWEST_MODELS = 6_000_000, 6
 
 
@@ -27,6 +27,14 @@ def cached(function: Callable[[*Arguments], T], *arguments: *Arguments, **unkeye
     while len(cache) > _MOST_CACHED:
         cache.popitem(last=False)
     _forget_old_models(cache)
+    return result
+
+
+def cached_briefly(function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+    """Only the latest few are kept: for a copy of a column, which a drag makes at every step."""
+    result, cache = cached(function, *arguments), session().cache
+    for key in [key for key in cache if key[0] is function][:-_MOST_BRIEFLY_CACHED]:
+        del cache[key]
     return result
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from core.data.dataset import Dataset
+from core.data.moving import MOVED, move_from_json, with_move
 from core.data.preparing.replay import prepared
 from core.data.roles import Roles, roles_in
 from core.data.selection import select
@@ -10,14 +11,20 @@ from core.data.simulation import Simulation, simulate
 from core.work.document import Document
 from core.work.tables import Selection, Table
 
-from .cache import cached
+from .cache import cached, cached_briefly
 from .session import document, session
 from .simulation import simulation_in
 
+DRAG_MODE = "drag_a_point"  # a page's moved point counts only in this mode
+
 
 def selection_in(work: Document, address: str) -> Selection:
-    simulated = simulation_in(work, address)
-    return work.selection if simulated is None else replace(work.selection, table=cached(_drawn, simulated))
+    simulated, settings = simulation_in(work, address), work.page(address).settings
+    chosen = work.selection if simulated is None else replace(work.selection, table=cached(_drawn, simulated))
+    move = move_from_json(settings.get(MOVED)) if settings.get("mode") == DRAG_MODE else None
+    if move is not None and move.values and move.is_possible_in(table_of(chosen).frame):
+        return replace(chosen, move=move)
+    return chosen
 
 
 def _drawn(simulated: Simulation) -> Table:
@@ -33,7 +40,8 @@ def table_of(chosen: Selection) -> Dataset:
 
 
 def rows_of(chosen: Selection) -> Dataset:
-    return cached(select, table_of(chosen), chosen.filters, chosen.excluded)
+    rows = cached(select, table_of(chosen), chosen.filters, chosen.excluded)
+    return rows if chosen.move is None else cached_briefly(with_move, rows, chosen.move)
 
 
 def whole_table() -> Dataset:

@@ -1,8 +1,11 @@
 """The user's own straight line: its sliders, and its place on a surface."""
 
+from dataclasses import replace
+
 import streamlit as st
 
-from core.formatting import number
+from core.formatting import cell_value, day, number
+from core.lessons.boundary import Sigmoid
 from core.lessons.line import Line, LineSums, round_to
 
 from ...charts import palette
@@ -11,31 +14,30 @@ from ...state.slots import set_controls
 from ...widgets.slider import slider
 
 
-def height_name(anchor: float) -> str:
-    return "intercept" if anchor == 0 else f"height at {number(anchor, 6)}"
+def height_name(line: Line) -> str:
+    if line.anchor == 0:
+        return "intercept"
+    return f"height at {day(line.anchor) if line.is_dated else cell_value(line.anchor, 6)}"
 
 
-def guess_line(best: Line, reach: tuple[float, float], start: Line) -> Line:
-    def own(name: str, label: str, centre: float, room: float, default: float) -> float:
+def guess_line(answer: LineSums | Sigmoid, start: Line) -> Line:
+    def own(name: str, label: str, low: float, high: float, default: float) -> float:
         return slider(
-            name,
-            f"Your {label}",
-            centre - room,
-            centre + room,
-            round_to(default, room / 20),
-            colour=palette.GUESS,
+            name, f"Your {label}", low, high, round_to(default, (high - low) / 40), colour=palette.GUESS
         )
 
-    slope = own("slope", "slope", best.slope, reach[0], start.slope)
-    return Line(
-        slope, own("height", height_name(best.anchor), best.height, reach[1], start.height), best.anchor
+    slopes, heights = answer.ranges
+    return replace(
+        answer.best,
+        slope=own("slope", "slope", *slopes, start.slope),
+        height=own("height", height_name(answer.best), *heights, start.height),
     )
 
 
 def repeated(sums: LineSums, line: Line) -> None:
     """The same sliders again, for a tab that is too far from the first ones."""
     with st.container(horizontal=True, width=620, gap="medium"):
-        guess_line(sums.best, sums.reach, line)
+        guess_line(sums, line)
 
 
 def snap_button(best: Line, **more: float) -> None:
@@ -52,12 +54,9 @@ def spelled_out(response: str, predictor: str, line: Line) -> str:
 
 
 def plane_axes(sums: LineSums) -> tuple[Axis, Axis]:
-    (slopes, heights), best = sums.reach, sums.best
-    return (
-        axis_over("Slope", [best.slope - slopes, best.slope + slopes], margin=0.02),
-        axis_over(
-            height_name(best.anchor).capitalize(), [best.height - heights, best.height + heights], margin=0.02
-        ),
+    slopes, heights = sums.ranges
+    return axis_over("Slope", slopes, margin=0.02), axis_over(
+        height_name(sums.best).capitalize(), heights, margin=0.02
     )
 
 

@@ -105,7 +105,7 @@ class Lessons:
     def at_the_maximum(self) -> None:
         sums, best_sigma = self.sums, likelihood.best_sigma(self.sums)
         flat, hessian = likelihood.derivatives(sums, sums.best, best_sigma)
-        names = ["slope", guess.height_name(sums.anchor), "σ"]
+        names = ["slope", guess.height_name(sums.best), "σ"]
         left, right = st.columns(2)
         with left:
             show.heading("Flat, and falling away on every side")

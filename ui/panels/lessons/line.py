@@ -23,7 +23,7 @@ def parabola(sums: LineSums, line: Line) -> None:
     x = guess.plane_axes(sums)[0]
     slopes = np.linspace(x.low, x.high, 80)
     yours, best = sums.sse(slopes, line.height), sums.sse(slopes, sums.best.height)
-    height = guess.height_name(line.anchor)
+    height = guess.height_name(line)
     layers = [
         Layer("line", {"x": slopes, "y": best}, palette.FIT, f"At the best {height}"),
         Layer("line", {"x": slopes, "y": yours}, palette.GUESS, f"At your {height}"),

@@ -138,17 +138,19 @@ class _Study:
             f"{intervals.covers.sum():,} of {self.count:,} least-squares 95% intervals hold the true value: "
             f"{percent(intervals.covers.mean())}. While the assumptions hold, that tends to 95%."
         )
-        shown = intervals.head(100)
         layers = [
-            Layer("segments", {"x": part.index + 1, "y": part.low, "y2": part.high}, colour, label, size=2.5)
-            for part, colour, label in (
-                (shown[shown.covers], palette.FIT, "Holds the truth"),
-                (shown[~shown.covers], palette.ALERT, "Misses it"),
+            Layer(
+                "segments", {"x": part.index + 1, "y": part.low, "y2": part.high}, colour, label, size=width
+            )
+            for part, colour, label, width in (
+                (intervals[intervals.covers], palette.FIT, "Holds the truth", 1),
+                (intervals[~intervals.covers], palette.ALERT, "Misses it", 2),
             )
         ]
         layers.append(Layer("across", {"y": [self.truth]}, palette.TRUTH, "Truth", size=2, dashed=True))
-        y = axis_over(f"Estimate for {self.name}", shown.low, shown.high, [self.truth])
-        show.chart(Chart("Confidence intervals", Axis("Sample", 0, 101), y, layers, height=280))
+        y = axis_over(f"Estimate for {self.name}", intervals.low, intervals.high, [self.truth])
+        x = Axis("Sample", 0, max(self.count, 20) + 1, "whole")
+        show.chart(Chart("Confidence intervals", x, y, layers, height=280))
 
     def tradeoff(self) -> None:
         alpha = self.alpha or 0.1

@@ -17,8 +17,10 @@ from ...widgets.slider import slider
 
 
 def design_matrix(model: Model) -> None:
-    top = cached(first_rows, model)
-    show.table("The top of X", top.iloc[:, :30].rename_axis("File row").reset_index(allow_duplicates=True))
+    top = cached(first_rows, model).iloc[:, :30]
+    may_be_years = ((top % 1 == 0) & (top.abs() < 10_000)).all()  # which take no thousands mark
+    top = top.astype(dict.fromkeys(top.columns[may_be_years], int))
+    show.table("The top of X", top.rename_axis("File row").reset_index(allow_duplicates=True))
 
 
 def matrices(model: Model) -> None:
