@@ -19,9 +19,9 @@ from ..charts.plot import Chart
 from ..charts.standalone import Look, spec_text
 from ..render import show
 from ..state.cache import cached
-from ..state.data import current_data, roles
+from ..state.data import current_data, roles, selection
 from ..state.models import fitted
-from ..state.session import document, session
+from ..state.session import session
 from ..state.slots import view
 from ..widgets.clipboard import copy_button
 from ..widgets.controls import choose, hidden, switch, text_box
@@ -59,7 +59,7 @@ def table_buttons(table: Table, key: str) -> None:
 
 
 def _left_out() -> list[str]:
-    return document().selection.left_out() if not session().drawn.shows_kept_models else []
+    return selection().left_out() if not session().drawn.shows_kept_models else []
 
 
 def _table(title: str, shown: pd.DataFrame | Table) -> None:
