@@ -10,6 +10,7 @@ from core.formatting import number
 from core.inference import standardized
 from core.messages import FitlineError
 from core.model.curves import Held, adjusted_points, effect_curve, held_frame, partners
+from core.model.labels import with_labels
 from core.model.model import Model
 from core.specs import editing
 from core.specs.spec import Spec
@@ -141,7 +142,7 @@ def _coefficient_plot(model: Model, level: float) -> None:
 def _coefficients(model: Model, level: float, comparable: bool) -> Chart:
     table = standardized(model, level) if comparable else model.coefficients_at(level)
     chart = fits.coefficient_plot(
-        table[int(model.spec.intercept) :],
+        with_labels(model, table)[int(model.spec.intercept) :],
         "Standard deviations per standard deviation" if comparable else "Per unit",
         275,
     )

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
+from ..model.labels import variable_label
 from ..model.model import Model
 from ..specs.terms import Variable
 from .results import CheckPlot
@@ -53,8 +54,8 @@ class Residuals:
         if variable is None:
             return self.model.rows["fitted"].to_numpy(), "Fitted value"
         if isinstance(variable, str) and rows.columns.is_date(variable):
-            return 1970 + rows.numbers(variable) / 365.2425, f"{variable} (year)"
-        return rows.numbers(variable), str(variable)
+            return 1970 + rows.numbers(variable) / 365.2425, f"{self.model.codebook.label(variable)} (year)"
+        return rows.numbers(variable), variable_label(self.model.codebook, variable)
 
     def plot(
         self, x: Array, y: Array, x_title: str, y_title: str, guide: pd.DataFrame | float | None = None

@@ -7,12 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..data.preparing.codebook import Codebook
-from ..design.columns import Column
 from ..formatting import exact
 from ..messages import FitlineError, quoted
 from ..model.dates import periods_of, slope_units
 from ..model.fitting import fit_rows
+from ..model.labels import column_label
 from ..model.model import Model
 from ..specs.terms import Interaction, Term, column_of
 
@@ -39,21 +38,11 @@ def per_step(model: Model, steps: Steps, level: float = 0.95) -> pd.DataFrame:
         }
         scales.append(per_period * math.prod(step ** column.powers[name] for name, step in own.items()))
         sizes = " × ".join(filter(None, [*map(exact, own.values()), periods]))
-        label = _label(column, codebook)
+        label = column_label(codebook, column)
         labels.append(f"{label} (per {sizes})" if sizes else label)
     for name in ("estimate", "std_error", "conf_low", "conf_high"):
         table[name] *= np.array(scales)
     return table.assign(label=labels)
-
-
-def _label(column: Column, codebook: Codebook) -> str:
-    """A plain number or level goes by its column's label."""
-    if column.powers == {column.name: 1}:
-        return codebook.title(column.name)
-    if not column.pieces and len(column.codes) == 1:
-        name = column.codes[0].column
-        return codebook.label(name) + column.name.removeprefix(str(name))
-    return column.name
 
 
 def crude_models(model: Model) -> list[Model]:

@@ -24,9 +24,9 @@ def in_periods(solved: Solved, coefficients: pd.DataFrame) -> pd.DataFrame:
     if not (units := slope_units(solved)):
         return coefficients
     names, factors = [], []
-    for column in solved.design.columns:
+    for column, name in zip(solved.design.columns, coefficients["term"], strict=True):
         periods, factor = periods_of(column, units)
-        names.append(f"{column.name} (per {periods})" if periods else column.name)
+        names.append(f"{name} (per {periods})" if periods else name)
         factors.append(factor)
     return coefficients.assign(term=names, **{name: coefficients[name] * factors for name in _IN_UNITS})
 

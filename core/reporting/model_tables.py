@@ -15,6 +15,7 @@ from ..inference.means import adjusted_means
 from ..inference.slopes import Moderation
 from ..inference.steps import Steps, per_step
 from ..messages import listed, quoted
+from ..model.labels import with_labels
 from ..model.model import Model
 from ..wording.equation import modelled
 from ..wording.method import describe_errors
@@ -43,7 +44,7 @@ def estimate_headings(model: Model, level: float) -> dict[str, str]:
 
 def anova_frame(model: Model) -> pd.DataFrame:
     """Under the headings that people read. With sums of squares, the residual's is the last row."""
-    table, headings = model.anova, {"term": "Term"}
+    table, headings = with_labels(model, model.anova), {"term": "Term"}
     statistic = "χ²"
     if model.has_t_tests:
         table = table.assign(statistic=as_f(model, table["statistic"].to_numpy(), table["df"].to_numpy()))
@@ -168,7 +169,7 @@ def ratios_table(model: Model, steps: Steps, level: float = 0.95) -> Table:
 
 
 def marginal_table(model: Model, steps: Steps, level: float = 0.95) -> Table:
-    effects = marginal_effects(model, level)
+    effects = with_labels(model, marginal_effects(model, level))
     sizes = effects["column"].map(lambda name: steps.get(name, 1.0)).where(~effects["is_change"], 1.0)
     labels = [
         term if size == 1 else f"{term} (per {size:g})"

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import FitlineError, ReadOptions, fit
+from core import FitlineError, Interaction, Log, Poly, ReadOptions, fit
 from core.model.curves import effect_curve, typical_values
+from core.model.labels import with_labels
 from core.model.scoring import score_file
 from core.wording import explain_coefficients
 from core.work.document import document_of
@@ -78,3 +79,10 @@ def test_labels_units_and_two_groups_reach_the_sentences():
     assert " € " in age
     assert smoke.startswith("“smoke” = 1 (rather than 0) goes with")
     assert list(effect_curve(model, "smoke", typical_values(model)).x) == [0, 1]
+
+
+def test_labels_reach_every_kind_of_term():
+    model = model_of("years", Poly(Log("years"), 2), Interaction("town", "years"))
+    labels = list(with_labels(model, model.coefficients).term)
+    assert labels[1:5] == ["Age (years)", "log(Age)", "log(Age)²", "town[north] × Age"]
+    assert list(with_labels(model, model.anova).term)[1:] == ["log(Age) (degree 2)", "town × Age"]

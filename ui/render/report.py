@@ -10,6 +10,7 @@ from core.data.describing import table_one
 from core.inference import STANDARDIZED_CONVENTION, standardized
 from core.inference.slopes import Moderation, moderations
 from core.messages import FitlineError
+from core.model.labels import with_labels
 from core.model.model import Model
 from core.reporting import model_tables
 from core.reporting.contents import Bullets, Heading, Paragraph
@@ -214,7 +215,7 @@ class _OneModel:
         if not model.words.ratio and len(
             slopes := standardized(model, self.level)[int(model.spec.intercept) :]
         ):
-            chart = fits.coefficient_plot(slopes, "Standardised coefficient")
+            chart = fits.coefficient_plot(with_labels(model, slopes), "Standardised coefficient")
             yield replace(chart, caption=chart.caption + STANDARDIZED_CONVENTION)
         yield from fits.typical_effects(model, model.inputs.varied[:_MOST_EFFECTS], self.level)
 

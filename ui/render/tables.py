@@ -10,6 +10,7 @@ from core.comparison import Comparison
 from core.equivalent import sklearn_equivalent
 from core.formatting import near_one, number, p_value
 from core.model.dates import in_periods
+from core.model.labels import with_labels
 from core.model.model import Model
 from core.reporting import frames
 from core.reporting.model_tables import anova_frame, anova_notes
@@ -60,7 +61,8 @@ def estimate_headings(model: Model, level: float) -> dict[str, str | Entry]:
 
 
 def coefficient_table(model: Model, level: float) -> pd.DataFrame:
-    table, headings = in_periods(model, model.coefficients_at(level)), estimate_headings(model, level)
+    table = in_periods(model, with_labels(model, model.coefficients_at(level)))
+    headings = estimate_headings(model, level)
     if not model.has_tests:
         headings = {name: headings[name] for name in ("term", "estimate")}
     shown = headed(table, headings)

@@ -11,6 +11,7 @@ from core.inference import (
     variance_shares,
 )
 from core.messages import FitlineError
+from core.model.labels import with_labels
 from core.model.model import Model
 from core.reporting.frames import NOTES
 from core.wording import describe_errors
@@ -63,7 +64,7 @@ def _terms(model: Model, level: float) -> None:
 
 
 def _shares(model: Model, level: float) -> None:
-    shares = cached(variance_shares, model)
+    shares = with_labels(model, cached(variance_shares, model))
     left, right = st.columns([2, 3])
     with left:
         show.table("Shares of R²", tables.headed(shares, {"term": "Term", **tables.terms("share")}), 3)
@@ -90,7 +91,8 @@ def _bootstrap(model: Model, level: float) -> None:
     found = cached(bootstrap, model, DRAWS, seed, level, progress=show.progress("Resampling"))
     ends = {f"conf_{end}": f"{percent(level)} {end}" for end in ("low", "high")}
     table = tables.headed(
-        found.intervals, {"term": "Term", **tables.terms("estimate"), "std_error": "Bootstrap SE", **ends}
+        with_labels(model, found.intervals),
+        {"term": "Term", **tables.terms("estimate"), "std_error": "Bootstrap SE", **ends},
     )
     show.table("Bootstrap intervals", table.assign(**{"SE by formula": model.coefficients.std_error}))
     show.caption(found.method)

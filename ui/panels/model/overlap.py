@@ -38,7 +38,8 @@ def overlap(model: Model, simulated: Simulation | None) -> None:
 
 def _heat_map(model: Model) -> Chart:
     names = (model.response, *model.ranges)[:_MOST_COLUMNS]
-    return categories.heat_map("Correlations", correlations(model.cells(names), names))
+    matrix = correlations(model.cells(names), names).rename(columns=model.codebook.label)
+    return categories.heat_map("Correlations", matrix)
 
 
 def _cloud(simulated: Simulation) -> Chart:
