@@ -6,6 +6,7 @@ from pages import (
     compare,
     counts,
     data,
+    forecast,
     gradient_descent,
     home,
     logistic,
@@ -30,7 +31,7 @@ GROUPS = {
         counts.PAGE,
         regularization.PAGE,
     ),
-    "Use your model": (compare.PAGE, predict.PAGE, report.PAGE),
+    "Use your model": (compare.PAGE, predict.PAGE, forecast.PAGE, report.PAGE),
     "Learn how it works": (mle.PAGE, gradient_descent.PAGE, bias_variance.PAGE),
 }
 

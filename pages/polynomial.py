@@ -9,7 +9,7 @@ import streamlit as st
 
 from core.data.dataset import Dataset
 from core.formatting import number
-from core.lessons.degrees import best_degree, errors_by_degree, of_degree
+from core.lessons.degrees import best_degree, errors_by_degree, errors_by_df, of_degree, spline_of
 from core.messages import FitlineError, quoted
 from core.model.curves import fitted_curve
 from core.model.model import Model
@@ -28,47 +28,63 @@ from ui.state.data import current_data
 from ui.state.models import drawn_rows, fitted
 from ui.state.page import Page, Prompt
 from ui.state.simulation import simulation
-from ui.widgets import builder, pickers
+from ui.widgets import pickers
+from ui.widgets.controls import segments
 from ui.widgets.slider import whole_slider
 
 HIGHEST = 15
+_CURVES = {"polynomial": "Polynomial", "spline": "Spline"}
 
 
 def render() -> None:
     with pickers.row():
         draft = pickers.numeric_pair(lambda name: Poly(name, 3))
+        is_spline = segments(draft.part("curve", _curve, _with_curve), "Curve", _CURVES) == "spline"
         level = pickers.inference_menu(draft)
     response, (predictor,) = draft.spec.response_column, draft.spec.predictors
     highest = cached(_highest, current_data(), editing.with_degree(draft.spec, predictor, 1))
-    errors = cached(errors_by_degree, highest)
-    best = cached(_best_degree, highest)
     top, controls, main, side = stage.stage()
     with controls:
-        most, degree = len(errors), 1
+        errors = cached(errors_by_df if is_spline else errors_by_degree, highest)
+        best, most, degree = best_degree(errors), len(errors), 1
+        label = "Spline df" if is_spline else "Degree"
         if most > 1:
-            part = builder.degree_part(draft, "degree", predictor)
-            part = replace(part, read=lambda spec: min(editing.degrees(spec).get(predictor, 1), most))
-            degree = whole_slider(part, "Degree", 1, most, 3, help="The highest power of the predictor.")
-            st.button(f"Take the best: {best}", width="stretch", on_click=part.change, args=[best, "Degree"])
+            part = draft.part("degree", lambda spec: min(_bends(spec), most), _with_bends)
+            hint = (
+                "Degrees of freedom: one more adds a knot."
+                if is_spline
+                else "The highest power of the predictor."
+            )
+            degree = whole_slider(part, label, 1, most, 3, help=hint)
+            st.button(f"Take the best: {best}", width="stretch", on_click=part.change, args=[best, label])
             show.text(_diagnosis(errors, degree, best))
         if most < HIGHEST:
             show.caption(
                 f"The degree stops at {most}: {quoted(predictor)} has too few clearly different values, "
                 "or values too extreme, to determine a curve with more bends."
             )
-    model = cached(of_degree, highest, degree)
+    model = cached(spline_of if is_spline else of_degree, highest, degree)
     stage.headline(top, model, defined("held_out_rmse", number(errors.held_out[degree - 1])))
 
     sample, curve = drawn_rows(cached(of_degree, highest, 1)), cached(fitted_curve, model, level, 160)
     layers = [sample.points(sample.numbers(predictor), sample.observed), *curve_layers(curve, level)]
+    if is_spline:
+        rival = cached(fitted_curve, cached(of_degree, highest, degree), level, 160)
+        knots = {"x": model.knots[predictor]}
+        layers += [
+            Layer(
+                "line", {"x": rival.x, "y": rival.estimate}, palette.GUESS, "Polynomial of equal df", size=1.5
+            ),
+            Layer("upright", knots, palette.GUIDE, "Knots", size=1, opacity=0.5, dashed=True),
+        ]
     layers += stage.truth(simulation(), response, predictor, curve.x.to_numpy())
     with main:
         axes = sample.axis(predictor), sample.axis(response, margin=0.2)
         show.chart(Chart("Points and curve", *axes, layers, caption=sample.caption), selectable=True)
     with side:
-        show.chart(_error_chart(errors, degree, best))
+        show.chart(_error_chart(errors, degree, best, label))
     stage.notes(model)
-    model_tabs(model, level, lambda: _maths(model, degree))
+    model_tabs(model, level, lambda: maths.least_squares(model) if is_spline else _maths(model, degree))
 
 
 def _highest(data: Dataset, line: Spec) -> Model:
@@ -79,8 +95,22 @@ def _highest(data: Dataset, line: Spec) -> Model:
     return fitted(data, line)
 
 
-def _best_degree(highest: Model) -> int:
-    return best_degree(cached(errors_by_degree, highest))
+def _curve(spec: Spec) -> str:
+    return "spline" if editing.splines(spec) else "polynomial"
+
+
+def _bends(spec: Spec) -> int:
+    """The polynomial's degree, or the spline's df."""
+    return (editing.degrees(spec) | editing.splines(spec)).get(spec.predictors[0], 1)
+
+
+def _with_curve(spec: Spec, curve: str, bends: int | None = None) -> Spec:
+    shaped = editing.with_spline if curve == "spline" else editing.with_degree
+    return shaped(spec, spec.predictors[0], bends or _bends(spec))
+
+
+def _with_bends(spec: Spec, bends: float) -> Spec:
+    return _with_curve(spec, _curve(spec), int(bends))
 
 
 def _diagnosis(errors: pd.DataFrame, degree: int, best: int) -> str:
@@ -91,7 +121,7 @@ def _diagnosis(errors: pd.DataFrame, degree: int, best: int) -> str:
     return "Overfitting: the curve chases noise. It fits its own rows better and unseen rows worse."
 
 
-def _error_chart(errors: pd.DataFrame, degree: int, best: int) -> Chart:
+def _error_chart(errors: pd.DataFrame, degree: int, best: int, label: str) -> Chart:
     # Held-out error can grow a millionfold, which would flatten all the rest.
     ceiling = 2 * max(errors.held_out[0], errors.held_out[best - 1])
     held_out = np.minimum(errors.held_out, 20 * ceiling)
@@ -104,7 +134,7 @@ def _error_chart(errors: pd.DataFrame, degree: int, best: int) -> Chart:
     y = replace(axis_over("RMSE", [0], np.minimum(held_out, ceiling), margin=0.12), low=0)
     return Chart(
         "Error by degree",
-        Axis("Degree", 0.5, len(errors) + 0.5, "whole"),
+        Axis(label, 0.5, len(errors) + 0.5, "whole"),
         y,
         layers,
         caption="By 10-fold cross-validation. The best is the lowest degree within 2% of the least.",
@@ -152,6 +182,12 @@ PAGE: Page = Page(
             "Degree 15 is wild on 30 rows. Raise the rows in the sidebar and watch it settle on the truth.",
             "curve",
             {"degree": 15},
+        ),
+        Prompt(
+            "A spline against a polynomial",
+            "Drag the df up. Both have as many coefficients, but only the polynomial swings at the edges.",
+            "curve",
+            {"curve": "spline", "degree": 6},
         ),
         Prompt(
             "A real curve",

@@ -76,6 +76,20 @@ SAMPLES = {
         "score",
         ("homework", "funding"),
     ),
+    "cafe": Sample(
+        "Café sales",
+        "Simulated: eight years by the month. Sales grow by 14% a year, peak in summer and in December, and "
+        "rise by 1.5% for each unit of advertising.",
+        "sales",
+        ("month", "advertising"),
+    ),
+    "assay": Sample(
+        "Calibration standards",
+        "Simulated: seven concentrations, each measured three times, and four unknowns. Signal = 0.4 + 21 × "
+        "concentration, with 4% noise.",
+        "signal",
+        ("concentration",),
+    ),
     "anscombe": Sample(
         "Anscombe's quartet",
         "Anscombe (1973), Graphs in Statistical Analysis. Pair y1 with x1, y2 with x2, and so on.",
@@ -89,9 +103,9 @@ SAMPLES = {
 def load_sample(name: str) -> Dataset:
     sample = SAMPLES[name]
     path = Path(__file__).parent / "bundled" / f"{name}.csv"
-    simulated = {"houses": _houses, "claims": _claims, "schools": _schools}
+    simulated = {"houses": _houses, "claims": _claims, "schools": _schools, "cafe": _cafe, "assay": _assay}
     frame = simulated[name]() if name in simulated else pd.read_csv(path)
-    for column in frame.select_dtypes(exclude="number"):
+    for column in frame.select_dtypes(exclude=["number", "datetime"]):
         frame[column] = pd.Categorical(frame[column], sample.level_orders.get(str(column)))
     return Dataset(sample.title, frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="row")))
 
@@ -142,3 +156,26 @@ def _schools(count: int = 18) -> pd.DataFrame:
             "score": (50 + 2 * homework + shifts[school] + random.normal(0, 8, len(school))).round(1),
         }
     )
+
+
+def _cafe(count: int = 96) -> pd.DataFrame:
+    random, months = (
+        np.random.default_rng(3),
+        pd.date_range("2018-01-01", periods=count, freq="MS", unit="us"),
+    )
+    season = np.array([0.8, 0.78, 0.88, 0.97, 1.08, 1.2, 1.3, 1.27, 1.06, 0.95, 0.9, 1.12])[months.month - 1]
+    advertising = random.integers(0, 9, count)
+    sales = (
+        1800
+        * 1.14 ** (np.arange(count) / 12)
+        * season
+        * 1.015**advertising
+        * random.lognormal(0, 0.025, count)
+    )
+    return pd.DataFrame({"month": months, "advertising": advertising, "sales": sales.round()})
+
+
+def _assay() -> pd.DataFrame:
+    standards, unknowns = np.repeat([0.5, 1, 2, 5, 10, 20, 50], 3), np.array([0.8, 3.1, 12, 37])
+    signal = (0.4 + 21 * np.append(standards, unknowns)) * np.random.default_rng(1).normal(1, 0.04, 25)
+    return pd.DataFrame({"concentration": np.append(standards, unknowns * np.nan), "signal": signal.round(2)})

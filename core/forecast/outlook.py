@@ -7,13 +7,31 @@ import pandas as pd
 
 from ..arrays import Array
 from ..design.rows import Columns, level_label
+from ..messages import FitlineError
 from ..model.curves import Held, held_frame
+from ..model.fitting import fit_spec
 from ..model.model import Model
-from .terms import others_of, time_of
+from ..specs.spec import Spec
+from .terms import others_of, time_of, with_trend
 from .timeline import Timeline, timeline_of
 
+_CLEARLY_LIKELIER = 3  # in log-likelihood: 20 times
 # For a predictor: its value at some future times.
 Planned = Mapping[str, Mapping[float, float | str]]
+
+
+def with_better_trend(frame: pd.DataFrame, spec: Spec) -> Spec:
+    """Growing by a percentage where that is clearly likelier than a straight trend."""
+    try:
+        straight, growing = (fit_spec(frame, with_trend(spec, trend)) for trend in ("straight", "growing"))
+    except FitlineError:  # as when the response is ever zero
+        return spec
+    gain = (
+        growing.summary.log_likelihood
+        + growing.family.log_jacobian(growing.matrix.observed())
+        - straight.summary.log_likelihood
+    )
+    return growing.spec if gain > _CLEARLY_LIKELIER else straight.spec
 
 
 def timeline(model: Model) -> Timeline:

@@ -16,6 +16,8 @@ def time_of(spec: Spec) -> str:
 def trend_of(spec: Spec) -> str:
     if not _trend_terms(spec):
         return "none"
+    if _trend_terms(spec) != [time_of(spec)]:  # by a check's remedy
+        return "curved"
     return "growing" if family_of(spec).multiplies else "straight"
 
 
@@ -28,7 +30,9 @@ def others_of(spec: Spec) -> list[str]:
 
 
 def with_trend(spec: Spec, trend: str) -> Spec:
-    terms = [] if trend == "none" else _trend_terms(spec) or [time_of(spec)]
+    if trend == "curved":
+        return spec
+    terms = [] if trend == "none" else [time_of(spec)]
     return _assembled(with_logged_response(spec, trend == "growing"), time_of(spec), terms, seasons_of(spec))
 
 

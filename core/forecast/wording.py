@@ -8,8 +8,10 @@ from ..data.calendar import Period, as_dates
 from ..formatting import cell_value, day, number, percent
 from ..messages import counted, quoted
 from ..model.model import Model
+from ..wording.coefficients import explain_column
 from ..wording.phrases import Phrases
 from .backtest import Backtest
+from .terms import time_of
 from .timeline import Timeline
 
 # By whether the rival repeats a season, and whether the model beats it.
@@ -68,6 +70,11 @@ def explain_forecast(
     return "The forecast of {response} for {time} is {estimate} ({level} band {low} to {high}).".format(
         **values
     )
+
+
+def explain_trend(model: Model, level: float) -> str:
+    own = (term for term in model.design.terms if term.term == time_of(model.spec))
+    return "".join(explain_column(model, term, term.span.start, level) for term in own)
 
 
 def describe_timeline(line: Timeline) -> str:

@@ -13,7 +13,7 @@ from ..model.fitting import fit_rows
 from ..model.model import Model
 from ..model.nesting import nested_tests
 from ..specs.spec import Spec
-from ..specs.terms import Factor, Interaction, column_of, parts_of
+from ..specs.terms import Factor, Interaction, Season, column_of, parts_of
 
 MOST_GROUPS = 30
 
@@ -49,14 +49,16 @@ class SeparateFits:
 
     @cached_property
     def slope_test(self) -> SlopeTest | None:
-        """Shared slopes against a slope for each group. Either way each group has its own intercept."""
+        """Shared slopes against one for each group. Each has its own intercept, and all share a season."""
         if len(self.models) < 2:
             return None
         own = (Factor(self.by),) if self.spec.intercept else ()
-        shared = replace(self.spec, terms=(*self.spec.terms, *own))
-        crossed = (Interaction(term, Factor(self.by)) for term in self.spec.terms)
-        apart = replace(shared, terms=(*shared.terms, *crossed))
+        crossed = (
+            Interaction(term, Factor(self.by)) for term in self.spec.terms if not isinstance(term, Season)
+        )
         try:
+            shared = replace(self.spec, terms=(*self.spec.terms, *own))
+            apart = replace(shared, terms=(*shared.terms, *crossed))
             tests = nested_tests({"shared": fit_rows(shared, self.rows), "apart": fit_rows(apart, self.rows)})
         except FitlineError:  # too many coefficients for one model
             return None

@@ -14,7 +14,8 @@ from ..model.model import Model
 from ..solvers.least_squares import Solution, solve_factor
 from ..solvers.roots import combined_root, roots_by_label
 from ..solvers.triangular import column_norms, triangulate
-from ..specs.terms import Poly
+from ..specs.terms import Poly, Spline
+from ..validation import validate_on
 
 _LARGE = 50_000
 
@@ -40,6 +41,20 @@ def errors_by_degree(highest: Model) -> pd.DataFrame:
     totals = {"training": squared_errors(everything, everything), "held_out": np.sum(held_out, axis=0)}
     errors = {name: np.sqrt(np.divide(total, matrix.cases)) for name, total in totals.items()}
     return pd.DataFrame({"degree": degrees, **errors})
+
+
+def errors_by_df(highest: Model) -> pd.DataFrame:
+    """The same for splines, on the same folds. Each has knots of its own, and so a pass of its own."""
+    split, lines = split_rows(highest.matrix, TEN_FOLDS), []
+    for df in range(1, most_determined(highest) + 1):
+        model = spline_of(highest, df)
+        lines.append((df, model.summary.rmse, validate_on(model, split).error))
+    return pd.DataFrame(lines, columns=["degree", "training", "held_out"])
+
+
+def spline_of(highest: Model, df: int) -> Model:
+    spec = replace(highest.spec, terms=(Spline(highest.spec.predictors[0], df),))
+    return fit_rows(spec, highest.matrix.rows, highest.row_notes)
 
 
 def of_degree(highest: Model, degree: int) -> Model:

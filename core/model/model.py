@@ -11,8 +11,10 @@ import pandas as pd
 from ..arrays import Array
 from ..data.preparing.codebook import Codebook, codebook_of
 from ..design.rows import Rows
+from ..design.splines import NaturalSpline
 from ..messages import Note
 from ..specs.families.family import Loss, Words
+from ..specs.terms import Variable
 from .anova import type_two_tests
 from .covariance import Covariance
 from .groups import group_table
@@ -171,6 +173,12 @@ class Model(Solved):
 
     def _rows_at(self, positions: Array | None) -> Rows:
         return self.matrix.rows if positions is None else self.matrix.rows.subset(positions)
+
+    @property
+    def knots(self) -> dict[Variable, tuple[float, ...]]:
+        """Of each variable that has a spline."""
+        bases = (basis for term in self.design.terms for basis in term.bases)
+        return {basis.variable: basis.knots for basis in bases if isinstance(basis, NaturalSpline)}
 
     def ties_levels(self, column: str) -> bool:
         """Whether its coding gives several levels one coefficient."""

@@ -9,6 +9,16 @@ class Entry(NamedTuple):
 
 
 GLOSSARY = {
+    "backtest_error": Entry(
+        "Back-test error", "The mean absolute miss of forecasts that were made from earlier rows only."
+    ),
+    "last_season_error": Entry(
+        "Same as last season", "The back-test error of simply repeating the last season."
+    ),
+    "last_value_error": Entry(
+        "Same as last value", "The back-test error of simply repeating the last value."
+    ),
+    "band_held": Entry("Band held", "How many later values fell within the band in the back-test."),
     "r_squared": Entry(
         "R²", "The share of the response's variation that the model accounts for, from 0 to 1."
     ),

@@ -1,6 +1,6 @@
 """The steps that move a whole model: keeping it, deleting it, opening it again, and applying a remedy."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 
 from core.checks import Remedy
 from core.messages import quoted
@@ -78,6 +78,16 @@ def _can_show(wanted: Spec, spec: Spec) -> bool:
     if wanted == spec or (session().page == "regularization" and wanted.penalty is not None):
         return True
     if "errors" in controls and with_errors(wanted) == with_errors(spec):
+        return True
+    options = [field.name for field in fields(spec) if field.name not in ("response", "terms")]
+    same_options = all(getattr(wanted, name) == getattr(spec, name) for name in options)
+    if "trend" in controls and same_options and wanted.predictors[:1] == spec.predictors[:1]:
+        return True
+    if (
+        "curve" in controls
+        and same_options
+        and (wanted.response, wanted.predictors) == (spec.response, spec.predictors)
+    ):
         return True
     if "huber" in controls and replace(wanted, method=spec.method) == spec:
         return True

@@ -169,6 +169,18 @@ def _shapes(draft: Draft) -> None:
         choose(
             degree_part(draft, f"degree:{name}", name), f"Highest power of {name}", range(2, MAX_DEGREE + 1)
         )
+    part = draft.part("splines", lambda spec: list(editing.splines(spec)), editing.with_splines_of)
+    hint = "A smooth curve that stays calm at the ends, where high powers swing (a natural cubic spline)."
+    for name in choose_many(part, "Use a spline for", numbers, help=hint):
+        choose(_spline_part(draft, name), f"Degrees of freedom (df) of {name}", range(2, MAX_DEGREE + 1))
+
+
+def _spline_part(draft: Draft, column: str) -> SpecPart:
+    return draft.part(
+        f"df:{column}",
+        lambda spec: editing.splines(spec).get(column),
+        lambda spec, df: editing.with_spline(spec, column, df),
+    )
 
 
 def degree_part(draft: Draft, name: str, column: str) -> SpecPart:

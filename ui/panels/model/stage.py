@@ -32,10 +32,10 @@ def stage(widths: Sequence[float] = (2.3, 4.5, 3.2)) -> tuple[DeltaGenerator, ..
     return st.container(), *st.columns(widths)
 
 
-def headline(place: DeltaGenerator, model: Model, *more: Figure) -> None:
+def headline(place: DeltaGenerator, model: Model, *more: Figure, finding: str = "") -> None:
     """What the model found, its equation and key figures, and whether it can be trusted."""
     offer(model.spec)
-    finding = cached(explain_finding, model, pickers.level_in_force())
+    finding = finding or cached(explain_finding, model, pickers.level_in_force())
     figures = [*tables.key_figures(model), *more, tables.rows_used(model)]
     box = place.container(key="headline", horizontal=True, vertical_alignment="center")
     box.html(markup.headline(equation(model), figures, finding))

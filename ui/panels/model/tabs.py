@@ -21,16 +21,21 @@ from ...state.data import roles, whole_table
 from ...state.models import drawn_rows
 from ...state.session import document, session
 from ...state.steps import take_step
+from . import added_maths
 from .checks import checks
 from .inference import tests
 from .ratios import ratios
+from .separately import dividers, separate_fits
 from .slopes import slopes
 
 
-def model_tabs(model: Model, level: float, maths: Callable[[], None], *own: Tab) -> None:
+def model_tabs(
+    model: Model, level: float, maths: Callable[[], None], *own: Tab, first: Tab | None = None
+) -> None:
     """A page's own tab replaces a shared one of the same id."""
     has_ratios, is_moderated = model.words.ratio and model.has_terms, model.has_tests and moderations(model)
     tabs = [
+        *([first] if first else []),
         Tab("coefficients", "Coefficients", lambda: coefficients(model, level)),
         *([Tab("ratios", f"{model.words.ratio}s", lambda: ratios(model, level))] if has_ratios else []),
         *own,
@@ -40,7 +45,18 @@ def model_tabs(model: Model, level: float, maths: Callable[[], None], *own: Tab)
     ]
     if model.has_tests:
         tabs.append(Tab("tests", "Tests", lambda: tests(model, level)))
-    show.tabs(*{tab.id: tab for tab in tabs}.values(), Tab("the_maths", "The maths", maths))
+    if model.has_tests and dividers(model):
+        tabs.append(Tab("by_group", "By group", lambda: separate_fits(model, level)))
+    show.tabs(
+        *{tab.id: tab for tab in tabs}.values(), Tab("the_maths", "The maths", lambda: _maths(model, maths))
+    )
+
+
+def _maths(model: Model, own: Callable[[], None]) -> None:
+    added_maths.splines(model)
+    own()
+    added_maths.frequencies(model)
+    added_maths.newey_west(model)
 
 
 def coefficients(model: Model, level: float) -> None:

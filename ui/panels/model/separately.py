@@ -1,0 +1,106 @@
+"""The same model in each group of rows: small multiples, one table, and a test of the slopes."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from core.data.dataset import Dataset
+from core.formatting import number, p_value
+from core.inference.separate import MOST_GROUPS, SeparateFits, fit_separately
+from core.messages import counted, quoted
+from core.model.curves import adjusted_points, effect_curve, typical_values
+from core.model.model import Model
+from core.specs.spec import Spec
+
+from ...charts import fits
+from ...charts.plot import Chart, axis_over
+from ...render import show, tables
+from ...state.cache import cached
+from ...state.data import current_data, roles
+from ...widgets.controls import choose
+from ...widgets.pickers import NARROW, row
+from .effects import in_grid
+
+_FEW_VALUES = 6  # a number with no more than these may be a code for groups
+
+
+def dividers(model: Model) -> list[str]:
+    """The columns that could divide the rows, categories first."""
+    kinds, spec = roles().kinds, model.spec
+    names = [
+        *(name for name in roles().with_levels(MOST_GROUPS) if kinds[name] == "category"),
+        *roles().with_levels(_FEW_VALUES),
+    ]
+    taken = {name for name in spec.columns if name not in spec.predictors}
+    return [name for name in dict.fromkeys(names) if name not in taken and set(spec.predictors) - {name}]
+
+
+def separate_fits(model: Model, level: float) -> None:
+    with row():
+        by = choose("separately", "Fit separately by", dividers(model), width=NARROW)
+        names = sorted(
+            (name for name in model.spec.predictors if name != by), key=lambda name: name in model.levels
+        )
+        along = choose("along", "Draw along", names, width=NARROW) if len(names) > 1 else names[0]
+    found = cached(_fitted, current_data(), model.spec, by)
+    show.text(_verdict(found, level))
+    for note in (note for note in found.notes if note not in model.notes):
+        show.note(note)
+    for group, reason in found.refusals.items():
+        show.note(f"There is no model for {quoted(group)}. {reason}", "caution")
+    for group, chart in in_grid(cached(_charts, model, found, along, level), 3):
+        show.heading(f"{by} = {group} ({counted(found.models[group].n, 'row')})")
+        show.chart(chart)
+    if len(names) > 1:
+        show.caption(
+            "The other predictors are at their median or commonest value, and the points are moved to match."
+        )
+    show.table("Coefficients of each group", cached(_table, found, level))
+
+
+def _fitted(data: Dataset, spec: Spec, by: str) -> SeparateFits:
+    return fit_separately(data.frame, spec, by)
+
+
+def _verdict(found: SeparateFits, level: float) -> str:
+    if (test := found.slope_test) is None:
+        return "These groups do not allow a test of whether the slopes differ."
+    df = f"{test.df}, {number(test.df_residual)}" if np.isfinite(test.df_residual) else str(test.df)
+    result = f"{test.test} test: {number(test.statistic)} on {df} df, p-value {p_value(test.p_value)}"
+    if test.p_value < 1 - level:
+        return f"The slopes differ between the groups of {quoted(found.by)} ({result})."
+    return f"The slopes show no clear difference between the groups of {quoted(found.by)} ({result})."
+
+
+def _table(found: SeparateFits, level: float) -> pd.DataFrame:
+    parts = {group: tables.coefficient_table(model, level) for group, model in found.models.items()}
+    table = pd.concat(parts.values(), ignore_index=True)
+    table.insert(0, "Group", [group for group, part in parts.items() for _ in range(len(part))])
+    table.attrs = next(iter(parts.values())).attrs
+    return table
+
+
+def _charts(whole: Model, found: SeparateFits, along: str, level: float) -> list[tuple[str, Chart]]:
+    """On shared axes, so that a steeper line is a steeper slope."""
+    charts, usual = {}, typical_values(whole)
+    for group, model in found.models.items():
+        held = typical_values(model)
+        held |= {
+            name: usual[name]
+            for name in held
+            if name not in model.levels or usual[name] in model.levels[name]
+        }
+        chart = fits.effect_chart(model, along, effect_curve(model, along, held, level), height=200)
+        if along in model.ranges:
+            sample = fits.sample_of(model, None)
+            ys = sample.observed if len(held) == 1 else adjusted_points(model, along, held, sample.positions)
+            x = axis_over(chart.x.title, whole.ranges[along], date=whole.is_date(along))
+            y = axis_over(chart.y.title, [chart.y.low, chart.y.high], ys, margin=0.02)
+            chart = replace(chart, x=x, y=y, layers=[sample.points(sample.numbers(along), ys), *chart.layers])
+        charts[group] = replace(chart, title=f"{found.by} = {group}")
+    ends = [end for chart in charts.values() if not chart.is_empty for end in (chart.y.low, chart.y.high)]
+    return [
+        (group, replace(chart, y=axis_over(chart.y.title, ends, margin=0.03)))
+        for group, chart in charts.items()
+    ]
