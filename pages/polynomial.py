@@ -184,16 +184,16 @@ PAGE: Page = Page(
             {"degree": 15},
         ),
         Prompt(
-            "A spline against a polynomial",
-            "Drag the df up. Both have as many coefficients, but only the polynomial swings at the edges.",
-            "curve",
-            {"curve": "spline", "degree": 6},
-        ),
-        Prompt(
             "A real curve",
             "Fuel use is not straight in horsepower. How many bends are real?",
             "auto",
             {"degree": 1},
+        ),
+        Prompt(
+            "A spline against a polynomial",
+            "Drag the df up. Both have as many coefficients, but only the polynomial swings at the edges.",
+            "curve",
+            {"curve": "spline", "degree": 6},
         ),
     ),
 )

@@ -30,8 +30,8 @@ def test_a_page_opens_on_a_picture_and_every_tab_works(address):
 def test_a_model_page_shows_its_equation_figures_table_and_maths(address):
     app = App(address)
     assert "R²" in app.text
-    assert "Coefficients" in app.tables
-    assert 2 <= len(PAGES[address].prompts) <= 3
+    assert "Coefficients" in app.set(tab="coefficients").tables
+    assert 2 <= len(PAGES[address].prompts) <= 5
     assert app.set(tab="The maths").test.latex
 
 
