@@ -5,17 +5,28 @@ python -m benchmarks.checks_calibration [runs]
 
 import sys
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import signal
+from scipy import signal, stats
 
 from core import Interaction, Model, Poly, fit
 from core.arrays import Array
 from core.checks import run_checks
 from core.specs.terms import Term
 
-KEYS = ("curvature", "variance", "normality", "order", "influence", "collinearity", "size", "leakage")
+KEYS: tuple[str, ...] = (
+    "curvature",
+    "variance",
+    "normality",
+    "order",
+    "influence",
+    "collinearity",
+    "size",
+    "leakage",
+)
+KEYS += ("counts", "exposure", "dispersion", "zeros", "groups")
 Maker = Callable[[pd.DataFrame], Model]
 
 
@@ -30,17 +41,28 @@ def table(n: int, seed: int) -> pd.DataFrame:
         w=rng.uniform(0.2, 5, n),
         chance=rng.logistic(size=n),
         heavy=rng.standard_t(3, n),
+        quantile=rng.uniform(size=n),
+        site=(site := rng.integers(min(n // 5, 1000), size=n)).astype(str),
+        shift=rng.normal(size=n)[site],
     )
 
 
-def linear(
-    d: pd.DataFrame, rest: "pd.Series[float] | Array", *more: Term, weights: str | None = None
+def linear(d: pd.DataFrame, rest: "pd.Series[float] | Array", *more: Term, **options: Any) -> Model:
+    return fit(d.assign(y=d.x - 0.5 * d.z + rest), "y", ["x", "z", *more], **options)
+
+
+def logistic(d: pd.DataFrame, rest: "pd.Series[float] | Array", *more: Term, **options: Any) -> Model:
+    return fit(d.assign(y=d.x - 0.5 * d.z + rest > 0), "y", ["x", "z", *more], family="binomial", **options)
+
+
+def counts(
+    d: pd.DataFrame, theta: float = np.inf, times: "pd.Series[float] | float" = 1, **options: Any
 ) -> Model:
-    return fit(d.assign(y=d.x - 0.5 * d.z + rest), "y", ["x", "z", *more], weights=weights)
-
-
-def logistic(d: pd.DataFrame, rest: "pd.Series[float] | Array", *more: Term) -> Model:
-    return fit(d.assign(y=d.x - 0.5 * d.z + rest > 0), "y", ["x", "z", *more], family="binomial")
+    """By default a Poisson model, whatever the counts are."""
+    mean = times * np.exp(0.5 + 0.4 * d.x - 0.2 * d.z)
+    truth = stats.poisson(mean) if np.isinf(theta) else stats.nbinom(theta, theta / (theta + mean))
+    y = np.nan_to_num(truth.ppf(d["quantile"]))
+    return fit(d.assign(y=y), "y", ["x", "z"], **{"family": "poisson"} | options)
 
 
 def drifting(values: "pd.Series[float]", correlation: float) -> Array:
@@ -61,8 +83,26 @@ CORRECT: dict[str, Maker] = {
     ),
     "weighted": lambda d: linear(d, d.noise / np.sqrt(d.w), weights="w"),
     "logistic": lambda d: logistic(d, d.chance),
+    "whole scores": lambda d: fit(d.assign(y=(5 + d.x + d.noise).round().clip(0, 10)), "y", ["x", "z"]),
+    "Poisson": counts,
+    "Poisson with exposure": lambda d: counts(d, times=d.w, exposure="w"),
+    "negative binomial": lambda d: counts(d, 2, family="negative_binomial"),
+    "Firth": lambda d: logistic(d, d.chance, method="firth"),
+    "Huber, t errors": lambda d: linear(d, d.heavy, method="huber"),
+    "random intercept": lambda d: linear(d, d["shift"] + d.noise, group="site"),
 }
 BROKEN: list[tuple[str, str, Maker]] = [
+    ("counts", "least squares on Poisson counts", lambda d: counts(d, family="gaussian")),
+    ("exposure", "exposure left out", lambda d: counts(d, times=d.w)),
+    ("dispersion", "Poisson, theta is 4", lambda d: counts(d, 4)),
+    ("zeros", "Poisson, one row in six cannot count", lambda d: counts(d, times=2.0 * (d.spare > -1))),
+    ("groups", "groups of about 5 hold 20%", lambda d: linear(d, d["shift"] / 2 + d.noise)),
+    ("curvature", "Huber, 0.3 x² left out", lambda d: linear(d, 0.3 * d.x**2 + d.heavy, method="huber")),
+    (
+        "curvature",
+        "random intercept, 0.3 x² left out",
+        lambda d: linear(d, 0.3 * d.x**2 + d["shift"] + d.noise, group="site"),
+    ),
     ("curvature", "0.3 x² left out", lambda d: linear(d, 0.3 * d.x**2 + d.noise)),
     ("curvature", "sin 2x left out", lambda d: linear(d, np.sin(2 * d.x) + d.noise)),
     ("curvature", "logistic, 0.7 x² left out", lambda d: logistic(d, 0.7 * d.x**2 + d.chance)),

@@ -42,6 +42,7 @@ def render() -> None:
         builder.response(
             draft, responses, lambda name: replace(_first_model(name), family=draft.spec.family), 150
         )
+        _exposure(draft)
         builder.predictors(draft, roles().predictors)
         builder.terms_menu(draft)
         level = pickers.inference_menu(draft)
@@ -51,7 +52,6 @@ def render() -> None:
         segments(
             family, "Model", dict(_FAMILIES), help="Negative binomial allows more scatter (overdispersion)."
         )
-        _exposure(draft)
         if not draft.spec.terms:
             raise FitlineError("Choose one or more predictors.")
         model = fitted(current_data(), draft.spec)
@@ -88,10 +88,11 @@ def _exposure(draft: Draft) -> None:
     amounts = (name for name in roles().numbers if roles().kinds[name] != "date")
     choose(
         part,
-        "Exposure (offset)",
+        "Exposure",
         [pickers.NONE, *(name for name in amounts if name != draft.spec.response_column)],
         shown=pickers.column_or_none,
-        help="The time, size or number at risk behind each count. The model is then of a rate.",
+        width=130,
+        help="The time, size or number at risk behind each count. The model is then of a rate (offset).",
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ from .results import Check, CheckPlot, Remedy, graded
 _ALPHA = 0.01
 _NEAR_ZERO = 3  # counts that never come this low behave much as any positive number does
 _TRIAL_ROWS, _MOST_EXPOSURES, _MOST_BARS = 5_000, 12, 12
+_WIDEST_TRIED, _WIDEST_SEARCHED = 300, 60  # coefficients, since each trial is a whole fit
 # The gain in log-likelihood of a model of counts: in all, and for each row.
 _CLEAR_GAIN, _GAIN_LIMITS = 4.0, (0.02, 0.15)
 _DISPERSION_LIMITS, _TOO_STEADY = (1.2, 2.0), 0.7
@@ -45,6 +47,8 @@ def count_response(residuals: Residuals) -> Check | None:
     model = residuals.model
     values = model.matrix.observed()
     if model.family.multiplies or model.is_date(model.response) or not _could_be_counts(values):
+        return None
+    if model.design.width > _WIDEST_TRIED:
         return None
     rows = _trial_rows(residuals)
     plain = with_weights(model.spec, None)
@@ -99,9 +103,10 @@ def likely_exposure(model: Model) -> str | None:
 
 def _elasticities(model: Model) -> Iterator[tuple[str, float, float]]:
     rows, spec = model.matrix.rows, model.spec
+    most = _MOST_EXPOSURES if model.design.width <= _WIDEST_SEARCHED else 0
     numbers = rows.columns.frame.select_dtypes("number", exclude="timedelta").columns
     positive = (name for name in numbers if name != model.response and _is_positive(model, name))
-    for name, _ in zip(positive, range(_MOST_EXPOSURES), strict=False):
+    for name in islice(positive, most):
         with suppress(FitlineError):
             others = with_exposure(spec, name)
             trial = fit_rows(replace(others, terms=(*others.terms, Log(name)), exposure=None), rows)
@@ -119,7 +124,7 @@ def _is_positive(model: Model, name: str) -> bool:
 def missing_exposure(residuals: Residuals) -> Check | None:
     """Only where there is one to offer. The numbers cannot tell an exposure from a like predictor."""
     model = residuals.model
-    if model.spec.exposure is not None:
+    if model.spec.exposure is not None or model.design.width > _WIDEST_SEARCHED:
         return None
     try:
         rows = _trial_rows(residuals)

@@ -17,6 +17,7 @@ from .remedies import dropping, offer, ridge
 from .results import Check, CheckPlot, Remedy, graded
 
 _ENOUGH, _TOO_FEW = 5.0, 2.5  # for each coefficient
+_RARE, _ENOUGH_IF_RARE = 0.05, 10.0  # rare events bias the plain fit (King and Zeng, 2001)
 FEWEST_CLUSTERS, FEWEST_GROUPS = 15, 5
 
 
@@ -43,7 +44,8 @@ def sample_size(model: Model) -> Check:
         events = count * float(np.average(model.matrix.observed(), weights=model.matrix.frequencies()))
         count, rarer = min((events, model.event), (count - events, model.non_event))
     used = max(model.summary.df_model, 1)
-    verdict = graded(used / count, 1 / _ENOUGH + 1e-12, 1 / _TOO_FEW) if model.df_residual > 0 else "problem"
+    enough = _ENOUGH_IF_RARE if count < _RARE * model.summary.n else _ENOUGH
+    verdict = graded(used / count, 1 / enough + 1e-12, 1 / _TOO_FEW) if model.df_residual > 0 else "problem"
     noun = "effective coefficient" if model.is_shrunk else "coefficient"
     coefficients = counted(1, noun) if used == 1 else f"{number(used, 2)} {noun}s"
     finding = words.finding.format(
@@ -81,7 +83,7 @@ def sample_size(model: Model) -> Check:
     caveat = ""
     if verdict == "caution" and model.method.reduces_bias:
         verdict, caveat, remedies = "ok", "Few events, allowed for by Firth's method", []
-    bars = pd.DataFrame({"label": ["Available", "Advisable"], "value": [count, np.ceil(_ENOUGH * used)]})
+    bars = pd.DataFrame({"label": ["Available", "Advisable"], "value": [count, np.ceil(enough * used)]})
     return Check(
         "size",
         words.title,
@@ -89,7 +91,7 @@ def sample_size(model: Model) -> Check:
         verdict,
         finding,
         "With too little data for its terms, a model fits chance, and does worse on new rows.",
-        CheckPlot("bars", bars, "", words.unit, _ENOUGH * used),
+        CheckPlot("bars", bars, "", words.unit, enough * used),
         tuple(remedies),
         "bias_variance",
         caveat=caveat,

@@ -11,7 +11,7 @@ from ..model.fitting import fit
 from ..model.model import Model
 from .surfaces import Table
 
-ROWS, WIDTH, HIGHEST_DRAWN = 200, 10.0, 45
+ROWS, WIDTH, HIGHEST_DRAWN = 200, 10.0, 32
 _STATIONS = (1.0, 3.5, 6.0, 8.5)
 _LONGEST_BAR = 1.3  # along x
 _COUNTS = np.arange(400)

@@ -42,5 +42,5 @@ def describe_errors(model: Model) -> str:
     if spec.has_robust_errors:
         return f"Standard errors are robust ({spec.errors})."
     if model.method.label is not None:
-        return f"Standard errors are the method's own ({model.method.label})."
+        return f"{model.method.name} has its own standard errors."
     return "Standard errors are classical."

@@ -53,9 +53,7 @@ def distribution() -> None:
         Layer("points", {"x": x[~outside], "y": y[~outside]}, size=22, opacity=0.5),
         Layer("points", {"x": x[outside], "y": y[outside]}, palette.ALERT, "Outside the 95% range", size=32),
         Layer("segments", found.standing(model), palette.FIT, size=4, opacity=0.75),
-        Layer(
-            "line", {"x": curve.x, "y": curve.estimate}, palette.FIT, "Expected count, and its distribution"
-        ),
+        Layer("line", {"x": curve.x, "y": curve.estimate}, palette.FIT, "The model"),
     ]
     caption = f"Simulated counts, not your data. Those above {HIGHEST_DRAWN} are drawn at {HIGHEST_DRAWN}."
     axes = Axis("x", 0, WIDTH), Axis("Count", -1, HIGHEST_DRAWN + 1)

@@ -14,14 +14,14 @@ from ...render.markup import Figure
 from ...state.cache import cached
 from ...widgets.slider import slider
 
-_FURTHEST = 25
+_FURTHEST = 18
 
 
 def outlier() -> None:
     controls, picture = st.columns([3, 7])
     with controls:
         off = slider(
-            "outlier", "Outlier's distance from the line", -25, 25, -12, step=0.5, colour=palette.GUESS
+            "outlier", "Outlier's distance from the line", -16, 16, -10, step=0.5, colour=palette.GUESS
         )
         at = slider("outlier_x", "Outlier's x", 0, _FURTHEST, 9, step=0.5, colour=palette.GUESS)
         frame, squares, huber = cached(pulled, at, off)
@@ -44,8 +44,8 @@ def outlier() -> None:
         Layer("line", line(squares), palette.ALERT, "Least squares"),
         Layer("line", line(huber), palette.FIT, "Huber"),
         Layer("points", {"x": frame.x[:-1], "y": frame.y[:-1]}, size=60, opacity=0.9),
-        marker(at, frame.y.iloc[-1], palette.GUESS, "The outlier"),
+        marker(at, frame.y.iloc[-1], palette.GUESS),
     ]
-    axes = Axis("x", *ends), Axis("y", -25, 54)
+    axes = Axis("x", *ends), Axis("y", -16, 38)
     with picture:
         show.chart(Chart("An outlier", *axes, layers, height=360, caption="Simulated points, not your data."))

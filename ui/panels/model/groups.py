@@ -30,11 +30,11 @@ def groups(model: Model) -> None:
         reset_on_change(model.spec, "group_sd")
         assumed = slider(
             "group_sd",
-            "Spread between groups (SD)",
+            "Spread of groups",
             0,
             3 * max(summary.group_sd, summary.sigma),
             summary.group_sd,
-            help="Moves only these two charts. The model keeps its own estimate.",
+            help="Their SD. Moves only these two charts. The model keeps its own estimate.",
         )
         table = pooled(model, assumed)
         show.figures(
