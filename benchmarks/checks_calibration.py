@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import signal, stats
+from scipy import signal, special, stats
 
 from core import Interaction, Model, Poly, fit
 from core.arrays import Array
@@ -41,7 +41,6 @@ def table(n: int, seed: int) -> pd.DataFrame:
         w=rng.uniform(0.2, 5, n),
         chance=rng.logistic(size=n),
         heavy=rng.standard_t(3, n),
-        quantile=rng.uniform(size=n),
         site=(site := rng.integers(min(n // 5, 1000), size=n)).astype(str),
         shift=rng.normal(size=n)[site],
     )
@@ -61,7 +60,7 @@ def counts(
     """By default a Poisson model, whatever the counts are."""
     mean = times * np.exp(0.5 + 0.4 * d.x - 0.2 * d.z)
     truth = stats.poisson(mean) if np.isinf(theta) else stats.nbinom(theta, theta / (theta + mean))
-    y = np.nan_to_num(truth.ppf(d["quantile"]))
+    y = np.nan_to_num(truth.ppf(special.ndtr(d.noise)))
     return fit(d.assign(y=y), "y", ["x", "z"], **{"family": "poisson"} | options)
 
 

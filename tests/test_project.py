@@ -168,11 +168,12 @@ def test_the_installed_command_serves_a_deep_link(installed):
         assert page.get_by_text("Deploy").count() == 0  # so the packaged settings were read
 
 
-def test_the_api_manuals_examples():
+@pytest.mark.parametrize("page", ["api.md", "models.md"])
+def test_the_manuals_examples(page):
     outcome = doctest.testfile(
-        str(ROOT / "docs" / "api.md"), False, optionflags=doctest.NORMALIZE_WHITESPACE, encoding="utf-8"
+        str(ROOT / "docs" / page), False, optionflags=doctest.NORMALIZE_WHITESPACE, encoding="utf-8"
     )
-    assert outcome.attempted > 10
+    assert outcome.attempted > 5
     assert not outcome.failed
 
 

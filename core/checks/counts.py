@@ -28,6 +28,7 @@ _WIDEST_TRIED, _WIDEST_SEARCHED = 300, 60  # coefficients, since each trial is a
 # The gain in log-likelihood of a model of counts: in all, and for each row.
 _CLEAR_GAIN, _GAIN_LIMITS = 4.0, (0.02, 0.15)
 _DISPERSION_LIMITS, _TOO_STEADY = (1.2, 2.0), 0.7
+_NEAR_ONE, _PRECISE = 0.25, 0.15  # the coefficient of an exposure's logarithm, and its standard error
 _ZERO_LIMITS = 0.03, 0.1  # shares of all rows
 
 _COUNTS = (
@@ -94,9 +95,11 @@ def _frequencies(values: Array, name: str) -> CheckPlot:
 
 
 def likely_exposure(model: Model) -> str | None:
-    """A positive column to which the counts are clearly, and only, proportional."""
+    """A positive column to which the counts are about proportional."""
     found = [
-        (error, name) for name, slope, error in _elasticities(model) if abs(slope - 1) < 2.5 * error < 0.5
+        (error, name)
+        for name, slope, error in _elasticities(model)
+        if abs(slope - 1) < _NEAR_ONE and error < _PRECISE
     ]
     return min(found)[1] if found else None
 
@@ -200,9 +203,6 @@ def extra_zeros(residuals: Residuals) -> Check | None:
     score = (zeros - expected) / np.sqrt(max(chances @ (1 - chances), 0.25))
     verdict = graded((zeros - expected) / model.n, *_ZERO_LIMITS, clear=special.ndtr(-score) < _ALPHA)
     finding = f"The count is zero in {counted(zeros, 'row')}, and the model expects about {expected:,.0f}."
-    remedies = []
-    if verdict != "ok" and not model.family.shape_parameters:
-        remedies = offer("Fit a negative binomial model", model.spec, family="negative_binomial")
     bars = pd.DataFrame({"label": ["Observed", "Expected"], "value": [zeros, expected]})
     return Check(
         "zeros",
@@ -213,6 +213,6 @@ def extra_zeros(residuals: Residuals) -> Check | None:
         "Some rows may be unable to have any count at all. The model then understates the chance of a zero; "
         "filter out those rows if you can name them.",
         CheckPlot("bars", bars, "", "Rows with a count of zero", expected),
-        tuple(remedies),
+        (),
         "counts",
     )

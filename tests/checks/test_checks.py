@@ -58,7 +58,7 @@ def test_slight_faults_in_many_rows_are_no_alarm():
     d = table(200_000, 0)
     noise = d.noise * np.exp(0.03 * d.x) + 0.03 * d.noise.shift(fill_value=0) + 0.03 * d.noise**2
     found = checks(linear(d, 0.02 * d.x**2 + noise))
-    assert [(key, check.verdict) for key, check in found.items()] == [(key, "ok") for key in KEYS]
+    assert {key: check.verdict for key, check in found.items()} == dict.fromkeys([*KEYS[:8], "groups"], "ok")
     assert found["order"].plot.caption.startswith("1,000 of 200,000 rows")
 
 
