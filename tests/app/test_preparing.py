@@ -9,7 +9,7 @@ import pytest
 
 from core.work.preparing import add_column
 from tests.app.driver import App, plain
-from ui.panels.data.columns import _edit_cells, change
+from ui.panels.data.columns import change, edit_cells
 from ui.state import scene
 from ui.state.steps import take_step, undo
 
@@ -71,10 +71,10 @@ def test_codes_raise_a_question_above_the_model():
 
 
 def test_the_columns_table_edits_every_field():
-    cells = {"Column": "years ", "Label": "Age", "Unit": "y", "Type": "number", "Missing codes": "16, 17"}
-    app = App("data", births(), tab="columns").do(_edit_cells, "age", cells)
+    cells = {"name": "years ", "label": "Age", "unit": "y", "kind": "number", "missing": "16, 17"}
+    app = App("data", births(), tab="columns").do(edit_cells, "age", cells)
     row = app.tables["Columns"].iloc[0]
-    assert list(row[list(cells)]) == ["years", "Age", "y", "number", "16; 17"]
+    assert list(row[:5]) == ["years", "Age", "y", "number", "16; 17"]
     assert row.Missing == (births().age < 18).sum() > 0
 
 
@@ -89,7 +89,7 @@ def test_a_page_of_numbers_survives_their_becoming_categories(address):
 def test_predict_and_the_charts_take_the_original_columns():
     app = App("multiple", births())
     app.do(take_step, "Add", partial(add_column, name="square", formula="(age - mean(age))^2"))
-    app.do(_edit_cells, "age", {"Label": "Age", "Unit": "years"})
+    app.do(edit_cells, "age", {"label": "Age", "unit": "years"})
     app.pick("Predictors", ["age", "square", "smoke"]).set(tab="effects")
     assert "Effect of square" not in app.charts
     assert app.charts["Effect of Age"].x.title == "Age (years)"

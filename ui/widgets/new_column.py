@@ -178,15 +178,16 @@ def _recode(below: Any) -> Proposal:
     if len(levels) > _MOST_RECODED:
         raise FitlineError(f"{quoted(name)} has {len(levels):,} values. Try bins, or lump the rare levels.")
     edited = below.data_editor(
-        pd.DataFrame({"Level": levels, "New value": levels}),
+        pd.DataFrame({"old": levels, "new": levels}),
         key=_field(f"recode/{name}")["key"],
-        disabled=["Level"],
+        disabled=["old"],
+        column_config={"old": "Level", "new": "New value"},
         hide_index=True,
         placeholder="",
         width=460,
         height=min(212, 35 * len(levels) + 37),
     )
-    names = dict(zip(levels, edited["New value"].fillna(""), strict=True))
+    names = dict(zip(levels, edited["new"].fillna(""), strict=True))
     return menus.recoded(name, names, numeric=kind_of(whole_table().frame[name]) == "number")
 
 

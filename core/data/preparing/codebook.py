@@ -1,5 +1,6 @@
 """What a prepared table says about its columns: labels, units, and how the made ones come about."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -23,14 +24,17 @@ class Codebook:
     def _named(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
 
+    @cached_property
+    def _uses(self) -> Counter[str | None]:
+        return Counter(text for column in self.columns for text in {column.name, column.label})
+
     def column(self, name: str) -> Column:
         return self._named.get(name) or Column(name, name)
 
     def label(self, name: str) -> str:
         """What to call a column: its label, unless another has the same, or else its name."""
         label = self.column(name).label
-        shared = any(other.name != name and label in (other.label, other.name) for other in self.columns)
-        return label if label and not shared else name
+        return label if label and self._uses[label] == 1 else name
 
     def unit(self, name: str) -> str:
         return self.column(name).unit

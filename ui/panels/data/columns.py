@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 import pandas as pd
 import streamlit as st
@@ -11,7 +11,7 @@ from core.data.columns import column_profile
 from core.data.dataset import Dataset
 from core.data.preparing.codebook import codebook_of
 from core.data.preparing.replay import kind_of
-from core.data.preparing.steps import Column
+from core.data.preparing.steps import Column, Kind
 from core.data.preparing.telling import with_constants
 from core.data.reading.options import typed_codes
 from core.formatting import cell_value
@@ -41,30 +41,39 @@ _WARNINGS = {
     "empty": "⚠ empty",
     "unsettled": "⚠ unsettled",
 }
-_FIELDS = {"Column": "name", "Label": "label", "Unit": "unit", "Type": "kind", "Missing codes": "missing"}
+# By the id of each column of the table. Those that can be edited are fields of a Column.
+_LOOKS = {
+    "name": st.column_config.TextColumn("Column", required=True, pinned=True),
+    "warning": st.column_config.Column("Note", width=90, disabled=True),
+    "label": st.column_config.TextColumn(
+        "Label", width=100, help="Shown on axes, in tables and in sentences."
+    ),
+    "unit": st.column_config.TextColumn("Unit", width=60),
+    "kind": st.column_config.SelectboxColumn("Type", options=get_args(Kind), required=True, width=80),
+    "missing": st.column_config.TextColumn(
+        "Missing codes", width=115, help="Values that stand for no value, such as -99, -98."
+    ),
+    "shape": st.column_config.BarChartColumn("Shape", width=70, y_min=0, color=palette.DATA),
+    "gaps": st.column_config.Column("Missing", disabled=True),
+    "distinct": st.column_config.Column("Distinct", disabled=True),
+    "min": st.column_config.Column("Min", width=72, disabled=True),
+    "mean": st.column_config.Column("Mean", width=72, disabled=True),
+    "max": st.column_config.Column("Max", width=72, disabled=True),
+}
 _MOST_LEVELS = 300
 
 
 def overview(data: Dataset) -> None:
     table = cached(_profile, data)
-    session().drawn.tables["Columns"] = table.drop(columns="Shape")
-    look = st.column_config
-    looks = {
-        "Column": look.TextColumn(required=True, pinned=True),
-        "Label": look.TextColumn(width=100, help="Shown on axes, in tables and in sentences."),
-        "Unit": look.TextColumn(width=60),
-        "Type": look.SelectboxColumn(options=["number", "category", "date"], required=True, width=80),
-        "Missing codes": look.TextColumn(width=115, help="Values that stand for no value, such as -99, -98."),
-        "Note": look.Column(width=90, disabled=True),
-        **dict.fromkeys(["Min", "Mean", "Max"], look.Column(width=72, disabled=True)),
-        "Shape": look.BarChartColumn(width=70, y_min=0, color=palette.DATA),
-    }
-    looks |= {name: look.Column(disabled=True) for name in table.columns if name not in looks}
-    editable("columns", table, looks, lambda row, cells: _edit_cells(table.Column.iloc[row], cells), 247)
+    headings = {name: look["label"] for name, look in _LOOKS.items()}
+    session().drawn.tables["Columns"] = table.drop(columns="shape").rename(columns=headings)
+    editable("columns", table, _LOOKS, lambda row, cells: edit_cells(table["name"].iloc[row], cells), 247)
     with st.container():
         show.refusal(_PLACE)
-        warning = " Columns marked ⚠ are never default predictors." if "Note" in table else ""
-        show.caption(f"Double-click a cell to change it.{warning}")
+        hints = ["Double-click a cell to change it."]
+        if "warning" in table:
+            hints.append("Columns marked ⚠ are never default predictors.")
+        show.caption(" ".join(hints))
     left, right = st.columns(2)
     with left:
         name = choose(
@@ -96,8 +105,8 @@ def change(label: str, name: str, place: str = _PLACE, /, **changes: Any) -> Non
     take_step(label, edit, place=place)
 
 
-def _edit_cells(name: str, cells: dict[str, Any]) -> None:
-    changes: dict[str, Any] = {_FIELDS[field]: (text or "").strip() for field, text in cells.items()}
+def edit_cells(name: str, cells: dict[str, Any]) -> None:
+    changes: dict[str, Any] = {field: (text or "").strip() for field, text in cells.items()}
     if "missing" in changes:
         settled = document().table.data.settled
         changes["missing"] = typed_codes(changes["missing"], settled.decimal if settled else None)
@@ -107,22 +116,21 @@ def _edit_cells(name: str, cells: dict[str, Any]) -> None:
 def _profile(data: Dataset) -> pd.DataFrame:
     profile, book = column_profile(data.frame), codebook_of(data.frame)
     columns = [book.column(name) for name in profile.column]
-    table = {
-        "Column": profile.column,
-        "Label": [column.label or "" for column in columns],
-        "Unit": [column.unit for column in columns],
-        "Type": [kind_of(data.frame[name]) for name in profile.column],
-        "Missing codes": ["; ".join(column.missing) for column in columns],
-        "Shape": profile.histogram,
-        "Missing": profile.missing,
-        "Distinct": profile.distinct,
-    }
-    table |= {
-        name.capitalize(): profile[name].astype(float).map(cell_value) for name in ("min", "mean", "max")
-    }
-    if profile.kind.isin(_WARNINGS).any():
-        table = {"Column": profile.column, "Note": profile.kind.map(_WARNINGS).fillna(""), **table}
-    return pd.DataFrame(table)
+    table = pd.DataFrame(
+        {
+            "name": profile.column,
+            "warning": [_WARNINGS.get(kind, "") for kind in profile.kind],
+            "label": [column.label or "" for column in columns],
+            "unit": [column.unit for column in columns],
+            "kind": [kind_of(data.frame[name]) for name in profile.column],
+            "missing": ["; ".join(column.missing) for column in columns],
+            "shape": profile.histogram,
+            "gaps": profile.missing,
+            "distinct": profile.distinct,
+            **{name: profile[name].astype(float).map(cell_value) for name in ("min", "mean", "max")},
+        }
+    )
+    return table if profile.kind.isin(_WARNINGS).any() else table.drop(columns="warning")
 
 
 def _distribution(data: Dataset, name: str) -> Chart:
@@ -180,11 +188,11 @@ def _levels(column: Column) -> None:
         change(f"Order the levels of {quoted(name)}", name, order=tuple(order))
 
     def edit(row: int, cells: dict[str, Any]) -> None:
-        if "Name" in cells:
-            named[levels[row]] = (cells["Name"] or levels[row]).strip()
+        if "name" in cells:
+            named[levels[row]] = (cells["name"] or levels[row]).strip()
             change(f"Name a level of {quoted(name)}", name, levels=tuple(named.items()))
-        if cells.get("Order"):
-            move(levels[row], int(cells["Order"]) - 1)
+        if cells.get("order"):
+            move(levels[row], int(cells["order"]) - 1)
 
     _shown(
         st.selectbox,
@@ -195,9 +203,10 @@ def _levels(column: Column) -> None:
         format_func=lambda level: named.get(level, level),
         help="The level that models compare the others with. It comes first in the order.",
     )
-    table = {"Level": levels, "Name": [named.get(level, level) for level in levels]}
+    table = {"level": levels, "name": [named.get(level, level) for level in levels]}
     looks = {
-        "Level": st.column_config.Column(disabled=True),
-        "Order": st.column_config.NumberColumn(min_value=1, max_value=len(levels), step=1, width=60),
+        "level": st.column_config.Column("Level", disabled=True),
+        "name": st.column_config.TextColumn("Name"),
+        "order": st.column_config.NumberColumn("Order", min_value=1, max_value=len(levels), step=1, width=60),
     }
-    editable(f"levels/{name}", pd.DataFrame(table | {"Order": range(1, len(levels) + 1)}), looks, edit, 212)
+    editable(f"levels/{name}", pd.DataFrame(table | {"order": range(1, len(levels) + 1)}), looks, edit, 212)
