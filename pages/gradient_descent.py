@@ -34,7 +34,7 @@ _FAILURES = {
 
 def render() -> None:
     with pickers.row():
-        draft = Draft(lambda: _first_model(defaults.numeric_response()))
+        draft = Draft(lambda: _first_model(defaults.numeric_response()), numbers=lambda spec: spec.predictors)
         builder.response(draft, roles().numbers, _first_model)
         names = builder.predictors(draft, roles().numbers)
         method = segments(

@@ -8,6 +8,7 @@ from ..data.reading.options import ReadOptions
 from ..messages import FitlineError, listed, quoted
 from ..specs.spec import Spec
 from .document import Document, Settings, Sheet
+from .preparing import on_other_reading
 from .tables import File, Selection, Table, import_table
 
 NO_ORIGINAL = "The original file was too large to be saved with this work. Upload it to read it another way."
@@ -20,7 +21,7 @@ def read_again(document: Document, options: ReadOptions) -> Document:
         raise FitlineError(NO_ORIGINAL)
     if options.sheet != document.table.options.sheet:
         return _on_sheet(document, source, options.sheet)
-    changed = document.with_rows(table=import_table(source, options))
+    changed = replace(document, selection=on_other_reading(document.selection, import_table(source, options)))
     changed.selection.rows()  # refuses a reading that the filters or formulas do not suit
     return changed.with_fresh_defaults()
 

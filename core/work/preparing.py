@@ -8,12 +8,13 @@ from typing import Any
 from ..data.preparing.editing import Editor, Renaming
 from ..data.preparing.replay import shaped
 from ..data.preparing.steps import Column, Preparation, Reshaping, ToGroups, ToLong
+from ..data.value_labels import level_names
 from ..messages import FitlineError, quoted
 from ..specs.editing import baseline, factors, with_baseline, with_categories, with_predictors
 from ..specs.spec import Spec, family_of
 from ..specs.terms import Factor, Interaction, column_of
 from .document import Document, Kept, Settings
-from .tables import Selection
+from .tables import Selection, Table
 
 
 def editor_of(selection: Selection) -> Editor:
@@ -27,11 +28,14 @@ def add_column(document: Document, name: str, formula: str) -> Document:
 
 
 def edit_column(document: Document, column: str, **changes: Any) -> Document:
-    """`changes` are fields of the Column. A change of type starts its levels afresh."""
+    """`changes` are fields of the Column. A new type starts the levels afresh, as the file names them."""
     editor = editor_of(document.selection)
     old = editor.column(column)
     if changes.get("kind", old.kind) != old.kind:
-        changes = {"levels": (), "order": (), **changes}
+        source, levels = document.table.source, tuple[tuple[str, str], ...]()
+        if changes["kind"] == "category" and source and old.source:
+            levels = level_names(source.content, old.source)
+        changes = {"levels": levels, "order": (), **changes}
     columns, renaming = editor.changing(column, replace(old, **changes))
     changed = _renamed(_with_columns(document, columns), renaming)
     if order := changes.get("order"):  # the newer choice of baseline is the one that holds
@@ -61,6 +65,24 @@ def undo_reshaping(document: Document) -> Document:
         return document
     earlier = Selection(document.table, step.filters, step.excluded, step.before)
     return _on_present_columns(replace(document, selection=earlier))
+
+
+def on_other_reading(selection: Selection, table: Table) -> Selection:
+    """The same file, read another way. Constants are learned again wherever their columns have changed."""
+    new = replace(selection, table=table)
+    if step := selection.preparation.reshaping:
+        before = on_other_reading(Selection(selection.table, step.filters, step.excluded, step.before), table)
+        new = replace(
+            new, preparation=replace(new.preparation, reshaping=replace(step, before=before.preparation))
+        )
+    if not selection.preparation:
+        return new
+    then, now = (shaped(each.table.data, each.preparation).frame for each in (selection, new))
+    if step and selection.excluded and len(then) != len(now):
+        raise FitlineError("That would number the reshaped rows anew. Restore the excluded rows first.")
+    changed = [name for name in now.columns if name not in then.columns or not now[name].equals(then[name])]
+    columns = editor_of(new).relearned(map(new.preparation.name_of, changed))
+    return replace(new, preparation=replace(new.preparation, columns=columns))
 
 
 def on_rows_of(document: Document, kept: Kept) -> Document:

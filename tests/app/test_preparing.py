@@ -78,7 +78,7 @@ def test_the_columns_table_edits_every_field():
     assert row.Missing == (births().age < 18).sum() > 0
 
 
-@pytest.mark.parametrize("address", ["simple", "polynomial", "categorical"])
+@pytest.mark.parametrize("address", ["simple", "polynomial", "categorical", "gradient_descent"])
 def test_a_page_of_numbers_survives_their_becoming_categories(address):
     app = App(address, births(), x="race", xs=["race"], group="smoke").visit("data")
     app.do(partial(change, "Change the type", "race", kind="category"))

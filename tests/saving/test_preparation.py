@@ -2,9 +2,10 @@
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 
-from core import Factor, FitlineError, Interaction, Log, Poly, open_work
+from core import Factor, FitlineError, Interaction, Log, Poly, ReadOptions, open_work
 from core.data.preparing.steps import ToGroups, ToLong
 from core.data.roles import roles_in
 from core.data.selection import KeepLevels
@@ -12,7 +13,7 @@ from core.model.fitting import fit_spec
 from core.specs.spec import Spec
 from core.work.archive import save
 from core.work.document import Kept, document_of
-from core.work.importing import carry_over
+from core.work.importing import carry_over, read_again
 from core.work.preparing import add_column, edit_column, on_rows_of, remove_column, reshape, undo_reshaping
 from core.work.ranking import rank_models
 from core.work.tables import File, import_table
@@ -139,3 +140,21 @@ def test_models_from_before_and_after_an_edit_are_ranked_together(family):
     ranked = rank_models(entries).comparison.models
     for name, _, model in entries:
         np.testing.assert_allclose(ranked[name].estimates, model.estimates)
+
+
+def test_another_reading_of_the_file_is_learned_from():
+    document = read_again(work(), ReadOptions(missing_codes=(str(people().age.max()),)))
+    centred = document.selection.rows().frame.centred
+    assert centred.isna().any()
+    assert centred.mean() == pytest.approx(0)
+
+
+def test_spss_labels_fill_in_labels_and_level_names(tmp_path):
+    frame, path = pd.DataFrame({"q1": [1.0, 2, 2, 1], "y": [1.5, 2, 3, 4]}), tmp_path / "survey.sav"
+    pyreadstat.write_sav(
+        frame, path, column_labels=["Sex", None], variable_value_labels={"q1": {1: "m", 2: "f"}}
+    )
+    document = document_of(import_table(File(path.name, path.read_bytes())))
+    rows = edit_column(document, "q1", name="sex", kind="category").selection.rows()
+    assert list(rows.frame.sex.cat.categories) == ["m", "f"]
+    assert rows.labels == {"sex": "Sex"}

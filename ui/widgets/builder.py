@@ -84,7 +84,12 @@ def _new_predictor(draft: Draft) -> None:
             session().page, editing.with_predictors(draft.spec, [*draft.spec.predictors, name])
         )
 
-    if st.button("New", icon=":material/add:", help="Make a new column, and add it as a predictor."):
+    if st.button(
+        "New predictor",
+        "new-predictor",
+        icon=":material/add:",
+        help="Make a new column, and add it as a predictor.",
+    ):
         new_column.dialog(with_it)
 
 

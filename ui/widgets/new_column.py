@@ -36,6 +36,7 @@ from .controls import widget_key
 
 _PLACE = "new column"
 _PREVIEW_ROWS, _MOST_RECODED, _MOST_INPUTS_SHOWN = 200, 200, 3
+_ROWS_IN_VIEW = 3
 
 
 def form(then: Callable[[Document, str], Document] = lambda document, _: document) -> bool:
@@ -107,9 +108,12 @@ def _show_preview(name: str, formula: str, frozen: str, result: Result) -> None:
     for note in result.notes:
         show.note(note, "caution")
     inputs = [each for each in columns_in(parse(frozen)) if each != name][:_MOST_INPUTS_SHOWN]
+    # From just before the first value, where a table starts with a long gap.
+    first = int(values.notna().to_numpy().argmax())
+    shown = slice(start := first - 1 if first > _ROWS_IN_VIEW else 0, start + _PREVIEW_ROWS)
     left, right = st.columns(2)
     with left:
-        grid(pd.concat([values[:_PREVIEW_ROWS].rename(name), frame[inputs][:_PREVIEW_ROWS]], axis=1), 212)
+        grid(pd.concat([values.iloc[shown].rename(name), frame[inputs].iloc[shown]], axis=1), 212)
     with right, show.explained():
         show.chart(spread_of(values, name, 212))
     show.caption(f"Rows with a value: {values.count():,} of {len(values):,}.")

@@ -1,5 +1,6 @@
 """Changes to a preparation. Each is refused, with its cause, unless the whole can still be replayed."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -98,6 +99,8 @@ class Editor:
         if wanted.name != name:
             wanted = replace(wanted, name=self._checked_name(wanted.name, old))
         wanted = replace(wanted, levels=tuple(pair for pair in wanted.levels if pair[0] != pair[1]))
+        if wanted.formula != old.formula:
+            wanted = replace(wanted, frozen=self.preview(wanted.formula, name)[0])
         before, after = dict(old.levels), dict(wanted.levels)
         moved = {before.get(level, level): after.get(level, level) for level in {**before, **after}}
         renaming = Renaming(name, wanted.name, {name: moved} if before != after else {})
@@ -107,12 +110,30 @@ class Editor:
             columns.append(wanted if column == old else self._following(column, renaming, tuple(columns)))
         if wanted.levels:
             self._check_levels(wanted, columns)
-        self._relearn(columns, old, wanted)
+        if (old.formula, old.missing, old.kind) != (wanted.formula, wanted.missing, wanted.kind):
+            columns = list(replace(self, columns=tuple(columns)).relearned([wanted.name]))
         result = tuple(column for column in columns if column != Column(column.name, column.name))
         values = with_columns(self.table, result).frame[wanted.name]
         if wanted.kind != old.kind and values.isna().all():
             raise FitlineError(f"No value of {quoted(name)} can be read as that type. Try “Import choices”.")
         return result, renaming
+
+    def relearned(self, changed: Iterable[str]) -> tuple[Column, ...]:
+        """With new constants in all that is made from these columns.
+
+        A mean that took in -99 must not outlive the news that -99 is missing.
+        """
+        stale, columns = set(changed), list(self.columns)
+        for at, column in enumerate(columns):
+            if stale.intersection(column.inputs):
+                stale.add(column.name)
+                try:
+                    columns[at] = replace(
+                        column, frozen=self._learned(column.formula, tuple(columns[:at]))[0]
+                    )
+                except FitlineError as error:
+                    raise FitlineError(f"{quoted(column.name)} could no longer be made. {error}") from None
+        return tuple(columns)
 
     def plain_levels(self, column: Column) -> list[str]:
         """A column's levels before they are ordered and named, or none if it has no categories."""
@@ -152,24 +173,6 @@ class Editor:
         frozen = written(tree)
         parse(frozen)  # refuses constants that make it too long to read back
         return frozen, result
-
-    def _relearn(self, columns: list[Column], old: Column, changed: Column) -> None:
-        """A mean that took in -99 must not outlive the news that -99 is missing."""
-        # Naming levels changes no number, and the frozen formulas have been given the new names.
-        if (old.formula, old.missing, old.kind) == (changed.formula, changed.missing, changed.kind):
-            return
-        stale = {changed.name}
-        for at, column in enumerate(columns):
-            if stale.intersection(column.inputs) or (column is changed and old.formula != changed.formula):
-                stale.add(column.name)
-                try:
-                    columns[at] = replace(
-                        column, frozen=self._learned(column.formula, tuple(columns[:at]))[0]
-                    )
-                except FitlineError as error:
-                    if column is changed:
-                        raise
-                    raise FitlineError(f"{quoted(column.name)} could no longer be made. {error}") from None
 
     def _checked_name(self, name: str, own: Column | None) -> str:
         name = tidy_name(name)
