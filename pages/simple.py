@@ -14,7 +14,7 @@ from ui.charts.fits import curve_layers, effect_chart, jitter
 from ui.charts.plot import Chart, Layer, axis_over, level_line, marker
 from ui.panels.lessons import guess, moved_point, outlier
 from ui.panels.lessons import line as line_lessons
-from ui.panels.model import effects, method_maths, stage
+from ui.panels.model import calibration, effects, method_maths, stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
 from ui.render.markup import Figure, defined
@@ -25,9 +25,9 @@ from ui.state.models import drawn_rows, fitted
 from ui.state.page import Page, Prompt
 from ui.state.session import document
 from ui.state.simulation import simulation
-from ui.state.slots import reset_on_change
+from ui.state.slots import Draft, reset_on_change
 from ui.widgets import pickers
-from ui.widgets.controls import segments, switch
+from ui.widgets.controls import hidden, segments, switch
 
 _MODES = {"fit": "The fit", "guess_the_line": "Guess the line", DRAG_MODE: "Drag a point"}
 
@@ -41,24 +41,27 @@ def render() -> None:
     reset_on_change((response, predictor), "slope", "height", MOVED)
     model = fitted(current_data(), draft.spec)
     outlier_lesson = Tab("an_outlier", "An outlier", outlier.outlier)
-    if model.discounts_outliers:  # guessing is about least squares
-        with modes:
-            mode = segments("mode", "Show", {each: _MODES[each] for each in ("fit", DRAG_MODE)})
+    with modes:
+        mode = _mode(model)
+    with hidden():
+        is_calibrating = calibration.is_on(draft)
+    if mode == "fit" and is_calibrating:
+        calibration.page(draft, level)
+        return
+    if model.discounts_outliers:
         if mode == DRAG_MODE:
             moved_point.drag_a_point(model)
         else:
-            _plain_fit(model, level)
+            _plain_fit(draft, model, level)
         stage.notes(model)
         model_tabs(model, level, lambda: method_maths.of_numbers(model), outlier_lesson)
         return
-    with modes:
-        mode = segments("mode", "Show", _MODES, "fit" if document().sample is None else "guess_the_line")
     sums, sample = line_sums(model), drawn_rows(model)
     axes = sample.axis(predictor), sample.axis(response, margin=0.1)
     x, line = sample.numbers(predictor), sums.best
 
     if mode == "fit":
-        _plain_fit(model, level)
+        _plain_fit(draft, model, level)
     elif mode == DRAG_MODE:
         moved_point.drag_a_point(model)
     else:
@@ -108,7 +111,16 @@ def render() -> None:
     )
 
 
-def _plain_fit(model: Model, level: float) -> None:
+def _mode(model: Model) -> str:
+    """The games are about the plain least-squares line."""
+    if calibration.has_options(model.spec):
+        return "fit"
+    if model.discounts_outliers:
+        return segments("mode", "Show", {each: _MODES[each] for each in ("fit", DRAG_MODE)})
+    return segments("mode", "Show", _MODES, "fit" if document().sample is None else "guess_the_line")
+
+
+def _plain_fit(draft: Draft, model: Model, level: float) -> None:
     sample, (predictor,) = drawn_rows(model), model.spec.predictors
     axes = sample.axis(predictor), sample.axis(model.response, margin=0.1)
     top, controls, main, side = stage.stage()
@@ -116,6 +128,8 @@ def _plain_fit(model: Model, level: float) -> None:
         held = effects.hold(model, [predictor])
         hint = "Where a new row will probably lie."
         bands = model.has_prediction_intervals and switch("bands", "Prediction band", help=hint)
+        if model.has_prediction_intervals:
+            calibration.is_on(draft)
     predicted = model.predict(held_frame(held, 1, {}), level).estimate.iloc[0]
     stage.headline(top, model, Figure("Prediction at the slider", number(predicted), palette.GUESS))
     x = sample.numbers(predictor)
@@ -177,6 +191,12 @@ PAGE: Page = Page(
             "line",
             {"tab": "an_outlier"},
             below=True,
+        ),
+        Prompt(
+            "Calibrate an instrument",
+            "Drag the measured signal down to 20. Then weight by 1/x², and watch the interval narrow.",
+            "assay",
+            {"mode": "fit", "calibration": True},
         ),
     ),
 )

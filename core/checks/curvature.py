@@ -63,7 +63,7 @@ def curvature(residuals: Residuals) -> Check | None:
         verdict,
         finding,
         "A missed bend makes predictions too high in some ranges and too low in others.",
-        residuals.plot(x, residuals.raw, title, "Residual"),
+        residuals.plot(x, residuals.raw, title, "Residual", along=variable),
         tuple(remedies),
         "polynomial",
         (column_of(variable),) if variable is not None else (),

@@ -15,6 +15,7 @@ from .sampling import random_positions
 
 _SAMPLE = 20_000
 _NEARLY = 0.9999
+_MOST_STANDARDS, _LEAST_SCATTER, _MOST_SCATTER = 60, 1e-8, 0.05
 # How unlikely a perfect match must be by luck, as minus its log chance.
 _BEYOND_LUCK = 12
 # By whether there is one such predictor, and whether the match is exact.
@@ -28,7 +29,10 @@ _FINDINGS = {
 
 def leakage(model: Model) -> Check | None:
     design = model.design
-    numbers = design.numbers
+    # A total that rises every month follows its date exactly, and is no copy of it.
+    numbers = [
+        each for each in design.numbers if not model.is_date(column_of(each)) or model.is_date(model.response)
+    ]
     variables: list[Variable] = [*numbers, *design.levels]
     if not variables:
         return None
@@ -43,7 +47,16 @@ def leakage(model: Model) -> Check | None:
     response, one = quoted(column_of(model.spec.response)), len(culprits) == 1
     verdict: Verdict = "ok"
     finding = f"No predictor is a copy or a transform of {response}."
-    if culprits:
+    caveat = ""
+    if (
+        culprits
+        and len(variables) == len(numbers) == 1
+        and model.n <= _MOST_STANDARDS
+        and _is_a_close_line(model)
+    ):
+        culprits, caveat = [], "A very close line, as in a calibration"
+        finding = f"{response} follows its one predictor very closely. Unless it should, look for a copy."
+    elif culprits:
         verdict = "problem" if exact.any() else "caution"
         finding = _FINDINGS[one, bool(exact.any())].format(
             names=listed(map(quoted, culprits)), response=response
@@ -62,7 +75,13 @@ def leakage(model: Model) -> Check | None:
         tuple(dropping(model.spec, *culprits[:3])),
         "multiple",
         tuple(dict.fromkeys(map(column_of, culprits))),
+        caveat,
     )
+
+
+def _is_a_close_line(model: Model) -> bool:
+    """With the scatter of a measurement, which a copy lacks."""
+    return model.has_sums_of_squares and _LEAST_SCATTER < 1 - model.summary.r_squared < _MOST_SCATTER
 
 
 class _Ranked:

@@ -94,7 +94,7 @@ def row_order(residuals: Residuals) -> Check:
         verdict,
         finding,
         "Rows that resemble their neighbours hold less information than they seem to, so intervals mislead.",
-        residuals.plot(x, residuals.raw, title, "Residual"),
+        residuals.plot(x, residuals.raw, title, "Residual", along=found.time),
         tuple(remedies),
         "mle",
         caveat=caveat,

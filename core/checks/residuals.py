@@ -53,19 +53,24 @@ class Residuals:
         rows = self.model.matrix.rows
         if variable is None:
             return self.model.rows["fitted"].to_numpy(), "Fitted value"
-        if isinstance(variable, str) and rows.columns.is_date(variable):
-            return 1970 + rows.numbers(variable) / 365.2425, f"{self.model.codebook.label(variable)} (year)"
         return rows.numbers(variable), variable_label(self.model.codebook, variable)
 
     def plot(
-        self, x: Array, y: Array, x_title: str, y_title: str, guide: pd.DataFrame | float | None = None
+        self,
+        x: Array,
+        y: Array,
+        x_title: str,
+        y_title: str,
+        guide: pd.DataFrame | float | None = None,
+        along: Variable | None = None,
     ) -> CheckPlot:
         """From values for every used row. The default guide follows the mean of y."""
         rows, at = self.model.matrix.rows, self.drawn
         table = pd.DataFrame({"x": x[at], "y": y[at], "row": rows.subset(at).index})
         if guide is None:
             guide = _running_mean(x[self.sample], y[self.sample])
-        return CheckPlot("points", table, x_title, y_title, guide, drawn_caption(len(at), rows.n))
+        is_dated = isinstance(along, str) and self.model.is_date(along)
+        return CheckPlot("points", table, x_title, y_title, guide, drawn_caption(len(at), rows.n), is_dated)
 
 
 def quantile_bins(values: Array, count: int) -> Array:

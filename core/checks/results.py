@@ -24,6 +24,7 @@ class CheckPlot:
     y_title: str
     guide: pd.DataFrame | float
     caption: str = ""  # says how many of how many are drawn, where that is not all
+    is_dated: bool = False  # x counts days from 1970
 
 
 @dataclass(frozen=True)

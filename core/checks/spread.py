@@ -47,7 +47,8 @@ def unequal_variance(residuals: Residuals) -> Check | None:
             errors = "HC3" if model.leverage.max() < 1 else "HC1"
             remedies = [Remedy(f"Use robust errors ({errors})", replace(spec, errors=errors))]
             remedies += log_response(residuals, _largest_variation, worst.variation)
-    x, title = residuals.axis(None if worst.along in model.design.levels else worst.along)
+    drawn_along = None if worst.along in model.design.levels else worst.along
+    x, title = residuals.axis(drawn_along)
     return Check(
         "variance",
         "Unequal variance",
@@ -55,7 +56,9 @@ def unequal_variance(residuals: Residuals) -> Check | None:
         verdict,
         finding,
         "Unequal scatter leaves the estimates sound, but makes ordinary p-values and intervals wrong.",
-        residuals.plot(x, np.abs(residuals.standardized), title, "Size of standardised residual"),
+        residuals.plot(
+            x, np.abs(residuals.standardized), title, "Size of standardised residual", along=drawn_along
+        ),
         tuple(remedies),
         "mle",
         (column_of(worst.along),) if worst.along is not None else (),

@@ -9,6 +9,7 @@ import pyreadstat
 from core import Log, Season, Spline
 from core.data.samples import load_sample
 from tests.app.driver import App
+from ui.charts import vega
 
 
 def spec_of(app, address):
@@ -77,3 +78,22 @@ def test_weights_that_an_spss_file_declares_are_one_click_away(tmp_path):
         app.click("Use the file's weights")
         assert spec_of(app, address).frequencies == "n"
         assert "392 (784)" in app.text
+
+
+def test_calibration_reads_the_unknowns_and_its_switch_takes_its_options_away():
+    app = App("simple", "assay", mode="fit", calibration=True, weighting="over_x2", tab="unknowns")
+    assert spec_of(app, "simple").weights_name == "1/concentration²"
+    truth, read = [0.8, 3.1, 12, 37], app.tables["Unknowns"]
+    np.testing.assert_allclose(read["Read from the line"], truth, rtol=0.12)
+    assert "A very close line" in app.set(tab="checks").text
+    next(each for each in app.test.toggle if each.label == "Calibration").set_value(False)
+    app.run()
+    assert spec_of(app, "simple").weights is None
+    assert "Prediction at the slider" in app.text
+
+
+def test_a_date_has_calendar_ticks_and_a_slope_per_year():
+    app = App("simple", "cafe", mode="fit", x="month")
+    assert app.tables["Coefficients"].Term[1] == "month (per year)"
+    (ticks,) = vega.tables_of(app.charts["Points and lines"])["frame"]["x_dates"].to_pylist()
+    assert {str(np.datetime64(int(float(tick)), "D"))[4:] for tick in ticks.split(",")} == {"-01-01"}

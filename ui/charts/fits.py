@@ -200,5 +200,8 @@ def check_chart(check: Check, labels: "pd.Series[Any] | None" = None) -> Chart:
     else:
         guide = level_line(plot.guide, colour)
     layers = [Layer("points", fields, size=0.7 * point_size(len(table))), guide]
-    x, y = axis_over(plot.x_title, table.x), axis_over(plot.y_title, table.y, guide.table["y"])
+    x, y = (
+        axis_over(plot.x_title, table.x, date=plot.is_dated),
+        axis_over(plot.y_title, table.y, guide.table["y"]),
+    )
     return Chart(check.title, x, y, layers, height=220, caption=plot.caption)

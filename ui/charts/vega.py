@@ -11,6 +11,7 @@ import pyarrow as pa
 from altair.utils.schemapi import debug_mode
 
 from core.characters import xml_safe
+from core.data.calendar import calendar_ticks
 
 from . import labels, palette
 from .labels import literal
@@ -20,6 +21,15 @@ BRUSH, CLICK = "brush", "click"
 _FRAME = "frame"
 _LEGEND_LETTERS = 28
 _ISO_DATE = "utcFormat({} * 864e5, '%Y-%m-%d')"
+_TICK_FORMATS = {
+    "year": "%Y",
+    "month": "%b %Y",
+    "week": "%-d %b %Y",
+    "day": "%-d %b %Y",
+    "hour": "%-d %b %H:%M",
+    "minute": "%H:%M",
+    "second": "%H:%M:%S",
+}
 _NUMBER_LABEL = (
     "abs(datum.value) >= 1e10 || (datum.value != 0 && abs(datum.value) < 1e-5) ? format(datum.value, '.4~e')"
     " : format(datum.value, abs(datum.value) < 1e4 ? '.10~r' : ',.10~r')"
@@ -91,6 +101,13 @@ def tables_of(chart: Chart) -> dict[str, pa.Table]:
     frame |= {
         f"size{at}": [layer.size or 40] for at, layer in enumerate(chart.layers) if layer.kind == "points"
     }
+    for name, axis in (("x", chart.x), ("y", chart.y)):
+        if axis.scale == "date":
+            ticks, unit = calendar_ticks(axis.low, axis.high)
+            frame |= {
+                f"{name}_dates": [",".join(map(str, ticks.tolist()))],
+                f"{name}_format": [_TICK_FORMATS[unit]],
+            }
     tables = {_FRAME: frame} | {f"layer{at}": layer.table for at, layer in enumerate(chart.layers)}
     groups = np.array([literal(group) for group in chart.groups], dtype=object)
     return {
@@ -109,7 +126,7 @@ def _arrow_bytes(table: pa.Table) -> bytes:
 def _column(field: str, values: Any, groups: Any) -> pa.Array:
     if field == "group":
         return pa.array(groups[np.asarray(values, int)], pa.string())
-    if field in ("text", "name"):
+    if field in ("text", "name") or field.endswith(("_dates", "_format")):
         return pa.array([xml_safe(str(value)) for value in values], pa.string())
     numbers = np.asarray(values, np.float64)
     return pa.array(numbers, mask=~np.isfinite(numbers))
@@ -194,14 +211,20 @@ def _position(name: str, axis: Axis, names: dict[str, Any]) -> Any:
         "labelPadding": 4,
         "titleLimit": 0,
     }
-    guide |= {"labelExpr": _ISO_DATE.format("datum.value") if axis.scale == "date" else _NUMBER_LABEL}
+    guide |= {"labelExpr": _NUMBER_LABEL}
     guide |= {
-        "tickCount": 4 if axis.scale in ("date", "log") else 6,
+        "tickCount": 4 if axis.scale == "log" else 6,
         "labelOverlap": "greedy",
         "labelSeparation": 6,
     }
     guide |= {"minExtent": 30, "grid": axis.scale != "log"} if name == "y" else {"grid": False}
     guide |= {"tickMinStep": 1} if axis.scale == "whole" else {}
+    if axis.scale == "date":  # the ticks travel as data, as the range does
+        guide |= {
+            "values": {"expr": f"split(ranges.{name}_dates || '', ',')"},
+            "tickCount": 12,
+            "labelExpr": f"utcFormat(round(datum.value * 86400) * 1000, ranges.{name}_format || '%Y')",
+        }
     if axis.labels:
         guide |= {"values": list(range(len(axis.labels))), "tickCount": len(axis.labels)}
         guide |= {"labelOverlap": False, "labelLimit": 0, "grid": False}
