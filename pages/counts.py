@@ -42,7 +42,6 @@ def render() -> None:
         builder.response(
             draft, responses, lambda name: replace(_first_model(name), family=draft.spec.family), 150
         )
-        _exposure(draft)
         builder.predictors(draft, roles().predictors)
         builder.terms_menu(draft)
         level = pickers.inference_menu(draft)
@@ -52,6 +51,7 @@ def render() -> None:
         segments(
             family, "Model", dict(_FAMILIES), help="Negative binomial allows more scatter (overdispersion)."
         )
+        _exposure(draft)
         if not draft.spec.terms:
             raise FitlineError("Choose one or more predictors.")
         model = fitted(current_data(), draft.spec)
@@ -88,11 +88,10 @@ def _exposure(draft: Draft) -> None:
     amounts = (name for name in roles().numbers if roles().kinds[name] != "date")
     choose(
         part,
-        "Exposure",
+        "Exposure (offset)",
         [pickers.NONE, *(name for name in amounts if name != draft.spec.response_column)],
         shown=pickers.column_or_none,
-        width=130,
-        help="The time, size or number at risk behind each count. The model is then of a rate (offset).",
+        help="The time, size or number at risk behind each count. The model is then of a rate.",
     )
 
 

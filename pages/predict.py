@@ -131,6 +131,8 @@ def _contributions(model: Model, held: Held) -> None:
         f"each term moves that by "
         f"the amount below, to {number(average + table.contribution.sum())}."
     )
+    if model.spec.group is not None:
+        show.caption("That is for a typical group. A chosen group adds its own effect.")
     shown = table.head(categories.MOST_ROWS)
     session().drawn.tables["Contributions"] = table
     labels, title = list(shown.term), f"Change in {modelled(model)}"

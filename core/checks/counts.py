@@ -95,7 +95,7 @@ def _frequencies(values: Array, name: str) -> CheckPlot:
 
 
 def likely_exposure(model: Model) -> str | None:
-    """A positive column to which the counts are about proportional."""
+    """A column to which the counts are about proportional."""
     found = [
         (error, name)
         for name, slope, error in _elasticities(model)
@@ -108,19 +108,22 @@ def _elasticities(model: Model) -> Iterator[tuple[str, float, float]]:
     rows, spec = model.matrix.rows, model.spec
     most = _MOST_EXPOSURES if model.design.width <= _WIDEST_SEARCHED else 0
     numbers = rows.columns.frame.select_dtypes("number", exclude="timedelta").columns
-    positive = (name for name in numbers if name != model.response and _is_positive(model, name))
+    positive = (name for name in numbers if name != model.response and _could_be_exposure(model, name))
     for name in islice(positive, most):
         with suppress(FitlineError):
             others = with_exposure(spec, name)
-            trial = fit_rows(replace(others, terms=(*others.terms, Log(name)), exposure=None), rows)
+            exposed = rows.subset(np.flatnonzero(rows.numbers(name)))
+            trial = fit_rows(replace(others, terms=(*others.terms, Log(name)), exposure=None), exposed)
             own = trial.coefficients.iloc[trial.coefficient_names.index(str(Log(name)))]
             yield name, own["estimate"], own["std_error"]
 
 
-def _is_positive(model: Model, name: str) -> bool:
+def _could_be_exposure(model: Model, name: str) -> bool:
     with suppress(FitlineError):
         values = model.matrix.rows.numbers(name)
-        return bool(((values > 0) & (values < np.inf)).all())
+        # Nothing can be counted without exposure.
+        possible = (values > 0) | ((values == 0) & (model.matrix.observed() == 0))
+        return bool(values.any() and (possible & (values < np.inf)).all())
     return False
 
 

@@ -14,6 +14,7 @@ from ..model.fitting import fit_rows
 from ..model.methods import FITTERS
 from ..model.model import Model
 from ..solvers.blocks import one_blas_thread
+from ..specs.spec import method_of
 from .coding import tied_levels
 from .collinearity import collinearity
 from .counts import count_response, extra_zeros, missing_exposure, overdispersion
@@ -112,6 +113,7 @@ def _stand_in(model: Model) -> Model:
 def _for_method(check: Check, model: Model) -> Check:
     spec = model.spec
     # The stand-in may offer another method, which cannot join the model's own.
-    check = replace(check, remedies=tuple(each for each in check.remedies if not each.spec.method))
+    plain = tuple(each for each in check.remedies if method_of(each.spec).maximises_likelihood)
+    check = replace(check, remedies=plain)
     check = _with_options(check, penalty=spec.penalty, method=spec.method, group=spec.group)
     return replace(check, finding=f"{check.finding} {model.method.check_note}")

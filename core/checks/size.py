@@ -59,6 +59,9 @@ def sample_size(model: Model) -> Check:
     if model.solution.separated:
         verdict = "problem"
         finding += " Some rows are predicted without error (separation), so some estimates are infinite."
+        if not model.has_classes:
+            words = words._replace(title="Rows with only zeros")
+            finding = str(next(note for note in model.notes if note.kind == "separation"))
     if verdict != "ok" and design.terms:
         widest = max(design.terms, key=lambda term: len(term.span))
         remedies = [] if model.is_shrunk else [*_firth(model), *_without_zeros(model), *ridge(spec)]

@@ -58,6 +58,7 @@ def test_every_tab_and_every_later_page_takes_the_model(address, data, choices):
 
 def test_predict_takes_an_exposure_and_a_group():
     app = App("counts", "claims").visit("predict")
+    app.set(exposure=1)
     once = float(app.equation.partition("=")[2])
     app.set(exposure=3)
     assert float(app.equation.partition("=")[2]) == pytest.approx(3 * once, rel=1e-3)

@@ -10,6 +10,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from core import FitlineError, Penalty, fit
+from core.checks import run_checks
 from core.comparison import compare
 from core.folds import Folds
 from core.model.fitting import fit_spec
@@ -191,3 +192,23 @@ def test_intervals_cover_rows_of_known_and_new_groups():
         inside = table.y[~seen].between(ends.pred_low, ends.pred_high)
         hits.append(inside.groupby(ends.note.str.contains("typical group")).mean())
     assert_allclose(np.mean(hits, axis=0), 0.95, atol=0.025)
+
+
+def offers(model):
+    return {remedy.label: remedy for check in run_checks(model) for remedy in check.remedies}
+
+
+def test_an_exposure_with_zeros_is_still_found():
+    idle = TABLE.index < 5
+    table = pd.concat([TABLE.assign(years=TABLE.years.mask(idle, 0), calls=TABLE.calls.mask(idle, 0))] * 2)
+    model = fit(
+        table[["calls", "x", "z", "years"]].reset_index(drop=True), "calls", ["x", "years"], **POISSON
+    )
+    assert offers(model)["Use “years” as the exposure"].spec.terms == ("x",)
+
+
+def test_rare_events_are_offered_firth_and_common_ones_are_not():
+    x = np.random.default_rng(0).normal(size=(600, 2))
+    for n, offered in ((600, True), (60, False)):
+        table = pd.DataFrame(x[:n], columns=["x", "z"]).assign(y=np.arange(n) % (n // 15) == 0)
+        assert ("Use Firth's method" in offers(fit(table, "y", ["x", "z"], family="binomial"))) == offered
