@@ -1,5 +1,6 @@
 """Kept models side by side."""
 
+import math
 from dataclasses import replace
 
 import streamlit as st
@@ -8,7 +9,7 @@ from core.comparison import Comparison
 from core.data.dataset import Dataset
 from core.folds import Folds
 from core.formatting import number
-from core.messages import FitlineError, quoted
+from core.messages import FitlineError, listed, quoted
 from core.specs.spec import Spec
 from core.suggestion import Suggestion, suggest
 from core.wording.equation import equation
@@ -92,7 +93,13 @@ def _ranking(ranking: Ranking) -> Comparison | None:
             Figure("Using the mean", number(best.baseline_error)),
             tables.rows_used(found.models[found.best]),
         ]
-        stage.announce(st.container(), f"{quoted(found.best)} predicts unseen rows best", figures)
+        tied = [
+            quoted(name) for name, each in found.validations.items() if math.isclose(each.error, best.error)
+        ]
+        if len(tied) > 1:
+            stage.announce(st.container(), f"{listed(tied)} predict these rows equally well", figures)
+        else:
+            stage.announce(st.container(), f"{quoted(found.best)} predicts unseen rows best", figures)
     if notes:
         st.html(notes)
     if found is not None:

@@ -143,7 +143,7 @@ def _coefficients(model: Model, level: float, comparable: bool) -> Chart:
     table = standardized(model, level) if comparable else model.coefficients_at(level)
     chart = fits.coefficient_plot(
         with_labels(model, table)[int(model.spec.intercept) :],
-        "Standard deviations per standard deviation" if comparable else "Per unit",
+        "Standardised coefficient" if comparable else "Per unit",
         275,
     )
     if not comparable:

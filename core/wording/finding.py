@@ -5,7 +5,7 @@ import numpy as np
 from ..design.columns import EncodedTerm
 from ..messages import quoted
 from ..model.model import Model
-from ..specs.terms import column_of
+from ..specs.terms import column_of, parts_of
 from .coefficients import explain_column
 
 
@@ -30,10 +30,20 @@ def explain_finding(model: Model, level: float = 0.95) -> str:
         return f"The penalty leaves every predictor of {response} out of the model."
     if len(model.spec.predictors) > 1 and model.summary.p_value > 1 - level:
         return f"Taken together, these predictors show no clear link with {response}."
-    # A single predictor's sentence is easier to read than an interaction's.
-    alone = [term for term in terms if len(term.variables) == 1] or terms
-    term = max(alone, key=lambda term: clearness[term.span].max())
+    term = _clearest(terms, clearness)
     return explain_column(model, term, term.span[int(clearness[term.span].argmax())], level)
+
+
+def leading_predictor(model: Model) -> str | None:
+    """The column that the finding is about."""
+    terms = [term for term in model.design.terms if term.span]
+    return column_of(parts_of(_clearest(terms, _clearness(model, terms)).term)[0]) if terms else None
+
+
+def _clearest(terms: list[EncodedTerm], clearness: np.ndarray) -> EncodedTerm:
+    """A single predictor's sentence is easier to read than an interaction's."""
+    alone = [term for term in terms if len(term.variables) == 1] or terms
+    return max(alone, key=lambda term: clearness[term.span].max())
 
 
 def _clearness(model: Model, terms: list[EncodedTerm]) -> np.ndarray:

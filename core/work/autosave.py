@@ -28,7 +28,7 @@ class Work:
     store: Store | None  # None: autosave is off
     chosen: bool = False  # it is the user's own data, and not only a page's example
     fault: str = ""  # why the latest changes are not on disk
-    news: str = ""  # what another tab has done to it, until the user has seen that
+    news: str = ""  # what has happened to it that the user may not expect, until their next step
     _saved: History | None = None
     _heading: Heading | None = None
     _lock: threading.RLock = field(default_factory=threading.RLock)

@@ -131,7 +131,17 @@ class Document(Sheet):
 
     def with_model(self, address: str, spec: Spec) -> "Document":
         """The user has built this model."""
-        return replace(self.with_fresh_defaults().with_page(address, spec=spec, built=True), latest=address)
+        return replace(self.with_page(address, spec=spec, built=True), latest=address)
+
+    def starting_on(self, address: str) -> "Document":
+        """The user has said what to explain. The model that this page then proposes is theirs."""
+        return replace(self.with_fresh_defaults().with_page(address, spec=None, built=True), latest=address)
+
+    def with_only_own_models(self) -> "Document":
+        """The latest model counts as the user's. Other pages that they only looked at will start afresh."""
+        if self.latest is None:
+            return self.with_fresh_defaults()
+        return self.with_page(self.latest, built=True).with_fresh_defaults()
 
     def with_fresh_defaults(self) -> "Document":
         """Pages on which the user has built nothing will choose their first model again."""

@@ -8,6 +8,7 @@ import pytest
 
 from core import Interaction, fit, open_work
 from core.data.selection import KeepLevels
+from core.wording.equation import equation
 from core.work.archive import save
 from core.work.tables import File
 from tests.app.driver import App
@@ -66,6 +67,7 @@ def test_with_and_without_an_outlier_stay_different_and_are_ranked_on_shared_row
     slopes = compared(app).iloc[1].tolist()
     assert slopes == pytest.approx([0.4997273, 0.3453896], abs=1e-7)  # lm(y3 ~ x3, anscombe), and [-3, ]
     assert "ranked on the 10 rows that they share" in app.text
+    assert "equally well" in app.text
 
 
 def test_a_kept_ridge_reopens_at_its_own_alpha():
@@ -77,11 +79,11 @@ def test_a_kept_ridge_reopens_at_its_own_alpha():
 
 def test_keep_and_report_take_the_sample_whose_assumption_is_broken():
     app = App("mle", "line", unequal_variance=0.9)
-    on_screen, equation = estimates(app), app.equation
+    on_screen, line = estimates(app), app.equation
     assert on_screen != estimates(App("mle", "line"))
     app.keep("Fanned").set(**{"data.seed": 9})
     assert open_work(save(app.document)).fit("Fanned").coefficients.estimate.tolist() == on_screen
-    assert equation == app.visit("report").set(model="kept:Fanned").equation
+    assert line == app.visit("report").set(model="kept:Fanned").equation
     assert estimates(app.visit("compare").click("Open")) == on_screen
 
 
@@ -209,3 +211,37 @@ def test_without_a_disk_the_page_says_so_and_offers_the_file(monkeypatch):
     for address in ("simple", "compare"):
         assert "Autosave has failed" in app.visit(address).text
         assert "Download the work" in [button.label for button in app.test.button]
+
+
+def test_opening_a_model_on_other_rows_keeps_what_was_built_and_says_so():
+    app = App("simple", cities()).keep("All").visit("multiple").pick("Predictors", ["area", "b"])
+    built = with_rows(app, excluded=(4, 5)).equation
+    app.visit("compare").click("Open")
+    assert "kept as “Multiple regression”" in app.text
+    assert equation(app.document.fit("Multiple regression")) == built
+
+
+def test_a_model_that_was_seen_stays_when_another_page_takes_another_response():
+    app = App("multiple", cities())
+    seen = app.equation
+    assert app.visit("simple").pick("Response", "b").visit("multiple").equation == seen
+
+
+def test_next_months_file_must_have_the_columns_of_a_model_that_was_only_proposed():
+    app = App("multiple", cities()).visit("report")
+    file = File("June.csv", cities().drop(columns="area").to_csv(index=False).encode())
+    assert (
+        "lacks “area”" in app.set(tab="next_month_s_file").do(opening.open_file, file, "next-file", True).text
+    )
+
+
+def test_report_leaves_a_picked_model_for_one_that_is_built_later():
+    app = App("multiple", cities()).keep("A").pick("Predictors", ["b"]).keep("B")
+    built = app.visit("report").pick("Model", "kept:A").visit("multiple").pick("Predictors", ["c"]).equation
+    assert app.visit("report").equation == built
+
+
+def test_a_model_that_is_kept_in_a_lesson_is_on_compare():
+    app = App("multiple", cities(), link={"try": "1"}).keep("Lesson").visit("compare")
+    assert "Lesson" in app.tables["Comparison"].Model.tolist()
+    assert app.click("Back to table.csv").document.kept == ()

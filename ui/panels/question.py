@@ -1,11 +1,9 @@
 """The one question after an upload. Its answer picks the page, and that page proposes the predictors."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from core.data.responses import ResponseKind, likely_responses, response_kinds
-from core.messages import counted
+from core.messages import counted, quoted
 from core.work.document import Document
 
 from ..render import markup, show
@@ -17,7 +15,7 @@ from ..state.steps import take_step
 from ..widgets.controls import widget_key
 from .data import importing
 
-_MOST_BUTTONS, _LIKELIEST = 12, 4
+_MOST_BUTTONS, _LIKELIEST = 12, 2
 _KINDS: dict[ResponseKind, tuple[str, str]] = {
     "number": ("a number", "multiple"),
     "count": ("a count", "counts"),
@@ -38,7 +36,9 @@ def ask() -> None:
     with st.container(border=True, key="question"):
         with st.container(horizontal=True, vertical_alignment="center"):
             size = f"{counted(len(data.frame), 'row')}, {counted(data.frame.shape[1], 'column')}"
-            st.html(markup.captioned(document().name, size))
+            sheet = document().table.sheet
+            facts = f"{size}, from the sheet {quoted(sheet)}" if len(data.sheets) > 1 else size
+            st.html(markup.captioned(document().name, facts))
             st.page_link(session().links["data"], label="See how it was read", icon=":material/table_view:")
         importing.questions(data)
         if not kinds:
@@ -80,6 +80,6 @@ def _explain(name: str, kind: ResponseKind) -> None:
         address = "simple"
 
     def changed(old: Document) -> Document:
-        return replace(old.with_fresh_defaults(), latest=None).with_settings(None, {SHARED + "y": name})
+        return old.starting_on(address).with_settings(None, {SHARED + "y": name})
 
     take_step("Choose what to explain", changed, then=address)

@@ -7,7 +7,7 @@ from typing import Any
 
 from core.data.questions import LayoutError
 from core.data.reading.options import ReadOptions
-from core.messages import FitlineError
+from core.messages import FitlineError, listed, quoted
 from core.work.archive import is_saved_work, open_work
 from core.work.desk import BUNDLED
 from core.work.document import Document, document_of
@@ -25,7 +25,7 @@ def open_file(file: File, place: str, carried: bool = False, options: ReadOption
     with _refusing(place, f"{file.name}: "):
         try:
             if carried:
-                opened = carry_over(document(), file, options)
+                opened = carry_over(document().with_only_own_models(), file, options)
             elif is_saved_work(file):
                 opened = open_work(file.content)
             else:
@@ -35,9 +35,21 @@ def open_file(file: File, place: str, carried: bool = False, options: ReadOption
             start = options or (document().table.options if carried else ReadOptions())
             state.refused_file = RefusedFile(file, place, carried, start, error)
             return
-        state.desk.add(opened)
-        if not carried:  # a new table waits on the Home page with its one question
+        earlier = document()
+        work = state.desk.add(opened)
+        if carried:
+            work.news = _what_was_carried(earlier, work.document)
+        else:  # a new table waits on the Home page with its one question
             state.destination = _page_of(opened) if is_saved_work(file) else "home"
+
+
+def _what_was_carried(old: Document, new: Document) -> str:
+    said = [f"This is the work on {quoted(old.name)}, done again on {quoted(new.name)}."]
+    if old.selection.excluded or any(kept.selection.excluded for kept in old.kept):
+        said.append("No row of the new file is excluded.")
+    if behind := [quoted(name) for name in old.names if name not in new.names]:
+        said.append(f"Models that were kept on another sheet stay behind: {listed(behind)}.")
+    return " ".join(said)
 
 
 def open_refused(changes: Mapping[str, Any]) -> None:

@@ -104,6 +104,13 @@ class Session:
         assert self.shown is not None
         return self.shown
 
+    def show_on(self, address: str) -> None:
+        """Have another page show the work that is on screen."""
+        if self.work is self.desk.chosen:
+            self.desk.lessons.pop(address, None)
+        else:
+            self.desk.lessons[address] = self.work
+
     def forget_results(self) -> None:
         self.cache = OrderedDict()
 

@@ -11,6 +11,7 @@ from .data import rows_of, selection_in
 from .session import Detour, Refusal, session
 
 Change = Callable[[Document], Document]
+MODEL_USERS = ("compare", "predict", "report")  # the pages that take a model from the others
 PAGE = "page"  # the place of a refusal that no nearer one shows
 
 
@@ -34,6 +35,9 @@ def take_step(
     except FitlineError as error:
         state.refusal = Refusal(place, str(error))
         return
+    if _latest(changed) != _latest(work.document):
+        for address in MODEL_USERS:  # or they would stay on an older model that was once picked there
+            changed = changed.with_settings(address, {"model": None})
     work.history = work.history.after(Step(label, changed, state.page, is_remedy, gesture))
     state.refusal, work.news = None, ""
     state.undone_detours.clear()
@@ -41,6 +45,10 @@ def take_step(
         state.desk.choose(work)
     if then is not None:
         go_to(then)
+
+
+def _latest(work: Document) -> object:
+    return work.latest, work.page(work.latest or "").spec, work.names[-1:]
 
 
 def amend(change: Change) -> None:
@@ -94,10 +102,7 @@ def go_to(address: str) -> None:
     state = session()
     if address == state.page or address not in state.links:
         return
-    if state.work is state.desk.chosen:
-        state.desk.lessons.pop(address, None)
-    else:
-        state.desk.lessons[address] = state.work
+    state.show_on(address)
     state.destination = address
 
 
@@ -105,7 +110,7 @@ def _move_to(history: History) -> list[str]:
     """Gives the pages on which the user has to be to see the change."""
     state = session()
     before, after = state.work.document, history.document
-    state.work.history, state.refusal = history, None
+    state.work.history, state.refusal, state.work.news = history, None, ""
     state.axes.clear()
 
     def own(document: Document, address: str) -> object:

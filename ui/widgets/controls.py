@@ -16,6 +16,7 @@ from ..state.session import session
 from ..state.slots import Slot, slot_of, spelled, view
 
 T = TypeVar("T")
+_MOST_WRAPPED = 6  # a longer list of choices scrolls, so that it cannot push the chart away
 ALL = "*"  # every option of a multiple choice
 
 
@@ -63,7 +64,7 @@ def choose_many(
     if by_spelling and not session().drawn.hidden:
         words = {each: shown(option) for each, option in by_spelling.items()}
         spellings = list(map(spelled, values))
-        looks = {"help": help, "placeholder": "None", "wrap": False}
+        looks = {"help": help, "placeholder": "None", "wrap": len(values) <= _MOST_WRAPPED}
         _pick(st.multiselect, slot, label, words, spellings, among_options, **looks)
     return values
 

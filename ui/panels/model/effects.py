@@ -11,6 +11,7 @@ from core.inference import added_variable
 from core.messages import FitlineError, listed
 from core.model.curves import Held, common_levels, determined_values, typical_values
 from core.model.model import Model
+from core.wording.finding import leading_predictor
 
 from ...charts import palette
 from ...charts.fits import typical_effects
@@ -19,6 +20,7 @@ from ...render import show
 from ...state import defaults
 from ...state.cache import cached
 from ...state.models import drawn_rows
+from ...state.simulation import preset
 from ...state.slots import setting
 from ...widgets.controls import choose, choose_many, hidden
 from ...widgets.slider import slider
@@ -63,7 +65,10 @@ def vary_and_hold(model: Model) -> tuple[str, dict[str, float | str]]:
     """The predictor for a chart's x axis, and the controls that hold them all."""
     names, response = model.inputs.varied, model.response
     sliding = [name for name in names if name in model.inputs.ranges and name not in model.inputs.yes_or_no]
-    varied = choose("vary", "On the x axis", names, defaults.strongest(response, sliding))
+    # The chart shows what the headline tells. A simulation's drag would make that jump between predictors.
+    leading = None if preset() else cached(leading_predictor, model)
+    first = leading if leading in sliding else defaults.strongest(response, sliding)
+    varied = choose("vary", "On the x axis", names, first)
     # Sliders before pickers, and the strongest first, so that the top one visibly moves the chart.
     others = [name for name in dict.fromkeys([*defaults.promising(response), *names]) if name in names]
     others = sorted((name for name in others if name != varied), key=lambda name: name not in sliding)
