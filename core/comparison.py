@@ -10,6 +10,7 @@ import pandas as pd
 from .design.rows import Rows, usable_rows
 from .folds import TEN_FOLDS, Folds, split_rows
 from .messages import FitlineError, Note, listed, quoted
+from .model.dates import in_periods
 from .model.fitting import fit_rows
 from .model.model import Model
 from .model.nesting import nested_tests
@@ -125,7 +126,7 @@ def _fitted_figures(model: Model, baseline: Model) -> dict[str, float]:
 def side_by_side(models: Mapping[str, Model]) -> pd.DataFrame:
     columns = {}
     for name, model in models.items():
-        estimates = pd.Series(model.estimates, model.coefficient_names)
+        estimates = in_periods(model, model.coefficients).set_index("term").estimate
         columns[name] = estimates[~estimates.index.duplicated()]
     return pd.concat(columns, axis=1, sort=False).rename_axis("term")
 

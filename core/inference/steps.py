@@ -7,9 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..formatting import exact
 from ..messages import FitlineError, quoted
-from ..model.dates import periods_of, slope_units
+from ..model.dates import periods_of, slope_units, step_size
 from ..model.fitting import fit_rows
 from ..model.labels import column_label
 from ..model.model import Model
@@ -37,7 +36,9 @@ def per_step(model: Model, steps: Steps, level: float = 0.95) -> pd.DataFrame:
             name: steps[name] for name in column.powers if isinstance(name, str) and steps.get(name, 1) != 1
         }
         scales.append(per_period * math.prod(step ** column.powers[name] for name, step in own.items()))
-        sizes = " × ".join(filter(None, [*map(exact, own.values()), periods]))
+        sizes = " × ".join(
+            filter(None, [*(step_size(model, name, step) for name, step in own.items()), periods])
+        )
         label = column_label(codebook, column)
         labels.append(f"{label} (per {sizes})" if sizes else label)
     for name in ("estimate", "std_error", "conf_low", "conf_high"):

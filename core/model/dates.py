@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..data.calendar import DAYS_IN, Unit, slope_unit
 from ..design.columns import Column
+from ..formatting import exact
 from .solved import Solved
 
 _IN_UNITS = ("estimate", "std_error", "conf_low", "conf_high")
@@ -17,6 +18,13 @@ def slope_units(solved: Solved) -> dict[str, Unit]:
     rows = solved.matrix.rows
     dates = (name for name in solved.design.numbers if isinstance(name, str) and rows.columns.is_date(name))
     return {name: slope_unit(float(np.ptp(rows.numbers(name)))) for name in dates}
+
+
+def step_size(solved: Solved, name: str, step: float) -> str:
+    """What follows "per": a date's usual period by its name, and its other steps in days."""
+    if not solved.matrix.rows.columns.is_date(name):
+        return exact(step)
+    return next((unit for unit, days in DAYS_IN.items() if math.isclose(days, step)), f"{exact(step)} days")
 
 
 def in_periods(solved: Solved, coefficients: pd.DataFrame) -> pd.DataFrame:

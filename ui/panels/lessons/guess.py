@@ -29,7 +29,7 @@ def guess_line(answer: LineSums | Sigmoid, start: Line) -> Line:
     slopes, heights = answer.ranges
     return replace(
         answer.best,
-        slope=own("slope", "slope", *slopes, start.slope),
+        slope=own("slope", "slope per day" if answer.best.is_dated else "slope", *slopes, start.slope),
         height=own("height", height_name(answer.best), *heights, start.height),
     )
 

@@ -8,6 +8,7 @@ import streamlit as st
 from core.checks import Check, run_checks
 from core.formatting import digits_to_tell_apart, number
 from core.messages import counted
+from core.model.dates import in_periods
 from core.model.model import Model
 from core.reporting.diagnostics import named_statistic
 from core.work.document import Document
@@ -124,7 +125,7 @@ def _state(model: Model, keys: set[str]) -> dict[str, str]:
 
 
 def _estimates(model: Model) -> dict[str, str]:
-    table = model.coefficients.head(12)
+    table = in_periods(model, model.coefficients).head(12)
     return {
         term: f"{number(estimate, digits_to_tell_apart([estimate, estimate + error]))} ± {number(error, 3)}"
         if model.has_tests

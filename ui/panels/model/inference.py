@@ -11,6 +11,7 @@ from core.inference import (
     variance_shares,
 )
 from core.messages import FitlineError
+from core.model.dates import in_periods
 from core.model.labels import with_labels
 from core.model.model import Model
 from core.reporting.frames import NOTES
@@ -91,8 +92,11 @@ def _bootstrap(model: Model, level: float) -> None:
     found = cached(bootstrap, model, DRAWS, seed, level, progress=show.progress("Resampling"))
     ends = {f"conf_{end}": f"{percent(level)} {end}" for end in ("low", "high")}
     table = tables.headed(
-        with_labels(model, found.intervals),
+        in_periods(model, with_labels(model, found.intervals)),
         {"term": "Term", **tables.terms("estimate"), "std_error": "Bootstrap SE", **ends},
     )
-    show.table("Bootstrap intervals", table.assign(**{"SE by formula": model.coefficients.std_error}))
+    show.table(
+        "Bootstrap intervals",
+        table.assign(**{"SE by formula": in_periods(model, model.coefficients).std_error}),
+    )
     show.caption(found.method)
