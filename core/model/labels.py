@@ -4,7 +4,7 @@ import pandas as pd
 
 from ..data.preparing.codebook import Codebook, codebook_of
 from ..design.columns import Column
-from ..specs.terms import Variable, column_of, parts_of, variable_of
+from ..specs.terms import Term, Variable, column_of, parts_of, variable_of
 from .solved import Solved
 
 
@@ -12,6 +12,10 @@ def variable_label(book: Codebook, variable: Variable) -> str:
     if isinstance(variable, str):
         return book.title(variable)
     return _relabelled(book, str(variable), variable)
+
+
+def term_label(book: Codebook, term: Term) -> str:
+    return " × ".join(_relabelled(book, str(part), variable_of(part)) for part in parts_of(term))
 
 
 def column_label(book: Codebook, column: Column) -> str:
@@ -30,10 +34,7 @@ def with_labels(solved: Solved, table: pd.DataFrame) -> pd.DataFrame:
     book = codebook_of(solved.matrix.rows.columns.frame)
     if not book.columns:
         return table
-    labels = {
-        str(term): " × ".join(_relabelled(book, str(part), variable_of(part)) for part in parts_of(term))
-        for term in solved.spec.terms
-    }
+    labels = {str(term): term_label(book, term) for term in solved.spec.terms}
     labels |= {column.name: column_label(book, column) for column in solved.design.columns}
     return table.assign(term=[labels.get(name, name) for name in table["term"]])
 

@@ -9,6 +9,7 @@ from ..design.columns import EncodedTerm
 from ..formatting import number, percent
 from ..inference.steps import Steps, per_step
 from ..messages import listed, quoted
+from ..model.labels import term_label, with_labels
 from ..model.model import Model
 from ..specs.terms import column_of
 from ..version import version
@@ -54,8 +55,8 @@ def methods_paragraph(
 
 
 def _fitted(model: Model, name: str | None) -> str:
-    kind, response = model.family.words.model, model.spec.response
-    terms = listed(model.spec.terms, 30) or "a constant alone"
+    kind, response = model.family.words.model, term_label(model.codebook, model.spec.response)
+    terms = listed((term_label(model.codebook, term) for term in model.spec.terms), 30) or "a constant alone"
     if name is None:
         return f"We fitted a {kind} of {response} on {terms}."
     return f"The model {quoted(name)} is a {kind} of {response} on {terms}."
@@ -87,7 +88,7 @@ def results_paragraphs(
 def _overall(model: Model, subject: str) -> str:
     summary, statistics, cases = model.summary, fit_statistics(model), number(model.summary.n, 6)
     if model.has_sums_of_squares and summary.centred and 0 < summary.r_squared < 0.9995:
-        explained, response = percent(summary.r_squared), model.spec.response
+        explained, response = percent(summary.r_squared), term_label(model.codebook, model.spec.response)
         return f"{subject} explained {explained} of the variance in {response} (N = {cases}), {statistics}."
     if statistics:
         return f"{subject} was fitted to {cases} observations, {statistics}."
@@ -99,7 +100,7 @@ def _term(model: Model, at: int, rows: list[Any], level: float) -> Iterator[str]
     if model.has_tests and (len(rows) > 1 or len(term.variables) > 1):
         yield from _whole_term(model, at, level)
     if len(rows) > _MOST_COEFFICIENTS_OF_A_TERM:
-        yield f"The table gives the {len(rows):,} coefficients of {term.term}."
+        yield f"The table gives the {len(rows):,} coefficients of {term_label(model.codebook, term.term)}."
         return
     for column, row in zip(term.span, rows, strict=True):
         if math.isnan(row.estimate):
@@ -109,7 +110,7 @@ def _term(model: Model, at: int, rows: list[Any], level: float) -> Iterator[str]
 
 
 def _whole_term(model: Model, at: int, level: float) -> Iterator[str]:
-    found = model.anova.iloc[at]
+    found = with_labels(model, model.anova).iloc[at]
     if test := joint_test(model, found["statistic"], found["df"], found["p_value"], found.get("df_error")):
         if found["p_value"] < 1 - level:
             yield f"The term {found['term']} was significant, {test}."

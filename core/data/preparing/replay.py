@@ -80,7 +80,7 @@ def completed(new: pd.DataFrame, fitted: pd.DataFrame, wanted: Iterable[str]) ->
         return new
     frame, are_settings = new.copy(deep=False), SETTINGS in new.attrs
     for column in columns:
-        if column.source in frame.columns and column.name not in frame.columns:
+        if column.source and column.source in frame.columns and column.name not in frame.columns:
             frame = _renamed(frame, {column.source: column.name})
         given = column.name in frame.columns
         can_make = column.is_made and all(name in frame.columns for name in column.inputs)
