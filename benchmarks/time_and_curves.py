@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
+from scipy.signal import lfilter
 
 from core import Season, Spline, fit
+from core.checks.order import row_order
+from core.checks.residuals import Residuals
 from core.design.splines import spline_basis
 from core.forecast.backtest import backtest
 from core.forecast.outlook import timeline
@@ -44,6 +47,24 @@ def newey_west() -> Iterator[Line]:
         lambda: fit(frame, "y", predictors(frame), errors="HAC").coefficients["std_error"], statsmodels
     )
     yield versus("1M × 20", ours, "statsmodels", peer, target=2)
+
+
+@case
+def serial_coverage() -> Iterator[Line]:
+    """A trend of zero in shuffled, dated rows with AR(1) errors."""
+    random, dates = np.random.default_rng(0), pd.date_range("2000", periods=200)
+    for correlation in (0, 0.3, 0.5, 0.7):
+        runs = []
+        for _ in range(300):
+            noise = lfilter([1], [1, -correlation], random.normal(size=len(dates)))
+            frame = pd.DataFrame({"date": dates, "y": noise}).sample(frac=1, random_state=random)
+            plain, robust = fit(frame, "y", ["date"]), fit(frame, "y", ["date"], errors="HAC", time="date")
+            holds = [model.coefficients["p_value"][1] > 0.05 for model in (plain, robust)]
+            runs.append([row_order(Residuals(plain)).verdict != "ok", *holds])
+        alarms, classical, newey = np.mean(runs, axis=0)
+        yield Line(
+            f"{correlation}: alarms {alarms:.0%}; 95% intervals hold {classical:.0%}, Newey-West {newey:.0%}"
+        )
 
 
 @case

@@ -10,6 +10,7 @@ from core.formatting import number
 from core.inference import standardized
 from core.messages import FitlineError
 from core.model.curves import Held, adjusted_points, effect_curve, held_frame, partners
+from core.model.dates import in_periods
 from core.model.labels import with_labels
 from core.model.model import Model
 from core.specs import editing
@@ -140,9 +141,9 @@ def _coefficient_plot(model: Model, level: float) -> None:
 
 
 def _coefficients(model: Model, level: float, comparable: bool) -> Chart:
-    table = standardized(model, level) if comparable else model.coefficients_at(level)
+    table = with_labels(model, standardized(model, level) if comparable else model.coefficients_at(level))
     chart = fits.coefficient_plot(
-        with_labels(model, table)[int(model.spec.intercept) :],
+        (table if comparable else in_periods(model, table))[int(model.spec.intercept) :],
         "Standardised coefficient" if comparable else "Per unit",
         275,
     )

@@ -24,8 +24,8 @@ _ALPHA = 0.01
 _CAUTION, _PROBLEM = 0.1, 0.4
 _NEARLY_ALL = 0.85
 _SMOOTHER = 0.5
-# Here the usual lag gives errors of about three quarters of their true size, in a few hundred rows.
-_BEYOND_NEWEY_WEST = 0.7
+# In 200 rows a 95% interval holds about 90% of the time at 0.5, and 83% at 0.7.
+_BEYOND_NEWEY_WEST = 0.6
 # By whether the rows had to be put in order of time, and whether the correlation is positive.
 _FINDINGS = {
     (False, True): "Neighbouring rows' residuals are alike (correlation {correlation}).",
