@@ -92,6 +92,12 @@ class SeasonBasis(NamedTuple):
         labels = [f"{date.day} {PLACE_NAMES['month'][date.month]}" for date in as_dates(days).tolist()]
         return labels, np.column_stack(self.values(days, "plain"))
 
+    def even_days(self, dates: Array) -> Array:
+        """Days over which each part of the season counts equally."""
+        if not self.places:
+            return np.linspace(0, DAYS_IN["year"], WAVES + 1, endpoint=False)
+        return np.asarray(dates[np.unique(FUNCTIONS[self.by](dates), return_index=True)[1]])
+
     def has_seen(self, dates: Array) -> Array:
         if not self.places:
             return np.ones(len(dates), bool)

@@ -1,6 +1,7 @@
 """The reference grid of R's emmeans, on which means, slopes and their differences are all taken.
 
-Each number stands at its mean, or at both of its values if it has only two. Levels count equally.
+Each number stands at its mean, or at both of its values if it has only two. Levels count equally, and so
+do the parts of a season.
 """
 
 from collections.abc import Mapping
@@ -12,6 +13,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..design.columns import EncodedTerm
+from ..design.seasons import SeasonBasis
 from ..design.sources import Setting
 from ..model.model import Model
 from ..specs.terms import Log, Variable, column_of
@@ -40,6 +42,10 @@ class Grid:
         if low < high and ((values == low) | (values == high)).all():
             return np.array([low, high])
         return np.array([self.mean(name)])
+
+    @cached_property
+    def _seasons(self) -> dict[SeasonBasis, Array]:
+        return {each: each.even_days(self.model.numbers(each.variable)) for each in self.model.design.seasons}
 
     def mean(self, variable: Variable) -> float:
         return float(np.average(self.model.matrix.rows.numbers(variable), weights=case_shares(self.model)))
@@ -70,8 +76,13 @@ class Grid:
     def _numbers(self, term: EncodedTerm, settings: Settings) -> list[dict[str | Log, Array]]:
         variables = [basis.variable for basis in term.bases]
         names = list(dict.fromkeys(map(column_of, variables)))
-        choices = ([settings[name].astype(float)] if name in settings else self.held[name] for name in names)
-        points = (dict(zip(names, values, strict=True)) for values in product(*choices))
+        values = {
+            name: [settings[name].astype(float)] if name in settings else self.held[name] for name in names
+        }
+        values |= {
+            basis.variable: self._seasons[basis] for basis in term.bases if isinstance(basis, SeasonBasis)
+        }
+        points = (dict(zip(names, picks, strict=True)) for picks in product(*values.values()))
         return [
             {each: np.log(at[each.column]) if isinstance(each, Log) else at[each] for each in variables}
             for at in points

@@ -13,7 +13,7 @@ from ..design.rows import Columns, Rows
 from ..messages import FitlineError
 from ..model.model import Model
 from ..solvers.blocks import Block, one_blas_thread, sum_blocks
-from ..specs.terms import Log, column_of
+from ..specs.terms import Log, Season, column_of
 from .contrasts import contrast_tests
 from .grid import Grid, case_shares
 from .requirements import require_tests
@@ -61,7 +61,8 @@ class _Averages:
 
     def effects(self) -> Iterator[_Effect]:
         model, held = self.model, Grid(self.model).held
-        uses = Counter(map(column_of, model.spec.parts))
+        uses = Counter(column_of(part) for part in model.spec.parts if not isinstance(part, Season))
+        seasonal = {season.variable for season in model.design.seasons}
         plain = {
             term.term: term.span[0]
             for term in model.design.terms
@@ -79,7 +80,7 @@ class _Averages:
                 effect = model.internal[plain[name]] * slope
                 effect[1 + plain[name]] += slope[0]
                 yield _Effect(name, name, effect)
-            else:
+            elif name not in seasonal:  # a date cannot move while its season stays
                 yield _Effect(name, name, self._derivative(name))
 
     def _mean_slope(self) -> Array:

@@ -14,7 +14,7 @@ from ..design.rows import level_label
 from ..messages import FitlineError, listed, quoted
 from ..model.model import Model
 from ..solvers.blocks import one_blas_thread
-from ..specs.terms import Log, Variable, column_of, parts_of, variable_of
+from ..specs.terms import Log, Season, Variable, column_of, parts_of, variable_of
 from .contrasts import contrast_tests
 from .grid import Grid, case_shares
 from .requirements import require_tests
@@ -161,7 +161,10 @@ class Moderation:
 
 def moderations(model: Model) -> dict[tuple[str, str], Variable]:
     """For each column and each that it interacts with: the predictor as it enters. Numbers come first."""
-    crossed = (map(variable_of, parts_of(term)) for term in model.spec.terms)
+    crossed = (
+        [variable_of(part) for part in parts_of(term) if not isinstance(part, Season)]
+        for term in model.spec.terms
+    )
     pairs = [(one, column_of(other)) for variables in crossed for one, other in permutations(variables, 2)]
     pairs.sort(key=lambda pair: pair[0] in model.levels)
     return {(column_of(one), by): one for one, by in pairs if column_of(one) != by}

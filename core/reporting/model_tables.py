@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
-from ..formatting import cell_value, day, number
+from ..data.calendar import DAYS_IN
+from ..formatting import cell_value, day, exact, number
 from ..inference import pairwise
 from ..inference.grid import Grid
 from ..inference.marginal import marginal_effects
@@ -15,6 +16,7 @@ from ..inference.means import adjusted_means
 from ..inference.slopes import Moderation
 from ..inference.steps import Steps, per_step
 from ..messages import listed, quoted
+from ..model.dates import slope_units
 from ..model.labels import with_labels
 from ..model.model import Model
 from ..wording.equation import modelled
@@ -150,7 +152,8 @@ def region_sentences(moderation: Moderation, level: float, wanted: str) -> list[
 def usual_steps(model: Model) -> dict[str, float]:
     """For each number that can be given a step, the one that the plain sentences use."""
     variables = dict.fromkeys(variable for column in model.design.columns for variable in column.powers)
-    return {name: Phrases(model).step(name)[1] for name in variables if isinstance(name, str)}
+    names = (name for name in variables if isinstance(name, str) and name not in model.inputs.yes_or_no)
+    return {name: Phrases(model).step(name)[1] for name in names if not model.is_date(name)}
 
 
 def ratios(model: Model, steps: Steps, level: float) -> pd.DataFrame:
@@ -170,11 +173,12 @@ def ratios_table(model: Model, steps: Steps, level: float = 0.95) -> Table:
 
 def marginal_table(model: Model, steps: Steps, level: float = 0.95) -> Table:
     effects = with_labels(model, marginal_effects(model, level))
-    sizes = effects["column"].map(lambda name: steps.get(name, 1.0)).where(~effects["is_change"], 1.0)
-    labels = [
-        term if size == 1 else f"{term} (per {size:g})"
-        for term, size in zip(effects["term"], sizes, strict=True)
-    ]
+    per = {name: (DAYS_IN[period], period) for name, period in slope_units(model).items()}
+    per |= {name: (step, exact(step)) for name, step in steps.items() if step != 1}
+    sizes, labels = np.ones(len(effects)), list(effects["term"])
+    for at, (column, is_change) in enumerate(zip(effects["column"], effects["is_change"], strict=True)):
+        if column in per and not is_change:
+            sizes[at], labels[at] = per[column][0], f"{model.codebook.title(column)} (per {per[column][1]})"
     scaled = [*_ENDS, "std_error"]
     effects[scaled] = effects[scaled].mul(sizes * (100 if model.has_classes else 1), axis=0)
     name = "Percentage points" if model.has_classes else f"Change in {model.response}"
@@ -196,6 +200,8 @@ def held_at(model: Model, varied: Sequence[str]) -> list[str]:
     ]
     if means:
         notes.append(f"Numbers are at their means: {listed(means, 12)}.")
+    if model.design.seasons:
+        notes.append("The parts of each season count equally.")
     if (offset := model.spec.offset) is not None:
         usual = number(math.exp(Grid(model).mean(offset)))
         notes.append(f"The exposure {offset.column} is at its geometric mean, {usual}.")

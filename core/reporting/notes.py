@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ..messages import listed
 from ..model.model import Model
-from ..wording.method import describe_method
+from ..wording.method import describe_errors, describe_method
 
 
 def model_notes(model: Model, others: Iterable[Model] = ()) -> list[str]:
@@ -16,8 +16,9 @@ def model_notes(model: Model, others: Iterable[Model] = ()) -> list[str]:
     pairs = together if len(dict(together.keys())) == len(together) else _baselines(model)
     levels = [f"{name} = {level}" for name, level in pairs]
     sentence = "The reference category is {}." if len(levels) == 1 else "The reference categories are {}."
+    errors = [describe_errors(model)] if model.has_tests else []
     references = [sentence.format(listed(levels, 20))] if levels else []
-    return [*describe_method(model, with_defaults=True), *references, *map(str, model.notes)]
+    return [*dict.fromkeys([*describe_method(model), *errors]), *references, *map(str, model.notes)]
 
 
 def _baselines(model: Model) -> dict[tuple[str, str], None]:

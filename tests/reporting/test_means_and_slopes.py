@@ -11,6 +11,7 @@ from core import (
     Interaction,
     Log,
     Penalty,
+    Season,
     adjusted_means,
     fit,
     johnson_neyman,
@@ -110,6 +111,19 @@ def test_a_mean_that_needs_an_empty_cell_is_not_estimated():
     frame = seats().query("ShelveLoc != 'Good' or US == 'Yes'")
     model = fit(frame, "Sales", ["ShelveLoc", "US", Interaction("ShelveLoc", "US")])
     assert adjusted_means(model, "ShelveLoc").estimate.isna().tolist() == [False, True, False]
+
+
+def test_a_season_counts_as_a_category():
+    frame = tables.mixed_table().assign(month=lambda table: table.day.dt.month_name())
+    seasonal, by_hand = (
+        fit(frame, "b", ["g", "day", each], family="binomial") for each in (Season("day", "month"), "month")
+    )
+    assert_same(
+        adjusted_means(seasonal, "g"), adjusted_means(by_hand, "g").drop(columns="level").to_dict("list")
+    )
+    assert marginal_effects(seasonal).estimate.tolist() == pytest.approx(
+        marginal_effects(by_hand).estimate[:3]
+    )
 
 
 def test_the_slope_of_a_logarithm_is_its_coefficient():

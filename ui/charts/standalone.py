@@ -1,6 +1,7 @@
 """A chart with its data, title and size, as the program that draws pictures takes it."""
 
 import json
+import re
 import textwrap
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from .plot import Chart
 from .vega import spec_of, tables_of
 
 _MOST_LINES = 6
+_LATIN_FONTS = "Arial, Liberation Sans, sans-serif"
+_KOREAN_FONTS = "Malgun Gothic, Apple SD Gothic Neo, Noto Sans CJK KR, NanumGothic"
 
 
 class Look(NamedTuple):
@@ -31,7 +34,7 @@ def spec_text(chart: Chart, look: Look) -> str:
     notes = [line for note in look.notes for line in _wrapped(note, look.width / (0.55 * small))]
     heading = {"text": title, "subtitle": notes, "fontSize": large, "subtitleFontSize": small}
     config = {
-        "font": "Arial, Liberation Sans, sans-serif",
+        "font": _font(chart, look),
         "view": {"stroke": None},
         "axis": {
             "gridColor": "#e8eaee",
@@ -53,6 +56,20 @@ def spec_text(chart: Chart, look: Look) -> str:
         "config": config,
     }
     return json.dumps(spec)
+
+
+def _font(chart: Chart, look: Look) -> str:
+    """Left to itself, the renderer takes any font that has the letters, such as one with serifs."""
+    texts = (
+        look.title,
+        *look.notes,
+        chart.x.title,
+        chart.y.title,
+        *chart.x.labels,
+        *chart.y.labels,
+        *chart.groups,
+    )
+    return f"{_KOREAN_FONTS}, {_LATIN_FONTS}" if re.search("[가-힣]", "".join(texts)) else _LATIN_FONTS
 
 
 def _wrapped(text: str, letters: float) -> list[str]:
