@@ -115,7 +115,7 @@ def _curve(model: Model, varied: str, held: Held, predicted: float, level: float
         ),
         marker(places[-1], predicted, palette.GUESS),
     ]
-    caption = "The points are adjusted to the sliders' values." if len(held) > 1 else ""
+    caption = "The points are adjusted for the other predictors." if len(held) > 1 else ""
     axis = axis_over(
         chart.y.title, [0], y, curve.estimate, np.minimum(curve.conf_high, 3 * curve.estimate.max())
     )

@@ -37,14 +37,17 @@ def limit_headings(level: float) -> dict[str, str]:
 
 def tabulated(title: str, frame: pd.DataFrame, notes: Iterable[str] = (), digits: int = 4) -> Table:
     """Each estimate and its limits have the digits that tell them apart."""
+    attrs, frame = frame.attrs, pd.DataFrame(frame)  # or pandas copies them for every column
     headings = [str(name) for name in frame.columns]
-    ids = tuple(frame.attrs.get(COLUMN_IDS, {}).get(heading, "") for heading in headings)
+    ids = tuple(attrs.get(COLUMN_IDS, {}).get(heading, "") for heading in headings)
     series = [column for _, column in frame.items()]
     values = {
-        at: column.astype(float).tolist() for at, column in enumerate(series) if column.dtype.kind == "f"
+        at: column.to_numpy(float, na_value=math.nan).tolist()
+        for at, column in enumerate(series)
+        if column.dtype.kind == "f"
     }
     decimals = {at: column_decimals(each, digits) for at, each in values.items()}
-    for names, against in frame.attrs.get(READ_TOGETHER, ()):
+    for names, against in attrs.get(READ_TOGETHER, ()):
         together = [at for at in values if headings[at] in names]
         shared = column_decimals([value for at in together for value in values[at]], digits)
         needed = [
@@ -62,7 +65,7 @@ def tabulated(title: str, frame: pd.DataFrame, notes: Iterable[str] = (), digits
         if at not in values:
             return _labels(series[at])
         if ids[at] == "p_value":
-            text = p_text if frame.attrs.get(FOR_PAPER) else _exact_p_text
+            text = p_text if attrs.get(FOR_PAPER) else _exact_p_text
             return [Number(text(value), exact=value) for value in values[at]]
         if ids[at] == "statistic":
             return [Number(visible(value, 2), exact=value) for value in values[at]]
@@ -72,7 +75,7 @@ def tabulated(title: str, frame: pd.DataFrame, notes: Iterable[str] = (), digits
         return [Number(fixed(value, places), exact=value) for value, places in pairs]
 
     rows = tuple(map(Row, zip(*map(cells, range(len(series))), strict=True)))
-    return Table(title, tuple(headings), rows, (*frame.attrs.get(NOTES, ()), *notes), ids=ids)
+    return Table(title, tuple(headings), rows, (*attrs.get(NOTES, ()), *notes), ids=ids)
 
 
 def _labels(column: pd.Series) -> list[Cell]:

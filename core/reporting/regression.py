@@ -154,7 +154,8 @@ class _Layout:
         notes = by_model(said)
         if self.crude:
             notes.append("Crude estimates come from a model of each predictor alone, on the same rows.")
-        if hidden := [term for term in term_names(self.models.values()) if term not in self.terms]:
+        shown = set(self.terms)
+        if hidden := [term for term in term_names(self.models.values()) if term not in shown]:
             notes.append(f"Estimated but not shown: {listed(self.label(term) for term in hidden)}.")
         if self.stars:
             keys = (f"{self.stars_of(p * 0.999)} p < {p_form(_limit(p))}" for p in self.stars)

@@ -33,7 +33,7 @@ def _among_classes(sample: Sample, x: Axis, at: Array, threshold: float, *more: 
     """The rows stand at 0 and 1, spread a little so that they do not hide one another."""
     points = sample.points(at, sample.observed + jitter(len(at), 0.035), group=sample.observed)
     layers = [
-        level_line(threshold, palette.DATA),
+        level_line(threshold, palette.GUESS),
         replace(points, opacity=0.45),
         *more,
     ]
@@ -66,7 +66,7 @@ def along_the_score(sample: Sample, threshold: float) -> Chart:
 def straightened(sigmoid: Sigmoid, binned: dict[str, Array], x: Axis, guess: Line, threshold: float) -> Chart:
     ends = np.array([x.low, x.high])
     layers = [
-        level_line(float(log_odds(np.array(threshold))), palette.DATA),
+        level_line(float(log_odds(np.array(threshold))), palette.GUESS),
         Layer("line", {"x": ends, "y": sigmoid.best.at(ends)}, palette.FIT, "Fit"),
         Layer("line", {"x": ends, "y": guess.at(ends)}, palette.GUESS, "Your curve"),
         Layer("points", binned, label="Observed, in ten bins", size=70),

@@ -34,7 +34,7 @@ def forest(model: Model, steps: Steps, level: float, height: int = 0) -> Chart:
         for layer in logs.layers
     ]
     low, high = ratio([logs.x.low, logs.x.high])
-    title = f"{name}, with {percent(level)} interval" if model.has_tests else name
+    title = f"{name} ({percent(level)} CI)" if model.has_tests else name
     return replace(logs, title=f"{name}s", x=Axis(title, low, high, "log"), layers=layers)
 
 

@@ -121,7 +121,7 @@ def _adjusted(chart: Chart) -> tuple[Chart, Look]:
         points = choose(
             "picture_font", "Font size", (9, 10, 11, 12, 14, 16, 18, 20, 24, 28), usual_points, width=90
         )
-    chart, spec, lines = _with_chosen_points(chart), session().drawn.spec, []
+    (chart, adjustment), spec, lines = _with_chosen_points(chart), session().drawn.spec, []
     model = None if spec is None else fitted(current_data(), spec)
     if slides.has_slider_marks(chart) and not switch("picture_marks", "Slider marks"):
         chart = slides.without_slider_marks(chart)
@@ -130,17 +130,19 @@ def _adjusted(chart: Chart) -> tuple[Chart, Look]:
     if model is not None:
         chart = _coloured(chart, model)
         lines += [equation(model)] if switch("picture_equation", "The equation") else []
-    notes = " ".join([chart.caption, *_left_out()]).strip()
+    notes = " ".join(filter(None, [adjustment, chart.caption, *_left_out()]))
     if notes and switch("picture_notes", "Notes", True):
         lines.append(notes)
     return replace(chart, x=x, y=y), Look(width, max(height, chart.height), points, title, tuple(lines))
 
 
-def _with_chosen_points(chart: Chart) -> Chart:
+def _with_chosen_points(chart: Chart) -> tuple[Chart, str]:
+    """Also the note that adjusted points need."""
     if chart.title not in session().drawn.adjustable:
-        return chart
+        return chart, ""
     as_on_screen, redrawn = session().drawn.adjustable[chart.title]
-    return redrawn(switch("picture_adjusted", "Points adjusted for the others", as_on_screen))
+    adjusted = switch("picture_adjusted", "Points adjusted for the others", as_on_screen)
+    return redrawn(adjusted), "The points are adjusted for the other predictors." if adjusted else ""
 
 
 def _coloured(chart: Chart, model: Model) -> Chart:

@@ -65,8 +65,9 @@ def controlled_table(chosen: Sequence[Kept]) -> Table:
         decimals = choose(
             "data.table_decimals", "Decimals", range(MOST_DECIMALS + 1), 2 if style == "apa" else 3
         )
-    with menu("table_names", "Names and order", "edit"):
-        show.caption("Tick what to show. Type over a name to change it.")
+    with menu("table_names", "Names and order", "edit") as is_open:
+        if is_open:
+            show.caption("Tick what to show. Type over a name to change it.")
         arranged(*_MODELS, distinct(model.name for model in chosen))
         terms, arrangement = _terms(fitted)
     steps = steps_in_force([model for model in fitted if model.words.ratio]) if ratios else {}

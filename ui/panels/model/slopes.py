@@ -6,8 +6,10 @@ from core.inference.slopes import Moderation, moderations
 from core.model.model import Model
 from core.reporting.model_tables import region_sentences, slopes_table
 from core.reporting.statistics import coefficient_test
+from core.reporting.table import Table
 
 from ...charts import estimates
+from ...charts.plot import Chart
 from ...render import show
 from ...state.cache import cached
 from ...widgets import pickers
@@ -25,7 +27,7 @@ def slopes(model: Model, level: float) -> None:
         moderation = cached(Moderation, model, pairs[name, by], by)
         with hidden(len(moderation.terms) == 1):
             term = choose("slope_term", "Difference", moderation.terms, width=220)
-    chart = cached(estimates.slope_chart, moderation, term, level)
+    chart, table, regions = cached(_parts, model, moderation, term, level)
     left, right = st.columns([5, 4])
     with left:
         if moderation.is_continuous:
@@ -34,11 +36,17 @@ def slopes(model: Model, level: float) -> None:
             here = moderation.slopes([_allowed(model, by, at)], level).iloc[moderation.terms.index(term)]
             show.text(f"At this value: {coefficient_test(model, here, level)}.")
             chart = estimates.with_chosen_slope(chart, here)
-        show.results(cached(slopes_table, moderation, None, level))
-        if moderation.is_continuous:
-            show.bullets(cached(region_sentences, moderation, level, term))
+        show.results(table)
+        if regions:
+            show.bullets(regions)
     with right:
         show.chart(chart)
+
+
+def _parts(_model: Model, moderation: Moderation, term: str, level: float) -> tuple[Chart, Table, list[str]]:
+    """With the model among the arguments, the cache lets go of these along with it."""
+    regions = region_sentences(moderation, level, term) if moderation.is_continuous else []
+    return estimates.slope_chart(moderation, term, level), slopes_table(moderation, None, level), regions
 
 
 def _allowed(model: Model, by: str, value: float) -> float:
