@@ -13,11 +13,12 @@ from ..messages import FitlineError
 from .blocks import Block, Matrix, View, map_blocks, map_slices
 from .crossing import downward_crossing
 from .least_squares import Solution, least_squares, reduce_rows, solve_factor
-from .newton import curvature, evaluate, newton, newton_from, speaks_for_all, subsample
-from .triangular import triangulate
+from .newton import SETTLED, SHORT_STEP, curvature, evaluate, newton, newton_from, speaks_for_all, subsample
+from .triangular import solve_products, triangulate
 
 _LARGEST_LINEAR = 300.0  # the mean, and its square, stay within float64
-_MOST_ROUNDS, _SETTLED = 200, 1e-6
+_MOST_ROUNDS = 200
+_SMALL_CHANGE, _LEFT_OF_THETA = 1e-4, 2e-7  # of theta's logarithm
 # Beyond this multiple of the largest count, theta changes no variance in its seventh digit.
 _AS_POISSON = 1e7
 _LEAST_THETA = 1e-10
@@ -92,27 +93,40 @@ def _from_logged_counts(matrix: Matrix) -> Solution:
 def negative_binomial(matrix: Matrix) -> CountSolution:
     """Theta and the coefficients in turn, as MASS::glm.nb. They are orthogonal, so few rounds are needed."""
     solution, theta = _first_guess(matrix)
-    counts = None
+    counts, linear, change = _Counts(matrix), _linear(matrix, solution), math.inf
     for _ in range(_MOST_ROUNDS):
-        pieces = map_blocks(matrix, partial(_counts_and_means, solution.coefficients), narrow=True)
-        observed, means, weights = zip(*pieces, strict=True)
-        counts = counts or _Counts(observed, weights)
-        before, theta = theta, counts.best_theta(np.concatenate(means), theta)
-        if math.isclose(theta, before, rel_tol=_SETTLED):
+        solution, linear, moved = _improved(matrix, solution, linear, theta)
+        before, theta = theta, counts.best_theta(mean_count(linear), theta)
+        earlier, change = change, 0.0 if theta == before else abs(math.log(theta) - math.log(before))
+        # Each change is about the same share of the one before, which tells how much is left.
+        left = change * change / earlier if change < earlier < math.inf else change
+        if moved < SETTLED and change < _SMALL_CHANGE and left < _LEFT_OF_THETA:
             return _with_expected_curvature(matrix, solution, theta)
-        solution = _given_theta(matrix, solution, theta)
     raise FitlineError("The negative binomial fit did not settle. Use a Poisson model with robust errors.")
 
 
 def _first_guess(matrix: Matrix) -> tuple[Solution, float]:
-    """A theta, and the best coefficients for it."""
     if (fewer := subsample(matrix)) is not None and speaks_for_all(rough := negative_binomial(fewer)):
-        return _given_theta(matrix, rough, rough.theta), rough.theta
+        return rough, rough.theta
     return poisson(matrix), math.inf
 
 
-def _given_theta(matrix: Matrix, start: Solution, theta: float) -> Solution:
-    return newton_from(matrix, partial(negative_binomial_pointwise, theta=theta, observed=True), start)
+def _improved(matrix: Matrix, start: Solution, linear: Array, theta: float) -> tuple[Solution, Array, float]:
+    """One Newton step if it is short, or else all it takes. Also how far any row may still have to move."""
+    pointwise, at = partial(negative_binomial_pointwise, theta=theta, observed=True), start.coefficients
+    if not start.separated:
+        here, moved = evaluate(matrix, pointwise, at, at), at.copy()
+        r = curvature(matrix, pointwise, at, start.kept, here)
+        moved[start.kept] += solve_products(r, here.gradient[start.kept])
+        after = _linear(matrix, stepped := replace(start, coefficients=moved))
+        if (length := float(np.abs(after - linear).max())) < SHORT_STEP:
+            return stepped, after, length
+    solution = newton_from(matrix, pointwise, start)
+    return solution, _linear(matrix, solution), 0.0
+
+
+def _linear(matrix: Matrix, solution: Solution) -> Array:
+    return np.concatenate(map_blocks(matrix, lambda block: block.linear(solution.coefficients), narrow=True))
 
 
 def _with_expected_curvature(matrix: Matrix, solution: Solution, theta: float) -> CountSolution:
@@ -123,14 +137,13 @@ def _with_expected_curvature(matrix: Matrix, solution: Solution, theta: float) -
     return CountSolution(**fields)
 
 
-def _counts_and_means(coefficients: Array, block: Block) -> tuple[Array, Array, Array | None]:
-    return block.response.copy(), mean_count(block.linear(coefficients)), block.weights
-
-
 class _Counts:
     """The likelihood of theta. Its costly part depends on the counts alone, so each value is done once."""
 
-    def __init__(self, observed: tuple[Array, ...], weights: tuple[Array, ...]) -> None:
+    def __init__(self, matrix: Matrix) -> None:
+        pieces = map_blocks(matrix, lambda block: (block.response.copy(), block.weights), narrow=True)
+        observed, weights = zip(*pieces, strict=True)
+        self._next_step = math.inf  # a narrow first bracket saves passes
         self.observed = np.concatenate(observed)
         self.weights = np.ones(len(self.observed)) if weights[0] is None else np.concatenate(weights)
         whole = self.observed.astype(np.intp) if self.observed.max() < len(self.observed) else None
@@ -145,12 +158,13 @@ class _Counts:
         excess = float(self.weights @ (np.square(self.observed - means) - self.observed))
         if excess <= 0:
             return math.inf
-        step = 0.02
+        step = min(0.02, self._next_step)
         if math.isinf(guess):
             guess, step = float(self.weights @ np.square(means)) / excess, 0.5
         highest = math.log(_AS_POISSON * max(self.values.max(), 1))
         slope = cache(lambda log_theta: self._slope(means, math.exp(log_theta)))
         best = downward_crossing(slope, math.log(guess), step, math.log(_LEAST_THETA), highest)
+        self._next_step = max(abs(best - math.log(guess)) / 100, 1e-6)
         return math.inf if best >= highest else math.exp(best)
 
     def _slope(self, means: Array, theta: float) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..messages import FitlineError
-from .blocks import Block, Blocks, Matrix, map_blocks, sum_blocks
+from .blocks import Block, Blocks, Matrix, map_blocks, stored, sum_blocks
 from .least_squares import Solution, least_squares, reduce_rows
 from .separation import is_separated
 from .triangular import solve, solve_products, triangular_factor, triangulate
@@ -19,8 +19,8 @@ Pointwise = Callable[[Array, Array], tuple[Array, Array, Array]]
 _MOST_STEPS = 500
 _FAR = 25.0  # a linear predictor that stands for infinity
 # Convergence is quadratic: after a step that moves no row further than this, the next moves 1e-7.
-_SETTLED = 4e-4
-_SHORT_STEP = 0.5
+SETTLED = 4e-4
+SHORT_STEP = 0.5
 # Steps without gain: before testing for separation, and before stopping when they are short or long.
 _STALLS_TO_TEST, _MOST_SHORT_STALLS, _MOST_STALLS = 3, 8, 125
 _NO_GAIN = 1e-12  # of the deviance
@@ -97,8 +97,11 @@ def from_zero(matrix: Matrix) -> Solution:
 
 def newton(matrix: Matrix, pointwise: Pointwise, start: Callable[[Matrix], Solution] = from_zero) -> Solution:
     """`start` makes a first guess, and finds the redundant columns."""
-    if (fewer := subsample(matrix)) is not None and speaks_for_all(rough := newton(fewer, pointwise, start)):
-        return newton_from(matrix, pointwise, rough)
+    if (fewer := subsample(matrix)) is not None:
+        # Gathering scattered rows costs as much as a step on them, so it is done once.
+        rough = newton_from(stored(fewer), pointwise, start(fewer))
+        if speaks_for_all(rough):
+            return newton_from(matrix, pointwise, rough)
     return newton_from(matrix, pointwise, start(matrix))
 
 
@@ -128,7 +131,7 @@ def newton_from(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Soluti
         r = curvature(matrix, pointwise, coefficients, kept, here)
         half = solve(r, here.gradient[kept], transposed=True)
         step[kept], gain = solve(r, half), float(half @ half)
-        if moved < _SETTLED:
+        if moved < SETTLED:
             return replace(start, coefficients=coefficients + step, deviance=here.deviance - gain, r=r)
         there = evaluate(matrix, pointwise, coefficients + step, step)
         moved = there.largest_move
@@ -147,7 +150,7 @@ def newton_from(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Soluti
             matrix, pointwise, kept, coefficients, step, no_gain
         )
         # A maximum can be too far out for the deviance to show progress, while long steps still lead there.
-        if separated or stalls > (_MOST_SHORT_STALLS if moved < _SHORT_STEP else _MOST_STALLS):
+        if separated or stalls > (_MOST_SHORT_STALLS if moved < SHORT_STEP else _MOST_STALLS):
             return replace(start, coefficients=coefficients, deviance=here.deviance, r=r, separated=separated)
         coefficients, here = coefficients + step, there
     raise FitlineError("The fit did not settle. Remove a predictor with extreme values, or add a penalty.")
@@ -173,7 +176,7 @@ def _is_separated(
 
 def _is_sound(here: Evaluation, there: Evaluation) -> bool:
     """A short step always gains. A sudden leap is rounding error divided by almost no curvature."""
-    if there.largest_move < _SHORT_STEP:
+    if there.largest_move < SHORT_STEP:
         return True
     sudden = there.largest_move > 1e6 * max(here.largest_move, 1)
     return not sudden and there.deviance <= here.deviance * (1 + 1e-14)

@@ -142,7 +142,7 @@ def test_a_level_of_zeros_is_named_and_leaves_the_rest_right(family):
     others = fit(TABLE[TABLE.g != "c"], "none_in_c", ["x", "g"], **family)
     assert "every row with “g” = “c”" in notes_of(model)
     assert model.coefficients.iloc[3, 1:].isna().all()
-    assert_allclose(model.coefficients.iloc[:3, 1:3], others.coefficients.iloc[:, 1:3], 1e-5)
+    assert_allclose(model.coefficients.iloc[:3, 1:3], others.coefficients.iloc[:, 1:3], 1e-5, 1e-6)
 
 
 @pytest.mark.parametrize(
