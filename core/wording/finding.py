@@ -16,7 +16,7 @@ def explain_finding(model: Model, level: float = 0.95) -> str:
         [term for term in model.design.terms if term.span],
     )
     if model.is_separated and not model.has_classes:
-        return f"{response} is always 0 in some rows, so part of the model has no finite answer."
+        return f"{response} is 0 in a whole group of rows, so part of the model has no finite answer."
     if model.is_separated:
         return (
             f"The predictors tell some rows of {response} without error, so the model has no finite answer."

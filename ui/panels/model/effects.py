@@ -83,14 +83,18 @@ def hold_setting(model: Model) -> dict[str, float | str]:
     """Controls for what a prediction needs beside the predictors: its exposure, or its group."""
     exposure, group = model.spec.exposure, model.spec.group
     if exposure is not None and exposure not in model.inputs.originals:
-        most = float(model.numbers(exposure).max())
+        usual, most = cached(_middle_and_most, model, exposure)
         with st.container(width=260):
-            return {exposure: slider("exposure", exposure, 0, max(most, 1), 1, open_ended=True)}
+            return {exposure: slider("exposure", exposure, 0, most, usual, open_ended=True)}
     if group is not None and group not in model.inputs.originals:
         labels: list[str | None] = [None, *model.groups["group"][:_MOST_LEVELS_TO_PICK]]
         label = choose("group", group, labels, shown=lambda each: each or "A new or typical group", width=260)
         return {} if label is None else {group: label}
     return {}
+
+
+def _middle_and_most(model: Model, name: str) -> list[float]:
+    return [float(each) for each in np.quantile(model.numbers(name), [0.5, 1], method="nearest")]
 
 
 def hold_one(model: Model, name: str, room: float = 0) -> float | str:
