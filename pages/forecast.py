@@ -5,6 +5,7 @@ import streamlit as st
 from core.data.dataset import Dataset
 from core.forecast import outlook, terms, wording
 from core.forecast.backtest import Backtest, backtest
+from core.forecast.plan import Forecast, horizons
 from core.forecast.timeline import Timeline, time_columns, timeline_in
 from core.formatting import number
 from core.messages import FitlineError, quoted
@@ -21,14 +22,13 @@ from ui.state.cache import cached
 from ui.state.data import current_data, roles, whole_table
 from ui.state.models import fitted
 from ui.state.page import Page, Prompt
+from ui.state.session import document
 from ui.state.slots import Draft
 from ui.widgets import pickers
 from ui.widgets.controls import choose, choose_many, segments, switch
 from ui.widgets.slider import whole_slider
 
 _TRENDS = {"straight": "Straight", "growing": "Percent", "none": "None"}
-_USUAL_HORIZONS = {"hour": 24, "day": 28, "week": 13, "month": 12, "quarter": 8}
-_LONGEST_HORIZON = 730
 
 
 def render() -> None:
@@ -45,16 +45,15 @@ def render() -> None:
         horizon = _horizon(line)
         _trend_and_season(draft, line)
         model = fitted(current_data(), draft.spec)
-        held = effects.hold(model, terms.others_of(model.spec)[: effects.MOST_AT_ONCE], room=0.5)
+        effects.hold(model, terms.others_of(model.spec)[: effects.MOST_AT_ONCE], room=0.5)
 
     line = cached(outlook.timeline, model)
-    ahead = line.following(horizon)
-    future = outlook.future_rows(model, ahead, held, forecasting.planned(model, line, ahead))
-    predicted, tested = model.predict(future, level), cached(backtest, model, line, horizon, level)
-    finding = wording.explain_forecast(model, line, ahead[-1], predicted.iloc[-1], level)
-    stage.headline(top, model, *_figures(tested), finding=finding)
+    settings = {**document().page(PAGE.address).settings, "horizon": horizon}
+    forecast = Forecast(model, line, settings, level)
+    tested = cached(backtest, model, line, horizon, level)
+    stage.headline(top, model, *_figures(tested), finding=forecast.finding)
     with main:
-        show.chart(forecasts.outlook(model, cached(outlook.history, model, line), ahead, predicted, level))
+        show.chart(forecasts.outlook(forecast, cached(outlook.history, model, line)))
         show.caption(f"{wording.describe_timeline(line)} {cached(wording.explain_trend, model, level)}")
     with st.container():
         if line.repeats:
@@ -65,11 +64,9 @@ def render() -> None:
     model_tabs(
         model,
         level,
-        lambda: forecasting.the_maths(model, ahead, predicted),
+        lambda: forecasting.the_maths(forecast),
         Tab("back_test", "Back-test", lambda: forecasting.backtest(model, line, tested, level)),
-        first=Tab(
-            "forecast", "The forecast", lambda: forecasting.table(model, line, future, predicted, level)
-        ),
+        first=Tab("forecast", "The forecast", lambda: forecasting.table(forecast)),
     )
 
 
@@ -129,11 +126,9 @@ def _columns(draft: Draft, times: list[str]) -> None:
 
 
 def _horizon(line: Timeline) -> int:
-    period = line.spacing and line.spacing.period
-    usual = _USUAL_HORIZONS.get(period.unit, 5) if period and period.count == 1 else 5
-    most = min(max(line.periods, 2 * usual), _LONGEST_HORIZON)
+    usual, longest = horizons(line)
     label = f"{wording.period_name(line)}s ahead".capitalize()
-    return whole_slider("horizon", label, 1, most, min(usual, max(line.periods // 2, 2)), help="The horizon.")
+    return whole_slider("horizon", label, 1, longest, usual, help="The horizon.")
 
 
 def _trend_and_season(draft: Draft, line: Timeline) -> None:

@@ -168,7 +168,7 @@ def test_the_installed_command_serves_a_deep_link(installed):
         assert page.get_by_text("Deploy").count() == 0  # so the packaged settings were read
 
 
-@pytest.mark.parametrize("page", ["api.md", "models.md"])
+@pytest.mark.parametrize("page", ["api.md", "models.md", "time.md"])
 def test_the_manuals_examples(page):
     outcome = doctest.testfile(
         str(ROOT / "docs" / page), False, optionflags=doctest.NORMALIZE_WHITESPACE, encoding="utf-8"

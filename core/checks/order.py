@@ -55,7 +55,10 @@ def row_order(residuals: Residuals) -> Check:
     found = in_table._replace(verdict="ok") if unjudged else in_table
     if order is not None:
         in_time = _likeness(model, values, time, order)
-        if spec.time is not None or unjudged or (in_time.verdict != "ok" and found.verdict == "ok"):
+        is_as_strong = found.verdict == "ok" or abs(in_time.correlation) > _NEARLY_ALL * abs(
+            found.correlation
+        )
+        if spec.time is not None or unjudged or (in_time.verdict != "ok" and is_as_strong):
             found, unjudged = in_time, False
 
     verdict, remedies, caveat = found.verdict, [], ""
@@ -70,7 +73,7 @@ def row_order(residuals: Residuals) -> Check:
         if (clusters := cluster_codes(model)) is not None and _keeps_neighbours(_in(found.order, clusters)):
             verdict, caveat = "ok", "Correlation in row order, allowed for by the clustered errors"
             finding += " They mostly share a cluster, so the clustered errors allow for that."
-        elif spec.errors == "HAC" and (spec.time is not None or found.order is None):
+        elif spec.errors == "HAC" and (spec.time is not None or in_table.verdict != "ok"):
             if found.correlation < _BEYOND_NEWEY_WEST:
                 verdict, caveat = "ok", "Correlation in time, allowed for by the Newey-West errors"
                 finding += " The Newey-West errors allow for that, but prediction intervals do not."

@@ -11,7 +11,7 @@ from ..model.model import Model
 from ..wording.coefficients import explain_column
 from ..wording.phrases import Phrases
 from .backtest import Backtest
-from .terms import time_of
+from .terms import others_of, time_of
 from .timeline import Timeline
 
 # By whether the rival repeats a season, and whether the model beats it.
@@ -37,6 +37,7 @@ _AGAINST_RIVAL = {
     ): "In the back-test the forecast missed by {error} on average. "
     "That is no better than repeating the last value, which missed by {rival}.",
 }
+MEDIAN = "With a trend by a percentage the forecast is a median: half of the outcomes lie above it."
 _FAR_TOO_FEW = 0.02
 
 
@@ -59,7 +60,12 @@ def time_label(line: Timeline, time: float) -> str:
 def explain_forecast(
     model: Model, line: Timeline, time: float, predicted: "pd.Series[float]", level: float
 ) -> str:
-    values = {"response": quoted(model.response), "time": time_label(line, time), "level": percent(level)}
+    label = time_label(line, time)
+    values = {
+        "response": quoted(model.response),
+        "time": f"one row in {label}" if line.repeats else label,
+        "level": percent(level),
+    }
     estimate, low, high = (float(predicted[name]) for name in ("estimate", "pred_low", "pred_high"))
     if np.isnan(estimate):
         return "The rows do not determine a forecast of {response} for {time}.".format(**values)
@@ -91,6 +97,20 @@ def explain_backtest(tested: Backtest, level: float) -> list[str]:
     if band_is_too_narrow(tested, level):
         band += " That is too few, so expect larger misses than the band shows."
     return [against.format(error=number(tested.error, 3), rival=number(tested.rival_error, 3)), band]
+
+
+def describe_backtest(model: Model, line: Timeline, tested: Backtest, level: float) -> list[str]:
+    said = [
+        f"The model was fitted again at {counted(tested.rows.origin.nunique(), 'earlier date')}, and each "
+        f"time "
+        f"it forecast the next {counted(tested.horizon, period_name(line))}.",
+        *explain_backtest(tested, level),
+    ]
+    if others_of(model.spec):
+        said.append(
+            "The test knew the other predictors' true values. A real forecast does not, and misses by more."
+        )
+    return said
 
 
 def band_is_too_narrow(tested: Backtest, level: float) -> bool:

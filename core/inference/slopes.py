@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
+from ..data.calendar import DAYS_IN, Unit
 from ..design.cases import standard_deviation
 from ..design.rows import level_label
 from ..messages import FitlineError, listed, quoted
+from ..model.dates import slope_units
 from ..model.model import Model
 from ..solvers.blocks import one_blas_thread
 from ..specs.terms import Log, Season, Variable, column_of, parts_of, variable_of
@@ -74,9 +76,14 @@ class Moderation:
     @cached_property
     def terms(self) -> list[str]:
         if self.column not in self.model.design.levels:
-            return [str(self.predictor)]
+            return [f"{self.predictor} (per {self._period})" if self._period else str(self.predictor)]
         baseline, *others = self.model.design.levels[self.column]
         return [f"{other} - {baseline}" for other in others]
+
+    @cached_property
+    def _period(self) -> Unit | None:
+        """What a slope along a date is told per."""
+        return slope_units(self.model).get(self.column)
 
     @cached_property
     def usual_values(self) -> Array:
@@ -127,6 +134,7 @@ class Moderation:
         step = max(step, 1e-12 * abs(middle)) or _STEP
         above, below = middle + step, middle - step
         run = np.log(above / below) if isinstance(self.predictor, Log) else above - below
+        run /= DAYS_IN[self._period or "day"]
         return np.asarray((rows(above, float) - rows(below, float)) / run)
 
     @one_blas_thread()

@@ -3,12 +3,14 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from core import FitlineError, Log, Season, fit
+from core import FitlineError, Interaction, Log, Season, fit, simple_slopes
 from core.forecast import outlook, terms
 from core.forecast.backtest import backtest
 from core.forecast.timeline import timeline_of
 from core.forecast.wording import band_is_too_narrow
+from core.inference.steps import per_step
 from core.model.dates import in_periods
+from core.reporting.model_tables import usual_steps
 from core.specs.spec import Spec
 from core.wording import explain_coefficients
 from tests.time.tables import BAND, MONTHLY, R, days, table_of
@@ -120,3 +122,11 @@ def test_each_control_changes_only_its_own_part():
     assert terms.with_time(spec, "year", ()).terms == ("year", "price")
     with pytest.raises(FitlineError, match="needs a trend or a season"):
         terms.with_trend(terms.with_seasons(spec, ()), "none")
+
+
+def test_simple_slopes_and_ratios_along_a_date_are_per_year_too():
+    frame = MONTHLY.assign(half=np.where(MONTHLY.date.dt.month > 6, "late", "early"))
+    model = fit(frame, "y", ["date", "half", Interaction("date", "half")])
+    slope = simple_slopes(model, "date", by="half").iloc[0]
+    assert (slope.term, slope.estimate) == ("date (per year)", pytest.approx(365.25 * model.estimates[1]))
+    assert per_step(model, usual_steps(model)).label[1] == per_step(model, {}).label[1] == "date (per year)"

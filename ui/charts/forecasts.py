@@ -5,6 +5,7 @@ import pandas as pd
 
 from core.arrays import Array
 from core.forecast.backtest import Backtest
+from core.forecast.plan import Forecast
 from core.forecast.terms import time_of
 from core.formatting import percent
 from core.model.model import Model
@@ -12,11 +13,12 @@ from core.model.model import Model
 from . import palette
 from .plot import Axis, Chart, Layer, axis_over, upright_line
 
-_MOST_PERIODS, _MOST_POINTS = 1000, 150
+_USUAL_PERIODS, _MOST_PERIODS, _MOST_POINTS = 200, 1000, 150
 
 
-def outlook(model: Model, past: pd.DataFrame, times: Array, predicted: pd.DataFrame, level: float) -> Chart:
-    shown = past.tail(_MOST_PERIODS)
+def outlook(forecast: Forecast, past: pd.DataFrame) -> Chart:
+    model, times, predicted, level = forecast.model, forecast.times, forecast.predicted, forecast.level
+    shown = past.tail(min(max(_USUAL_PERIODS, 2 * len(times)), _MOST_PERIODS))
     band = {"x": times, "y": predicted.pred_low, "y2": predicted.pred_high}
     ahead = {"x": times, "y": predicted.estimate}
     layers = [
@@ -40,7 +42,9 @@ def outlook(model: Model, past: pd.DataFrame, times: Array, predicted: pd.DataFr
         predicted.pred_low,
         predicted.pred_high,
     )
-    return Chart("Forecast", _time_axis(model, shown.time, times), y, layers)
+    cut = f"The last {len(shown):,} periods of {len(past):,} are drawn. The fit uses all."
+    x = _time_axis(model, shown.time, times)
+    return Chart("Forecast", x, y, layers, caption=cut if len(shown) < len(past) else "")
 
 
 def backtest(model: Model, past: pd.DataFrame, tested: Backtest) -> Chart:
