@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..arrays import Array
 from ..data.calendar import DAYS_IN
-from ..formatting import cell_value, day, exact, number
+from ..formatting import cell_value, day, number
 from ..inference import pairwise
 from ..inference.grid import Grid
 from ..inference.marginal import marginal_effects
@@ -16,7 +16,7 @@ from ..inference.means import adjusted_means
 from ..inference.slopes import Moderation
 from ..inference.steps import Steps, per_step
 from ..messages import listed, quoted
-from ..model.dates import slope_units
+from ..model.dates import slope_units, step_size
 from ..model.labels import with_labels
 from ..model.model import Model
 from ..wording.equation import modelled
@@ -174,7 +174,7 @@ def ratios_table(model: Model, steps: Steps, level: float = 0.95) -> Table:
 def marginal_table(model: Model, steps: Steps, level: float = 0.95) -> Table:
     effects = with_labels(model, marginal_effects(model, level))
     per = {name: (DAYS_IN[period], period) for name, period in slope_units(model).items()}
-    per |= {name: (step, exact(step)) for name, step in steps.items() if step != 1}
+    per |= {name: (step, step_size(model, name, step)) for name, step in steps.items() if step != 1}
     sizes, labels = np.ones(len(effects)), list(effects["term"])
     for at, (column, is_change) in enumerate(zip(effects["column"], effects["is_change"], strict=True)):
         if column in per and not is_change:

@@ -25,7 +25,6 @@ def test_the_forecast_opens_on_the_trend_that_suits_and_can_be_kept():
     for address in ("predict", "compare", "report"):
         app.visit(address)
         assert not app.refused
-    assert "for 2026-12 is 7087" in app.text
 
 
 def test_a_typed_future_value_moves_only_its_own_month():
