@@ -61,7 +61,8 @@ def counts(
     mean = times * np.exp(0.5 + 0.4 * d.x - 0.2 * d.z)
     truth = stats.poisson(mean) if np.isinf(theta) else stats.nbinom(theta, theta / (theta + mean))
     y = np.nan_to_num(truth.ppf(special.ndtr(d.noise)))
-    return fit(d.assign(y=y), "y", ["x", "z"], **{"family": "poisson"} | options)
+    options.setdefault("family", "poisson")
+    return fit(d.assign(y=y), "y", ["x", "z"], **options)
 
 
 def drifting(values: "pd.Series[float]", correlation: float) -> Array:

@@ -147,6 +147,8 @@ class _Counts:
         self.observed = np.concatenate(observed)
         self.weights = np.ones(len(self.observed)) if weights[0] is None else np.concatenate(weights)
         whole = self.observed.astype(np.intp) if self.observed.max() < len(self.observed) else None
+        self.frequencies: Array
+        self.values: Array
         if whole is not None and (whole == self.observed).all():
             self.frequencies = np.bincount(whole, self.weights)
             self.values = np.arange(len(self.frequencies), dtype=np.float64)
