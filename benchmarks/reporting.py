@@ -7,6 +7,7 @@ import statsmodels.api as sm
 from core import Factor, Interaction, adjusted_means, fit, marginal_effects, regression_table, simple_slopes
 from core.reporting.frames import tabulated
 from core.reporting.html import page_html
+from core.specs.terms import Term
 
 from .harness import Line, at_most, case, in_r, race, versus
 from .tables import MILLION, numbers, predictors, with_factor
@@ -21,7 +22,7 @@ _EMMEANS = (
 def means_and_slopes() -> Iterator[Line]:
     frame = with_factor(numbers(_ROWS, 10), "g", 8)
     frame["g"] = frame["g"].cat.codes
-    terms = [*predictors(frame)[:-1], Factor("g"), Interaction("x0", Factor("g"))]
+    terms: list[Term] = [*predictors(frame)[:-1], Factor("g"), Interaction("x0", Factor("g"))]
     means, slopes = race(
         lambda: adjusted_means(fit(frame, "y", terms), "g")[["estimate", "std_error"]].T,
         lambda: simple_slopes(fit(frame, "y", terms), "x0", by="g")[["estimate", "std_error"]].T,

@@ -173,7 +173,9 @@ def ratios_table(model: Model, steps: Steps, level: float = 0.95) -> Table:
 
 def marginal_table(model: Model, steps: Steps, level: float = 0.95) -> Table:
     effects = with_labels(model, marginal_effects(model, level))
-    per = {name: (DAYS_IN[period], period) for name, period in slope_units(model).items()}
+    per: dict[str, tuple[float, str]] = {
+        name: (DAYS_IN[period], period) for name, period in slope_units(model).items()
+    }
     per |= {name: (step, step_size(model, name, step)) for name, step in steps.items() if step != 1}
     sizes, labels = np.ones(len(effects)), list(effects["term"])
     for at, (column, is_change) in enumerate(zip(effects["column"], effects["is_change"], strict=True)):

@@ -21,7 +21,8 @@ class Printed(NamedTuple):
 
     @property
     def interval(self) -> str:
-        return f"[{self.low}, {self.high}]"
+        """Without thousands marks, since a comma parts the limits."""
+        return f"[{self.low.replace(',', '')}, {self.high.replace(',', '')}]"
 
 
 def printed(row: Any, decimals: int, *, as_ratio: bool = False, with_error: bool = False) -> Printed:

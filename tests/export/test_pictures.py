@@ -6,19 +6,22 @@ import re
 import sys
 from xml.etree import ElementTree
 
+import docx
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 
-from core import FitlineError, fit
+from core import FitlineError, fit, regression_table
 from core.characters import shortened, xml_safe
 from core.data.dataset import Dataset
 from core.export import workbook
+from core.work.tables import Selection, Table
 from ui.charts import images
 from ui.charts.plot import Axis, Chart, Layer, category_axis
 from ui.charts.standalone import Look
-from ui.render.report import Report
+from ui.render.documents import html_file, word_file
+from ui.render.report import Report, Reported
 
 # Emoji at both odd and even offsets, so that any limit on length falls inside one.
 TEXTS = [
@@ -66,11 +69,19 @@ def test_a_long_label_is_cut_between_characters():
 def report():
     x, noise = np.random.default_rng(0).normal(size=(2, 160))
     frame = pd.DataFrame({"y\uffff": x + noise, "x\x01": x, TEXTS[-1]: np.resize(TEXTS, 160)})
-    return Report("Model", Dataset("table", frame), fit(frame, "y\uffff", list(frame.columns[1:])), 0.99)
+    data, model = Dataset("table", frame), fit(frame, "y\uffff", list(frame.columns[1:]))
+    entries = (Reported("Model", data, model, Selection(Table(data))),)
+    return Report(entries, entries, regression_table({"Model": model}, intervals=True, level=0.99), 0.99)
+
+
+def test_the_report_in_word(report):
+    document = docx.Document(io.BytesIO(word_file(report.title, list(report.parts()))))
+    assert "Very satisfied 😀😀😀" in " ".join(document.element.body.itertext())
+    assert len(document.inline_shapes) > 5
 
 
 def test_the_report(report):
-    page = report.html()
+    page = html_file(report.title, list(report.parts()))
     assert page == xml_safe(page)
     assert "99%" in page
     assert "95%" not in page
@@ -82,7 +93,7 @@ def test_the_report(report):
 
 
 def test_the_workbook(report):
-    book = openpyxl.load_workbook(io.BytesIO(workbook(report.model, TEXTS)))
+    book = openpyxl.load_workbook(io.BytesIO(workbook(report.entries[0].model, TEXTS)))
     levels = [cell.value for cell in book["Levels"]["A"][1:]]
     assert len(set(levels)) == len(TEXTS)
     assert "Very satisfied 😀😀😀" in levels

@@ -39,7 +39,8 @@ def html_of(part: Words) -> str:
             return markup.bullets(items)
         case Styled(html, _):
             return html
-    return f'<p class="fl-caption">{escape(part.title)}</p>{markup.results(part, tall=True)}'
+    caption = f'<p class="fl-caption">{escape(part.title)}</p>'
+    return f'<div class="fl-result">{caption}{markup.results(part, tall=True)}</div>'
 
 
 def _drawn(parts: Sequence[Part], kind: Literal["svg", "png"]) -> dict[Chart, bytes]:

@@ -110,7 +110,7 @@ class Report:
                 f"The data are from {entry.data.name}.",
                 *entry.selection.made(entry.model.spec.columns),
                 *(str(note) for note in entry.data.notes if note.kind == "filter"),
-                *excluded_in_full(entry.selection.excluded),
+                *replace(entry.selection, filters=()).left_out(),
             ]
             for entry in self.entries
         }
@@ -133,7 +133,7 @@ class Report:
         yield fits.comparison_chart(found)
 
 
-_HEADINGS = {"methods": "Methods", "results": "Results", "data": "Data"}
+_HEADINGS = {"methods": "Methods", "results": "Results", "data": "Data", "coefficients": "Estimates"}
 
 
 @dataclass(frozen=True)
