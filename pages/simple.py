@@ -39,6 +39,9 @@ def render() -> None:
         level = pickers.inference_menu(draft, method="huber")
     response, (predictor,) = draft.spec.response_column, draft.spec.predictors
     reset_on_change((response, predictor), "slope", "height", MOVED)
+    if calibration.has_options(draft.spec):  # the games are about the plain line
+        calibration.page(draft, level)
+        return
     model = fitted(current_data(), draft.spec)
     outlier_lesson = Tab("an_outlier", "An outlier", outlier.outlier)
     with modes:
@@ -112,10 +115,7 @@ def render() -> None:
 
 
 def _mode(model: Model) -> str:
-    """The games are about the plain least-squares line."""
-    if calibration.has_options(model.spec):
-        return "fit"
-    if model.discounts_outliers:
+    if model.discounts_outliers:  # guessing is about least squares
         return segments("mode", "Show", {each: _MODES[each] for each in ("fit", DRAG_MODE)})
     return segments("mode", "Show", _MODES, "fit" if document().sample is None else "guess_the_line")
 

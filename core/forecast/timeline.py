@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
-from ..data.calendar import DAYS_IN
+from ..data.calendar import DAYS_IN, Period
 from ..data.roles import Roles
 from ..design.rows import Columns
 from ..messages import FitlineError, quoted
@@ -63,8 +63,13 @@ class Timeline:
             )
         else:
             found = {by: days for by, (days, longest) in _SEASONS.items() if period.days <= longest}
-        span = self.times[-1] - self.times[0] + self.step
-        return {by: days for by, days in found.items() if span >= _LEAST_ROUNDS[by] * days}
+        if len(np.unique(Period("month").numbers(self.times) % 12)) < 12:  # waves run wild where no row is
+            found.pop("day_of_year", None)
+        return {by: days for by, days in found.items() if self._covered(days) >= _LEAST_ROUNDS[by] * days}
+
+    def _covered(self, season: float) -> float:
+        """The days that the rows span. A long gap, such as one mistyped date makes, counts for little."""
+        return float(np.minimum(np.diff(self.times), max(season / 4, 1.05 * self.step)).sum() + self.step)
 
     @property
     def season_length(self) -> int:

@@ -25,6 +25,7 @@ def test_the_forecast_opens_on_the_trend_that_suits_and_can_be_kept():
     for address in ("predict", "compare", "report"):
         app.visit(address)
         assert not app.refused
+    assert "for 2026-12 is 7087" in app.text
 
 
 def test_a_typed_future_value_moves_only_its_own_month():
@@ -90,6 +91,13 @@ def test_calibration_reads_the_unknowns_and_its_switch_takes_its_options_away():
     app.run()
     assert spec_of(app, "simple").weights is None
     assert "Prediction at the slider" in app.text
+
+
+def test_refused_weights_leave_their_control_on_screen():
+    frame = pd.DataFrame({"x": np.arange(-3.0, 9), "y": np.sin(range(12))})
+    app = App("simple", frame, calibration=True, weighting="over_x").run()
+    assert "negative in 3 rows" in app.text
+    assert "Calibration" in [each.label for each in app.test.toggle]
 
 
 def test_a_date_has_calendar_ticks_and_a_slope_per_year():

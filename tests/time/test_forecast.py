@@ -95,6 +95,13 @@ def test_a_pattern_that_repeats_exactly_is_forecast_exactly(frequency, count, se
     assert_allclose(model.predict(pd.DataFrame({"date": line.following(5)})).estimate, y[count:], rtol=1e-9)
 
 
+def test_a_stray_date_or_a_summer_trade_gives_no_yearly_waves():
+    stray = np.append(days(pd.date_range("2020", periods=40)), days(["1900-01-01"]))
+    summers = pd.date_range("2015", "2024")
+    for dates in (stray, days(summers[summers.month.isin([6, 7, 8])])):
+        assert list(timeline_of("date", dates, dates=True).seasons) == ["weekday"]
+
+
 def test_a_weekday_with_no_row_gets_a_reason_and_no_number():
     frame = pd.DataFrame({"date": pd.date_range("2024-01-01", periods=30, freq="B"), "y": np.arange(30) % 7})
     model = fit(frame, "y", [Season("date", "weekday")])

@@ -1,5 +1,6 @@
 """The regression table and its controls. They belong to the data, so the report has the same table."""
 
+import json
 from collections.abc import Sequence
 
 from core.characters import distinct
@@ -38,7 +39,8 @@ def reported(chosen: Sequence[Kept]) -> tuple[Reported, ...]:
 
 def as_reported(kept: Kept, name: str) -> Reported:
     _, data, model = models.entry_of(kept)
-    return Reported(name, data, model, kept.selection, models.row_label(kept))
+    forecast = json.dumps(dict(kept.settings)) if kept.page == "forecast" else None
+    return Reported(name, data, model, kept.selection, models.row_label(kept), forecast)
 
 
 def panel(chosen: Sequence[Kept]) -> None:

@@ -1,5 +1,6 @@
 """The report, from the same tables, charts and words as the screen. No Streamlit."""
 
+import json
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import groupby
@@ -7,6 +8,10 @@ from itertools import groupby
 from core.checks import run_checks
 from core.data.dataset import Dataset
 from core.data.describing import table_one
+from core.forecast import outlook, wording
+from core.forecast.backtest import backtest
+from core.forecast.plan import Forecast
+from core.forecast.terms import others_of
 from core.inference import STANDARDIZED_CONVENTION, standardized
 from core.inference.slopes import Moderation, moderations
 from core.messages import FitlineError
@@ -23,7 +28,7 @@ from core.wording.equation import equation
 from core.work.ranking import rank_models
 from core.work.tables import Selection, excluded_in_full
 
-from ..charts import estimates, fits
+from ..charts import estimates, fits, forecasts
 from . import markup, tables
 from .documents import Part, Styled
 
@@ -31,6 +36,7 @@ SECTIONS = {
     "methods": "Methods paragraph",
     "results": "Results paragraph",
     "table": "Regression table",
+    "forecast": "Forecast",
     "data": "Data and descriptive statistics",
     "words": "In plain words",
     "coefficients": "Coefficients",
@@ -53,6 +59,7 @@ class Reported:
     model: Model
     selection: Selection = field(compare=False)  # `data` stands for it
     label: str | None = None  # the column that names each row
+    forecast: str | None = None  # the settings of the Forecast page as JSON, for a model that was made there
 
     @property
     def provenance(self) -> list[str]:
@@ -150,6 +157,7 @@ class _OneModel:
     def sections(self) -> dict[str, Callable[[], Iterator[Part]]]:
         tested = {"tests": self._tests, "means": self._means, "slopes": self._slopes}
         return {
+            "forecast": self._forecast,
             "words": self._words,
             "data": self._data,
             "coefficients": self._coefficients,
@@ -157,6 +165,24 @@ class _OneModel:
             "charts": self._charts,
             "checks": self._checks,
         }
+
+    def _forecast(self) -> Iterator[Part]:
+        if self.entry.forecast is None:
+            return
+        model, line = self.model, outlook.timeline(self.model)
+        forecast, past = (
+            Forecast(model, line, json.loads(self.entry.forecast), self.level),
+            outlook.history(model, line),
+        )
+        yield Paragraph(f"{forecast.finding} {wording.describe_timeline(line)}")
+        yield forecasts.outlook(forecast, past)
+        assumed = forecast.future[others_of(model.spec)].add_prefix("Assumed: ")
+        yield tabulated(
+            "Forecast", forecast.table.join(assumed), [wording.MEDIAN] if model.predicts_median else []
+        )
+        if tested := backtest(model, line, len(forecast.times), self.level):
+            yield Bullets(tuple(wording.describe_backtest(model, line, tested, self.level)))
+            yield forecasts.backtest(model, past, tested)
 
     def _words(self) -> Iterator[Part]:
         model, line = self.model, equation(self.model)
