@@ -6,11 +6,11 @@ const MENU = "[data-testid=stPopoverBody]";
 const OPENER = "[data-testid=stPopoverButton]";
 const CONTROLS = "a[href], button, input, select, textarea, summary, [tabindex]";
 
-let focused = null; // the element, its name, and what stood around it
+let focused = null; // the element, with its name and place in case it is redrawn
 let menu = null; // its button, and whether focus still has to enter
 
 const isShown = (element) => element.isConnected && !element.disabled && element.checkVisibility();
-const nameOf = (element) => `${element.tagName} ${element.ariaLabel ?? element.textContent}`;
+const nameOf = (element) => `${element.tagName} ${element.ariaLabel ?? (element.querySelector("p") ?? element).textContent}`;
 const isHelp = (element) => element.closest("[data-testid=stTooltipIcon]:not(:has([data-testid^=stBaseButton]))");
 const focus = (element) => element?.focus({ preventScroll: true });
 
@@ -22,45 +22,53 @@ function controlsIn(root) {
   });
 }
 
+function spotOf(element) {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return { element, name: nameOf(element), x: x + width / 2, y: y + height / 2 };
+}
+
 function remember(event) {
-  const path = event.composedPath().filter((each) => each instanceof Element);
-  const opener = event.target.closest?.(MENU) && menu?.opener;
-  if (path.length) focused = { element: path[0], name: nameOf(path[0]), around: path.slice(1), opener };
+  const [element] = event.composedPath();
+  if (element instanceof Element) focused = { ...spotOf(element), isInMenu: Boolean(event.target.closest(MENU)) };
 }
 
-// To the control that took its place, or else to its menu's button, or else to the nearest control.
+// To the control that took its place, or else to the nearest one. From a closed menu, to that menu's button.
 function restoreFocus() {
-  if (!focused || isShown(focused.element)) return;
   const active = document.activeElement;
-  if (active !== document.body && active !== focused.element) return;
-  const { name, around, opener } = focused;
-  focused = null;
-  if (opener && !around.some((each) => each.matches(MENU) && isShown(each))) return focus(successorOf(opener));
-  const nearby = around.filter(isShown).map(controlsIn);
-  const same = nearby.flat().find((each) => nameOf(each) === name);
-  focus(same ?? nearby.flat().find((each) => !isHelp(each)));
+  if (!focused || (active !== document.body && (active !== focused.element || isShown(active)))) return;
+  const body = focused.isInMenu && document.querySelector(MENU);
+  const lost = focused.isInMenu && !body && menu ? menu.opener : focused;
+  if (isShown(lost.element)) return focus(lost.element);
+  const spots = controlsIn(body || document.body).map(spotOf);
+  const namesakes = spots.filter((each) => each.name === lost.name);
+  const distance = (each) => Math.hypot(each.x - lost.x, each.y - lost.y);
+  const [nearest] = (namesakes.length ? namesakes : spots).sort((a, b) => distance(a) - distance(b));
+  focus(nearest?.element);
 }
 
-function successorOf(opener) {
-  return [...document.querySelectorAll(OPENER)].find((each) => each === opener || nameOf(each) === nameOf(opener));
-}
-
-// A menu's contents arrive after it opens. A finger gets the menu itself, since a box would call up a keyboard.
+// A menu's contents arrive one by one after it opens, so this goes on until the user acts.
+// A finger gets the menu itself, since a box would call up a keyboard.
 function enterMenu() {
-  const body = menu?.waits && document.querySelector(MENU);
+  const body = menu?.isUntouched && document.querySelector(MENU);
   if (!body) return;
   body.tabIndex = -1;
-  const active = document.activeElement;
-  if (body.contains(active) && active !== body) return (menu.waits = false);
-  const first = menu.byKey && controlsIn(body).find((each) => !isHelp(each));
-  focus(first || body);
-  menu.waits = menu.byKey && !first;
+  if (menu.given && document.activeElement !== menu.given && body.contains(document.activeElement)) {
+    menu.isUntouched = false;
+    return;
+  }
+  focus((menu.byKey && controlsIn(body).find((each) => !isHelp(each))) || body);
+  menu.given = document.activeElement;
 }
 
 // A menu stands at the end of the page, so Tab would leave it for nowhere.
 function circleInMenu(event) {
   const body = event.key === "Tab" && event.target.closest?.(MENU);
   if (!body) return;
+  // Opening a list takes all the menu's controls out of the Tab order, and nothing puts them back.
+  for (const each of body.querySelectorAll("[data-tabindex]")) {
+    each.tabIndex = Number(each.dataset.tabindex);
+    delete each.dataset.tabindex;
+  }
   const controls = controlsIn(body);
   const [edge, other] = event.shiftKey ? [controls[0], controls.at(-1)] : [controls.at(-1), controls[0]];
   const here = event.composedPath()[0];
@@ -90,14 +98,26 @@ function setAttributes(element, attributes) {
 
 function noteOpening(event) {
   const opener = event.target.closest?.(OPENER);
-  if (opener) menu = { opener, waits: opener.ariaExpanded !== "true", byKey: event.detail === 0 };
+  if (opener) menu = { opener: spotOf(opener), isUntouched: opener.ariaExpanded !== "true", byKey: !event.detail };
+}
+
+// Menus and dialogs stand outside the app, and their styles need to know its theme too.
+function shareTheme() {
+  document.body.style.colorScheme = getComputedStyle(document.querySelector("[data-testid=stApp]")).colorScheme;
+}
+
+function noteAction(event) {
+  if (menu?.given) menu.isUntouched = false;
+  // A press on nothing takes the focus away on purpose.
+  if (event.type === "pointerdown" && !event.composedPath().includes(focused?.element)) focused = null;
 }
 
 export default function () {
   if (window.fitlineAccess) return;
   window.fitlineAccess = setInterval(() => (enterMenu(), restoreFocus(), tieTabs()), LOOK_MS);
   addEventListener("focusin", remember, true);
-  addEventListener("pointerdown", (event) => event.composedPath().includes(focused?.element) || (focused = null), true);
   addEventListener("click", noteOpening, true);
+  addEventListener("click", shareTheme, true);
   addEventListener("keydown", circleInMenu, true);
+  for (const type of ["keydown", "pointerdown"]) addEventListener(type, noteAction, true);
 }

@@ -147,4 +147,5 @@ def results(shown: Table, terms: Mapping[str, Entry] | None = None, *, tall: boo
         terms = {GLOSSARY[each].label: GLOSSARY[each] for each in shown.ids if each in GLOSSARY}
     meanings = {label: entry.meaning for label, entry in terms.items()}
     body = page_html(shown, lambda heading: _with_tooltip(heading, meanings.get(heading)))
-    return f'<div class="fl-table{" tall" if tall else ""}">{body}</div>{notes_html(shown)}'
+    # A table may scroll, and keys can scroll only what takes the focus.
+    return f'<div class="fl-table{" tall" if tall else ""}" tabindex="0">{body}</div>{notes_html(shown)}'
