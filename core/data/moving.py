@@ -59,7 +59,7 @@ def _with_value(column: "pd.Series[Any]", row: int, value: float) -> "pd.Series[
         dates = pd.to_datetime(column, utc=True).dt.tz_localize(None)
         return dates.mask(dates.index == row, as_dates(np.array([value]))[0])
     if column.dtype.kind == "m":
-        column = column / pd.Timedelta(days=1)
+        column = column.dt.total_seconds() / 86_400
     return column.astype(float).mask(column.index == row, value)
 
 

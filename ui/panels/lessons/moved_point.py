@@ -40,7 +40,7 @@ def drag_a_point(model: Model) -> None:
     row = int(rows[np.argmax(sample.numbers(names[0]))])
     if saved is not None and saved.row in model.row_labels:
         row = saved.row
-    position = model.row_labels.get_indexer([row])
+    position = np.flatnonzero(model.row_labels == row)
     x, y = (float(model.numbers(name, position)[0]) for name in names)
 
     top, controls, main = stage.stage((2.3, 7.7))
