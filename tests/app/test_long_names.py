@@ -9,7 +9,7 @@ import pytest
 from core.characters import text_width
 from tests.export.test_pictures import words_of
 from ui.charts import categories, images
-from ui.charts.labels import told_apart
+from ui.charts.labels import literal, told_apart
 from ui.charts.plot import Axis, Chart, Layer, category_axis
 from ui.charts.standalone import Look
 
@@ -53,3 +53,21 @@ def test_long_names_leave_a_low_chart_its_plot():
     [svg] = images.pictures([Chart("Low", x, y, [points], height=165)], "svg", Look())
     [plot, *_] = ElementTree.fromstring(svg).findall(".//{*}path[@class='background']")
     assert float(plot.get("d").partition("v")[2].partition("h")[0]) > 60
+
+
+def test_categories_with_room_stand_whole_under_their_points():
+    names = ["Degree of the first cycle", "Degree of the second cycle"]
+    points = Layer("points", {"x": [0, 1], "y": [0, 1]})
+    chart = Chart("Wide", category_axis(names, downward=False), Axis("y", 0, 1), [points], height=165)
+    [svg] = images.pictures([chart], "svg", Look())
+    anchors = {
+        node.text: node.get("text-anchor") for node in ElementTree.fromstring(svg).findall(".//{*}text")
+    }
+    assert [anchors.get(literal(name)) for name in names] == ["middle", "middle"]
+
+
+def test_a_narrow_picture_cuts_its_title_to_fit():
+    chart = categories.bars("Bars", ["a"], [1], QUESTIONS[0])
+    wide, narrow = (words_of(images.pictures([chart], "svg", Look(width))[0]) for width in (900, 300))
+    assert QUESTIONS[0] in wide
+    assert QUESTIONS[0] not in narrow

@@ -58,10 +58,9 @@ def _showing_differences(texts: list[str], letters: int) -> list[str]:
         start = len(shared) - (in_last_word if in_last_word < letters // 4 else 0)
         head = shortened(shared[:start], letters // 4)
         rests = [texts[at][start:] for at in places]
-        if start:
-            rests = _showing_differences(rests, int(letters - text_width(head)))
-        else:
-            rests = [shortened(rest, letters) for rest in rests]
+        room = int(letters - text_width(head))
+        starts = [shortened(rest, room) for rest in rests]
+        rests = _showing_differences(rests, room) if start and len(set(starts)) < len(starts) else starts
         for at, rest in zip(places, rests, strict=True):
             labels[at] = head + rest
     return labels
@@ -92,17 +91,20 @@ def across(x: Axis, height: int) -> dict[str, Any]:
         fitting = " + ".join(f"(x_room + 20 >= {each * _LETTER_PIXELS:.0f})" for each in _TITLE_LETTERS[1:])
         guide["title"] = {"expr": f"x_titles[{fitting}]"}
     if x.labels:
-        each, longest = f"(max(x_room, 40) / {len(x.labels)})", _pixels(_x_ticks(x, height)) + 6
-        guide["labelAngle"] = {
-            "expr": f"{each} >= {longest} ? 0 : {each} >= {_SLANTED_PIXELS} ? {_SLANT} : -90"
-        }
-        guide["labelExpr"] = f"datum.value % ceil({_LINE_PIXELS} / {each}) ? '' : x_ticks[datum.value]"
+        each = f"(max(x_room, 40) / {len(x.labels)})"
+        is_level, *longer_fit = (f"({each} >= {_pixels(ticks) + 6})" for ticks in _x_ticks(x, height))
+        is_slanted = f"{each} >= {_SLANTED_PIXELS}"
+        guide["labelAngle"] = {"expr": f"{is_level} ? 0 : {is_slanted} ? {_SLANT} : -90"}
+        guide["labelAlign"] = {"expr": f"{is_level} ? 'center' : 'right'"}
+        guide["labelBaseline"] = {"expr": f"{is_level} || {is_slanted} ? 'top' : 'middle'"}
+        label = f"x_ticks[{' + '.join(longer_fit)}][datum.value]"
+        guide["labelExpr"] = f"datum.value % ceil({_LINE_PIXELS} / {each}) ? '' : {label}"
     return guide
 
 
 def upward(y: Axis, x: Axis, height: int) -> dict[str, Any]:
     """A long title takes two lines."""
-    below = 0.7 * _pixels(_x_ticks(x, height))
+    below = 0.7 * _pixels(_x_ticks(x, height)[0])
     letters = max(int((height - below - 45) / _LETTER_PIXELS), _FEWEST_LETTERS)
     title = literal(y.title).removesuffix("\u200b")
     lines = [title] if text_width(title) <= letters else _two_lines(title, letters)
@@ -118,9 +120,10 @@ def _two_lines(text: str, letters: int) -> list[str]:
     return [first, without_middle(text[len(first) :].lstrip(), letters)]
 
 
-def _x_ticks(x: Axis, height: int) -> list[str]:
-    """Slanted labels take their room from the chart's height."""
-    return told_apart(x.labels, min(max(height // 13, _FEWEST_LETTERS), _TICK_LETTERS))
+def _x_ticks(x: Axis, height: int) -> list[list[str]]:
+    """From short to long. The shortest may be slanted, and then take their room from the chart's height."""
+    fewest = min(max(height // 13, _FEWEST_LETTERS), _TICK_LETTERS)
+    return [told_apart(x.labels, letters) for letters in (fewest, _TICK_LETTERS, _WIDE_TICK_LETTERS)]
 
 
 def _y_tick_pixels(y: Axis) -> str:

@@ -45,8 +45,11 @@ def spec_text(chart: Chart, look: Look) -> str:
         "legend": {"labelFontSize": size},
         "title": {"anchor": "start", "offset": size, "subtitlePadding": size / 2, "subtitleColor": "#444b55"},
     }
+    shared = spec_of(chart)
+    room = {"name": "room", "value": look.width * Look().font_size / size}  # larger letters leave less
     spec = {
-        **spec_of(chart),
+        **shared,
+        "params": [room if each["name"] == "room" else each for each in shared["params"]],
         "width": look.width,
         "height": look.height or chart.height + 1.3 * (large * len(title) + small * len(notes)),
         "padding": {"left": 18, "right": 14, "top": 8, "bottom": 6},
