@@ -50,7 +50,7 @@ def normality_test(residuals: Array) -> Statistic:
     if len(residuals) <= MOST_FOR_SHAPIRO_WILK:
         from scipy.stats import shapiro
 
-        value, p_value = shapiro(residuals)
+        value, p_value = shapiro(residuals / np.abs(residuals).max())  # it takes tiny units for no spread
         return Statistic("Shapiro-Wilk", "W", float(value), p_value=float(p_value))
     scaled = (residuals - residuals.mean()) / residuals.std()
     squares = np.square(scaled)

@@ -99,8 +99,8 @@ class Phrases:
         low, high = self.model.ranges[variable]
         size = 1.0 if high - low >= 1 and spread < 100 else 10.0 ** math.floor(math.log10(spread))
         if size == 1 and (unit := self.model.codebook.unit(variable)):  # a unit may be a plural
-            return f"an extra 1 in {name} ({unit})", size
-        return f"an extra {self.with_unit(number(size), variable)} in {name}", size
+            return f"an increase of 1 in {name} ({unit})", size
+        return f"an increase of {self.with_unit(number(size), variable)} in {name}", size
 
     def level(self, name: str, level: str) -> str:
         return f"{self.name(name)} = {quoted(level)}"

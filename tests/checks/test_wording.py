@@ -20,7 +20,9 @@ def told(*arguments, **options):
 
 def test_a_slope_and_the_fit():
     model = fit(textbook("Advertising"), "Sales", ["TV"])
-    expected = "An extra 1 in “TV” goes with “Sales” being 0.0475 higher (95% interval 0.0422 to 0.0528)."
+    expected = (
+        "An increase of 1 in “TV” goes with “Sales” being 0.0475 higher (95% interval 0.0422 to 0.0528)."
+    )
     assert explain_coefficients(model)[0] == expected
     assert "99% interval 0.0405 to 0.0545" in explain_coefficients(model, 0.99)[0]
     assert "miss by 3.24, against 5.2 for simply using the mean" in explain_fit(model)
@@ -29,7 +31,7 @@ def test_a_slope_and_the_fit():
 
 def test_odds():
     text = told(textbook("Default"), "default", ["balance", "income", "student"], family="binomial")
-    assert "An extra 100 in “balance” goes with 77.5% higher odds that “default” is “Yes”" in text
+    assert "An increase of 100 in “balance” goes with 77.5% higher odds that “default” is “Yes”" in text
     assert "“student” = “Yes” (rather than “No”) goes with 47.6% lower odds" in text
     assert text.count("leave the direction open") == 1
 
@@ -45,14 +47,17 @@ def test_logs():
 def test_interactions_say_where_a_slope_holds():
     frame = DATA.assign(y=np.where(DATA.h == "u", 2, 5) * DATA.x)
     text = told(frame, "y", ["x", "h", Interaction("x", "h")])
-    assert "With “h” = “u”, an extra 1 in “x” goes with “y” being 2 higher" in text
-    assert "With “h” = “v” (rather than “u”), the difference in “y” for an extra 1 in “x” is 3 higher" in text
+    assert "With “h” = “u”, an increase of 1 in “x” goes with “y” being 2 higher" in text
+    assert (
+        "With “h” = “v” (rather than “u”), the difference in “y” for an increase of 1 in “x” is 3 higher"
+        in text
+    )
 
 
 def test_a_slope_is_told_at_its_partners_median():
     frame = pd.DataFrame({"x": np.arange(21) % 4, "year": 1990 + np.arange(21)})
     text = told(frame.assign(y=frame.x * (frame.year - 1997)), "y", ["x", "year", Interaction("x", "year")])
-    assert "With “year” = 2000, an extra 1 in “x” goes with “y” being 3 higher" in text
+    assert "With “year” = 2000, an increase of 1 in “x” goes with “y” being 3 higher" in text
 
 
 def test_a_curve_is_read_off_its_predictions():

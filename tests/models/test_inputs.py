@@ -75,7 +75,7 @@ def test_a_ratio_alone_is_drawn_whole_but_predicted_from_its_parts():
 def test_labels_units_and_two_groups_reach_the_sentences():
     model = model_of("years", "smoke")
     age, smoke, *_ = explain_coefficients(model)
-    assert age.startswith("An extra 1 in “Age” (years) goes with “Weekly pay” being")
+    assert age.startswith("An increase of 1 in “Age” (years) goes with “Weekly pay” being")
     assert " € " in age
     assert smoke.startswith("“smoke” = 1 (rather than 0) goes with")
     assert list(effect_curve(model, "smoke", typical_values(model)).x) == [0, 1]
