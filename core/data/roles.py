@@ -35,6 +35,7 @@ class Roles:
     numbers: list[str]  # with dates, and with columns whose reading is still to be settled
     level_counts: Mapping[str, int]  # of categories, and of numbers with few values
     sample: pd.DataFrame
+    case_weight: str | None = None  # never a default response or predictor
 
     @cached_property
     def codebook(self) -> Codebook:
@@ -82,7 +83,8 @@ class Roles:
         return self.codebook.column(name).kind is None and not (self.sample[name].dropna() % 1).any()
 
     def default_response(self) -> str | None:
-        plain = [name for name in self.numbers if self.kinds[name] == "number"] or self.numbers
+        plain = [name for name in self.numbers if self.kinds[name] == "number" and name != self.case_weight]
+        plain = plain or self.numbers
         measured = [name for name in plain if self.level_counts.get(name) != 2] or plain
         likely = [name for name in measured if self.is_measure(name) or _LIKE_A_RESPONSE.search(name)]
         return _named_or_last(self._own(likely or measured), _LIKE_A_RESPONSE)
@@ -118,6 +120,7 @@ class Roles:
             )
             if (
                 usable
+                and name != self.case_weight
                 and not self._is_named_code(name)
                 and not self.codebook.are_related(name, response)
                 and (filled := column[complete].notna().mean()) > 0.5
@@ -148,7 +151,7 @@ class Roles:
         return chosen
 
 
-def roles_in(frame: pd.DataFrame) -> Roles:
+def roles_in(frame: pd.DataFrame, case_weight: str | None = None) -> Roles:
     kinds = column_kinds(frame)
     sample = frame
     if len(frame) > _SAMPLE_ROWS:
@@ -167,6 +170,7 @@ def roles_in(frame: pd.DataFrame) -> Roles:
             if kinds[name] == "category" or count <= _FEW_LEVELS
         },
         sample,
+        case_weight,
     )
 
 

@@ -149,7 +149,11 @@ def _plain(recipe: Recipe, level: float) -> Fitting:
 def _own_errors(recipe: Recipe) -> str | None:
     """The arguments of `fit` with which statsmodels itself gives these errors, if there are any."""
     spec = recipe.model.spec
-    if recipe.explicit or (spec.has_robust_errors and not recipe.model.family.is_quadratic):
+    if (
+        recipe.explicit
+        or recipe.variance_per_case
+        or (spec.has_robust_errors and not recipe.model.family.is_quadratic)
+    ):
         return None
     if spec.cluster is not None:
         groups = f"pd.factorize({recipe.names.field(spec.cluster)})[0]"
@@ -198,7 +202,10 @@ def _covariance(recipe: Recipe) -> Iterator[str]:
     model, spec = recipe.model, recipe.model.spec
     squares = model.family.is_quadratic
     clusters = None if spec.cluster is None else f"pd.factorize({recipe.names.field(spec.cluster)})[0]"
-    if not spec.has_robust_errors or not model.covariance.df > 0:
+    if df := recipe.variance_per_case:
+        yield f"covariance = fit.cov_params() * fit.df_resid / {df}  # by cases, not rows"
+        yield 'figures = {"R-squared": fit.rsquared}'
+    elif not spec.has_robust_errors or not model.covariance.df > 0:
         yield "covariance = fit.cov_params()"
     elif squares and clusters:
         yield f"clusters = {clusters}"

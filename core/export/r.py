@@ -137,7 +137,13 @@ def _plain(recipe: Recipe, level: float) -> Fitting:
     model = recipe.model
     robust = model.spec.has_robust_errors and model.covariance.df > 0
     lines = fit_lines(recipe, model.family.exports.r)
-    if robust or recipe.explicit:
+    if df := recipe.variance_per_case:
+        lines += [
+            f"covariance <- vcov(fit) * df.residual(fit) / {df}  # by cases, not rows",
+            'figures <- figures["R-squared"]',
+            *table_lines(recipe, level),
+        ]
+    elif robust or recipe.explicit:
         lines += [f"covariance <- {_robust(recipe) if robust else 'vcov(fit)'}", *table_lines(recipe, level)]
     else:
         # glm's own confint profiles the likelihood, where Fitline gives Wald intervals.

@@ -19,7 +19,7 @@ from .syntax import Syntax, comment
 _MOST_CASES = 5_000_000
 _NOT_REPEATED = (
     "The frequency weights are fractional, or too large to repeat the rows, so here they are plain weights. "
-    "The estimates equal Fitline's. The standard errors may not, because Fitline counts cases, not rows."
+    "Estimates and classical standard errors equal Fitline's. Robust ones differ, as they count rows."
 )
 
 
@@ -72,6 +72,13 @@ class Recipe:
             terms = [self.matrix] if len(self.model.solution.kept) > self.model.spec.intercept else []
         start = [] if self.model.spec.intercept else ["0"]
         return self.syntax.formula(self.response, [*([*start, *terms] or ["1"]), *more])
+
+    @property
+    def variance_per_case(self) -> str | None:
+        """Where the fit would divide its squares by rows, the residual df that it should have used."""
+        model = self.model
+        is_off = self._counts_as_weights and model.has_sums_of_squares and not model.spec.has_robust_errors
+        return f"{model.df_residual:.15g}" if is_off else None
 
     @property
     def rescalings(self) -> list[Rescaling]:

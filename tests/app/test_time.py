@@ -70,10 +70,11 @@ def test_separate_fits_show_each_group_and_the_test():
 
 def test_weights_that_an_spss_file_declares_are_one_click_away(tmp_path):
     pyreadstat.write_sav(
-        load_sample("auto").frame[["weight", "mpg"]].assign(n=2)[["n", "weight", "mpg"]], tmp_path / "a.sav"
+        load_sample("auto").frame[["weight", "mpg"]].assign(n=[1, 3] * 196)[["weight", "mpg", "n"]],
+        tmp_path / "a.sav",
     )
     content = bytearray((tmp_path / "a.sav").read_bytes())
-    struct.pack_into("<i", content, 76, 1)  # the header names the first variable as the weight
+    struct.pack_into("<i", content, 76, 3)  # the header names the third variable as the weight
     for address in ("simple", "multiple"):
         app = App(address, bytes(content))
         app.click("Use the file's weights")

@@ -72,6 +72,7 @@ KINDS = {
     "Newey-West": ("y", ["x", "g"], {"errors": "HAC", "time": "day", "weights": "w"}),
     "logistic Newey-West": ("b", ["x"], _LOGISTIC | {"errors": "HAC"}),
     "frequencies": ("y", ["x", "g"], {"frequencies": "count", "errors": "HC3", "weights": "w"}),
+    "fractional frequencies": ("y", ["x", "g"], {"frequencies": "w"}),
     "logistic frequencies": ("b", ["x", "g"], _LOGISTIC | {"frequencies": "count"}),
     "over x squared": ("y", ["z"], {"weights": "z", "weight_power": -2}),
     "splines": ("y", [Spline("x", 4), Spline(Log("z"), 1), "h", Interaction(Spline("x", 4), "h")], {}),

@@ -63,4 +63,4 @@ def roles_of(table: Dataset) -> Roles:
 
 
 def _roles(table: Dataset) -> Roles:
-    return roles_in(table.frame)
+    return roles_in(table.frame, table.case_weight)
