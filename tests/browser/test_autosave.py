@@ -1,8 +1,5 @@
 """Work through a refresh, a closed tab, a lost connection, a killed server, and other tabs and browsers."""
 
-import re
-import time
-
 import pytest
 from playwright.sync_api import expect
 
@@ -71,7 +68,7 @@ def test_work_returns_after_a_refresh_and_in_a_new_tab_but_not_in_another_browse
     again = another_tab(user, server.url)
     user.page.close()
     again.sees("1 kept model")
-    again.click("Open")
+    again.main.get_by_role("button", name="Open").click()
     shows(again, built)
 
 
@@ -135,9 +132,10 @@ def test_a_click_during_a_long_import_ends_on_the_new_table(open_app, tmp_path):
     user = open_app("simple")
     user.sidebar.locator("input[type=file]").set_input_files(tmp_path / "long.csv")
     user.page.get_by_test_id("stFileChip").or_(user.page.get_by_test_id("stSpinner")).first.wait_for()
-    deadline = time.monotonic() + 60
-    while "400,000" not in user.main.inner_text() and time.monotonic() < deadline:
-        user.page.get_by_role("tab", name=re.compile("The parabola|Coefficients")).last.click()
+    # Straight to the page, since the import may end and take the tab away before a click could be aimed.
+    user.page.evaluate("[...document.querySelectorAll('[role=tab]')][1]?.click()")
+    user.sees("400,000 rows")
+    user.visit("simple")
     user.sees("Rows used 400,000")
 
 

@@ -16,7 +16,8 @@ def test_upload_advertising_and_drag(open_app):
     user = open_app("simple")
     user.upload(reference_file("textbook/Advertising.csv"))
     user.choose("Predictor", "Radio", "TV")
-    assert user.headline().startswith("Sales = 7.033 + 0.04754 × TV R² 0.612")  # summary(lm(Sales ~ TV))
+    assert "Sales = 7.033 + 0.04754 × TV R² 0.612" in user.headline()  # summary(lm(Sales ~ TV))
+    user.press("Guess the line")
     seen = {user.pixels("Points and lines")}
     for share in (0.2, 0.8):
         user.drag("Your slope", share)
@@ -181,6 +182,7 @@ def test_ten_users_each_see_only_their_own_data(open_app, tmp_path):
         )
         user.sidebar.locator("input[type=file]").set_input_files(path)
     for number, user in enumerate(users):
+        user.main.locator(".st-key-responses button").first.click()
         user.sees(f"+ {number + 2} × x")
     assert "same name" not in open_app("simple").page.content()
 
