@@ -24,6 +24,7 @@ _ALPHA = 0.01
 _CAUTION, _PROBLEM = 1.25, 2.5
 _LEAST_SHARE = 0.03
 _FEWEST_NUMBERED = 8  # fewer whole numbers are likelier a score than the names of groups
+_TREND_F = 12
 _MOST_ROWS, _MOST_COLUMNS = 20_000, 60
 _ALIKE = (
     "Rows with the same {column} resemble each other: its {count:,} groups hold about {share} of what the "
@@ -94,7 +95,9 @@ def _groupings(residuals: Residuals) -> Iterator[_Grouping]:
             enough = len(labels) >= (_FEWEST_NUMBERED if is_number else FEWEST_GROUPS)
             if enough and len(labels) <= head.n / 2 and codes.min() >= 0:
                 grouping = _one_way(name, pd.Index(labels).astype(str), codes, values)
-                if not (is_number and _is_smooth(grouping.means)):
+                if not (
+                    is_number and (_is_smooth(grouping.means) or _has_trend(labels, codes, grouping.means))
+                ):
                     yield grouping
 
 
@@ -115,3 +118,11 @@ def _is_smooth(means: Array) -> bool:
     """Neighbouring numbers with like means are a quantity left out of the model, not names of groups."""
     centred = means - means.mean()
     return bool(centred[1:] @ centred[:-1] > min(2 / np.sqrt(len(means)), 0.4) * (centred @ centred))
+
+
+def _has_trend(numbers: "pd.Index[float]", codes: Array, means: Array) -> bool:
+    """So are means that rise or fall with the number, which small groups can hide from `_is_smooth`."""
+    if not np.ptp(means):
+        return False
+    share = np.corrcoef(np.argsort(np.argsort(numbers))[codes], means[codes])[0, 1] ** 2
+    return bool(share * (len(means) - 2) > _TREND_F * (1 - share))

@@ -10,7 +10,7 @@ import pandas as pd
 from ..arrays import Array
 from ..design.matrix import DesignMatrix
 from ..design.rows import Columns, Rows
-from ..messages import FitlineError
+from ..messages import FitlineError, listed, quoted
 from ..model.model import Model
 from ..solvers.blocks import Block, one_blas_thread, sum_blocks
 from ..specs.terms import Log, Season, column_of
@@ -27,12 +27,15 @@ def marginal_effects(model: Model, level: float = 0.95) -> pd.DataFrame:
     """In the response's own units, with errors by the delta method, as R's marginaleffects::avg_slopes.
 
     A number's effect is a derivative. That of a level or a 0/1 column is the change from the baseline.
+    Predictors that are made from one column cannot move alone, and have none.
     """
     require_tests(model, "marginal effects")
     if model.is_separated:
         raise FitlineError(
             "Separation leaves some estimates infinite, so marginal effects cannot be computed."
         )
+    if model.inputs.tied and set(model.inputs.tied) == set(model.spec.predictors):
+        raise FitlineError(tied_sentence(model))
     effects = list(_Averages(model).effects())
     values = np.array([effect.values for effect in effects]).reshape(-1, model.design.width + 1)
     estimates, gradients = values[:, 0], values[:, 1:]
@@ -41,6 +44,11 @@ def marginal_effects(model: Model, level: float = 0.95) -> pd.DataFrame:
     return table.assign(
         column=[each.column for each in effects], is_change=[each.is_change for each in effects]
     )
+
+
+def tied_sentence(model: Model) -> str:
+    names = listed(map(quoted, model.inputs.tied))
+    return f"{names} are made from the same columns, so none can move alone: see the effect charts."
 
 
 class _Effect(NamedTuple):
@@ -69,7 +77,7 @@ class _Averages:
             if isinstance(term.term, str) and term.is_one_number and uses[term.term] == 1
         }
         slope = self._mean_slope() if plain else np.empty(0)
-        for name in model.spec.predictors:
+        for name in (name for name in model.spec.predictors if name not in model.inputs.tied):
             if name in model.design.levels:
                 baseline, *others = (self._at_level(name, level) for level in model.design.levels[name])
                 for level, other in zip(model.design.levels[name][1:], others, strict=True):

@@ -19,6 +19,7 @@ from ..solvers.blocks import one_blas_thread
 from ..specs.terms import Log, Season, Variable, column_of, parts_of, variable_of
 from .contrasts import contrast_tests
 from .grid import Grid, case_shares
+from .marginal import tied_sentence
 from .requirements import require_tests
 
 _SEARCHED_POINTS = 400
@@ -44,6 +45,8 @@ class Moderation:
                 raise FitlineError(
                     f"{quoted(name)} is not a predictor. The model has {listed(map(quoted, known))}."
                 )
+            if name in self.model.inputs.tied:
+                raise FitlineError(tied_sentence(self.model))
         if self.column == self.by:
             raise FitlineError("The predictor and the moderator must be two different columns.")
         if isinstance(self.predictor, Log) and self.predictor not in self._variables:
@@ -175,7 +178,8 @@ def moderations(model: Model) -> dict[tuple[str, str], Variable]:
     )
     pairs = [(one, column_of(other)) for variables in crossed for one, other in permutations(variables, 2)]
     pairs.sort(key=lambda pair: pair[0] in model.levels)
-    return {(column_of(one), by): one for one, by in pairs if column_of(one) != by}
+    free = [(one, by) for one, by in pairs if {column_of(one), by}.isdisjoint(model.inputs.tied)]
+    return {(column_of(one), by): one for one, by in free if column_of(one) != by}
 
 
 def _around_mean(model: Model, variable: Variable) -> Array:

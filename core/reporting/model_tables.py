@@ -11,7 +11,7 @@ from ..data.calendar import DAYS_IN
 from ..formatting import cell_value, day, number
 from ..inference import pairwise
 from ..inference.grid import Grid
-from ..inference.marginal import marginal_effects
+from ..inference.marginal import marginal_effects, tied_sentence
 from ..inference.means import adjusted_means
 from ..inference.slopes import Moderation
 from ..inference.steps import Steps, per_step
@@ -189,6 +189,8 @@ def marginal_table(model: Model, steps: Steps, level: float = 0.95) -> Table:
         "and from the reference category for a level.",
         describe_errors(model),
     ]
+    if model.inputs.tied:
+        notes.append(tied_sentence(model))
     shown = _headed(effects.assign(term=labels), estimate_headings(model, level) | {"estimate": name})
     return tabulated("Average marginal effects", shown, notes)
 

@@ -237,7 +237,8 @@ class _Teller:
         words = self.model.family.words
         if math.isnan(estimate.value):
             return _sentence(f"{move} goes with a difference that the data cannot determine", where)
-        if words.large_change is not None and estimate.value > math.log(2):
+        # Beyond these a percentage reads badly: "340% higher", or "100% lower" for what is not quite that.
+        if words.large_change is not None and not math.log(0.01) <= estimate.value <= math.log(2):
             return _sentence(self._as_factor(words.large_change, estimate, move=move), where, estimate)
         return _sentence(self._as_difference(words.change, estimate, move=move), where, estimate)
 

@@ -36,3 +36,8 @@ def test_a_code_for_missing_is_suspected_only_where_there_is_one():
     assert suspected_missing_codes(read_table(reference_file("messy/it_AirQualityUCI.csv")).frame) == ["-200"]
     assert suspected_missing_codes(read_table(reference_file("textbook/AmesHousing.txt")).frame) == []
     assert not any(suspected_missing_codes(load_sample(name).frame) for name in SAMPLES)
+
+
+def test_a_whole_number_that_is_left_out_of_the_model_is_no_grouping():
+    checks = run_checks(fit(load_sample("carseats").frame, "Sales", ["Price"]))  # Advertising has 28 values
+    assert [check.verdict for check in checks if check.key == "groups"] == ["ok"]

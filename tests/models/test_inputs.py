@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import FitlineError, Interaction, Log, Poly, ReadOptions, fit
+from core import FitlineError, Interaction, Log, Poly, ReadOptions, fit, marginal_effects, simple_slopes
 from core.model.curves import effect_curve, typical_values
 from core.model.labels import with_labels
 from core.model.scoring import score_file
@@ -86,3 +86,10 @@ def test_labels_reach_every_kind_of_term():
     labels = list(with_labels(model, model.coefficients).term)
     assert labels[1:5] == ["Age (years)", "log(Age)", "log(Age)²", "town[north] × Age"]
     assert list(with_labels(model, model.anova).term)[1:] == ["log(Age) (degree 2)", "town × Age"]
+
+
+def test_predictors_that_are_made_from_one_column_have_no_effect_of_their_own():
+    model = model_of("years", "square", "smoke", Interaction("years", "smoke"))
+    assert marginal_effects(model).term.tolist() == ["smoke"]
+    with pytest.raises(FitlineError, match="none can move alone"):
+        simple_slopes(model, "years", by="smoke")

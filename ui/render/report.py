@@ -207,7 +207,8 @@ class _OneModel:
         )
         if model.words.ratio and model.has_terms:
             yield estimates.forest(model, self.steps, self.level)
-            if model.has_tests and not model.is_separated:
+            can_move_alone = len(model.inputs.tied) < len(model.spec.predictors)
+            if model.has_tests and not model.is_separated and can_move_alone:
                 yield model_tables.marginal_table(model, self.steps, self.level)
 
     def _tests(self) -> Iterator[Part]:
