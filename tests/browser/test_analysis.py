@@ -164,7 +164,7 @@ def test_brushed_rows_can_be_excluded_and_restored(open_app):
     mouse.move(box["x"] + box["width"] - 10, box["y"] + 90, steps=5)
     mouse.up()
     user.click("Exclude row 3")
-    assert user.figure("R²") == 1
+    assert user.figure("R²") == 0.9999931  # summary(lm(y3 ~ x3, anscombe[-3, ]))
     user.visit("polynomial")
     expect(user.sidebar).to_contain_text("Excluded: row 3.")
     user.tab("Rows")

@@ -63,4 +63,7 @@ def test_a_documented_command(command, browser):
             page.goto(f"http://{next(iter(hosts), 'localhost')}:{port}/simple")
             file = {"name": "three.csv", "mimeType": "text/csv", "buffer": b"x,y\n1,3\n2,5\n4,10\n"}
             page.locator("[data-testid=stSidebar] input[type=file]").set_input_files(file, timeout=60_000)
-            expect(page.locator(".fl-equation")).to_contain_text("2.357 × x", timeout=60_000)
+            page.locator(".st-key-responses button").first.click(timeout=60_000)
+            expect(page.locator(".fl-equation", has_text="2.357")).to_contain_text(
+                "2.357 × x", timeout=60_000
+            )

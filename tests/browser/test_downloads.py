@@ -14,7 +14,7 @@ import random, sys, time
 sys.path.insert(0, {str(ROOT)!r})
 import streamlit as st
 from core import FitlineError
-from ui import markup
+from ui.render import markup
 from ui.widgets.downloads import deliver, download
 
 calls = st.session_state.setdefault("calls", [])

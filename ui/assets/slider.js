@@ -19,7 +19,8 @@ function build(root) {
   let gesture, movedAt, restTimer, playTimer, owesRest;
   let unsentText, textInFlight, typedValue, editing;
   const courier = courierFor(range, (wasLost) => {
-    if (wasLost && !textInFlight) sent = undefined;
+    if (wasLost && textInFlight) unsentText ??= box.value;
+    else if (wasLost) sent = undefined;
     send();
   });
 

@@ -95,6 +95,8 @@ class Session:
     presenting: bool = False
     drawn: Drawn = field(default_factory=Drawn)
     links: dict[str, Any] = field(default_factory=dict)  # address to st.Page
+    # By slider: the ticket of the last move that was carried out, and what to say about it.
+    answers: dict[str, tuple[Any, str]] = field(default_factory=dict)
     mounts: list[Callable[[], None]] = field(default_factory=list)
     axes: dict[tuple[str, ...], Axis] = field(default_factory=dict)
     cache: Cache = field(default_factory=OrderedDict)

@@ -80,18 +80,17 @@ def slider(
     }
 
     def moved() -> None:
-        move = st.session_state[widget]["move"]
-        if move.get("rest"):  # the drag is over, so this run does what its moves put off
-            return
-        if "typed" not in move:
+        move, message = st.session_state[widget]["move"], ""
+        if "value" in move:
             slot.change(within(move["value"]), label, f"{slot.name}/{move.get('gesture')}")
-            return
-        try:
-            typed, message = box.read(str(move["typed"]))
-            slot.change(typed, label)
-        except FitlineError as error:
-            message = str(error)
-        st.session_state[f"{widget}-message"] = message
+        elif "typed" in move:
+            try:
+                typed, message = box.read(str(move["typed"]))
+                slot.change(typed, label)
+            except FitlineError as error:
+                message = str(error)
+        # Any other move says that the drag is over, so that this run does what the drag put off.
+        state.answers[widget] = move.get("ticket"), message
 
     def draw() -> None:
         component = st.components.v2.component(
@@ -104,8 +103,10 @@ def slider(
 
     def mount() -> None:
         move = st.session_state.get(widget, {}).get("move") or {}
-        data["ticket"] = move.get("ticket")
-        data["message"] = st.session_state.get(f"{widget}-message", "") if "typed" in move else ""
+        if move and move.get("ticket") != state.answers.get(widget, (None,))[0]:
+            moved()  # a lost connection stopped the run that brought it
+            st.rerun()
+        data["ticket"], data["message"] = state.answers.get(widget, (None, ""))
         with spot:
             live.control((widget, data), draw)
 
