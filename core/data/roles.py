@@ -138,10 +138,17 @@ class Roles:
         gaps = self.sample.loc[self.sample[response].notna(), names].isna().mean()
         return [name for name in names if gaps[name] < 0.005] or names
 
+    def _separates(self, name: str, response: str) -> bool:
+        """Whether a level has only one outcome of a yes/no response, which leaves it no finite estimate."""
+        if self.level_counts.get(response) != 2 or self.kinds[name] != "category":
+            return False
+        return bool((self.sample.groupby(name, observed=True)[response].nunique() == 1).any())
+
     def first_model(self, response: str, most: int = 4) -> list[str]:
         """The strongest few that do not merely repeat one another, and that raise no question of codes."""
         chosen: list[str] = []
         ranked = self.ranked(response)[:30]
+        ranked = [name for name in ranked if not self._separates(name, response)] or ranked
         for name in [name for name in ranked if len(self.codes(name)) < 3] or ranked:
             if len(chosen) < min(most, max(len(self.sample) // 8, 1)) and not any(
                 _strength(_as_numbers(self.sample[name]), _as_numbers(self.sample[other])) > 0.85

@@ -18,9 +18,7 @@ def explain_finding(model: Model, level: float = 0.95) -> str:
     if model.is_separated and not model.has_classes:
         return f"{response} is 0 in a whole group of rows, so part of the model has no finite answer."
     if model.is_separated:
-        return (
-            f"The predictors tell some rows of {response} without error, so the model has no finite answer."
-        )
+        return f"Some rows of {response} are predicted without error, so the model has no finite answer."
     if not terms:
         return f"With no predictor, the model gives every row the same {response}."
     if model.has_tests and model.df_residual <= 0:

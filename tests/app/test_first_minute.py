@@ -61,6 +61,12 @@ def test_neither_a_code_nor_an_id_is_the_first_response_on_offer():
     assert not [label for label in labels[:4] if "Subject" in label or "occupation" in label]
 
 
+def test_a_first_logistic_model_avoids_a_level_with_only_one_outcome():
+    frame = survey()
+    frame["plan"] = np.where((frame.insured == "yes") & (frame.index % 3 == 0), "gold", "basic")
+    assert "plan" not in uploaded(frame).click("**insured**").state.drawn.spec.predictors
+
+
 def test_on_the_users_data_simple_opens_as_a_plain_fit():
     app = uploaded(survey()[["age", "wage"]]).click("**wage**")
     assert app.address == "simple"
