@@ -42,7 +42,7 @@ def test_a_fast_drag_ends_on_its_last_value_and_the_address_follows(open_app):
     user.slider("Degree").evaluate("range => sweep(range, 1.3)")
     user.settle()
     degree = user.slider("Degree").input_value()
-    user.page.wait_for_url(f"**degree={degree}")
+    user.page.wait_for_url("**/polynomial" if degree == "3" else f"**degree={degree}")  # 3 is the default
     assert open_app(user.page.url.rpartition("/")[2]).headline() == user.headline()
 
 
