@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +39,7 @@ class Span(NamedTuple):
     message: str = ""
 
 
+@lru_cache(maxsize=256)  # a page reads its boxes again at every step of a drag
 def typed_number(text: str) -> Typed:
     """Where both readings are possible a comma marks thousands, as it does on screen."""
     cells = _cells([text])
