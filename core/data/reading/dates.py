@@ -72,7 +72,7 @@ def read_dates(cells: Cells, first_year: int = POSIX_FIRST_YEAR) -> Reading:
     texts = days.dictionary.to_pylist()
     pairs = [_day(text, first_year) for text in texts]
     seconds = np.array([_seconds(text) for text in clocks.dictionary.to_pylist()])
-    times = pd.to_timedelta(np.round(seconds * 1e6), "us").to_numpy("timedelta64[us]")[clocks.indices]
+    times = np.round(seconds * 1e6).astype("timedelta64[us]")[clocks.indices]
     values = {
         day_first: np.array([pair[not day_first] or pair[day_first] for pair in pairs], DATE_TYPE)[
             days.indices
