@@ -49,8 +49,11 @@ def _probe() -> None:
         message
     )
     if (sessions := _sessions()) is not None:
-        attrgetter("session._enqueue_forward_msg")(sessions.get_session_info(_context().session_id))
-        attrgetter("_session_storage.list", "_storage_lock")(sessions)
+        own = sessions.get_session_info(_context().session_id)
+        attrgetter("session._enqueue_forward_msg", "session.session_state.clear")(own)
+        attrgetter("_session_storage._cache.expire", "_session_storage._cache._data", "_storage_lock")(
+            sessions
+        )
 
 
 @cache
@@ -164,7 +167,13 @@ def drop_upload(file_id: str) -> None:
 
 
 def drop_expired_sessions() -> None:
-    """Streamlit does so only when it next looks among them, which on a quiet server is never."""
-    if (sessions := _sessions()) is not None:
-        with sessions._storage_lock:
-            sessions._session_storage.list()
+    """Streamlit does so only when it next stores one, which on a quiet server is never."""
+    if (sessions := _sessions()) is None:
+        return
+    with sessions._storage_lock:
+        closed = sessions._session_storage._cache
+        before = dict(closed._data)
+        closed.expire()
+        for session_id in before.keys() - closed._data.keys():
+            # Its event loop still refers to the last session that it served.
+            before[session_id].session.session_state.clear()
