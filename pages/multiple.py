@@ -144,7 +144,7 @@ def _coefficients(model: Model, level: float, comparable: bool) -> Chart:
     table = with_labels(model, standardized(model, level) if comparable else model.coefficients_at(level))
     chart = fits.coefficient_plot(
         (table if comparable else in_periods(model, table))[int(model.spec.intercept) :],
-        "Standardised coefficient" if comparable else "Per unit",
+        "Standardised" if comparable else "Per unit",
         275,
     )
     if not comparable:

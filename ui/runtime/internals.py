@@ -50,7 +50,7 @@ def _probe() -> None:
     )
     if (sessions := _sessions()) is not None:
         own = sessions.get_session_info(_context().session_id)
-        attrgetter("session._enqueue_forward_msg", "session.session_state.clear")(own)
+        attrgetter("session._enqueue_forward_msg", "session._session_state")(own)
         attrgetter("_session_storage._cache.expire", "_session_storage._cache._data", "_storage_lock")(
             sessions
         )
@@ -176,4 +176,5 @@ def drop_expired_sessions() -> None:
         closed.expire()
         for session_id in before.keys() - closed._data.keys():
             # Its event loop still refers to the last session that it served.
-            before[session_id].session.session_state.clear()
+            expired = before[session_id].session
+            expired._session_state = type(expired._session_state)()
