@@ -6,6 +6,7 @@ import numpy as np
 import streamlit as st
 
 from core.data.dataset import Dataset
+from core.data.responses import MOST_CLASSES
 from core.design.rows import usable_rows
 from core.formatting import number, percent
 from core.lessons.boundary import Sigmoid, sigmoid_of
@@ -36,7 +37,7 @@ from ui.widgets.slider import slider
 
 def render() -> None:
     data = current_data()
-    responses = roles().with_levels(builder.MOST_CLASSES)
+    responses = roles().with_levels(MOST_CLASSES)
     if not responses:
         raise FitlineError("This page needs a column with two values, or a few, and the data has none.")
     with pickers.row():

@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from core.data.dataset import Dataset
+from core.data.responses import MOST_CLASSES
 from core.formatting import number
 from core.messages import FitlineError
 from core.model.model import Model
@@ -40,7 +41,7 @@ _STANDARDISED_AIM = (
 
 
 def render() -> None:
-    data, classes = current_data(), roles().with_levels(builder.MOST_CLASSES)
+    data, classes = current_data(), roles().with_levels(MOST_CLASSES)
     responses = [name for name in roles().predictors if name in roles().numbers or name in classes]
     if not responses:
         raise FitlineError("This page needs a column of numbers, or a yes/no column, to predict.")

@@ -8,7 +8,7 @@ import numpy as np
 from .roles import Roles
 
 ResponseKind = Literal["number", "count", "yes_or_no", "category"]
-_MOST_CLASSES = 30
+MOST_CLASSES = 30
 _LIKE_A_COUNT = re.compile(r"(?i)count|^n_|^num(ber)?[\W_]|claims|visits|cases|deaths|events|accidents|건수")
 
 
@@ -19,7 +19,7 @@ def response_kinds(roles: Roles) -> dict[str, ResponseKind]:
         levels = roles.level_counts.get(name, np.inf)
         if levels == 2:
             kinds[name] = "yes_or_no"
-        elif kind == "category" and levels <= _MOST_CLASSES:
+        elif kind == "category" and levels <= MOST_CLASSES:
             kinds[name] = "category"
         elif name in roles.numbers and kind in ("number", "id", "unsettled"):
             kinds[name] = "count" if kind == "number" and _is_count(roles, name) else "number"

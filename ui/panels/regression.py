@@ -7,7 +7,8 @@ from core.characters import distinct
 from core.inference.steps import level_terms
 from core.model.model import Model
 from core.reporting.cells import MOST_DECIMALS
-from core.reporting.regression import USUAL_STARS, regression_table, term_names
+from core.reporting.layout import term_names
+from core.reporting.regression import USUAL_STARS, regression_table
 from core.reporting.table import Table
 from core.work.document import Kept
 

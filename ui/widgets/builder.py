@@ -22,7 +22,6 @@ from ..state.slots import Draft, SpecPart
 from . import new_column, pickers
 from .controls import choose, choose_many, hidden, menu, switch
 
-MOST_CLASSES = 30
 CODINGS = {"dummy": "Dummy", "one_hot": "One-hot", "integer": "Integer", "binary": "Binary"}
 _MOST_TO_CROSS, _MOST_TO_TRIPLE, _MOST_BASELINES = 40, 10, 300
 
@@ -209,11 +208,8 @@ def _interactions(draft: Draft) -> None:
 
 
 def _groups(draft: Draft) -> None:
-    def edit(spec: Spec, name: str) -> Spec:
-        return editing.with_group(spec, None if name == pickers.NONE else name)
-
     choose(
-        draft.part("group", lambda spec: spec.group or pickers.NONE, edit),
+        pickers.optional_column(draft, "group", lambda spec: spec.group, editing.with_group),
         "Groups (random intercept)",
         [pickers.NONE, *(name for name in roles().predictors if name != draft.spec.response_column)],
         shown=pickers.column_or_none,
@@ -223,11 +219,8 @@ def _groups(draft: Draft) -> None:
 
 
 def _weights(draft: Draft) -> None:
-    def edit(spec: Spec, name: str) -> Spec:
-        return editing.with_weights(spec, None if name == pickers.NONE else name)
-
     choose(
-        draft.part("weights", lambda spec: spec.weights_name or pickers.NONE, edit),
+        pickers.optional_column(draft, "weights", lambda spec: spec.weights_name, editing.with_weights),
         "Precision weights",
         [pickers.NONE, *(name for name in roles().numbers if name != draft.spec.response_column)],
         shown=pickers.column_or_none,

@@ -136,12 +136,18 @@ def method_part(draft: Draft, method: str) -> SpecPart:
     )
 
 
-def frequency_weights(draft: Draft) -> None:
-    part = draft.part(
-        "frequencies",
-        lambda spec: spec.frequencies or NONE,
-        lambda spec, name: with_frequencies(spec, None if name == NONE else name),
+def optional_column(
+    draft: Draft, key: str, read: Callable[[Spec], str | None], write: Callable[[Spec, str | None], Spec]
+) -> SpecPart:
+    return draft.part(
+        key,
+        lambda spec: read(spec) or NONE,
+        lambda spec, name: write(spec, None if name == NONE else name),
     )
+
+
+def frequency_weights(draft: Draft) -> None:
+    part = optional_column(draft, "frequencies", lambda spec: spec.frequencies, with_frequencies)
     choose(
         part,
         "Frequency weights",
@@ -172,10 +178,8 @@ def _errors(draft: Draft) -> None:
         )
         choose(part, "Cluster by", roles().predictors)
     if draft.spec.errors == "HAC":
-        part = draft.part(
-            "time",
-            lambda spec: spec.time or NONE,
-            lambda spec, name: replace(spec, time=None if name == NONE else name),
+        part = optional_column(
+            draft, "time", lambda spec: spec.time, lambda spec, name: replace(spec, time=name)
         )
         choose(
             part,

@@ -1,0 +1,114 @@
+"""What both styles of regression table share: their estimates, stars and notes."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ..characters import distinct
+from ..formatting import exact
+from ..inference.steps import Steps, crude_models, per_step
+from ..messages import FitlineError, listed, quoted
+from ..model.model import Model
+from .changes import Change, changes
+from .notes import by_model, model_notes
+
+
+def term_names(models: Iterable[Model]) -> list[str]:
+    """Every coefficient of these models, in order of first appearance."""
+    return list(dict.fromkeys(name for model in models for name in distinct(model.coefficient_names)))
+
+
+class Estimates(NamedTuple):
+    """One column of a table, or in APA style one block."""
+
+    name: str
+    model: Model
+    rows: dict[str, Any]  # by term
+    is_crude: bool = False
+
+
+@dataclass(frozen=True)
+class Layout:
+    models: Mapping[str, Model]
+    decimals: int
+    intervals: bool
+    level: float
+    stars: Sequence[float]
+    wanted: Sequence[str] | None
+    labels: Mapping[str, str]
+    ratios: bool
+    steps: Steps
+    crude: bool
+    own_notes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    @cached_property
+    def columns(self) -> list[Estimates]:
+        columns = []
+        for name, model in self.models.items():
+            if self.crude:
+                alone = (self._rows(each)[int(each.spec.intercept) :] for each in crude_models(model))
+                columns.append(Estimates(name, model, dict(row for rows in alone for row in rows), True))
+            columns.append(Estimates(name, model, dict(self._rows(model))))
+        return columns
+
+    def _rows(self, model: Model) -> list[tuple[str, Any]]:
+        rows = per_step(model, self.steps, self.level).itertuples()
+        return list(zip(distinct(model.coefficient_names), rows, strict=True))
+
+    @cached_property
+    def terms(self) -> list[str]:
+        known = term_names(self.models.values())
+        if unknown := [term for term in self.wanted or () if term not in known]:
+            raise FitlineError(
+                f"No model has the term {quoted(unknown[0])}. The terms are {listed(map(quoted, known), 12)}."
+            )
+        return known if self.wanted is None else list(dict.fromkeys(self.wanted))
+
+    @cached_property
+    def changes(self) -> dict[str, Change]:
+        return changes(self.models)
+
+    @property
+    def title(self) -> str:
+        names = dict.fromkeys(self._response(model) for model in self.models.values())
+        return f"Regression of {listed(names)}"
+
+    def _response(self, model: Model) -> str:
+        return self.labels.get(model.response) or model.codebook.title(model.response)
+
+    def label(self, term: str) -> str:
+        row = next(column.rows[term] for column in self.columns if term in column.rows)
+        return self.labels.get(term) or str(row.label if row.term == term else term)
+
+    def ratio(self, model: Model) -> str | None:
+        return model.family.words.ratio if self.ratios else None
+
+    def stars_of(self, p_value: float) -> str:
+        return "".join("*" for limit in self.stars if p_value < limit)
+
+    def notes(
+        self, own: Callable[[str, Model], Iterable[str]], p_form: Callable[[str], str] = str
+    ) -> list[str]:
+        said = {
+            name: [
+                *own(name, model),
+                *model_notes(model, self.models.values()),
+                *self.own_notes.get(name, ()),
+            ]
+            for name, model in self.models.items()
+        }
+        notes = by_model(said)
+        if self.crude:
+            notes.append("Crude estimates come from a model of each predictor alone, on the same rows.")
+        shown = set(self.terms)
+        if hidden := [term for term in term_names(self.models.values()) if term not in shown]:
+            notes.append(f"Estimated but not shown: {listed(self.label(term) for term in hidden)}.")
+        if self.stars:
+            keys = (f"{self.stars_of(p * 0.999)} p < {p_form(_limit(p))}" for p in self.stars)
+            notes.append(f"{', '.join(keys)}.")
+        return notes
+
+
+def _limit(p_value: float) -> str:
+    return max(exact(p_value), f"{p_value:.2f}", key=len)
