@@ -9,7 +9,12 @@ from .roles import Roles
 
 ResponseKind = Literal["number", "count", "yes_or_no", "category"]
 MOST_CLASSES = 30
-_LIKE_A_COUNT = re.compile(r"(?i)count|^n_|^num(ber)?[\W_]|claims|visits|cases|deaths|events|accidents|건수")
+# Whole words only: "discount" and "showcases" name no count.
+_LIKE_A_COUNT = re.compile(
+    r"(?i)(?<![a-z])((head)?counts?|claims|visits|cases|deaths|events|accidents)(?![a-z])"
+    r"|^n_|^num(ber)?[\W_]|건수"
+)
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 def response_kinds(roles: Roles) -> dict[str, ResponseKind]:
@@ -42,7 +47,7 @@ def _is_count(roles: Roles, name: str) -> bool:
     values = roles.sample[name].dropna().to_numpy(float)
     if not len(values) or values.min() < 0 or (values % 1).any():
         return False
-    if _LIKE_A_COUNT.search(name):
+    if _LIKE_A_COUNT.search(_CAMEL_HUMP.sub("_", name)):
         return True
     middle = np.median(values)
     return bool(np.isin([0, 1, 2], values).all() and middle <= 5 and values.max() > 2 * middle + 2)
