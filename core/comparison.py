@@ -14,7 +14,7 @@ from .model.dates import in_periods
 from .model.fitting import fit_rows
 from .model.model import Model
 from .model.nesting import nested_tests
-from .progress import Progress, tracked
+from .progress import Progress, reporting_to, tracked
 from .specs.families import simplest_family
 from .specs.families.family import Loss, Totals
 from .specs.spec import Spec
@@ -75,9 +75,8 @@ def compare(
     models = chosen | {baseline: fit_rows(mean_only, rows, row_notes)}
 
     split = split_rows(first.matrix, folds)
-    validations = {
-        name: validate_on(models[name], split, own) for name, own in tracked(list(models), progress)
-    }
+    with reporting_to(progress):
+        validations = {name: validate_on(models[name], split) for name in tracked(models)}
     best = min(validations, key=lambda name: np.nan_to_num(validations[name].error, nan=np.inf))
     loss, lines = validations[best].loss, []
     for name, validation in validations.items():

@@ -17,7 +17,7 @@ from .messages import FitlineError, Note
 from .model.fitting import as_terms, fit_rows
 from .model.methods import penalised_problem, shape_of
 from .model.model import Model
-from .progress import Progress, tracked
+from .progress import Progress, reporting_to, tracked
 from .solvers.blocks import Block, in_parallel, one_blas_thread, sum_blocks
 from .solvers.penalised import SquaresProblem, squared_errors
 from .solvers.roots import roots_by_label
@@ -31,16 +31,12 @@ ALPHAS = 100
 class PenaltyPath:
     """The coefficients are computed at once, and the cross-validation on first use."""
 
-    def __init__(
-        self, matrix: DesignMatrix, folds: Folds, notes: tuple[Note, ...] = (), progress: Progress = None
-    ) -> None:
+    def __init__(self, matrix: DesignMatrix, folds: Folds, notes: tuple[Note, ...] = ()) -> None:
         self.matrix, self.folds, self._notes = matrix, folds, notes
         self._problem = penalised_problem(matrix)
         self.alphas = self._problem.alphas(ALPHAS)
-        self._found = self._problem.path(self.alphas, progress)
+        self._found = self._problem.path(self.alphas)
         self._errors: pd.DataFrame | None = None
-        if progress:
-            progress(1.0)
 
     @property
     def spec(self) -> Spec:
@@ -76,8 +72,8 @@ class PenaltyPath:
         if self._errors is None:
             split = split_rows(self.matrix, self.folds)
             measure = _squared_errors if self.matrix.design.family.is_quadratic else _likelihood_losses
-            with one_blas_thread():
-                totals = np.array(measure(self.matrix, split, self.alphas, progress))
+            with one_blas_thread(), reporting_to(progress):
+                totals = np.array(measure(self.matrix, split, self.alphas))
             error, std_error = split.pooled(totals / split.sizes[:, None])
             self._errors = pd.DataFrame({"alpha": self.alphas, "error": error, "std_error": std_error})
         return self._errors
@@ -138,7 +134,8 @@ def path_of_spec(
     if (penalty := replace(spec.penalty, alpha=1.0, tuned=None)) != spec.penalty:
         spec = replace(spec, penalty=penalty)
     rows, notes = usable_rows(frame, spec)
-    return PenaltyPath(DesignMatrix(build_design(spec, rows), rows), folds, notes, progress)
+    with reporting_to(progress):
+        return PenaltyPath(DesignMatrix(build_design(spec, rows), rows), folds, notes)
 
 
 def training_problem(matrix: DesignMatrix, split: Split, roots: list[Array], part: int) -> SquaresProblem:
@@ -157,7 +154,7 @@ def deviances(matrix: DesignMatrix, coefficients: Array) -> Array:
     return np.asarray(sum_blocks(matrix, work)[0])
 
 
-def _squared_errors(matrix: DesignMatrix, split: Split, alphas: Array, progress: Progress) -> list[Array]:
+def _squared_errors(matrix: DesignMatrix, split: Split, alphas: Array) -> list[Array]:
     roots = roots_by_label(matrix, split.labels, split.parts)
 
     def errors(part: int) -> Array:
@@ -165,13 +162,13 @@ def _squared_errors(matrix: DesignMatrix, split: Split, alphas: Array, progress:
 
     # A narrow path is mostly Python, which threads only slow down.
     with closing(in_parallel(errors, split.tested, worthwhile=matrix.width > 200)) as results:
-        return [result for _, result in zip(tracked(split.tested, progress), results, strict=True)]
+        return [result for _, result in zip(tracked(split.tested), results, strict=True)]
 
 
-def _likelihood_losses(matrix: DesignMatrix, split: Split, alphas: Array, progress: Progress) -> list[Array]:
+def _likelihood_losses(matrix: DesignMatrix, split: Split, alphas: Array) -> list[Array]:
     losses = []
-    for part, own in tracked(split.tested, progress):
-        found = penalised_problem(matrix.subset(split.training_rows(part))).path(alphas, own)
+    for part in tracked(split.tested):
+        found = penalised_problem(matrix.subset(split.training_rows(part))).path(alphas)
         losses.append(
             deviances(matrix.subset(split.test_rows(part)), found) * matrix.design.family.loss.per_deviance
         )

@@ -13,7 +13,7 @@ from .folds import TEN_FOLDS, Folds, split_rows
 from .messages import FitlineError, Note, listed, quoted
 from .model.fitting import fit_rows
 from .model.model import Model
-from .progress import Progress, tracked
+from .progress import Progress, reporting_to, tracked
 from .solvers.blocks import one_blas_thread, stored
 from .solvers.roots import combined_root, roots_by_label
 from .solvers.stepwise import Chosen, Search, Step
@@ -57,8 +57,8 @@ def suggest(
     from_nothing = matrix.design.family.is_quadratic or matrix.n < max(
         _AMPLE_ROWS, _AMPLE_ROWS_EACH * matrix.width
     )
-    with one_blas_thread():
-        for part, _ in tracked([*split.tested, None], progress):
+    with one_blas_thread(), reporting_to(progress):
+        for part in tracked([*split.tested, None]):
             parts = range(split.parts) if part is None else split.training_parts(part)
             training = matrix if part is None else matrix.subset(split.training_rows(part))
             search = _search(training, combined_root([roots[each] for each in parts]))

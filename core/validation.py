@@ -13,7 +13,7 @@ from .model.groups import held_out_effects
 from .model.methods import solve_matrix
 from .model.model import Model
 from .path import PenaltyPath, training_problem
-from .progress import Progress, tracked
+from .progress import Progress, reporting_to, step, tracked
 from .solvers.blocks import Block, one_blas_thread, stored, sum_blocks
 from .solvers.least_squares import Solution, solve_columns
 from .solvers.newton import newton_from
@@ -53,23 +53,23 @@ class Validation:
 
 def cross_validate(model: Model, folds: Folds = TEN_FOLDS, progress: Progress = None) -> Validation:
     """Refit without each fold in turn. Scaling, and a tuned alpha, come from the training rows alone."""
-    return validate_on(model, split_rows(model.matrix, folds), progress)
+    with reporting_to(progress):
+        return validate_on(model, split_rows(model.matrix, folds))
 
 
-def validate_on(model: Model, split: Split, progress: Progress = None) -> Validation:
+def validate_on(model: Model, split: Split) -> Validation:
     matrix, penalty = model.matrix, model.spec.penalty if model.is_shrunk else None
-    parts = tracked(split.tested, progress)
+    parts = tracked(split.tested)
     with one_blas_thread():
         if penalty and penalty.tuned:
             fits = [
-                _tuned(matrix.subset(split.training_rows(part)), split.folds, penalty.tuned, own)
-                for part, own in parts
+                _tuned(matrix.subset(split.training_rows(part)), split.folds, penalty.tuned) for part in parts
             ]
         elif _has_one_maximum(model) or (penalty and model.family.is_quadratic):
             roots = roots_by_label(matrix, split.labels, split.parts)
-            fits = [_from_roots(model, split, roots, part) for part, _ in parts]
+            fits = [_from_roots(model, split, roots, part) for part in parts]
         else:
-            fits = [solve_matrix(matrix.subset(split.training_rows(part))) for part, _ in parts]
+            fits = [solve_matrix(matrix.subset(split.training_rows(part))) for part in parts]
     return assess(matrix, split, fits, _cautions(model, fits))
 
 
@@ -147,15 +147,16 @@ def _from_roots(model: Model, split: Split, roots: list[Array], part: int) -> So
     return newton_from(stored(matrix.subset(split.training_rows(part))), model.family.pointwise, start)
 
 
-def _tuned(training: DesignMatrix, folds: Folds, rule: Tuning, progress: Progress) -> Solution:
+def _tuned(training: DesignMatrix, folds: Folds, rule: Tuning) -> Solution:
     inner = replace(folds, count=min(folds.count, _MOST_INNER_FOLDS))
     try:
         split_rows(training, inner)
     except FitlineError:  # a single group or time is left, which only random folds can divide
         inner = replace(inner, scheme="random", column=None)
-    path = PenaltyPath(training, inner)
-    path.validate(progress)
-    return path.tuned_model(rule).solution
+    with step(stop=0.2):
+        path = PenaltyPath(training, inner)
+    with step(start=0.2):
+        return path.tuned_model(rule).solution
 
 
 def _cautions(model: Model, fits: list[Solution]) -> tuple[Note, ...]:

@@ -62,7 +62,7 @@ def render() -> None:
         geometry.mix_slider(builder.penalty_part(draft, "mix", "l1_ratio"))
         hint = "Penalise each predictor per SD, so that units do not matter. Results stay in your units."
         switch(builder.penalty_part(draft, "standardise", "standardize"), "Standardise", help=hint)
-    path = validated_path(data, draft.spec, show.progress("Cross-validating 100 alphas"))
+    path = validated_path(data, draft.spec)
     rule = draft.part("rule", lambda spec: _penalty(spec).tuned or "best", _tuned)
     with hidden():
         choose(rule, "Rule", ("best", "one_se"))

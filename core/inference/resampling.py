@@ -11,7 +11,7 @@ from ..messages import FitlineError
 from ..model.covariance import check_level, cluster_codes, group_sums
 from ..model.model import Model
 from ..model.solved import row_norms
-from ..progress import Progress
+from ..progress import Progress, reporting_to, tracked
 from ..solvers.blocks import Block, one_blas_thread
 from .requirements import require_regular
 
@@ -67,11 +67,9 @@ def bootstrap(
         frequencies = None
 
     count, batch, moves = units.max() + 1, max(_CELLS_PER_BATCH // cells, 16), []
-    for done in range(0, draws, batch):
-        picks = _counts(generator, min(batch, draws - done), count, frequencies)
-        moves.append(solver(picks))
-        if progress is not None:
-            progress((done + len(picks)) / draws)
+    with reporting_to(progress):
+        for done in tracked(range(0, draws, batch)):
+            moves.append(solver(_counts(generator, min(batch, draws - done), count, frequencies)))
     names = model.coefficient_names
     method = how.format(units="Rows" if clusters is None else "Clusters", draws=draws)
     moved = np.vstack(moves)

@@ -3,7 +3,6 @@
 import os
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, reduce
@@ -14,6 +13,7 @@ from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
 from ..arrays import Array
+from ..progress import advance_pass, checkpoint, on_threads
 
 T = TypeVar("T")
 
@@ -172,7 +172,8 @@ def stored(matrix: Blocks) -> Blocks:
 
 def map_blocks(matrix: Blocks, work: Callable[[Block], T], *, narrow: bool = False) -> list[T]:
     """`work` on each block, in row order. `narrow` promises that it makes no rows × width array."""
-    return list(in_parallel(lambda where: work(matrix.block(where)), block_slices(matrix, narrow)))
+    slices = block_slices(matrix, narrow)
+    return list(_as_a_pass(in_parallel(lambda where: work(matrix.block(where)), slices), len(slices)))
 
 
 def map_slices(n: int, work: Callable[[slice], T]) -> list[T]:
@@ -188,9 +189,23 @@ def sum_blocks(
     def total(results: Iterable[tuple[Any, ...]]) -> tuple[Any, ...]:
         return reduce(lambda sums, more: tuple(a + b for a, b in zip(sums, more, strict=True)), results)
 
+    def sum_of(share: list[slice]) -> tuple[Any, ...]:
+        return total(_as_a_pass((work(matrix.block(where)) for where in share), len(share)))
+
     slices = block_slices(matrix, narrow)
-    shares = [slices[first::_WORKERS] for first in range(min(_WORKERS, len(slices)))]
-    return total(in_parallel(lambda share: total(work(matrix.block(where)) for where in share), shares))
+    own, *others = (slices[first::_WORKERS] for first in range(min(_WORKERS, len(slices))))
+    if not others:
+        return sum_of(own)
+    # The caller takes a share too, which lets it say how far the pass is.
+    with one_blas_thread(), on_threads(sum_of, others, _WORKERS - 1) as sums:
+        return total([sum_of(own), *sums])
+
+
+def _as_a_pass(results: Iterable[T], count: int) -> Iterator[T]:
+    advance_pass(0)
+    for done, result in enumerate(results, 1):
+        yield result
+        advance_pass(done / count)
 
 
 def block_slices(matrix: Blocks, narrow: bool = False) -> list[slice]:
@@ -237,8 +252,10 @@ def in_parallel(
 ) -> Generator[T, None, None]:
     """Yields each result in order, on the caller's thread."""
     if len(items) == 1 or not worthwhile:
-        yield from map(work, items)
+        for item in items:
+            checkpoint()
+            yield work(item)
         return
     # BLAS does not spread a tall, thin product over cores; one block per core does.
-    with one_blas_thread(), ThreadPoolExecutor(_WORKERS) as pool:
-        yield from pool.map(work, items)
+    with one_blas_thread(), on_threads(work, items, _WORKERS) as results:
+        yield from results

@@ -8,13 +8,12 @@ import numpy as np
 
 from ..arrays import Array
 from ..messages import FitlineError
+from ..progress import advance
 from .active_set import Quadratic
 from .blocks import Block, Matrix, View, one_blas_thread, stored, sum_blocks
 from .least_squares import Solution
 from .newton import LEAST_VARIANCE, Pointwise, intercept_alone
 from .roots import root_of, spreads_in_root, spreads_in_rows
-
-Progress = Callable[[float], None] | None
 
 _MOST_STEPS = 500
 # Stop after a step whose squared length under the curvature is this share of the objective.
@@ -57,7 +56,7 @@ class Problem(ABC):
             return np.geomspace(*quadratic.alpha_range(linear), count)
 
     @abstractmethod
-    def path(self, alphas: Array, progress: Progress = None) -> Array:
+    def path(self, alphas: Array) -> Array:
         """A row of coefficients for each of some descending alphas."""
 
     @abstractmethod
@@ -80,7 +79,7 @@ class SquaresProblem(Problem):
             self.root = root
             self.quadratic, self.linear = self._quadratic(root), root[:, -1] @ root[:, :-1] / self.weight
 
-    def path(self, alphas: Array, progress: Progress = None) -> Array:
+    def path(self, alphas: Array) -> Array:
         with one_blas_thread():
             return self.quadratic.minimise(self.linear, alphas, np.zeros(len(self.linear)))
 
@@ -105,7 +104,7 @@ class LikelihoodProblem(Problem):
         if shape.intercept:
             self.null[0] = intercept_alone(self.matrix, pointwise, link)
 
-    def path(self, alphas: Array, progress: Progress = None) -> Array:
+    def path(self, alphas: Array) -> Array:
         found = np.empty((len(alphas), len(self.null)))
         quadratic, guess, last_objective = None, self.null, np.inf
         tolerance = _LARGE_PATH if self.matrix.n * self.matrix.width > _LARGE else _SMALL_PATH
@@ -116,8 +115,7 @@ class LikelihoodProblem(Problem):
                     start = self._visit(alpha, found[row - 1])
                 found[row], quadratic = self._descend(alpha, start, quadratic, tolerance)
                 guess, last_objective = _extrapolated(found[: row + 1]), start.objective
-                if progress:
-                    progress((row + 1) / len(alphas))
+                advance((row + 1) / len(alphas))
         return found
 
     def solution(self, alpha: float, start: Array | None = None) -> Solution:

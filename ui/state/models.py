@@ -7,7 +7,7 @@ from core.messages import FitlineError
 from core.model.fitting import fit_spec
 from core.model.model import Model
 from core.path import PenaltyPath, path_of_spec
-from core.progress import Progress, part_of
+from core.progress import step
 from core.specs.spec import Spec
 from core.work.document import Document, Kept, unused_name
 from core.work.ranking import Entry
@@ -34,16 +34,19 @@ def entry_of(model: Kept) -> Entry:
     return model.name, data, fitted(data, model.spec)
 
 
-def validated_path(data: Dataset, spec: Spec, progress: Progress = None) -> PenaltyPath:
+def validated_path(data: Dataset, spec: Spec) -> PenaltyPath:
     """One path serves every alpha."""
     assert spec.penalty is not None
     at_any_alpha = replace(spec, penalty=replace(spec.penalty, alpha=1.0, tuned=None))
-    return cached(_validated_path, data, at_any_alpha, progress=progress)
+    return cached(_validated_path, data, at_any_alpha)
 
 
-def _validated_path(data: Dataset, spec: Spec, progress: Progress = None) -> PenaltyPath:
-    path = path_of_spec(data.frame, spec, progress=part_of(progress, 0, 0.1))
-    path.validate(part_of(progress, 0.1, 1))
+def _validated_path(data: Dataset, spec: Spec) -> PenaltyPath:
+    with step("Cross-validating 100 alphas"):
+        with step(stop=0.1):
+            path = path_of_spec(data.frame, spec)
+        with step(start=0.1):
+            path.validate()
     return path
 
 
