@@ -69,7 +69,7 @@ def test_imports_run_one_way():
         if within(module, "core.solvers"):
             assert {
                 name for name in imported if within(name, "core") and not within(name, "core.solvers")
-            } <= {"core.arrays", "core.messages", "core.progress"}
+            } <= {"core.arrays", "core.memory", "core.messages", "core.progress"}
     graphlib.TopologicalSorter(graph).prepare()  # raises on a cycle
 
 
