@@ -109,7 +109,7 @@ def step(words: str = "", start: float = 0.0, stop: float = 1.0) -> Iterator[Non
         yield
         return
     outer_words, (low, high), is_part = job.words, job.span, (start, stop) != (0, 1)
-    is_new_job = bool(words) and not outer_words and not is_part and job.span == (0, 1)
+    is_new_job = bool(words) and not is_part and job.span == (0, 1)
     if words:
         job.words, job.passes = words, 0
     if is_new_job:
@@ -118,6 +118,8 @@ def step(words: str = "", start: float = 0.0, stop: float = 1.0) -> Iterator[Non
     try:
         if is_part:
             advance(0.0)
+        else:
+            checkpoint()
         yield
     finally:
         job.words, job.span = outer_words, (low, high)
@@ -137,6 +139,8 @@ def tracked(items: Collection[Item]) -> Iterator[Item]:
         advance(1.0)
     if job:
         job.span = low, high
+        if job.span == (0, 1):  # whatever follows is other work
+            job.done = None
 
 
 def awaited(future: futures.Future[T]) -> T:

@@ -14,7 +14,7 @@ from core.specs.spec import Spec
 from core.suggestion import Suggestion, suggest
 from core.wording.equation import equation
 from core.work.document import Kept
-from core.work.ranking import Entry, Ranking, rank_models
+from core.work.ranking import Ranking, rank_models
 from ui.charts.fits import comparison_chart
 from ui.panels import regression
 from ui.panels.model import stage
@@ -51,7 +51,7 @@ def render() -> None:
             raise FitlineError("There is no model to compare. Choose one or more.")
         found = None
         with st.container(), show.explained():
-            found = _ranking(cached(_rank, entries, folds))
+            found = _ranking(cached(rank_models, entries, folds))
         show.tabs(
             Tab("coefficients", "Regression table", lambda: regression.panel(chosen)),
             Tab("nested_models", "Nested models", lambda: _nested(found)),
@@ -78,10 +78,6 @@ def _folds() -> Folds:
             )
         count, seed = choose("folds", "Folds", (2, 3, 5, 10, 20), 10), choose("seed", "Seed", range(10))
     return Folds(count, scheme, None if column == pickers.NONE else column, seed)
-
-
-def _rank(entries: tuple[Entry, ...], folds: Folds) -> Ranking:
-    return rank_models(entries, folds, show.progress("Cross-validating each model"))
 
 
 def _ranking(ranking: Ranking) -> Comparison | None:
@@ -152,7 +148,7 @@ def _suggest(like: Kept, folds: Folds) -> None:
 
 
 def _search(data: Dataset, spec: Spec, folds: Folds) -> Suggestion:
-    return suggest(data.frame, spec, folds, show.progress("Searching"))
+    return suggest(data.frame, spec, folds)
 
 
 def _kept() -> None:

@@ -6,8 +6,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
 from ..messages import FitlineError, quoted
+from ..progress import step, stoppable
 from .document import Document, unused_name
 from .history import History, Step
 from .journal import Heading, heading_of
@@ -18,6 +20,7 @@ from .store import Store, new_work_id
 # The longest that a drag's latest value waits to be written.
 _DRAG_SECONDS = 0.2
 _REST_FACTOR = 20
+_MOST_QUICK_CELLS = 1_000_000
 _DELETED = "This work was deleted from the server, in another tab or because it had expired."
 
 
@@ -50,16 +53,21 @@ class Work:
             self._saved is self.history and self._heading is not None and self._heading.chosen == self.chosen
         )
 
-    def save(self) -> None:
-        """First takes in what another tab has saved."""
+    def save(self, every_step: bool = False) -> None:
+        """First takes in what another tab has saved. With `every_step`, all that Undo can reach is kept."""
         if self.store is None or time.monotonic() < self._next_try:
             return
+        if not self.is_saved and self.document.table.data.frame.size > _MOST_QUICK_CELLS:
+            with step("Saving your work"):  # Stop ends the wait, and the writing goes on
+                stoppable(partial(self._save_alone, self.store))
+            if time.monotonic() < self._next_try:
+                return
         with self._lock, self._noting_faults():
             self._catch_up()
-            if not self.is_saved:
+            if every_step or not self.is_saved:
                 with self.store.locked():
                     self._catch_up()
-                    self._write(self.store)
+                    self._write(self.store, every_step)
             self.fault = ""
 
     def save_soon(self) -> None:
@@ -125,10 +133,10 @@ class Work:
             f"goes on in a copy, {quoted(name)}. The Home page lists both."
         )
 
-    def _write(self, store: Store) -> None:
+    def _write(self, store: Store, every_step: bool = False) -> None:
         history = self.history
         heading = heading_of(history.document, self.chosen, revision=secrets.token_hex(8))
-        store.write(self.id, heading, history)
+        store.write(self.id, heading, history, every_step)
         self._saved, self._heading = history, heading
 
     def _save_alone(self, store: Store) -> None:

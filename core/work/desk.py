@@ -120,6 +120,17 @@ class Desk:
             if work in shown or work.id in BUNDLED or (is_worth_saving(work) and not work.is_saved)
         ]
 
+    def shelve(self) -> str | None:
+        """Free the chosen work too, if the store has all of it. Gives the id by which to find it again."""
+        if (work := self.chosen) is None:
+            return None
+        work.save(every_step=True)
+        if work.fault or not work.is_saved:
+            return None
+        self.chosen = None
+        self.put_away()
+        return work.id
+
     def unsaved(self) -> list[Work]:
         """What closing the tab would lose."""
         return [work for work in self._open if is_worth_saving(work) and (work.store is None or work.fault)]

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
+from itertools import islice
 from typing import TypedDict
 
 from .document import Document
@@ -58,28 +59,37 @@ def read_heading(line: bytes) -> Heading:
         return Heading(FORMAT, "", "Damaged work")
 
 
-def write(heading: Heading, history: History) -> tuple[bytes, Parts]:
+def write(heading: Heading, history: History, every_step: bool = False) -> tuple[bytes, Parts]:
     parts = parts_of(history.document)
+    if every_step:
+        for step in (*history.past, *history.future):
+            parts |= parts_of(step.document)
     lines = [json.dumps(asdict(heading)), json.dumps(document_to_json(history.document))]
-    lines += _step_lines(history.past, parts, undone=False)
-    lines += _step_lines(history.future, parts, undone=True)
+    for steps, undone in ((history.past, False), (history.future, True)):
+        nearest_first = _step_lines(steps[::-1], parts, undone)
+        lines += nearest_first if every_step else _first_few(nearest_first)
     return "\n".join(lines).encode(), parts
 
 
-def _step_lines(steps: tuple[Step, ...], parts: Parts, undone: bool) -> Iterator[str]:
-    """The nearest first, as far as they need no table that the document has left behind."""
+def _first_few(lines: Iterator[str]) -> Iterator[str]:
     size = 0
-    for step in steps[::-1][:_MOST_STEPS]:
-        if size > _MOST_BYTES or not parts_of(step.document).keys() <= parts.keys():
+    for line in islice(lines, _MOST_STEPS):
+        yield line
+        if (size := size + len(line)) > _MOST_BYTES:
+            return
+
+
+def _step_lines(steps: tuple[Step, ...], parts: Parts, undone: bool) -> Iterator[str]:
+    """As far as they need no table beyond these parts."""
+    for step in steps:
+        if not parts_of(step.document).keys() <= parts.keys():
             return
         document = document_to_json(step.document)
-        line = json.dumps(
+        yield json.dumps(
             _Step(
                 label=step.label, page=step.page, is_remedy=step.is_remedy, undone=undone, document=document
             )
         )
-        size += len(line)
-        yield line
 
 
 def read(lines: list[bytes], loaded: Parts, read_part: Callable[[str], bytes]) -> tuple[Heading, History]:

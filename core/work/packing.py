@@ -17,10 +17,13 @@ from ..data.dataset import UNSETTLED, Dataset
 from ..data.questions import Question
 from ..data.reading.limits import check_shape
 from ..data.reading.options import ReadOptions
+from ..memory import require_memory
 from ..messages import Note
+from ..progress import step, tracked
 from .typed import json_of, typed
 
 _KEY = b"fitline"
+_CELLS_AT_ONCE = 10_000_000
 _digests = WeakKeyDictionary[Dataset, str]()
 
 
@@ -73,7 +76,15 @@ def unpack(packed: bytes, description: object = None) -> Dataset:
     if not all(pa.types.is_primitive(field.type) for field in file.schema_arrow):
         raise TypeError("only fixed-width columns have a known size")
     about = typed(description or json_of(file.schema_arrow.metadata[_KEY]), _Description)
-    rows, *arrays = (column.to_numpy() for column in file.read().columns)
+    require_memory(8 * file.metadata.num_rows * file.metadata.num_columns, "Opening this work")
+    names = file.schema_arrow.names
+    width = max(_CELLS_AT_ONCE // max(file.metadata.num_rows, 1), 2)
+    with step("Opening your work"):
+        rows, *arrays = [
+            column.to_numpy()
+            for first in tracked(range(0, len(names), width))
+            for column in file.read(names[first : first + width]).columns
+        ]
     columns = {
         each["name"]: _column(each, values) for each, values in zip(about["columns"], arrays, strict=True)
     }

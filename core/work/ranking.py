@@ -11,7 +11,6 @@ from ..data.dataset import Dataset
 from ..folds import TEN_FOLDS, Folds
 from ..messages import FitlineError, Note, listed, quoted
 from ..model.model import Model
-from ..progress import Progress
 from ..specs.spec import Spec
 from .aligning import aligned
 
@@ -29,7 +28,7 @@ class Ranking:
     notes: tuple[Note, ...]  # which models are left out, and which rows
 
 
-def rank_models(entries: Sequence[Entry], folds: Folds = TEN_FOLDS, progress: Progress = None) -> Ranking:
+def rank_models(entries: Sequence[Entry], folds: Folds = TEN_FOLDS) -> Ranking:
     """The largest set that predicts one thing in one way is ranked; of equal sets, the last model's."""
     if not entries:
         raise FitlineError("There is no model to compare. Choose one or more.")
@@ -45,7 +44,7 @@ def rank_models(entries: Sequence[Entry], folds: Folds = TEN_FOLDS, progress: Pr
     if frame.empty:
         text = "These models have rows of their own and share none, so they cannot be ranked."
         return Ranking(None, (Note("rows", text), *notes))
-    comparison = compare(frame, {name: spec for name, (_, spec) in fits.items()}, folds, progress)
+    comparison = compare(frame, {name: spec for name, (_, spec) in fits.items()}, folds)
     shared = comparison.models[comparison.best].n
     if any(model.n != shared for _, _, model in ranked):
         text = (

@@ -21,6 +21,7 @@ from platformdirs import user_data_path
 
 from ..messages import FitlineError, quoted
 from . import journal
+from .environment import amount
 from .history import History
 from .journal import Heading
 from .parts import Parts, content_of
@@ -42,26 +43,18 @@ class Storage:
 
 def storage_from(environment: Mapping[str, str]) -> Storage | None:
     """None if autosave is switched off."""
-
-    def amount(name: str, unit: int) -> float | None:
-        if not (text := environment.get(name, "").strip()):
-            return None
-        if not re.fullmatch(r"\d*\.?\d+", text) or not float(text):
-            raise FitlineError(f"{name} must be a number above zero, not {quoted(text)}.")
-        return float(text) * unit
-
     switch = environment.get("FITLINE_AUTOSAVE", "").strip().lower() or "on"
     if switch not in ("on", "off"):
         raise FitlineError(f"FITLINE_AUTOSAVE must be on or off, not {quoted(switch)}.")
     if switch == "off":
         return None
     home = Path(environment.get("FITLINE_HOME") or user_data_path("Fitline", appauthor=False))
-    each, total = (amount(f"FITLINE_{name}_MB", 10**6) for name in ("QUOTA", "TOTAL_QUOTA"))
+    each, total = (amount(environment, f"FITLINE_{name}_MB", 10**6) for name in ("QUOTA", "TOTAL_QUOTA"))
     return Storage(
         home.expanduser().absolute(),
         None if each is None else int(each),
         None if total is None else int(total),
-        amount("FITLINE_EXPIRY_DAYS", 1),
+        amount(environment, "FITLINE_EXPIRY_DAYS"),
     )
 
 
@@ -112,10 +105,10 @@ class Store:
             lines = (folder / _JOURNAL).read_bytes().splitlines()
             return journal.read(lines, loaded, lambda name: (folder / name).read_bytes())
 
-    def write(self, work_id: str, heading: Heading, history: History) -> None:
+    def write(self, work_id: str, heading: Heading, history: History, every_step: bool = False) -> None:
         """The parts go first, so that whenever the process dies the journal on disk is whole and true."""
         folder = self.folder / work_id
-        text, parts = journal.write(heading, history)
+        text, parts = journal.write(heading, history, every_step)
         with _explained():
             folder.mkdir(0o700, exist_ok=True)
             present = {entry.name for entry in os.scandir(folder)}

@@ -16,7 +16,7 @@ def models_alive_after_a_drag():
 
 def test_large_models_are_let_go_and_small_ones_kept(monkeypatch):
     assert all(models_alive_after_a_drag()[-10:])
-    monkeypatch.setattr("ui.state.cache._MOST_MODEL_ROWS", 1000)
+    monkeypatch.setattr("ui.state.results._MOST_MODEL_BYTES", 70_000)
     alive = models_alive_after_a_drag()
     assert alive[-1]
     assert sum(alive) <= 6

@@ -28,11 +28,12 @@ function courierFor(element, retry) {
         return false;
       }
       if (!element.isConnected) return false;
-      const due = performance.now() + GIVE_UP_MS;
+      let due = performance.now() + GIVE_UP_MS;
       page.isBusy = true;
       ticket = Math.random();
       report({ ...move, ticket });
       watch = setInterval(() => {
+        if (document.querySelector("[data-test-script-state=running]")) due = performance.now() + GIVE_UP_MS;
         if (element.isConnected && performance.now() < due) return;
         release();
         retry(true);

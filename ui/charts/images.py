@@ -2,14 +2,18 @@
 
 import base64
 import logging
-import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from subprocess import PIPE, Popen, TimeoutExpired
+from tempfile import TemporaryFile
 from typing import Literal
 
 from core.messages import FitlineError, quoted
+from core.progress import BEAT_SECONDS, advance, checkpoint, step
 
 from .plot import Chart
 from .standalone import Look, spec_text
@@ -33,16 +37,39 @@ def pictures(charts: Sequence[Chart], kind: Literal["svg", "png"], look: Look) -
     if not charts:
         return []
     specs = "".join(f"{spec_text(chart, look)}\n" for chart in charts).encode()
-    try:
-        with _TURNS:
-            done = subprocess.run(
-                [*_RENDERER, kind], input=specs, capture_output=True, timeout=_LONGEST_SECONDS, check=False
-            )
-    except subprocess.TimeoutExpired:
-        raise FitlineError(f"Drawing the charts took over {_LONGEST_SECONDS} seconds.") from None
-    *drawn, _unfinished = done.stdout.split(b"\n")
+    with step("Drawing the charts"), _turn():
+        output, errors = _rendered(specs, kind, len(charts))
+    *drawn, _unfinished = output.split(b"\n")
     if len(drawn) < len(charts):
-        logging.getLogger(__name__).error("The renderer stopped: %s", done.stderr.decode(errors="replace"))
+        logging.getLogger(__name__).error("The renderer stopped: %s", errors.decode(errors="replace"))
         title = quoted(charts[len(drawn)].title)
         raise FitlineError(f"The program that draws pictures stopped at the chart {title}.")
     return list(map(base64.b64decode, drawn))
+
+
+@contextmanager
+def _turn() -> Iterator[None]:
+    while not _TURNS.acquire(timeout=BEAT_SECONDS):
+        checkpoint()
+    try:
+        yield
+    finally:
+        _TURNS.release()
+
+
+def _rendered(specs: bytes, kind: str, count: int) -> tuple[bytes, bytes]:
+    deadline = time.monotonic() + _LONGEST_SECONDS
+    with TemporaryFile() as given:
+        given.write(specs)
+        given.seek(0)
+        renderer = Popen([*_RENDERER, kind], stdin=given, stdout=PIPE, stderr=PIPE)
+    with renderer:
+        try:
+            while time.monotonic() < deadline:
+                try:
+                    return renderer.communicate(timeout=BEAT_SECONDS)
+                except TimeoutExpired as so_far:
+                    advance((so_far.output or b"").count(b"\n") / count)
+        finally:
+            renderer.kill()
+    raise FitlineError(f"Drawing the charts took over {_LONGEST_SECONDS} seconds.")

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 import pandas as pd
 
 from core.checks import Check
+from core.progress import Job
 from core.reporting.frames import tabulated
 from core.reporting.html import notes_html, page_html
 from core.reporting.table import Table
@@ -128,6 +129,26 @@ def folded(label: str, text: str) -> str:
 def progress(done: int, total: int) -> str:
     bar = f'<progress value="{done}" max="{total}"></progress>'
     return f'<label class="fl-progress">Step {done} of {total}{bar}</label>'
+
+
+def waiting(job: Job | None, seconds: float = 0) -> str:
+    """Without a job it is what app.css reveals when a run lasts and has nothing to say."""
+    if job is None:
+        return '<label class="fl-waiting">Working<progress></progress></label>'
+    done, how_far = job.done, f"{seconds:.0f} s"
+    if done is not None:
+        how_far = f"{done:.0%}, {how_far}"
+    elif job.passes:
+        done, how_far = job.pass_done, f"pass {job.passes} over the rows, {how_far}"
+    bar = "<progress></progress>" if done is None else f'<progress value="{done:.3f}"></progress>'
+    words = escape(job.words or "Working")
+    return f'<label class="fl-waiting fl-busy">{words}<small>{how_far}</small>{bar}</label>'
+
+
+def pending(is_pending: bool) -> str:
+    """Above a tab's content, which app.css dims while it is out of date."""
+    words = "Pending: this tab follows when you let go." if is_pending else ""
+    return f'<div class="fl-pending" role="status">{words}</div>'
 
 
 def picture(svg: str) -> str:

@@ -16,14 +16,17 @@ from core.work.document import Document
 
 from ..charts import vega
 from ..charts.plot import Chart, Table, held_still
+from ..runtime import live
+from ..state import waiting
 from ..state.data import whole_table
-from ..state.session import document, session
+from ..state.session import Panel, document, session
 from ..state.steps import take_step
 from ..widgets.controls import open_tab, widget_key
 from . import markup
 from .grid import grid
 
-_PATIENCE_SECONDS = 0.4
+# A tab follows a drag unless it is this slow, on a table of this size.
+_SLOW_PANEL_SECONDS, _LARGE_CELLS = 0.04, 50_000
 _LARGE_TYPE = {"axis": {"labelFontSize": 17, "titleFontSize": 19}, "legend": {"labelFontSize": 17}}
 
 
@@ -104,10 +107,27 @@ class Tab(NamedTuple):
 
 def tabs(*choices: Tab) -> None:
     """Only the open tab's panel runs. It sits below the tabs, which any change inside them would redraw."""
-    session().drawn.tabs = tuple(tab.id for tab in choices)
+    state = session()
+    state.drawn.tabs = tuple(tab.id for tab in choices)
     opened = open_tab({tab.id: tab.label for tab in choices})
+    waits = _waits_for_release(state.panels.get((state.page, opened)))
+    st.html(markup.pending(waits))
+    if waits and live.leave_next_as_it_is():
+        return
     with st.container(key=f"panel-{opened}"), explained():
+        if waits:
+            return
+        start, sliders_above = time.perf_counter(), state.drawn.sliders.copy()
         next(tab for tab in choices if tab.id == opened).panel()
+        own_sliders = tuple(state.drawn.sliders - sliders_above)
+        state.panels[state.page, opened] = Panel(time.perf_counter() - start, own_sliders)
+
+
+def _waits_for_release(panel: Panel | None) -> bool:
+    gesture = session().gesture
+    if gesture is None or panel is None or gesture.rpartition("/")[0] in panel.sliders:
+        return False
+    return panel.seconds > _SLOW_PANEL_SECONDS and whole_table().frame.size > _LARGE_CELLS
 
 
 def refusal(place: str) -> None:
@@ -120,22 +140,23 @@ def refusal(place: str) -> None:
 def explained() -> Iterator[None]:
     """Where this part of a page cannot be made, say why and carry on."""
     try:
-        yield
+        with stoppable():
+            yield
     except FitlineError as error:
         note(error, "caution")
 
 
-def progress(words: str) -> Callable[[float], None]:
-    """A callback that shows a bar once the work has outlasted a moment. The page clears it."""
-    place, due = session().drawn.progress, time.monotonic() + _PATIENCE_SECONDS
-
-    def report(done: float) -> None:
-        nonlocal due
-        if place is not None and time.monotonic() > due:
-            place.progress(min(float(done), 1.0), words)
-            due = time.monotonic() + 0.1
-
-    return report
+@contextmanager
+def stoppable() -> Iterator[None]:
+    """Where the user has stopped this part of a page, say so and offer to carry on."""
+    with waiting.part_of_page() as part:
+        yield
+    if part.stopped_work:
+        drawn = session().drawn
+        drawn.stopped_parts += 1
+        with st.container(horizontal=True, vertical_alignment="center"):
+            note(f"{part.stopped_work} was stopped. Nothing is lost.", "caution")
+            st.button("Carry on", f"carry on {drawn.stopped_parts}", on_click=waiting.carry_on)
 
 
 def _picked(points: Table, selection: Mapping[str, Any]) -> list[int]:

@@ -1,4 +1,4 @@
-"""Every use of Streamlit's internals. They make a drag faster and free memory sooner, and nothing else.
+"""Every use of Streamlit's internals. They make it answer faster and free memory sooner, and nothing else.
 
 `available` looks for each of them once. If any is missing, or FITLINE_PLAIN is 1, the app uses plain
 fragments: slower, and still right. Call the other functions only where it is true.
@@ -8,6 +8,7 @@ import logging
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from operator import attrgetter
@@ -39,6 +40,9 @@ def available() -> bool:
 def _probe() -> None:
     used = ("_enqueue", "fragment_ids_this_run", "fragment_storage.lookup", "uploaded_file_mgr.remove_file")
     attrgetter(*used, "session_id")(_context())
+    attrgetter("_lock", "_state.name", "_rerun_data.is_auto_rerun", "_rerun_data.fragment_id_queue")(
+        _context().script_requests
+    )
     with _thread_state().scoped(fragment_id=None):
         current_fragment()
     attrgetter("delta_path", "lock_element")(st._main._active_dg._cursor)
@@ -92,6 +96,14 @@ def run_fragment(fragment: str) -> None:
             context.fragment_storage.lookup(fragment)()
     finally:
         context.fragment_ids_this_run = own
+
+
+def let_waiting_click_interrupt() -> None:
+    """A click inside a fragment waits for the current run to end. A request for a full run does not."""
+    requests = _context().script_requests
+    with requests._lock:
+        if requests._state.name == "RERUN" and not requests._rerun_data.is_auto_rerun:
+            requests._rerun_data = replace(requests._rerun_data, fragment_id_queue=[])
 
 
 @contextmanager

@@ -80,6 +80,21 @@ def control(inputs: object, draw: Callable[[], object]) -> None:
         own.inputs[place] = inputs
 
 
+def leave_next_as_it_is() -> bool:
+    """While a slider moves, let the browser keep the next block with all its content. False if it cannot."""
+    if (own := _run.region) is None or not _run.patching:
+        return False
+    if (place := internals.next_place()) not in own.digests:
+        return False
+    internals.skip_place()
+    own.left_over = {other for other in own.left_over if not _is_within(other, place)}
+    return True
+
+
+def _is_within(place: Place, block: Place) -> bool:
+    return place[: len(block)] == block
+
+
 @st.fragment
 def _plain(draw: Callable[[], None]) -> None:
     draw()
@@ -107,16 +122,17 @@ def _patched(draw: Callable[[], None]) -> None:
     live, fragment = _live(), internals.current_fragment()
     own = live.regions[fragment] = live.regions.get(fragment, _Region()) if _run.patching else _Region()
     shown, own.left_over = own.digests, set(own.digests)
+    root = internals.next_place()[:-1]
 
     def has_changed(message: Any) -> bool:
         place, digest, is_block, is_component = internals.element_in(message)
-        if not place:
+        if not place or not _is_within(place, root):
             return True
         own.left_over.discard(place)
         if shown.get(place) == digest:
             return False
         if is_block and place in shown:  # a new block may drop its children
-            shown.update({inner: "" for inner in shown if inner[: len(place)] == place})
+            shown.update({inner: "" for inner in shown if _is_within(inner, place)})
             own.inputs.clear()
         shown[place] = digest
         own.inputs.pop(place, None)

@@ -12,12 +12,14 @@ from core.reporting.html import STYLE as TABLE_STYLE
 from ..panels.model import verdict
 from ..render import markup, show
 from ..runtime import live, memory, process
-from ..state import browser, scene
+from ..runtime.spot import Spot
+from ..state import browser, scene, waiting
+from ..state.budget import budget
 from ..state.page import Page
 from ..state.session import Drawn, document, session
 from ..widgets import downloads
 from ..widgets.slider import sliders_last
-from . import introduction, notices, sidebar, toolbar
+from . import introduction, notices, resting, sidebar, toolbar
 
 GROUPS: dict[str, Sequence[Page]] = {}
 _STYLES = ["app.css", "content.css", "layout.css", "access.css"]
@@ -43,12 +45,15 @@ def run(home: Page, groups: Mapping[str, Sequence[Page]]) -> None:
     st.set_page_config(title, "📈", layout="wide", initial_sidebar_state=290)
     styles = [*_STYLES, "presenting.css"] if state.presenting and page is not home else _STYLES
     st.html(f"<style>{TABLE_STYLE}{''.join(map(markup.asset, styles))}</style>")
-    if not browser.greet():
+    _waiting_box()
+    if not (_settings_are_right() and browser.greet()):
         return
-    memory.when_closed(state.forget_results)
+    memory.when_closed(state.close)
     _finish_last_action()
+    if resting.is_resting():
+        return
     scene.enter(page)
-    state.desk.save(state.work, soon=state.dragging)
+    _save()
     state.drawn = Drawn()
     with st.sidebar:
         with st.container(key="driver"):
@@ -59,9 +64,32 @@ def run(home: Page, groups: Mapping[str, Sequence[Page]]) -> None:
     current.run()
 
 
+def _waiting_box() -> None:
+    """Always there, and hidden by app.css until work lasts."""
+    with st.container(key="waiting", horizontal=True, vertical_alignment="center"):
+        session().waiting.spot = Spot()
+        waiting.show_progress(None)
+        st.button("Stop", "stop", on_click=waiting.stop)
+
+
+def _settings_are_right() -> bool:
+    try:
+        budget()
+    except FitlineError as error:
+        show.note(f"The server's setting is wrong: {error}", "problem")
+        return False
+    return True
+
+
+def _save() -> None:
+    state = session()
+    with waiting.part_of_page():
+        state.desk.save(state.work, soon=state.dragging)
+
+
 def _finish_last_action() -> None:
     state = session()
-    with state.reading:
+    with state.acting:
         destination, state.destination = state.destination, ""
     if destination:
         st.switch_page(state.links[destination])
@@ -71,7 +99,9 @@ def _body(page: Page) -> None:
     state = session()
     _finish_last_action()
     scene.show_work(page)
-    state.desk.save(state.work, soon=state.dragging)
+    waiting.begin_page()
+    state.cache.begin_run()
+    _save()
     if not state.dragging and sidebar.is_out_of_date():
         st.rerun()
     with sliders_last():
@@ -80,15 +110,14 @@ def _body(page: Page) -> None:
             tools = st.container(horizontal=True, width="content", key="toolbar", gap="xsmall")
         introduction.draw(page)
         top, content = st.container(key="notices"), st.container()
-        progress = st.container(key="progress").empty()
-        state.drawn = Drawn(progress)
+        state.drawn = Drawn()
         with content:
             try:
-                page.render()
+                with show.stoppable():
+                    page.render()
             except FitlineError as error:
                 _unsuitable(page, error)
         state.link = {}
-        progress.empty()
         with tools:
             toolbar.draw(page)
         with top:
@@ -97,9 +126,10 @@ def _body(page: Page) -> None:
         scene.publish()
         downloads.deliver()
     verdict.draw()
+    waiting.end_page()
     if not state.dragging:
         gc.collect()
-    state.dragging = False
+    state.gesture = None
 
 
 def _unsuitable(page: Page, error: FitlineError) -> None:

@@ -7,6 +7,7 @@ from core.work.desk import is_worth_saving
 from ..panels import saving
 from ..panels.data import codes
 from ..render import markup, show
+from ..state import waiting
 from ..state.browser import visit
 from ..state.session import session
 from ..state.steps import PAGE
@@ -19,6 +20,11 @@ def draw() -> None:
         st.toast(markup.inert(state.toast))
         state.toast = ""
     show.refusal(PAGE)
+    if interrupted := state.waiting.interrupted:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            show.note(f"{interrupted.words} was stopped, and nothing has changed.", "caution")
+            st.button("Carry on", "repeat", on_click=waiting.repeat_interrupted)
+            st.button("Leave it", on_click=waiting.forget_interrupted)
     if state.drawn.spec is not None:
         codes.in_model(state.drawn.spec)
     if work.news:

@@ -19,8 +19,9 @@ from core.work.store import Storage, Store, storage_from, sweep
 
 from ..render.markup import asset
 from ..runtime.tab import per_tab
-from .session import Refusal, session
-from .steps import PAGE
+from .budget import enrol
+from .opening import fetch_latest
+from .session import session
 
 _COOKIE, _SECRET = "fitline", re.compile(r"[0-9a-f]{64}")
 _SWEEP_SECONDS = 3600
@@ -83,18 +84,16 @@ def _as_secret(value: object) -> str:
 
 def _settle(secret: str, answer: dict[str, Any]) -> None:
     own, state = visit(), session()
-    own.secret, own.question, own.is_settled = secret, secrets.token_hex(4), True
     # The browser may answer late that it has another secret. What was brought in the meantime stays.
     brought = state.desk.chosen
     state.desk, state.page, state.shown = Desk(_store_for(secret)), "", None
+    enrol(state, secret)
     if brought is not None and brought.document.sample is None:
         brought.delete()
         state.desk.add(brought.document)
-        return
-    try:
-        _restore(state.desk, answer)
-    except FitlineError as error:
-        state.refusal = Refusal(PAGE, f"Your latest work could not be opened. {error}")
+    else:
+        fetch_latest(lambda: _restore(state.desk, answer))
+    own.secret, own.question, own.is_settled = secret, secrets.token_hex(4), True
 
 
 def _restore(desk: Desk, answer: dict[str, Any]) -> None:

@@ -1,8 +1,9 @@
 """Bringing work to the screen: a file, a sample, or what was saved earlier. A refusal changes nothing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from core.data.questions import LayoutError
@@ -15,7 +16,8 @@ from core.work.importing import carry_over, read_again
 from core.work.tables import File, import_table
 
 from .session import Refusal, RefusedFile, document, session
-from .steps import take_step
+from .steps import PAGE, take_step
+from .waiting import action, part_of_page
 
 
 def open_file(file: File, place: str, carried: bool = False, options: ReadOptions | None = None) -> None:
@@ -24,12 +26,8 @@ def open_file(file: File, place: str, carried: bool = False, options: ReadOption
     state.refused_file = None
     with _refusing(place, f"{file.name}: "):
         try:
-            if carried:
-                opened = carry_over(document().with_only_own_models(), file, options)
-            elif is_saved_work(file):
-                opened = open_work(file.content)
-            else:
-                opened = document_of(import_table(file, options))
+            with action(f"Reading {file.name}", partial(open_file, file, place, carried, options)):
+                opened = _document_in(file, carried, options)
         except LayoutError as error:
             error.__traceback__ = error.__context__ = None  # they hold all the cells
             start = options or (document().table.options if carried else ReadOptions())
@@ -41,6 +39,12 @@ def open_file(file: File, place: str, carried: bool = False, options: ReadOption
             work.news = _what_was_carried(earlier, work.document)
         else:  # a new table waits on the Home page with its one question
             state.destination = _page_of(opened) if is_saved_work(file) else "home"
+
+
+def _document_in(file: File, carried: bool, options: ReadOptions | None) -> Document:
+    if carried:
+        return carry_over(document().with_only_own_models(), file, options)
+    return open_work(file.content) if is_saved_work(file) else document_of(import_table(file, options))
 
 
 def _what_was_carried(old: Document, new: Document) -> str:
@@ -74,20 +78,20 @@ def change_reading(label: str, changes: Mapping[str, Any], place: str) -> None:
         new, page = read_again(old, replace(old.table.options, **changes)), session().page
         return new.with_settings(page, {"tab": old.page(page).settings.get("tab")})  # on another sheet too
 
-    with session().reading:
-        take_step(label, changed, place=place)
+    take_step(label, changed, place=place)
 
 
 def choose(work_id: str | None, place: str) -> bool:
     """None lets each page show its own example."""
     desk = session().desk
     with _refusing(place, "That work could not be opened. "):
-        if work_id is None:
-            desk.choose(None)
-        elif work := desk.standing(work_id) if work_id in BUNDLED else desk.find(work_id):
-            desk.choose(work)
-        else:
-            raise FitlineError("It has been deleted.")
+        work = None
+        if work_id is not None:
+            with action("Opening that work", partial(choose, work_id, place)):
+                work = desk.standing(work_id) if work_id in BUNDLED else desk.find(work_id)
+            if work is None:
+                raise FitlineError("It has been deleted.")
+        desk.choose(work)
     return session().refusal is None
 
 
@@ -96,6 +100,27 @@ def resume(work_id: str, place: str) -> None:
     state = session()
     if choose(work_id, place) and state.desk.chosen is not None:
         state.destination = _page_of(state.desk.chosen.document)
+
+
+def fetch_latest(fetch: Callable[[], None]) -> None:
+    """The work that the tab showed. Only Stop keeps it away: after another click the next run asks again."""
+    with _refusing(PAGE, "Your latest work could not be opened. "):
+        with part_of_page() as part:
+            fetch()
+        if part.stopped_work:
+            raise FitlineError("You stopped that. It is still under Recent work on the Home page.")
+
+
+def unshelve() -> None:
+    state = session()
+
+    def fetch() -> None:
+        if (work := state.desk.find(state.shelved or "")) is None:
+            raise FitlineError("It has been deleted.")
+        state.desk.chosen = work
+
+    fetch_latest(fetch)
+    state.shelved = None
 
 
 def _page_of(work: Document) -> str:
@@ -107,7 +132,7 @@ def _page_of(work: Document) -> str:
 @contextmanager
 def _refusing(place: str, opening_words: str) -> Iterator[None]:
     state = session()
-    with state.reading:
+    with state.acting:
         state.refusal = None
         try:
             yield

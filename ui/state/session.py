@@ -1,8 +1,8 @@
 """Everything that belongs to one browser tab. Nothing here is shared between users."""
 
 import threading
-from collections import Counter, OrderedDict
-from collections.abc import Callable, Hashable
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -20,16 +20,15 @@ from core.work.document import Document
 from core.work.tables import File
 
 from ..charts.plot import Axis, Chart
+from ..runtime.spot import Spot
 from ..runtime.tab import per_tab
-
-Cache = OrderedDict[tuple[Hashable, tuple[Any, ...]], Any]
+from .results import Results
 
 
 @dataclass
 class Drawn:
     """What the current run has put on the page, for the toolbar and the address to offer."""
 
-    progress: DeltaGenerator | None = None
     spec: Spec | None = None
     spec_controls: set[str] = field(default_factory=set)
     link: dict[str, object] = field(default_factory=dict)  # the values of those that are off their defaults
@@ -41,6 +40,7 @@ class Drawn:
     verdict: tuple[DeltaGenerator, Model] | None = None  # where the checks' verdict goes, and on which model
     awaits_main_chart: bool = False
     picker_rows: int = 0
+    stopped_parts: int = 0
     tabs: tuple[str, ...] = ()
     sliders: Counter[str] = field(default_factory=Counter)
     hidden: bool = False  # inside a closed menu, controls only answer
@@ -73,7 +73,36 @@ class Detour(NamedTuple):
     after: Work
 
 
+class Interrupted(NamedTuple):
+    """An action that was stopped before it changed anything."""
+
+    words: str
+    page: str
+    work: Work | None
+    again: Callable[[], object]
+
+
 @dataclass
+class Waiting:
+    """See waiting.py."""
+
+    spot: Spot | None = None
+    shows_progress: bool = False
+    is_drawing: bool = False  # a run has begun the page and not finished it
+    is_paused: bool = False  # slow parts of the page wait to be asked for
+    scene: tuple[object, ...] = ()  # what the page was last asked to show
+    stops: int = 0  # raised to end the work on other threads
+    interrupted: Interrupted | None = None
+
+
+class Panel(NamedTuple):
+    """How a tab's content was last drawn."""
+
+    seconds: float
+    sliders: tuple[str, ...]
+
+
+@dataclass(eq=False)
 class Session:
     desk: Desk = field(default_factory=Desk)
     page: str = ""
@@ -85,10 +114,13 @@ class Session:
     refused_file: RefusedFile | None = None
     toast: str = ""
     destination: str = ""  # a page to turn to, since a callback cannot
-    dragging: bool = False  # this run answers a slider
+    gesture: str | None = None  # the drag that this run answers: its control, a slash and an id
     downloaded: Document | None = None  # as the browser last received it in a saved file
-    # A click starts a second run while the first is still reading a file. It waits for this.
-    reading: threading.RLock = field(default_factory=threading.RLock)
+    # A click starts a second run while the first is still carrying out an action. It waits for this.
+    acting: threading.RLock = field(default_factory=threading.RLock)
+    waiting: Waiting = field(default_factory=Waiting)
+    shelved: str | None = None  # the id of the chosen work, while only the store has it
+    panels: dict[tuple[str, str], Panel] = field(default_factory=dict)  # by page and tab
     scrolls: int = 0  # raised to bring the tabs into view
     sidebar: object = None  # what the sidebar was last drawn for
     dials: object = None  # and the simulation's sliders in it
@@ -99,12 +131,16 @@ class Session:
     answers: dict[str, tuple[Any, str]] = field(default_factory=dict)
     mounts: list[Callable[[], None]] = field(default_factory=list)
     axes: dict[tuple[str, ...], Axis] = field(default_factory=dict)
-    cache: Cache = field(default_factory=OrderedDict)
+    cache: Results = field(default_factory=Results)
 
     @property
     def work(self) -> Work:
         assert self.shown is not None
         return self.shown
+
+    @property
+    def dragging(self) -> bool:
+        return self.gesture is not None
 
     def show_on(self, address: str) -> None:
         """Have another page show the work that is on screen."""
@@ -114,7 +150,20 @@ class Session:
             self.desk.lessons[address] = self.work
 
     def forget_results(self) -> None:
-        self.cache = OrderedDict()
+        self.cache = Results()
+
+    def close(self) -> None:
+        """The browser has gone, though it may come back."""
+        self.waiting.stops += 1
+        self.forget_results()
+
+    def shelve(self) -> None:
+        """Let go of the chosen work, and of everything that refers to its table."""
+        if (work_id := self.desk.shelve()) is None:
+            return
+        self.shelved, self.drawn, self.waiting.interrupted = work_id, Drawn(), None
+        self.shown = self.sidebar = self.downloaded = self.refused_file = None
+        self.forget_results()
 
 
 def session() -> Session:

@@ -77,7 +77,7 @@ class Setting:
         if self.is_step:
             take_step(f"Change {label}", changed, gesture=gesture)
         else:
-            session().dragging = gesture is not None
+            session().gesture = gesture
             amend(changed)
 
 

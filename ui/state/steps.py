@@ -1,14 +1,16 @@
 """The only ways in which the document changes: a step, an amendment, Undo and Redo."""
 
 from collections.abc import Callable
+from functools import partial
 
-from core.messages import FitlineError
+from core.messages import FitlineError, quoted
 from core.work.autosave import Work
 from core.work.document import Document
 from core.work.history import History, Step
 
 from .data import rows_of, selection_in
 from .session import Detour, Refusal, session
+from .waiting import action
 
 Change = Callable[[Document], Document]
 MODEL_USERS = ("compare", "predict", "report")  # the pages that take a model from the others
@@ -26,12 +28,14 @@ def take_step(
 ) -> None:
     """A refusal shows at `place`, and leaves everything as it was. `then` is a page to turn to."""
     state = session()
-    work, state.dragging = state.work, gesture is not None
+    work, state.gesture = state.work, gesture
+    again = partial(take_step, label, change, place=place, is_remedy=is_remedy, then=then)
     try:
-        changed = change(work.document)
-        if changed.selection != work.document.selection:
-            state.forget_results()  # each selection of rows is a copy of the table
-            rows_of(selection_in(changed, state.page))  # refuses a step that would leave none
+        with action(f"The step {quoted(label)}", again):
+            changed = change(work.document)
+            if changed.selection != work.document.selection:
+                state.forget_results()  # each selection of rows is a copy of the table
+                rows_of(selection_in(changed, state.page))  # refuses a step that would leave none
     except FitlineError as error:
         state.refusal = Refusal(place, str(error))
         return

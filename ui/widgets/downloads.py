@@ -17,6 +17,7 @@ import streamlit as st
 from core.messages import FitlineError
 
 from ..render import markup
+from ..state.waiting import Background
 
 Make = Callable[[], bytes | str]
 _PART_BYTES = 16 * 2**20  # well below Streamlit's limit on one message
@@ -29,8 +30,14 @@ _COMPONENT = "download-delivery"
 class _File:
     name: str
     content: futures.Future[bytes]
+    making: Background
     on_saved: Callable[[], None] | None
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @property
+    def is_given_up(self) -> bool:
+        """A file that was ready in time is still delivered."""
+        return self.making.is_stopped and (not self.content.done() or self.content.exception() is not None)
 
 
 @dataclass
@@ -54,8 +61,9 @@ def download(
 
     def start() -> None:
         if key not in downloads.pending:
-            worker = futures.ThreadPoolExecutor(1)
-            downloads.pending[key] = _File(file_name(name), worker.submit(_content, make), on_saved)
+            worker, making = futures.ThreadPoolExecutor(1), Background(f"Making {file_name(name)}")
+            content = worker.submit(making.run, lambda: _content(make))
+            downloads.pending[key] = _File(file_name(name), content, making, on_saved)
             worker.shutdown(wait=False)
 
     with st.container(width="content"):
@@ -68,6 +76,11 @@ def download(
 def deliver() -> None:
     """Call once in each run, after every button. Each of the browser's receipts starts another run."""
     downloads = _downloads()
+    for key, file in list(downloads.pending.items()):
+        if file.is_given_up:
+            del downloads.pending[key]
+            st.toast(markup.inert(f"Making {file.name} was stopped."))
+            st.rerun()
     while downloads.failures:  # their buttons have left the screen
         st.toast(markup.inert(downloads.failures.popitem()[1]), duration="infinite")
     if not downloads.pending:
@@ -120,6 +133,7 @@ def _content(make: Make) -> bytes:
 def _rerun_when_made(file: _File) -> None:
     if file.content.done():
         st.rerun()
+    file.making.show_progress()
 
 
 def _send(file: _File, content: bytes, start: int) -> None:

@@ -6,9 +6,8 @@ import streamlit as st
 
 from core.work.tables import File
 
-from ..render import markup, show
+from ..render import show
 from ..runtime import internals
-from ..state.session import session
 
 
 def upload_box(label: str, place: str, take: Callable[[File], object], *, show_label: bool = False) -> None:
@@ -23,9 +22,8 @@ def upload_box(label: str, place: str, take: Callable[[File], object], *, show_l
         show.refusal(place)
         return
     # A click can stop this run at any call to Streamlit, so none lies between emptying the box and `take`.
-    with st.spinner(markup.inert(f"Reading {upload.name}"), show_time=True), session().reading:
-        st.session_state[turn] = st.session_state.get(turn, 0) + 1
-        take(File(upload.name, upload.getvalue()))
-        if internals.available():
-            internals.drop_upload(upload.file_id)
+    st.session_state[turn] = st.session_state.get(turn, 0) + 1
+    if internals.available():
+        internals.drop_upload(upload.file_id)
+    take(File(upload.name, upload.getvalue()))
     st.rerun()

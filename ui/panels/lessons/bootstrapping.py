@@ -40,7 +40,7 @@ def from_the_rows(picker_row: DeltaGenerator) -> None:
             "Bias cannot be known here: that would take the truth, and real data does not come with it."
         )
         show.caption("Variance can. The bootstrap draws new samples from your own rows, with replacement.")
-    found = cached(bootstrap, model, DRAWS, seed, level, progress=show.progress("Resampling"))
+    found = cached(bootstrap, model, DRAWS, seed, level)
     intercepts, slopes = found.draws.dropna().to_numpy()[:count].T
     spread = float(spread_of(slopes))
     stage.headline(

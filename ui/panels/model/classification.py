@@ -31,7 +31,7 @@ def confusion_matrix(model: Model, confusion: Confusion) -> None:
 
 
 def performance(model: Model, threshold: float) -> None:
-    validation = cached(cross_validate, model, progress=show.progress("Cross-validating"))
+    validation = cached(cross_validate, model)
     rankings = {"Training": cached(training_ranking, model), "Held out": cached(_held_out_ranking, model)}
     table: dict[str, list[object]] = {
         "Figure": ["Accuracy", "Precision", "Sensitivity (recall)", "Specificity", "AUC", "Log loss"]

@@ -89,7 +89,7 @@ def _standardised(model: Model, level: float) -> None:
 def _bootstrap(model: Model, level: float) -> None:
     with st.container(width=260):
         seed = whole_slider("bootstrap_seed", "Seed", 0, 100, 0)
-    found = cached(bootstrap, model, DRAWS, seed, level, progress=show.progress("Resampling"))
+    found = cached(bootstrap, model, DRAWS, seed, level)
     ends = {f"conf_{end}": f"{percent(level)} {end}" for end in ("low", "high")}
     table = tables.headed(
         in_periods(model, with_labels(model, found.intervals)),

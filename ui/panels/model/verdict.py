@@ -13,6 +13,7 @@ from ...runtime import live
 from ...state.cache import cached, is_cached
 from ...state.session import session
 from ...state.slots import view
+from ...state.waiting import part_of_page
 
 # Beyond these the checks take seconds, so they wait to be asked for.
 _MOST_CELLS, _MOST_COEFFICIENTS = 30_000_000, 300
@@ -24,6 +25,7 @@ _ICONS = {
     "unknown": "fact_check",
 }
 Tone = Literal["ok", "caution", "problem", "pending", "unknown"]
+_UNASKED: tuple[Tone, str] = "unknown", "Run the checks"
 
 
 def _waits_for_rest(model: Model) -> bool:
@@ -37,7 +39,9 @@ def draw() -> None:
     if drawn.verdict is None or "checks" not in drawn.tabs:
         return
     place, model = drawn.verdict
-    tone, label = _verdict(model)
+    tone, label = _UNASKED
+    with part_of_page():
+        tone, label = _verdict(model)
 
     def button() -> None:
         st.button(
@@ -52,7 +56,7 @@ def _verdict(model: Model) -> tuple[Tone, str]:
     if _waits_for_rest(model):
         return "pending", "Checks pending"
     if not (_is_quick(model) or is_cached(run_checks, model)):
-        return "unknown", "Run the checks"
+        return _UNASKED
     try:
         counts = Counter(check.verdict for check in cached(run_checks, model))
     except FitlineError:
