@@ -10,8 +10,9 @@ from ..design.basis import curved_basis
 from ..design.columns import EncodedTerm
 from ..formatting import percent
 from ..messages import quoted
-from ..model.covariance import cluster_codes, group_sums
+from ..model.clusters import cluster_codes, group_sums
 from ..model.model import Model
+from ..solvers.absorbed import Coordinates
 from ..solvers.blocks import Block, sum_blocks
 from ..specs.editing import USUAL_SPLINE_DF, with_spline
 from ..specs.terms import MAX_DEGREE, Poly, Season, Spline, column_of
@@ -131,7 +132,7 @@ def _score_tests(model: Model, terms: list[EncodedTerm]) -> tuple[Array, Array]:
         return block.transposed_times(weighted), np.einsum("ij,ij->j", weighted, candidates)
 
     products, lengths = sum_blocks(model.matrix, overlap)
-    explained = model.whitening @ (model.whitening.T @ products)
+    explained = model.whitening @ (products.T @ model.whitening).T
 
     def new_parts(block: Block) -> tuple[Array, Array, Array]:
         candidates, residual, weights = pieces(block)
@@ -142,9 +143,13 @@ def _score_tests(model: Model, terms: list[EncodedTerm]) -> tuple[Array, Array]:
         squares = new**2
         return residual @ new, weights @ squares, residual**2 @ squares
 
+    def scores_of(block: Block) -> tuple[Coordinates, Array]:
+        new, residual, _ = new_parts(block)
+        return Coordinates(new), residual
+
     scores, information, variances = sum_blocks(model.matrix, sums)
     if (clusters := cluster_codes(model)) is not None:
-        variances = np.square(group_sums(model, clusters, lambda block: new_parts(block)[:2])).sum(axis=0)
+        variances = np.square(group_sums(model, clusters, scores_of).dense).sum(axis=0)
     testable = information > 1e-12 * lengths
     scores = np.where(testable, scores, np.nan)
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -11,8 +11,9 @@ from scipy import special
 from ..arrays import Array
 from ..formatting import number
 from ..messages import FitlineError, quoted
-from ..model.covariance import cluster_codes, time_order
+from ..model.clusters import cluster_codes
 from ..model.model import Model
+from ..model.sandwich import time_order
 from ..solvers.blocks import Block, sum_blocks
 from ..specs.editing import with_errors
 from .remedies import offer
@@ -140,8 +141,8 @@ def _correlation_from_fitting(model: Model, order: Array | None) -> float:
 
     def work(block: Block) -> tuple[float]:
         variance = model.pointwise(block)[1]
-        coordinates = block.times(model.whitening) * np.sqrt(block.weighted(variance))[:, None]
-        return (float(np.einsum("ij,ij->", coordinates[1:], coordinates[:-1])),)
+        coordinates = block.coordinates(model.whitening).scaled(np.sqrt(block.weighted(variance)))
+        return (float(coordinates[1:].dots(coordinates[:-1]).sum()),)
 
     matrix = model.matrix if order is None else model.matrix.subset(order)
     return float(-sum_blocks(matrix, work)[0] / model.df_residual)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..messages import FitlineError, quoted
-from ..model.covariance import cluster_codes
+from ..model.clusters import cluster_codes
 from ..model.fitting import fit_rows, fit_spec
 from ..model.model import Model
 from ..specs.editing import with_errors

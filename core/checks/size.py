@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..formatting import number
 from ..messages import counted, quoted
-from ..model.covariance import cluster_codes
+from ..model.clusters import cluster_codes
 from ..model.model import Model
 from ..model.notes import levels_of_zeros
 from ..specs.editing import with_method

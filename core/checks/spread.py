@@ -44,8 +44,7 @@ def unequal_variance(residuals: Residuals) -> Check | None:
             verdict, caveat = "ok", "Unequal variance, allowed for by the robust errors"
             finding += " The robust errors allow for that, but prediction intervals still assume one width."
         else:
-            errors = "HC3" if model.leverage.max() < 1 else "HC1"
-            remedies = [Remedy(f"Use robust errors ({errors})", replace(spec, errors=errors))]
+            remedies = [Remedy("Use robust errors (HC3)", replace(spec, errors="HC3"))]
             remedies += log_response(residuals, _largest_variation, worst.variation)
     drawn_along = None if worst.along in model.design.levels else worst.along
     x, title = residuals.axis(drawn_along)

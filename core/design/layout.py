@@ -13,6 +13,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from ..arrays import Array
 from ..messages import FitlineError, Note, listed, quoted
@@ -29,6 +30,7 @@ from .rows import Rows, level_label
 from .seasons import SeasonBasis
 
 MAX_WIDTH = 2_500
+_MOST_DENSE_WIDTH = 100
 Units = Mapping[Variable, tuple[float, float]]
 _Key = tuple[frozenset[Piece], frozenset[Code]]
 _CONSTANT: _Key = frozenset(), frozenset()
@@ -94,6 +96,14 @@ class Design:
         matrix = np.zeros((self.width, self.width))
         matrix[self.expansion[:2]] = self.expansion[2]
         return matrix
+
+    @cached_property
+    def sparse_to_user(self) -> Any:
+        """T to multiply by. A small one is quicker as a plain matrix."""
+        if self.width <= _MOST_DENSE_WIDTH:
+            return self.to_user
+        rows, columns, values = self.expansion
+        return sparse.csr_array((values, (rows, columns)), (self.width, self.width))
 
     def user_coefficients(self, coefficients: Array, remainders: Array | None = None) -> Array:
         """T times the solver's coefficients. Given their further digits, the sums keep those too."""

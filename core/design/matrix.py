@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,6 +52,17 @@ class DesignMatrix:
     @cached_property
     def stored_width(self) -> int:
         return len(self._places[0]) + sum(4 * len(term.span) // term.cells for term in self._coded_terms)
+
+    @cached_property
+    def absorbed(self) -> range:
+        """Among the coded columns, those of the widest term that has one column for each of its cells."""
+        starts = accumulate((len(term.span) for term in self._coded_terms), initial=0)
+        spans = (
+            range(start, start + term.cells)
+            for start, term in zip(starts, self._coded_terms, strict=False)
+            if term.cells == len(term.span)
+        )
+        return max(spans, key=len, default=range(0))
 
     def subset(self, positions: Array) -> "DesignMatrix":
         return DesignMatrix(self.design, self.rows.subset(positions), self.with_response)
@@ -130,7 +142,8 @@ class DesignMatrix:
         response = self.observed(where) if self.with_response else self.design.response_centre
         np.subtract(response, self.design.response_centre, out=dense[-1])
         coded = sparse.hstack(strips, format="csr") if len(strips) > 1 else next(iter(strips), None)
-        return Block(where, dense, dense_at, coded, coded_at, self.weights(where), self.offset(where))
+        weights, offset = self.weights(where), self.offset(where)
+        return Block(where, dense, dense_at, coded, coded_at, weights, offset, self.absorbed)
 
     def _fill(self, term: EncodedTerm, where: slice, out: Array) -> None:
         if term.is_one_number and term.style != "anchored":

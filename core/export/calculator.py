@@ -10,7 +10,6 @@ from ..formatting import percent
 from ..messages import quoted
 from ..model.covariance import Covariance
 from ..model.model import Model
-from ..solvers.triangular import column_norms
 from .cells import put
 from .inputs import EPOCH, Inputs, date_format
 
@@ -77,14 +76,13 @@ class Calculator:
 
     def _intervals(self, estimate: _Result) -> Iterator[_Result]:
         model, covariance, values = self.model, self.model.covariance, self.inputs.values
-        roots = covariance.scale * (
-            model.whitening if covariance.root is None else model.whitening @ covariance.root.T
-        )
+        whitening = model.whitening.toarray()
+        roots = covariance.scale * (whitening if covariance.root is None else whitening @ covariance.root.T)
         squares, variance = self._sum_of_squares("Variance", "Error, part {}", roots)
         conditions = []
         if _can_cancel(covariance):
             least, size = self._sum_of_squares(
-                "Rounding", "Rounding, part {}", covariance.scale * covariance.rounding * model.whitening
+                "Rounding", "Rounding, part {}", covariance.scale * covariance.rounding * whitening
             )
             conditions.append(f"{squares}>={least}")
             variance = variance if variance >= size else np.nan
@@ -166,5 +164,5 @@ def _mixture(directions: Array) -> Array:
 
 def _redundancy(model: Model) -> Array:
     """Weights whose sum of products is zero, up to rounding, only for rows that the model can predict."""
-    sizes = column_norms(model.triangle) @ np.abs(model.solution.dependence) / np.sqrt(model.matrix.n)
+    sizes = model.root.norms @ np.abs(model.solution.dependence) / np.sqrt(model.matrix.n)
     return _mixture(model.null_space / np.where(sizes > 0, sizes, 1))

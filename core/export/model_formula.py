@@ -76,6 +76,6 @@ def _is_fully_estimated(model: Model) -> bool:
 def _is_well_conditioned(model: Model, most_unscaled: float) -> bool:
     if not model.has_tests:
         return True
-    root = np.linalg.solve(model.to_user.T, model.triangle.T).T  # of the user's columns
+    root = np.linalg.solve(model.design.to_user.T, model.root.toarray().T).T  # of the user's columns
     most = _MOST_ROBUST_CONDITION if model.spec.has_robust_errors else _MOST_CONDITION
     return bool(np.linalg.cond(root / column_norms(root)) < most and np.linalg.cond(root) < most_unscaled)

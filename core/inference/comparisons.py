@@ -2,10 +2,12 @@
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from ..arrays import Array
 from ..messages import FitlineError, quoted
 from ..model.model import Model
+from ..solvers.absorbed import Coordinates
 from ..solvers.blocks import one_blas_thread
 from .contrasts import contrast_df, estimate_contrasts
 from .grid import Grid
@@ -64,10 +66,12 @@ def _level_rows(model: Model, column: str) -> Array:
 
 
 def _clearest(model: Model, means: Array, earlier: Array, later: Array) -> Array:
-    spread, centres = means @ model.whitening, means @ model.internal
+    spread, centres = model.whitening.combined(sparse.csr_array(means)), means @ model.internal
     if model.covariance.root is not None:
-        spread = spread @ model.covariance.root.T
-    products = spread @ spread.T
+        spread = Coordinates(spread @ model.covariance.root.T)
+    products = spread.dense @ spread.dense.T
+    if spread.absorbed is not None:
+        products += (spread.absorbed @ spread.absorbed.T).toarray()
     variances = products[later, later] + products[earlier, earlier] - 2 * products[later, earlier]
     with np.errstate(divide="ignore", invalid="ignore"):
         squares = (centres[later] - centres[earlier]) ** 2 / variances

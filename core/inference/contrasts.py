@@ -26,4 +26,7 @@ def contrast_tests(
 
 def contrast_df(model: Model, contrasts: Array) -> Array | float:
     """Of each contrast's t."""
-    return model.covariance.df_of(contrasts @ model.whitening)
+    covariance = model.covariance
+    return (
+        covariance.df if covariance.satterthwaite is None else covariance.df_of(contrasts @ model.whitening)
+    )

@@ -1,14 +1,18 @@
 """The named statistics that reviewers ask for beside a check's verdict."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
 from ..arrays import Array
+from ..design.layout import build_design
+from ..design.matrix import DesignMatrix
 from ..model.model import Model
-from ..solvers.blocks import Block, sum_blocks
+from ..solvers.blocks import Block, View
+from ..solvers.least_squares import solve_factor, whole_root
 
 MOST_FOR_SHAPIRO_WILK = 5_000  # Royston's p-value holds up to here
 
@@ -23,18 +27,20 @@ class Statistic(NamedTuple):
 
 def breusch_pagan(model: Model, residuals: Array) -> Statistic:
     """Koenker's form, as lmtest::bptest: n R² of the squared residuals on the model's columns."""
-    squares = np.square(residuals)
+    squares, matrix = np.square(residuals), model.matrix
     squares -= squares.mean()
+    if not model.spec.intercept:
+        matrix = DesignMatrix(build_design(replace(model.spec, intercept=True), matrix.rows), matrix.rows)
 
-    def work(block: Block) -> tuple[Array, Array, Array]:
-        coordinates = block.times(model.whitening)
-        return coordinates.T @ coordinates, coordinates.sum(axis=0), squares[block.where] @ coordinates
+    def with_squares(where: slice) -> Block:
+        block = matrix.block(where)
+        block.dense[-1] = squares[where]
+        return replace(block, weights=None)
 
-    products, sums, shared = sum_blocks(model.matrix, work)
-    sizes, axes = np.linalg.eigh(products - np.outer(sums, sums) / len(squares))
-    varies = sizes > 1e-9 * products.diagonal().max()
-    explained = (np.square(shared @ axes[:, varies]) / sizes[varies]).sum()
-    total, df = squares @ squares, int(varies.sum())
+    whole = whole_root(View(matrix, with_squares))
+    auxiliary = solve_factor(whole, matrix.rounding(whole.norms[:-1]))
+    total, df = squares @ squares, int(auxiliary.df) - 1
+    explained = max(total - auxiliary.deviance, 0)
     value = float(len(squares) * explained / total) if total and df else math.nan
     return Statistic("Breusch-Pagan", "χ²", value, df, float(special.chdtrc(df, value)))
 

@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
+from ..memory import require_memory
 from ..messages import FitlineError
-from ..model.covariance import check_level, cluster_codes, group_sums
+from ..model.clusters import cluster_codes, group_sums
+from ..model.covariance import check_level
 from ..model.model import Model
-from ..model.solved import row_norms
-from ..progress import Progress, reporting_to, tracked
+from ..progress import Progress, checkpoint, reporting_to, step, tracked
+from ..solvers.absorbed import Coordinates
 from ..solvers.blocks import Block, one_blas_thread
+from ..solvers.triangular import row_norms
 from .requirements import require_regular
 
 MOST_DRAWS = 20_000
@@ -52,6 +55,7 @@ def bootstrap(
     check_level(level)
     if not 20 <= draws <= MOST_DRAWS or seed < 0:
         raise FitlineError(f"A bootstrap takes 20 to {MOST_DRAWS:,} draws and a seed of zero or more.")
+    require_memory(40 * draws * model.design.width, "This bootstrap")
     generator, n, rank = np.random.default_rng(seed), model.matrix.n, len(model.solution.kept)
     clusters = cluster_codes(model)
     units = np.arange(n) if clusters is None else clusters
@@ -67,7 +71,7 @@ def bootstrap(
         frequencies = None
 
     count, batch, moves = units.max() + 1, max(_CELLS_PER_BATCH // cells, 16), []
-    with reporting_to(progress):
+    with reporting_to(progress), step("Resampling"):
         for done in tracked(range(0, draws, batch)):
             moves.append(solver(_counts(generator, min(batch, draws - done), count, frequencies)))
     names = model.coefficient_names
@@ -116,8 +120,8 @@ def _intervals(model: Model, names: list[str], moved: Array, level: float) -> pd
 def _refitter(model: Model, units: Array) -> _Solver:
     """Newton's method in the fit's orthonormal coordinates, where the normal equations are accurate."""
     block = model.matrix.block(slice(0, model.matrix.n))
-    coordinates, linear = block.times(model.whitening), block.linear(model.internal)
-    rank, to_user = coordinates.shape[1], model.to_user @ model.whitening
+    coordinates, linear = block.coordinates(model.whitening).toarray(), block.linear(model.internal)
+    rank, to_user = coordinates.shape[1], model.user_coordinates.toarray()
     upper = np.triu_indices(rank)
     outer = coordinates[:, upper[0]] * coordinates[:, upper[1]]
     places = np.zeros((rank, rank), np.intp)
@@ -130,13 +134,14 @@ def _refitter(model: Model, units: Array) -> _Solver:
         shifts, hessians = np.zeros((len(counts), rank)), np.zeros((len(counts), rank, rank))
         active = np.arange(len(counts))
         for attempt in range(80):
+            checkpoint()
             here = linear + shifts[active] @ coordinates.T if attempt else linear
             residual, variance, _ = model.family.pointwise(block.response, here)
             gradient = (weights[active] * residual) @ coordinates
             hessians[active] = ((weights[active] * variance) @ outer)[:, places]
-            step = np.linalg.solve(hessians[active] + 1e-11 * np.eye(rank), gradient[..., None])[..., 0]
-            gain = np.abs(np.einsum("ij,ij->i", step, gradient))
-            shifts[active] += step if quadratic else step / np.maximum(np.sqrt(gain / rank) / 2, 1)[:, None]
+            move = np.linalg.solve(hessians[active] + 1e-11 * np.eye(rank), gradient[..., None])[..., 0]
+            gain = np.abs(np.einsum("ij,ij->i", move, gradient))
+            shifts[active] += move if quadratic else move / np.maximum(np.sqrt(gain / rank) / 2, 1)[:, None]
             active = active[(gain > 1e-9) & (not quadratic)]
             if not len(active):
                 break
@@ -152,17 +157,20 @@ def _refitter(model: Model, units: Array) -> _Solver:
 
 def _stepper(model: Model, units: Array, by_case: bool) -> _Solver:
     """The score bootstrap: the full fit's curvature serves for every resample."""
-    to_user = model.to_user @ model.whitening
-    undefined = np.zeros(len(to_user), bool)
+    to_user = model.user_coordinates
+    undefined, lengths = np.zeros(len(to_user), bool), to_user.lengths()
+    if not by_case:
+        undefined = model.covariance.rests_on_one_unit(to_user)
 
-    def scores(block: Block) -> tuple[Array, Array]:
+    def scores(block: Block) -> tuple[Coordinates, Array]:
         coordinates, residual, leverage = model.working(block)
-        for row in coordinates[leverage == 1]:
-            undefined[np.abs(to_user @ row) > 1e-7 * row_norms(to_user) * np.linalg.norm(row)] = True
+        if len(lone := coordinates[np.flatnonzero(leverage == 1)]):
+            directions = lone.scaled(1 / lone.lengths()).toarray()
+            undefined[np.abs(to_user @ directions.T).max(axis=1) > 1e-7 * lengths] = True
         if by_case:
             residual = model.as_one_score(block, residual)
         return coordinates, residual / np.sqrt(np.where(leverage < 1, 1 - leverage, 1))
 
-    pulls = group_sums(model, units, scores) @ to_user.T
+    pulls = (to_user @ group_sums(model, units, scores).toarray().T).T
     pulls[:, undefined] = np.nan
     return lambda counts: (counts - 1) @ pulls

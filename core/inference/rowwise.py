@@ -8,8 +8,8 @@ import pandas as pd
 from ..arrays import Array
 from ..messages import FitlineError, quoted
 from ..model.model import Model
-from ..model.solved import row_norms
 from ..solvers.blocks import Block, map_blocks
+from ..solvers.triangular import row_norms
 from .requirements import require_regular
 
 
@@ -31,7 +31,7 @@ def added_variable(model: Model, coefficient_position: int, positions: Array) ->
         name = model.design.columns[coefficient_position].name
         raise FitlineError(f"{quoted(name)} follows exactly from the other columns, so it adds nothing.")
     # A coefficient is the response's projection on its column's residual, so that residual is its weights.
-    weights = model.to_user[coefficient_position] @ model.whitening
+    weights = model.user_coordinates[np.array([coefficient_position])].toarray()[0]
     length = row_norms(weights[None])[0]
     direction = model.whitening @ (weights / length) / length
 

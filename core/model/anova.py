@@ -2,22 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Array
-from ..solvers.blocks import one_blas_thread
-from ..solvers.least_squares import reduce_rows, solve_columns
+from ..progress import step, tracked
+from ..solvers.absorbed import Root
+from ..solvers.blocks import one_blas_thread, stored
+from ..solvers.least_squares import Solution, solve_columns, whole_root
 from ..solvers.newton import newton_from
 from ..solvers.restricted import restricted_deviances
-from ..solvers.triangular import column_norms
 from .covariance import Covariance
+from .directions import basis_of, directions_of
 from .solved import Solved
 
 Dropped = tuple[int, ...]  # columns
+_MOST_CONTRASTS = 100  # to drop more columns, it is quicker to fit the others
 
 
 def type_two_tests(solved: Solved, covariance: Covariance) -> pd.DataFrame:
@@ -29,7 +32,7 @@ def type_two_tests(solved: Solved, covariance: Covariance) -> pd.DataFrame:
         for term in terms
     ]
     pairs = [((*containing, *term.span), containing) for term, containing in zip(terms, outer, strict=True)]
-    with one_blas_thread():
+    with one_blas_thread(), step("Testing the terms"):
         tests = _Tests(solved, covariance)
         df, statistic, sum_sq = tests.of(pairs)
     own_df = {}
@@ -45,35 +48,58 @@ def type_two_tests(solved: Solved, covariance: Covariance) -> pd.DataFrame:
 class _Tests:
     def __init__(self, solved: Solved, covariance: Covariance) -> None:
         self.solved, self.covariance = solved, covariance
+        self._without = cache(self._least_squares_without)
 
     def of(self, pairs: Sequence[tuple[Dropped, Dropped]]) -> tuple[Array, Array, Array]:
         """Per pair: df, chi-square, and how much more deviance is lost without the first set of columns."""
         solved, root = self.solved, self.covariance.root
-        contrasts = {each: self._contrasts(each) for each in dict.fromkeys(chain(*pairs))}
-        df = np.array([len(contrasts[more]) - len(contrasts[less]) for more, less in pairs], int)
+        drops = dict.fromkeys(chain(*pairs))
+        contrasts = {each: self._contrasts(each) for each in drops if len(each) <= _MOST_CONTRASTS}
+        lost = {each: len(contrasts[each]) if each in contrasts else self._lost_df(each) for each in drops}
+        df = np.array([lost[more] - lost[less] for more, less in pairs], int)
         statistic, explained = np.full((2, len(pairs)), np.nan)
         tested = {
             at: pair
             for at, pair in enumerate(pairs)
             if df[at] and solved.has_tests and not solved.unbounded[list(pair[0])].any()
         }
-        sets = {each: contrasts[each] for each in chain(*tested.values()) if each}
-        losses = {(): 0.0} | self._losses(sets) if solved.method.maximises_likelihood else None
+        sets = {each: contrasts.get(each) for each in chain(*tested.values()) if each}
+        with step(stop=1 if root is None else 0.5):
+            losses = {(): 0.0} | self._losses(sets) if solved.method.maximises_likelihood else None
+        with step(start=1 if root is None else 0.5):
+            walds = {(): 0.0} | {each: self._wald(each) for each in tracked(() if root is None else sets)}
         for at, (more, less) in tested.items():
             if losses is not None:
                 explained[at] = max(losses[more] - losses[less], 0)
             if root is not None:
-                statistic[at] = self._wald(more) - self._wald(less)
+                statistic[at] = walds[more] - walds[less]
         with np.errstate(divide="ignore", invalid="ignore"):
             return df, explained / self.covariance.scale**2 if root is None else statistic, explained
 
     def error_df(self, more: Dropped, less: Dropped) -> float:
-        kept, whitening = self.solved.solution.kept, self.solved.whitening
-        own = whitening[np.intersect1d(np.setdiff1d(more, less), kept).astype(int)]
-        if not len(own):
+        satterthwaite = self.covariance.satterthwaite
+        own, containing = (
+            self.solved.whitening[self._kept(each)].toarray()
+            for each in (np.setdiff1d(more, less), np.array(less))
+        )
+        if satterthwaite is None or not len(own):
             return np.nan
-        containing = _basis(whitening[np.intersect1d(less, kept).astype(int)])
-        return self.covariance.joint_df(own - own @ containing @ containing.T)
+        basis = basis_of(containing.T)
+        return satterthwaite.joint_df(own - own @ basis @ basis.T)
+
+    def _kept(self, columns: Dropped | Array) -> Array:
+        columns = np.asarray(columns, np.intp)
+        return columns[self._is_kept[columns]]
+
+    @cached_property
+    def _is_kept(self) -> Array:
+        return np.isin(np.arange(self.solved.design.width), self.solved.solution.kept)
+
+    def _lost_df(self, dropped: Dropped) -> int:
+        solution = self.solved.solution
+        return (
+            len(solution.kept) - len(self._without(dropped).kept) if len(solution.redundant) else len(dropped)
+        )
 
     def _contrasts(self, dropped: Dropped) -> Array:
         """Combinations of these coefficients, one a row, that the other columns cannot make up for."""
@@ -83,49 +109,57 @@ class _Tests:
         directions, sizes, _ = np.linalg.svd(reach, full_matrices=len(reach) > reach.shape[1])
         return np.asarray(directions[:, (sizes > 1e-7).sum() :].T * self._norms[list(dropped)])
 
-    def _losses(self, sets: Mapping[Dropped, Array]) -> dict[Dropped, float]:
-        """How much the deviance rises without each set of columns, given its contrasts."""
+    def _losses(self, sets: Mapping[Dropped, Array | None]) -> dict[Dropped, float]:
+        """How much the deviance rises without each set of columns, given the contrasts of the small ones."""
         solved, solution = self.solved, self.solved.solution
-        barred = [_basis(contrasts @ solved.whitening[list(each)]) for each, contrasts in sets.items()]
-        if solved.family.is_quadratic:
-            return {
-                each: float(np.square(solved.whitened_coefficients @ own).sum())
-                for each, own in zip(sets, barred, strict=True)
-            }
-        deviances = np.full(len(sets), np.nan)
-        if sets and not solution.separated:
-            deviances = restricted_deviances(
-                solved.matrix, solved.family.pointwise, solution, solved.whitening, barred
-            )
-        return {
-            each: (self._refitted_deviance(each) if np.isnan(deviance) else deviance) - solution.deviance
-            for each, deviance in zip(sets, deviances, strict=True)
+        barred = {
+            each: basis_of((contrasts @ solved.whitening[np.array(each)]).T)
+            for each, contrasts in sets.items()
+            if contrasts is not None
         }
+        losses: dict[Dropped, float] = {}
+        if solved.family.is_quadratic:
+            losses = {
+                each: float(np.square(solved.whitened_coefficients @ own).sum())
+                for each, own in barred.items()
+            }
+        elif barred and not solution.separated:
+            deviances = restricted_deviances(
+                solved.matrix, solved.family.pointwise, solution, solved.whitening, list(barred.values())
+            )
+            rises = zip(barred, deviances - solution.deviance, strict=True)
+            losses = {each: rise for each, rise in rises if not np.isnan(rise)}
+        left = [each for each in sets if each not in losses]
+        return losses | {each: self._refitted_deviance(each) - solution.deviance for each in tracked(left)}
 
     def _refitted_deviance(self, dropped: Dropped) -> float:
+        matrix, family, plain = self.solved.matrix, self.solved.family, self._without(dropped)
+        if family.is_quadratic:
+            return plain.deviance
+        return newton_from(
+            stored(matrix), family.pointwise, replace(plain, coefficients=np.zeros(matrix.width))
+        ).deviance
+
+    def _least_squares_without(self, dropped: Dropped) -> Solution:
         matrix = self.solved.matrix
         others = np.delete(np.arange(matrix.width), dropped)
-        start = solve_columns(self._factor, others, matrix.rounding(column_norms(self._factor[:, :-1])))
-        return newton_from(
-            matrix, self.solved.family.pointwise, replace(start, coefficients=np.zeros(matrix.width))
-        ).deviance
+        plain = solve_columns(self._whole, others, matrix.rounding(self._whole.norms[:-1]))
+        return replace(plain, root=None)  # it is kept, and a root can be large
 
     def _wald(self, dropped: Dropped) -> float:
         """For those of the columns that have a coefficient."""
-        solved = self.solved
-        tested = np.intersect1d(dropped, solved.solution.kept).astype(int)
-        if not len(tested):
+        if not len(tested := self._kept(dropped)):
             return 0.0
-        return self.covariance.wald(solved.whitened_coefficients, _basis(solved.whitening[tested]))
+        return self.covariance.wald(self.solved.whitened_coefficients, directions_of(self.solved, tested))
 
     @cached_property
-    def _factor(self) -> Array:
-        factor = self.solved.solution.factor
-        return reduce_rows(self.solved.matrix) if factor is None else factor
+    def _whole(self) -> Root:
+        whole = self.solved.solution.whole
+        return whole_root(self.solved.matrix) if whole is None else whole
 
     @cached_property
     def _norms(self) -> Array:
-        norms = column_norms(self._factor[:, :-1])
+        norms = self._whole.norms[:-1]
         return np.where(norms > 0, norms, 1)
 
     @cached_property
@@ -133,8 +167,3 @@ class _Tests:
         """For columns of unit length, each with 1 as its largest entry."""
         scaled = self.solved.null_space * self._norms[:, None]
         return np.asarray(scaled / np.abs(scaled).max(axis=0))
-
-
-def _basis(rows: Array) -> Array:
-    """Orthonormal columns that span what the rows do."""
-    return np.asarray(np.linalg.qr(rows.T)[0])

@@ -55,7 +55,7 @@ def solution(matrix: DesignMatrix) -> Solution:
 def covariance(solved: Solved) -> Covariance:
     """Its single df, for a caller that names no combination, is the least of any coefficient's."""
     rule, rank = group_solution(solved).satterthwaite, len(solved.solution.kept)
-    least = float(np.nanmin(rule.df(solved.to_user @ solved.whitening)))
+    least = float(np.nanmin(rule.df(solved.user_coordinates.toarray())))
     return Covariance(math.sqrt(solved.dispersion), np.eye(rank), least, satterthwaite=rule)
 
 
@@ -66,7 +66,9 @@ def summary(solved: Solved, plain: Summary) -> Summary:
     rss = float(missed @ (missed if weights is None else missed * weights))
     weight, logs = (n, 0.0) if weights is None else (float(weights.sum()), float(np.log(weights).sum()))
     # REML depends on the columns' units, and lmer's are the user's.
-    recoding = float(np.linalg.slogdet(solved.to_user[np.ix_(fit.kept, fit.kept)])[1])
+    recoding = float(
+        np.linalg.slogdet(solved.for_user(np.eye(solved.design.width))[np.ix_(fit.kept, fit.kept)])[1]
+    )
     deviance, parameters = fit.unrestricted_criterion() - logs, fit.df + 2
     totals = Totals(n, weight, plain.df_residual, plain.df_model, rss, plain.tss)
     return replace(
@@ -96,7 +98,9 @@ def _coordinates(solved: Solved, block: Block, at: Array) -> Array:
     """Of the part of each row's fit that the coefficients decide. A place of -1 is a new group."""
     fit = group_solution(solved)
     kept = np.where(at >= 0, fit.reliability[at], 0)
-    return np.asarray(block.times(solved.whitening) - (kept[:, None] * fit.means[at]) @ solved.whitening)
+    groups, own = np.unique(at, return_inverse=True)
+    means = (fit.means[groups] @ solved.whitening)[own]
+    return np.asarray(block.coordinates(solved.whitening).toarray() - kept[:, None] * means)
 
 
 def rows(solved: Solved) -> pd.DataFrame:

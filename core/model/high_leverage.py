@@ -25,7 +25,7 @@ class HighLeverage(NamedTuple):
 def high_leverage(solved: Solved, positions: Array) -> HighLeverage:
     """For some used rows, in ascending order."""
     own = solved.matrix.subset(positions).block(slice(0, len(positions)))
-    target = own.times(solved.whitening).T
+    target = own.coordinates(solved.whitening).toarray().T
     precision = own.weighted(solved.pointwise(own)[1])
 
     def work(block: Block) -> tuple[Array, Array, Array]:
@@ -40,7 +40,7 @@ def high_leverage(solved: Solved, positions: Array) -> HighLeverage:
     for _ in range(2):  # the first pass corrects the rounding in the triangular factor
         directions = solved.whitening @ coordinates
         reproduced, squares, pull = sum_blocks(solved.matrix, work)
-        defect = target - solved.whitening.T @ reproduced
+        defect = target - (reproduced.T @ solved.whitening).T
         coordinates = coordinates + defect
     lengths = np.einsum("ij,ij->j", target, coordinates)
     free = squares / lengths

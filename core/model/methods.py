@@ -15,9 +15,10 @@ from ..solvers.penalised import LikelihoodProblem, Problem, Shape, SquaresProble
 from ..solvers.roots import root_of
 from ..specs.methods import FIRTH, HUBER, PENALISED, PLAIN, RANDOM_INTERCEPT
 from . import groups, resistant
-from .covariance import NO_COVARIANCE, Covariance, covariance_of
+from .covariance import NO_COVARIANCE, Covariance
 from .influence import row_table
 from .refinement import refined
+from .sandwich import covariance_of
 from .solved import Solved
 from .summary import Summary
 

@@ -199,7 +199,7 @@ class Model(Solved):
 
     def coefficients_at(self, level: float) -> pd.DataFrame:
         """The coefficient table with intervals at another confidence level."""
-        combinations = self.to_user @ self.whitening
+        combinations = self.user_coordinates
         errors, df = self.covariance.standard_errors(combinations), self.covariance.df_of(combinations)
         return self.covariance.tests(self.coefficient_names, self.estimates, errors, level, df)
 

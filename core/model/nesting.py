@@ -10,8 +10,7 @@ from scipy import special
 
 from ..solvers.blocks import map_blocks
 from ..solvers.least_squares import share_outside
-from ..solvers.triangular import column_norms
-from .covariance import directions_beyond
+from .directions import directions_beyond
 from .model import Model
 
 _COLUMNS = ["smaller", "larger", "test", "df", "df_residual", "statistic", "p_value"]
@@ -65,7 +64,7 @@ def _is_nested(small: Model, large: Model) -> bool:
         return True
     # A random mixture of columns lies in another span only if every one of them does.
     mixture = np.zeros(small.design.width)
-    mixture[small.solution.kept] = 1 / column_norms(small.triangle)
+    mixture[small.solution.kept] = 1 / small.root.norms
     mixture *= np.random.default_rng(0).uniform(1, 2, len(mixture))
     values = np.concatenate(map_blocks(small.matrix, lambda block: block.times(mixture), narrow=True))
     return share_outside(large.matrix, large.solution, values) < 1e-20
@@ -96,6 +95,8 @@ def _wald(small: Model, large: Model) -> tuple[float, float]:
     """The chi-square, as lmtest::waldtest, and the df of its error."""
     fit, covariance = large.whitened_coefficients, large.covariance
     if not small.spec.intercept:  # then nothing in it absorbs the response's centre
-        fit = fit + large.triangle[:, 0] * large.design.response_centre
-    tested = directions_beyond(large, lambda block: small.matrix.block(block.where).times(small.whitening))
-    return covariance.wald(fit, tested), covariance.joint_df(tested.T)
+        fit = fit + large.root.columns(np.arange(1))[:, 0] * large.design.response_centre
+    tested = directions_beyond(
+        large, lambda block: small.matrix.block(block.where).coordinates(small.whitening).toarray()
+    )
+    return covariance.wald(fit, tested), covariance.joint_df(tested)

@@ -45,14 +45,14 @@ _NO_RESIDUALS = (
     "No standard error or p-value is shown for {names}: the rows behind the estimate are fitted exactly, "
     "so its robust variance is zero by construction. Classical errors use the other rows too."
 )
-_CANCELS_IN_CLUSTERS = (
-    "No standard error or p-value is shown for {names}: the model fits each cluster of {cluster} "
-    "separately, so the clustered variance is zero by construction. Each group that is compared needs "
-    "several clusters."
+_RESTS_ON_A_ROW = (
+    "No standard error or p-value is shown for {names}: a single row decides a part of each, as when a level "
+    "has one row, so the residuals cannot show how uncertain it is. Classical errors use the other rows too."
 )
-_CLUSTER_AS_PREDICTOR = (
-    "{cluster} is both a predictor and the cluster, so the standard errors of its levels and of the "
-    "intercept are too small. Do not use their p-values."
+_RESTS_ON_A_CLUSTER = (
+    "No standard error or p-value is shown for {names}: a single cluster of {cluster} decides a part of "
+    "each, so the differences between clusters cannot show how uncertain it is. Each group that is compared "
+    "needs several clusters."
 )
 
 
@@ -92,18 +92,16 @@ def _undefined_errors(solved: Solved, covariance: Covariance) -> Iterator[Note]:
         labels = listed(solved.matrix.rows.index[list(covariance.lone_rows)])
         text = _LONE_ROW if len(covariance.lone_rows) == 1 else _LONE_ROWS
         yield Note("leverage", text.format(labels=labels))
-    combinations, cluster = solved.to_user @ solved.whitening, solved.spec.cluster
+    combinations, cluster = solved.user_coordinates, solved.spec.cluster
     blank = np.isnan(covariance.standard_errors(combinations)) & ~np.isnan(solved.estimates)
-    if len(cancelled := np.flatnonzero(blank & ~covariance.rests_on_lone_rows(combinations))):
-        names = listed(quoted(solved.design.columns[at].name) for at in cancelled)
-        text = _NO_RESIDUALS if cluster is None else _CANCELS_IN_CLUSTERS
-        yield Note("zero_variance", text.format(names=names, cluster=quoted(cluster)))
-    elif any(
-        each.column == cluster and not each.ties_levels
-        for term in solved.design.terms
-        for each in term.factors
-    ):
-        yield Note("cluster_as_predictor", _CLUSTER_AS_PREDICTOR.format(cluster=quoted(cluster)))
+    resting = covariance.rests_on_one_unit(combinations)
+    reasons = {_NO_RESIDUALS: blank & ~resting}
+    if not covariance.lone_rows:
+        reasons[_RESTS_ON_A_ROW if cluster is None else _RESTS_ON_A_CLUSTER] = blank & resting
+    for text, own in reasons.items():
+        if own.any():
+            names = listed(quoted(solved.design.columns[at].name) for at in np.flatnonzero(own))
+            yield Note("zero_variance", text.format(names=names, cluster=quoted(cluster)))
 
 
 def _redundancies(solved: Solved) -> Iterator[Note]:

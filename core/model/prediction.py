@@ -1,6 +1,7 @@
 """Predictions for new rows, with intervals and a reason wherever one is missing or doubtful."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -97,17 +98,17 @@ def _evaluate(
         table[:] = np.nan
     noise = solved.dispersion if solved.family.has_dispersion and solved.method.trusts_scatter else np.nan
     scale = np.nan if solved.solution.separated else covariance.scale
-    directions = np.column_stack([solved.internal, solved.whitening])
+    directions = replace(solved.whitening, dense=np.column_stack([solved.internal, solved.whitening.dense]))
 
     def work(block: Block) -> tuple[Array, Array, Array]:
         at = block.where if rows.positions is None else rows.positions[block.where]
         out = table[:, at] if rows.positions is None else np.empty((len(table), len(block.response)))
         unfounded = _NO_ROWS
         with np.errstate(over="ignore", invalid="ignore"):
-            products = block.times(directions)
-            linear = np.add(products[:, 0], solved.design.response_centre, out=out[0])
-            coordinates = products[:, 1:]
-            squares = np.einsum("ij,ij->i", coordinates, coordinates)
+            products = block.coordinates(directions)
+            linear = np.add(products.dense[:, 0], solved.design.response_centre, out=out[0])
+            coordinates = replace(products, dense=products.dense[:, 1:])
+            squares = coordinates.squares()
             plain = covariance.root is None or solved.solution.separated
             variance = scale**2 * squares if plain else covariance.standard_errors(coordinates) ** 2
             if null_space.size:
@@ -133,7 +134,7 @@ def _evaluate(
 
 def _null_scale(solved: Solved) -> Array:
     """How large the terms are that cancel in each redundant column."""
-    return np.asarray(np.linalg.norm(solved.triangle, axis=0) @ np.abs(solved.solution.dependence))
+    return np.asarray(solved.root.norms @ np.abs(solved.solution.dependence))
 
 
 def _ordinary_leverage(solved: Solved) -> float:

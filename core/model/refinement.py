@@ -7,7 +7,6 @@ import numpy as np
 from ..design.matrix import DesignMatrix
 from ..solvers.doubled import Doubled, SplitMatrix
 from ..solvers.least_squares import Solution
-from ..solvers.triangular import column_norms, invert, solve
 from ..specs.terms import Season, Spline
 
 _MOST_CELLS = 50_000
@@ -19,12 +18,12 @@ def refined(matrix: DesignMatrix, solution: Solution) -> Solution:
     """One step of iterative refinement, with the columns and residuals in doubled precision."""
     if matrix.n * matrix.width > _MOST_CELLS or not solution.df or _is_well_conditioned(matrix, solution):
         return solution
-    assert solution.r is not None
+    assert solution.root is not None
     columns, weights = SplitMatrix(_doubled_columns(matrix)), matrix.weights()
     residual = columns.combine_rows(Doubled(np.append(-solution.coefficients, 1)))
     gradient = columns.times(residual if weights is None else residual * weights).high
     step = np.zeros(matrix.width)
-    step[solution.kept] = solve(solution.r, solve(solution.r, gradient[solution.kept], transposed=True))
+    step[solution.kept] = solution.root.solve_products(gradient[solution.kept])
     coefficients = Doubled.sum(solution.coefficients, step)
     left = (residual - columns.combine_rows(Doubled(np.append(step, 0)))).high
     deviance = float(left @ (left if weights is None else left * weights))
@@ -35,13 +34,12 @@ def _is_well_conditioned(matrix: DesignMatrix, solution: Solution) -> bool:
     # The way back from centred powers and products to plain ones cancels digits.
     if any(term.degree > 1 and not isinstance(term.term, Spline | Season) for term in matrix.design.terms):
         return False
-    assert solution.r is not None
-    assert solution.factor is not None
-    response = solution.factor[:, -1]
-    if solution.deviance < _LEAST_UNEXPLAINED * (response @ response):
+    assert solution.root is not None
+    assert solution.whole is not None
+    if solution.deviance < _LEAST_UNEXPLAINED * solution.whole.norms[-1] ** 2:
         return False
-    inflation = np.square(invert(solution.r / column_norms(solution.r))).sum(axis=1)
-    return bool(inflation.max() < _MOST_INFLATION)
+    lengths = solution.root.whitening(solution.kept, matrix.width).lengths()[solution.kept]
+    return bool(np.square(lengths * solution.root.norms).max() < _MOST_INFLATION)
 
 
 def _doubled_columns(matrix: DesignMatrix) -> Doubled:

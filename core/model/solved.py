@@ -8,10 +8,10 @@ import numpy as np
 from ..arrays import Array
 from ..design.layout import Design
 from ..design.matrix import DesignMatrix
+from ..solvers.absorbed import Coordinates, Root
 from ..solvers.blocks import Block, map_blocks
-from ..solvers.least_squares import Solution, reduce_rows
+from ..solvers.least_squares import Solution, columns_root
 from ..solvers.newton import intercept_alone
-from ..solvers.triangular import column_norms, invert, triangulate
 from ..specs.families import Family
 from ..specs.methods import Method
 from ..specs.spec import Spec
@@ -20,11 +20,8 @@ from ..specs.spec import Spec
 _UNBOUNDED = 1e3
 
 
-def row_norms(matrix: Array) -> Array:
-    """Safe where squares would not be: a 15th power's coefficient can be 1e-240."""
-    largest = np.abs(matrix).max(axis=1, initial=np.finfo(np.float64).tiny)
-    norms: Array = largest * np.sqrt(np.square(matrix / largest[:, None]).sum(axis=1))
-    return norms
+def _has_grown(weighted: Coordinates, unweighted: Coordinates) -> Array:
+    return weighted.lengths() > _UNBOUNDED * unweighted.lengths()
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +56,10 @@ class Solved:
         return self.solution.separated
 
     @property
-    def triangle(self) -> Array:
-        """R, where RᵀR = ZᵀWZ over the kept columns. Only a method with tests has it."""
-        assert self.solution.r is not None
-        return self.solution.r
+    def root(self) -> Root:
+        """Of ZᵀWZ over the kept columns. Only a method with tests has it."""
+        assert self.solution.root is not None
+        return self.solution.root
 
     @property
     def df_residual(self) -> float:
@@ -80,18 +77,16 @@ class Solved:
         return self.solution.coefficients
 
     @cached_property
-    def whitening(self) -> Array:
+    def whitening(self) -> Coordinates:
         """Z @ whitening has orthonormal columns under the fit's weights. Without tests it has none."""
         if not self.has_tests:
-            return np.zeros((self.design.width, 0))
-        whitening = np.zeros((self.design.width, len(self.solution.kept)))
-        whitening[self.solution.kept] = invert(self.triangle)
-        return whitening
+            return Coordinates(np.zeros((self.design.width, 0)))
+        return self.root.whitening(self.solution.kept, self.design.width)
 
     @cached_property
     def whitened_coefficients(self) -> Array:
         """The fit in those orthonormal coordinates."""
-        return np.asarray(self.triangle @ self.internal[self.solution.kept])
+        return self.root.times(self.internal[self.solution.kept])
 
     @cached_property
     def null_space(self) -> Array:
@@ -107,25 +102,38 @@ class Solved:
         """The null space without its rounding error: each column is nonzero where a redundancy reaches."""
         directions = self.null_space.copy()
         if self.has_tests:
-            shares = np.abs(self.solution.dependence) * column_norms(self.triangle)[:, None]
+            shares = np.abs(self.solution.dependence) * self.root.norms[:, None]
             directions[self.solution.kept] *= shares > 1e-6 * shares.max(axis=0, initial=0)
         return directions
 
+    def for_user(self, values: Array) -> Array:
+        """T @ values, each column moved along the null space until its redundant coefficients are zero."""
+        mapped = self.design.sparse_to_user @ values
+        return np.asarray(mapped - self._off_redundant(mapped))
+
+    def _off_redundant(self, mapped: Array) -> Array | float:
+        if not len(redundant := self.solution.redundant):
+            return 0.0
+        directions = self.design.sparse_to_user @ self.null_space
+        return np.asarray(directions @ np.linalg.solve(directions[redundant], mapped[redundant]))
+
     @cached_property
-    def to_user(self) -> Array:
-        """The design's T, moved along the null space until every redundant coefficient is zero."""
-        matrix = self.design.to_user
-        if len(self.solution.kept) == len(matrix):
-            return matrix
-        redundant, directions = self.solution.redundant, matrix @ self.null_space
-        return np.asarray(matrix - directions @ np.linalg.solve(directions[redundant], matrix[redundant]))
+    def user_coordinates(self) -> Coordinates:
+        """Of each of the user's coefficients, in the fit's orthonormal coordinates."""
+        return self._of_user_coefficients(self.whitening)
+
+    def _of_user_coefficients(self, whitening: Coordinates) -> Coordinates:
+        mapped = whitening.combined(self.design.sparse_to_user)
+        if not mapped[self.solution.redundant].lengths().any():
+            return mapped
+        return Coordinates(self.for_user(whitening.toarray()))
 
     @cached_property
     def estimates(self) -> Array:
         """The user's coefficients; NaN where redundant or unbounded."""
         estimates = self.design.user_coefficients(self.internal, self.solution.remainders)
         if len(self.solution.kept) < len(estimates):
-            estimates += (self.to_user - self.design.to_user) @ self.internal
+            estimates -= self._off_redundant(self.design.sparse_to_user @ self.internal)
             estimates[self.solution.redundant] = np.nan
         estimates[self.unbounded] = np.nan
         return estimates
@@ -133,20 +141,23 @@ class Solved:
     @cached_property
     def unbounded(self) -> Array:
         """Which coefficients separation sends to infinity."""
-        grown = self.diverges(self.to_user)
+        if not self.is_separated:
+            return np.zeros(self.design.width, bool)
+        grown = _has_grown(self.user_coordinates, self._of_user_coefficients(self._unweighted_whitening))
         grown[self.solution.redundant] = False
         return grown
 
     def diverges(self, combinations: Array) -> Array:
         """Which combinations of the solver's coefficients only perfectly fitted rows inform."""
-        if not self.solution.separated:
+        if not self.is_separated:
             return np.zeros(len(combinations), bool)
-        unweighted = combinations[:, self.solution.kept] @ self._unweighted_whitening
-        return np.asarray(row_norms(combinations @ self.whitening) > _UNBOUNDED * row_norms(unweighted))
+        return _has_grown(
+            Coordinates(combinations @ self.whitening), Coordinates(combinations @ self._unweighted_whitening)
+        )
 
     @cached_property
-    def _unweighted_whitening(self) -> Array:
-        return invert(triangulate(reduce_rows(self.matrix)[:, self.solution.kept]))
+    def _unweighted_whitening(self) -> Coordinates:
+        return columns_root(self.matrix, self.solution.kept).whitening(self.solution.kept, self.design.width)
 
     @cached_property
     def linear(self) -> Array:
@@ -168,11 +179,11 @@ class Solved:
         """The residual, variance and deviance of a block's rows at the fit."""
         return self.family.pointwise(block.response, block.linear(self.internal))
 
-    def working(self, block: Block) -> tuple[Array, Array, Array]:
+    def working(self, block: Block) -> tuple[Coordinates, Array, Array]:
         """A block's rows in orthonormal coordinates, their weighted residuals, and their leverages."""
         residual, variance, _ = self.pointwise(block)
-        coordinates = block.times(self.whitening)
-        leverage = block.weighted(variance) * np.einsum("ij,ij->i", coordinates, coordinates)
+        coordinates = block.coordinates(self.whitening)
+        leverage = block.weighted(variance) * coordinates.squares()
         leverage /= self.matrix.copies(block.where)
         return coordinates, block.weighted(residual), np.where(leverage > 1 - 1e-10, 1.0, leverage)
 
@@ -194,6 +205,6 @@ class Solved:
         That is the farthest row, as in JMP, unless a few outliers would make nearly anything look ordinary.
         """
         squares = np.concatenate(
-            map_blocks(self.matrix, lambda block: np.square(block.times(self.whitening)).sum(1))
+            map_blocks(self.matrix, lambda block: block.coordinates(self.whitening).squares())
         )
         return float(min(squares.max(), 2 * np.quantile(squares, 0.99, method="higher")))

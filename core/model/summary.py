@@ -9,7 +9,8 @@ import numpy as np
 from ..arrays import Array
 from ..solvers.least_squares import share_outside
 from ..specs.families.family import Totals
-from .covariance import Covariance, directions_beyond
+from .covariance import Covariance
+from .directions import Directions, basis_of, directions_beyond
 from .solved import Solved
 
 
@@ -71,7 +72,7 @@ def summarise(solved: Solved, covariance: Covariance) -> Summary:
         else:
             tested = _beyond_a_constant(solved, centred)
             chi_square = covariance.wald(solved.whitened_coefficients, tested)
-            df_error = covariance.joint_df(tested.T)
+            df_error = covariance.joint_df(tested)
         totals = Totals(n, total_weight, df_residual, df_model, deviance, null)
         log_likelihood = _log_likelihood(solved, deviance, observed)
         own: dict[str, Any] = family.figures(totals) | {"adj_r_squared": family.adjusted_r_squared(totals)}
@@ -105,12 +106,11 @@ def _log_likelihood(solved: Solved, deviance: float, observed: Array) -> float:
     return matrix.cases * family.log_likelihood(deviance / matrix.cases, observed[:1], weight)
 
 
-def _beyond_a_constant(solved: Solved, centred: bool) -> Array:
-    """The orthonormal directions that the test of all terms is about, one a column."""
+def _beyond_a_constant(solved: Solved, centred: bool) -> Directions:
+    """What the test of all terms is about."""
     if centred and not solved.spec.intercept:
         return directions_beyond(solved, lambda block: np.ones((len(block.response), 1)))
-    # The factor is triangular, so an intercept takes the first coordinate alone.
-    return np.eye(len(solved.solution.kept))[:, int(centred) :]
+    return Directions(basis_of(solved.root.columns(np.arange(int(centred)))), are_all_others=True)
 
 
 def _holds_a_constant(solved: Solved) -> bool:

@@ -9,11 +9,11 @@ from functools import cache, reduce
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
-from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
 from ..arrays import Array
 from ..progress import advance_pass, checkpoint, on_threads
+from .absorbed import Coordinates, Products
 
 T = TypeVar("T")
 
@@ -31,6 +31,7 @@ class Block:
     `dense` has one array row per column, with the response last. Wide factors are in `coded`, a sparse
     matrix with one row per data row. `dense_at` and `coded_at` give their places in [Z, y].
     `offset` is a known part of each row's linear predictor, such as the logarithm of its exposure.
+    `absorbed` are columns of `coded` of which no two share a row.
     """
 
     where: slice
@@ -39,7 +40,8 @@ class Block:
     coded: Any
     coded_at: Array
     weights: Array | None
-    offset: Array | None = None  # added to each row's linear predictor
+    offset: Array | None = None
+    absorbed: range = range(0)
 
     @property
     def response(self) -> Array:
@@ -72,6 +74,15 @@ class Block:
             product += self.coded @ matrix[self.coded_at]
         return product
 
+    def coordinates(self, whitening: Coordinates) -> Coordinates:
+        """Z @ whitening."""
+        absorbed = None if whitening.absorbed is None else self.coded @ whitening.absorbed[self.coded_at]
+        return Coordinates(self.times(whitening.dense), absorbed)
+
+    def squares(self) -> "Block":
+        """With every number squared."""
+        return replace(self, dense=np.square(self.dense), coded=None if self.coded is None else self.coded**2)
+
     def linear(self, coefficients: Array) -> Array:
         """Each row's linear predictor, or one for each column of coefficients."""
         return self.with_offset(self.times(coefficients).T).T
@@ -88,21 +99,34 @@ class Block:
         return product
 
     def cross_products(self, weights: Array | None, rotation: Array | None = None) -> Array:
+        """The same as `products`, as a plain matrix."""
+        return self.products(weights, rotation).toarray()
+
+    def products(self, weights: Array | None, rotation: Array | None = None) -> Products:
         """AᵀWA, where A is [Z, y] or, given a rotation, `self.times(rotation)`."""
         dense = self.dense if rotation is None else self.times(rotation).T
-        root = None if weights is None else np.sqrt(weights)
-        corner = _products(dense) if root is None else _scaled_products(dense, root)
+        of_dense = _products(dense) if weights is None else _scaled_products(dense, np.sqrt(weights))
         if self.coded is None or rotation is not None:
-            return corner
-        coded = self.coded if root is None else sparse.diags_array(root) @ self.coded
-        size = len(self.dense_at) + len(self.coded_at)
-        products = np.empty((size, size))
-        side = coded.T @ (dense if root is None else dense * root).T
-        products[np.ix_(self.dense_at, self.dense_at)] = corner
-        products[np.ix_(self.coded_at, self.dense_at)] = side
-        products[np.ix_(self.dense_at, self.coded_at)] = side.T
-        products[np.ix_(self.coded_at, self.coded_at)] = (coded.T @ coded).toarray()
-        return products
+            return Products.plain(of_dense)
+        coded, start, stop = self.coded, self.absorbed.start, self.absorbed.stop
+        weighted = coded.copy()
+        if weights is not None:
+            weighted.data *= np.repeat(weights, np.diff(coded.indptr))
+        is_absorbed = np.zeros(len(self.dense_at) + len(self.coded_at), bool)
+        is_absorbed[self.coded_at[start:stop]] = True
+        among_rest, others = (~is_absorbed).cumsum() - 1, np.r_[:start, stop : len(self.coded_at)]
+        dense_at, others_at = among_rest[self.dense_at], among_rest[self.coded_at[others]]
+
+        by_rest = np.empty((len(self.coded_at), len(dense_at) + len(others)))
+        by_rest[:, dense_at] = weighted.T @ dense.T
+        if len(others):
+            by_rest[:, others_at] = (weighted.T @ coded[:, others]).toarray()
+        corner = np.empty((by_rest.shape[1],) * 2)
+        corner[others_at] = by_rest[others]
+        corner[np.ix_(dense_at, others_at)] = by_rest[np.ix_(others, dense_at)].T
+        corner[np.ix_(dense_at, dense_at)] = of_dense
+        diagonal = np.bincount(coded.indices, weighted.data * coded.data, len(self.coded_at))
+        return Products(is_absorbed, diagonal[start:stop], by_rest[start:stop], corner)
 
 
 def _products(columns: Array) -> Array:
@@ -123,6 +147,7 @@ def _scaled_products(columns: Array, scales: Array) -> Array:
     """In pieces, so that the scaled copy is still in the cache when it is multiplied."""
     products = np.zeros((len(columns),) * 2)
     for where in _runs(len(scales), max(_CELLS_IN_CACHE // len(columns), 1024)):
+        checkpoint()
         piece = columns[:, where] * scales[where]
         products += _products(piece)
     return products

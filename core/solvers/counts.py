@@ -12,9 +12,8 @@ from ..arrays import Array
 from ..messages import FitlineError
 from .blocks import Block, Matrix, View, map_blocks, map_slices
 from .crossing import downward_crossing
-from .least_squares import Solution, least_squares, reduce_rows, solve_factor
+from .least_squares import Solution, least_squares, solve_columns, whole_root
 from .newton import SETTLED, SHORT_STEP, curvature, evaluate, newton, newton_from, speaks_for_all, subsample
-from .triangular import solve_products, triangulate
 
 _LARGEST_LINEAR = 300.0  # the mean, and its square, stay within float64
 _MOST_ROUNDS = 200
@@ -84,10 +83,9 @@ def _from_logged_counts(matrix: Matrix) -> Solution:
 
     # Redundancy is judged without those weights, which can span many orders of magnitude.
     plain = least_squares(matrix)
-    factor = reduce_rows(View(matrix, logged))[:, [*plain.kept, -1]]
-    coefficients = np.zeros(matrix.width)
-    coefficients[plain.kept] = solve_factor(triangulate(factor), np.zeros(len(plain.kept))).coefficients
-    return replace(plain, coefficients=coefficients, factor=None)
+    whole = whole_root(View(matrix, logged))
+    start = solve_columns(whole, plain.kept, np.zeros(matrix.width))
+    return replace(plain, coefficients=start.coefficients, whole=None)
 
 
 def negative_binomial(matrix: Matrix) -> CountSolution:
@@ -116,8 +114,8 @@ def _improved(matrix: Matrix, start: Solution, linear: Array, theta: float) -> t
     pointwise, at = partial(negative_binomial_pointwise, theta=theta, observed=True), start.coefficients
     if not start.separated:
         here, moved = evaluate(matrix, pointwise, at, at), at.copy()
-        r = curvature(matrix, pointwise, at, start.kept, here)
-        moved[start.kept] += solve_products(r, here.gradient[start.kept])
+        root = curvature(matrix, pointwise, at, start.kept, here)
+        moved[start.kept] += root.solve_products(here.gradient[start.kept])
         after = _linear(matrix, stepped := replace(start, coefficients=moved))
         if (length := float(np.abs(after - linear).max())) < SHORT_STEP:
             return stepped, after, length
@@ -132,8 +130,8 @@ def _linear(matrix: Matrix, solution: Solution) -> Array:
 def _with_expected_curvature(matrix: Matrix, solution: Solution, theta: float) -> CountSolution:
     pointwise, at = partial(negative_binomial_pointwise, theta=theta), solution.coefficients
     here = evaluate(matrix, pointwise, at, at)
-    r = curvature(matrix, pointwise, at, solution.kept, here)
-    fields: dict[str, Any] = vars(solution) | {"deviance": here.deviance, "r": r, "theta": theta}
+    root = curvature(matrix, pointwise, at, solution.kept, here)
+    fields: dict[str, Any] = vars(solution) | {"deviance": here.deviance, "root": root, "theta": theta}
     return CountSolution(**fields)
 
 

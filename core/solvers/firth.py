@@ -10,10 +10,10 @@ import numpy as np
 
 from ..arrays import Array
 from ..messages import FitlineError
+from .absorbed import Root
 from .blocks import Block, Matrix, sum_blocks
 from .least_squares import Solution
 from .newton import LEAST_VARIANCE, Pointwise, curvature, evaluate, newton
-from .triangular import invert, solve_products
 
 _MOST_STEPS, _MOST_HALVINGS, _MEMORY = 500, 40, 12
 _SETTLED = 1e-7  # a step's length, in standard errors
@@ -26,12 +26,11 @@ _ROUNDING = 1e-13  # of the objective
 class _Point:
     coefficients: Array
     deviance: float
-    r: Array
+    root: Root
 
     @property
     def objective(self) -> float:
-        with np.errstate(divide="ignore"):
-            return self.deviance - 2 * float(np.log(np.abs(self.r.diagonal())).sum())
+        return self.deviance - self.root.log_determinant
 
 
 def firth(matrix: Matrix, pointwise: Pointwise) -> Solution:
@@ -43,9 +42,11 @@ def firth(matrix: Matrix, pointwise: Pointwise) -> Solution:
     history: list[tuple[Array, Array]] = []
     step = np.zeros(matrix.width)
     for _ in range(_MOST_STEPS):
-        step[kept] = _direction(here.r, score, history[-_MEMORY:])
-        if (length := np.linalg.norm(here.r @ step[kept])) < _SETTLED:
-            return replace(start, coefficients=here.coefficients + step, deviance=here.deviance, r=here.r)
+        step[kept] = _direction(here.root, score, history[-_MEMORY:])
+        if (length := np.linalg.norm(here.root.times(step[kept]))) < _SETTLED:
+            return replace(
+                start, coefficients=here.coefficients + step, deviance=here.deviance, root=here.root
+            )
         for _ in range(_MOST_HALVINGS):
             there = _point(matrix, pointwise, here.coefficients + step, kept)
             if there.objective <= here.objective + _ROUNDING * (abs(here.objective) + here.deviance):
@@ -81,26 +82,24 @@ def _point(matrix: Matrix, pointwise: Pointwise, coefficients: Array, kept: Arra
 
 
 def _score(matrix: Matrix, pointwise: Pointwise, point: _Point, kept: Array) -> Array:
-    whitening = np.zeros((matrix.width, len(kept)))
-    whitening[kept] = invert(point.r)
+    whitening = point.root.whitening(kept, matrix.width)
 
     def work(block: Block) -> tuple[Array]:
         residual, variance, _ = pointwise(block.response, block.linear(point.coefficients))
-        coordinates = block.times(whitening)
-        leverage = variance * np.einsum("ij,ij->i", coordinates, coordinates)
+        leverage = variance * block.coordinates(whitening).squares()
         adjusted = residual + leverage * (0.5 - block.response + residual)
         return (block.transposed_times(block.weighted(adjusted)),)
 
     return np.asarray(sum_blocks(matrix, work)[0][kept])
 
 
-def _direction(r: Array, score: Array, history: list[tuple[Array, Array]]) -> Array:
+def _direction(root: Root, score: Array, history: list[tuple[Array, Array]]) -> Array:
     """The two loops of L-BFGS (Nocedal and Wright, algorithm 7.4) around the information."""
     shares = []
     for step, change in reversed(history):
         shares.append(step @ score / (step @ change))
         score = score - shares[-1] * change
-    direction = solve_products(r, score)
+    direction = root.solve_products(score)
     for (step, change), share in zip(history, reversed(shares), strict=True):
         direction = direction + (share - change @ direction / (step @ change)) * step
     return direction

@@ -3,13 +3,12 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import lapack
 
 from ..arrays import Array
 from ..messages import FitlineError
-from .blocks import Block, Matrix, map_blocks, sum_blocks
-from .least_squares import Solution, least_squares
-from .triangular import invert, solve_products
+from .absorbed import Root
+from .blocks import Block, Matrix, View, map_blocks, sum_blocks
+from .least_squares import Solution, columns_root, least_squares
 
 BEND = 1.345  # in scales: on normal errors the fit is then 95% as efficient as least squares
 _NORMAL_MEDIAN = 0.6745  # of |z|, rounded as rlm has it
@@ -17,11 +16,12 @@ _MOST_STEPS = 2_000
 _SETTLED = 1e-7  # a step's length, in standard errors
 _NO_SCALE = 1e-11  # of the response's typical size
 _GOOD_PROGRESS = 0.05
+_LEAST_WEIGHT = 1e-8
 
 
 @dataclass(frozen=True, kw_only=True)
 class HuberSolution(Solution):
-    """`r` is that of least squares, and `deviance` is the residual sum of squares."""
+    """`root` is that of least squares, and `deviance` is the residual sum of squares."""
 
     scale: float  # the residuals' median size, as a normal standard deviation
     error_scale: float  # the covariance is error_scale² (RᵀR)⁻¹
@@ -39,37 +39,41 @@ def huber(matrix: Matrix) -> HuberSolution:
         raise FitlineError("Huber's method needs more rows than coefficients. Remove a predictor.")
     problem = _Problem(matrix, start)
     coefficients, residuals = start.coefficients, problem.residuals(start.coefficients)
-    # Where rows are many, the curvature is that of least squares times the share within the bend.
-    root, lengths = None, [np.inf, np.inf]
+    curvature, lengths = None, [np.inf, np.inf]
     for _ in range(_MOST_STEPS):
         scale = problem.scale(residuals)
-        limit = BEND * scale
-        gradient = problem.gradient(residuals.clip(-limit, limit))
-        if root is None:
-            root = np.sqrt(np.mean(np.abs(residuals) <= limit)) * np.eye(len(gradient))
-        elif lengths[-1] > _GOOD_PROGRESS * lengths[-2]:
-            root = problem.curvature(np.abs(residuals) <= limit)
-        step = solve_products(root, gradient)
-        lengths.append(float(np.linalg.norm(step)))
+        within = np.abs(residuals) <= BEND * scale
+        gradient = problem.gradient(residuals.clip(-BEND * scale, BEND * scale))
+        if lengths[-1] > _GOOD_PROGRESS * lengths[-2]:
+            curvature = problem.curvature(within)
+        if curvature is None:  # among many rows it is that of least squares times the share within the bend
+            step = problem.root.solve_products(gradient) / np.mean(within)
+        else:
+            step = curvature.solve_products(gradient)
+        lengths.append(problem.length(step))
         if lengths[-1] < _SETTLED * scale + problem.rounding:
-            return _finished(start, coefficients + problem.whitening @ step, residuals, scale)
+            return _finished(start, problem.moved(coefficients, step), residuals, scale)
         coefficients, residuals = problem.descend(coefficients, residuals, scale, step, gradient)
     raise FitlineError("Huber's fit did not settle, as when about half of the rows lie on one line.")
 
 
 class _Problem:
-    """Steps are taken in coordinates where the columns are orthonormal. Residuals carry their weights."""
+    """Steps and gradients are over the kept columns. Residuals carry their weights."""
 
     def __init__(self, matrix: Matrix, start: Solution) -> None:
-        assert start.r is not None
-        self.matrix = matrix
-        self.whitening = np.zeros((matrix.width, len(start.kept)))
-        self.whitening[start.kept] = invert(start.r)
-        self._well_conditioned = np.linalg.cond(start.r / np.linalg.norm(start.r, axis=0)) < 1e3
+        assert start.root is not None
+        self.matrix, self.kept, self.root = matrix, start.kept, start.root
         first = matrix.block(slice(0, min(matrix.n, 4096)))
         sizes = np.abs(_scaled(first, first.response))
         self._size = float(np.median(sizes[sizes > 0])) if sizes.any() else np.sqrt(start.deviance / matrix.n)
         self.rounding = 1e-14 * self._size * np.sqrt(matrix.n)
+
+    def length(self, step: Array) -> float:
+        """Of its change to the fitted values."""
+        return float(np.linalg.norm(self.root.times(step)))
+
+    def moved(self, coefficients: Array, step: Array) -> Array:
+        return coefficients + np.bincount(self.kept, step, len(coefficients))
 
     def residuals(self, coefficients: Array) -> Array:
         def work(block: Block) -> Array:
@@ -92,30 +96,27 @@ class _Problem:
         def work(block: Block) -> tuple[Array]:
             return (block.transposed_times(_scaled(block, pulls[block.where])),)
 
-        return np.asarray(sum_blocks(self.matrix, work, narrow=True)[0] @ self.whitening)
+        return np.asarray(sum_blocks(self.matrix, work, narrow=True)[0][self.kept])
 
-    def curvature(self, weights: Array) -> Array:
-        """A triangular root. The ridge keeps it regular where no row within the bend informs a column."""
-        rotation = None if self._well_conditioned else self.whitening
+    def curvature(self, weights: Array) -> Root:
+        """Every row counts a little, since no row within the bend may inform some column."""
 
-        def work(block: Block) -> tuple[Array]:
-            return (block.cross_products(block.weighted(weights[block.where] * 1.0), rotation),)
+        def weighted(where: slice) -> Block:
+            block = self.matrix.block(where)
+            return replace(block, weights=block.weighted(weights[where] + _LEAST_WEIGHT))
 
-        (products,) = sum_blocks(self.matrix, work, narrow=rotation is None)
-        if rotation is None:
-            products = self.whitening.T @ products[:-1, :-1] @ self.whitening
-        return np.asarray(lapack.dpotrf(products + 1e-8 * np.eye(len(products)))[0])
+        return columns_root(View(self.matrix, weighted), self.kept)
 
     def descend(
         self, coefficients: Array, residuals: Array, scale: float, step: Array, gradient: Array
     ) -> tuple[Array, Array]:
         """Newton's step if it gains, and otherwise rlm's reweighted one, which always does."""
-        moved = coefficients + self.whitening @ step
-        after = self.residuals(moved)
-        if np.linalg.norm(step) < 1e-3 * scale or _gain(residuals, after, BEND * scale) > 0:
+        after = self.residuals(moved := self.moved(coefficients, step))
+        if self.length(step) < 1e-3 * scale or _gain(residuals, after, BEND * scale) > 0:
             return moved, after
-        step = solve_products(self.curvature(huber_weights(residuals, scale)), gradient)
-        moved = coefficients + self.whitening @ step
+        moved = self.moved(
+            coefficients, self.curvature(huber_weights(residuals, scale)).solve_products(gradient)
+        )
         return moved, self.residuals(moved)
 
 
@@ -137,5 +138,5 @@ def _finished(start: Solution, coefficients: Array, residuals: Array, scale: flo
     pulls, within = residuals.clip(-limit, limit), float(np.mean(np.abs(residuals) <= limit))
     correction = 1 + start.df * (1 - within) / ((n - 1) * within)
     error_scale = float(np.sqrt(pulls @ pulls / (n - start.df)) * correction / within)
-    fit = replace(start, coefficients=coefficients, deviance=float(residuals @ residuals), factor=None)
+    fit = replace(start, coefficients=coefficients, deviance=float(residuals @ residuals), whole=None)
     return HuberSolution(**vars(fit), scale=scale, error_scale=error_scale)

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 
 from ..arrays import Array
 from ..messages import FitlineError
+from .absorbed import Products, Root
 from .blocks import Block, Blocks, Matrix, map_blocks, stored, sum_blocks
-from .least_squares import Solution, least_squares, reduce_rows
+from .least_squares import Solution, columns_root, least_squares, root_over
 from .separation import is_separated
-from .triangular import solve, solve_products, triangular_factor, triangulate
 
 # (response, linear predictor) -> each row's residual, variance and deviance
 Pointwise = Callable[[Array, Array], tuple[Array, Array, Array]]
@@ -35,8 +35,12 @@ _SUBSAMPLE, _RUN = 16, 32
 class Evaluation:
     deviance: float
     gradient: Array  # of -deviance / 2
-    hessian: Array
+    products: Products  # of [Z, y] under the rows' curvatures, or of the rotated columns
     largest_move: float
+
+    @property
+    def hessian(self) -> Array:
+        return self.products.toarray()[:-1, :-1]
 
 
 def evaluate(
@@ -45,20 +49,18 @@ def evaluate(
     """One pass: the deviance and its derivatives, and how far `step` moved any linear predictor."""
     both = np.column_stack([coefficients, step])
 
-    def work(block: Block) -> tuple[float, Array, Array, list[float]]:
+    def work(block: Block) -> tuple[float, Array, Products, list[float]]:
         linear, moved = block.times(both).T
         residual, variance, deviance = pointwise(block.response, block.with_offset(linear))
         return (
             block.weighted(deviance).sum(),
             block.transposed_times(block.weighted(residual)),
-            block.cross_products(block.weighted(np.maximum(variance, LEAST_VARIANCE)), rotation),
+            block.products(block.weighted(np.maximum(variance, LEAST_VARIANCE)), rotation),
             [np.abs(moved).max()],
         )
 
-    deviance, gradient, hessian, moves = sum_blocks(matrix, work, narrow=rotation is None)
-    return Evaluation(
-        float(deviance), gradient, hessian[:-1, :-1] if rotation is None else hessian, max(moves)
-    )
+    deviance, gradient, products, moves = sum_blocks(matrix, work, narrow=rotation is None)
+    return Evaluation(float(deviance), gradient, products, max(moves))
 
 
 def intercept_alone(matrix: Blocks, pointwise: Pointwise, link: Callable[[Array], Array]) -> float:
@@ -85,14 +87,15 @@ def intercept_alone(matrix: Blocks, pointwise: Pointwise, link: Callable[[Array]
     return intercept
 
 
-def curvature(matrix: Blocks, pointwise: Pointwise, at: Array, kept: Array, known: Evaluation) -> Array:
-    """The triangular factor of an evaluation's Hessian, over the kept columns."""
-    rotated = partial(_rotated_hessian, matrix, pointwise, at, kept)
-    return triangular_factor(known.hessian[np.ix_(kept, kept)], rotated)
+def curvature(matrix: Blocks, pointwise: Pointwise, at: Array, kept: Array, known: Evaluation) -> Root:
+    """The root of an evaluation's Hessian, over the kept columns."""
+    return root_over(
+        known.products, kept, lambda turn: evaluate(matrix, pointwise, at, at, turn).products.corner
+    )
 
 
 def from_zero(matrix: Matrix) -> Solution:
-    return replace(least_squares(matrix), coefficients=np.zeros(matrix.width), factor=None)
+    return replace(least_squares(matrix), coefficients=np.zeros(matrix.width), whole=None)
 
 
 def newton(matrix: Matrix, pointwise: Pointwise, start: Callable[[Matrix], Solution] = from_zero) -> Solution:
@@ -126,13 +129,13 @@ def newton_from(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Soluti
     here = evaluate(matrix, pointwise, coefficients, step)
     stalls, moved = 0, np.inf
     least, weight = here.deviance, _weight_scale(matrix)
-    plain_root, damping = cache(lambda: reduce_rows(matrix)[:, kept]), _LEAST_DAMPING
+    plain_root, damping = cache(lambda: columns_root(matrix, kept)), _LEAST_DAMPING
     for _ in range(_MOST_STEPS):
-        r = curvature(matrix, pointwise, coefficients, kept, here)
-        half = solve(r, here.gradient[kept], transposed=True)
-        step[kept], gain = solve(r, half), float(half @ half)
+        root = curvature(matrix, pointwise, coefficients, kept, here)
+        half = root.solve_transposed(here.gradient[kept])
+        step[kept], gain = root.solve(half), float(half @ half)
         if moved < SETTLED:
-            return replace(start, coefficients=coefficients + step, deviance=here.deviance - gain, r=r)
+            return replace(start, coefficients=coefficients + step, deviance=here.deviance - gain, root=root)
         there = evaluate(matrix, pointwise, coefficients + step, step)
         moved = there.largest_move
         # Rows that are fitted almost perfectly have no curvature, so a step can fling them to the wrong
@@ -140,8 +143,7 @@ def newton_from(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Soluti
         damping = max(damping / _DAMPING_STEP**2, _LEAST_DAMPING)
         while not _is_sound(here, there):
             damping *= _DAMPING_STEP
-            damped = triangulate(np.vstack([r, np.sqrt(damping) * plain_root()]))
-            step[kept] = solve_products(damped, here.gradient[kept])
+            step[kept] = root.stacked(plain_root(), np.sqrt(damping)).solve_products(here.gradient[kept])
             there = evaluate(matrix, pointwise, coefficients + step, step)
         no_gain = _NO_GAIN * (here.deviance + weight)
         stalls = stalls + 1 if least - there.deviance < no_gain else 0
@@ -151,7 +153,9 @@ def newton_from(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Soluti
         )
         # A maximum can be too far out for the deviance to show progress, while long steps still lead there.
         if separated or stalls > (_MOST_SHORT_STALLS if moved < SHORT_STEP else _MOST_STALLS):
-            return replace(start, coefficients=coefficients, deviance=here.deviance, r=r, separated=separated)
+            return replace(
+                start, coefficients=coefficients, deviance=here.deviance, root=root, separated=separated
+            )
         coefficients, here = coefficients + step, there
     raise FitlineError("The fit did not settle. Remove a predictor with extreme values, or add a penalty.")
 
@@ -185,9 +189,3 @@ def _is_sound(here: Evaluation, there: Evaluation) -> bool:
 def _weight_scale(matrix: Blocks) -> float:
     weights = matrix.block(slice(0, min(matrix.n, 256))).weights
     return 1.0 if weights is None else float(weights.mean())
-
-
-def _rotated_hessian(matrix: Blocks, pointwise: Pointwise, at: Array, kept: Array, rotation: Array) -> Array:
-    padded = np.zeros((matrix.width, len(kept)))
-    padded[kept] = rotation
-    return evaluate(matrix, pointwise, at, at, padded).hessian

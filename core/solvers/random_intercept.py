@@ -15,10 +15,12 @@ from scipy.linalg import lapack
 
 from ..arrays import Array
 from ..messages import FitlineError
+from ..progress import checkpoint
+from .absorbed import Root
 from .blocks import Block, Matrix, sum_blocks
 from .crossing import downward_crossing
 from .least_squares import Solution, least_squares
-from .triangular import invert, solve, triangulate
+from .triangular import invert, solve
 
 # Of ratio × the mean group's weight: below the first the groups differ by nothing, above the last by all.
 _LEAST_RATIO, _MOST_RATIO = 1e-9, 1e15
@@ -64,7 +66,7 @@ class GroupSolution(Solution):
     ratio: float
     criterion: float  # -2 × the restricted log-likelihood of the solver's columns, less the weights' part
     unrestricted_criterion: Callable[[], float]  # the same at the maximum of the ordinary likelihood
-    plain_r: Array
+    plain_root: Root
     groups: Array  # the codes that occur, in order
     sizes: Array  # each group's total weight
     gaps: Array  # each group's mean residual from the common fit
@@ -72,8 +74,8 @@ class GroupSolution(Solution):
     satterthwaite: Satterthwaite
 
     @property
-    def columns_root(self) -> Array:
-        return self.plain_r
+    def columns_root(self) -> Root:
+        return self.plain_root
 
     def places(self, codes: Array) -> Array:
         """Where each code is among `groups`, or -1."""
@@ -99,7 +101,7 @@ class GroupSolution(Solution):
 def random_intercept(matrix: Matrix, codes: Array, name: str = "the group") -> GroupSolution:
     """`codes` names each row's group by a whole number, zero or more. `name` is for messages."""
     plain = least_squares(matrix)
-    assert plain.factor is not None
+    assert plain.whole is not None
     occurs = np.bincount(codes) > 0
     groups, rank = np.flatnonzero(occurs), len(plain.kept)
     count, codes = len(groups), codes if occurs.all() else (occurs.cumsum() - 1)[codes]
@@ -110,7 +112,7 @@ def random_intercept(matrix: Matrix, codes: Array, name: str = "the group") -> G
             f"Each group of {name} has one row, so differences between groups cannot be told from "
             "differences between rows. Choose a column whose values repeat, or fit without groups."
         )
-    factor = triangulate(plain.factor[:, [*plain.kept, -1]])
+    factor = plain.whole.of_columns(np.append(plain.kept, matrix.width)).triangle
     if matrix.n <= rank or abs(factor[-1, -1]) <= 1e-13 * np.linalg.norm(factor[:, -1]):
         raise FitlineError("The predictors fit every row exactly, so nothing is left for groups to explain.")
     rotation = np.zeros((matrix.width + 1, rank + 1))
@@ -136,13 +138,15 @@ def random_intercept(matrix: Matrix, codes: Array, name: str = "the group") -> G
     r = profile.root(ratio) @ factor
     coefficients = np.zeros(matrix.width)
     coefficients[plain.kept] = solve(r[:-1, :-1], r[:-1, -1])
-    fit = replace(plain, coefficients=coefficients, deviance=r[-1, -1] ** 2, r=r[:-1, :-1], factor=None)
+    fit = replace(
+        plain, coefficients=coefficients, deviance=r[-1, -1] ** 2, root=Root.plain(r[:-1, :-1]), whole=None
+    )
     return GroupSolution(
         **vars(fit),
         ratio=ratio,
         criterion=profile.criterion(ratio, r.diagonal()),
         unrestricted_criterion=partial(profile.unrestricted_criterion, float(factor[-1, -1])),
-        plain_r=factor[:-1, :-1],
+        plain_root=Root.plain(factor[:-1, :-1]),
         groups=groups,
         sizes=sizes,
         gaps=means[:, -1] - means[:, :-1] @ coefficients,
@@ -187,6 +191,7 @@ class _Profile:
         self.within = np.eye(means.shape[1]) - self._between(sizes)
 
     def _between(self, weights: Array) -> Array:
+        checkpoint()
         rows = self.means * np.sqrt(weights)[:, None]
         return np.asarray(rows.T @ rows)
 

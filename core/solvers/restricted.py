@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Array
+from .absorbed import Coordinates
 from .blocks import Block, Blocks, sum_blocks
 from .least_squares import Solution
 from .newton import Pointwise
@@ -14,15 +15,15 @@ _GOOD_PROGRESS = 0.1
 
 
 def restricted_deviances(
-    matrix: Blocks, pointwise: Pointwise, full: Solution, whitening: Array, barred: Sequence[Array]
+    matrix: Blocks, pointwise: Pointwise, full: Solution, whitening: Coordinates, barred: Sequence[Array]
 ) -> Array:
     """One deviance for each set of barred directions, which are orthonormal in the whitened coordinates.
 
     Keeping the curvature spares the cross-products, and lets one pass serve every restriction.
     NaN where the maximum is too far from the full fit for that to work.
     """
-    assert full.r is not None
-    count, maximum = len(barred), full.r @ full.coefficients[full.kept]
+    assert full.root is not None
+    count, maximum = len(barred), full.root.times(full.coefficients[full.kept])
     deviances, last_gains, open_ = np.full(count, np.nan), np.full(count, np.inf), np.arange(count)
 
     def allowed(moves: Array) -> Array:

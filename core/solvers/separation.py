@@ -11,8 +11,8 @@ import numpy as np
 
 from ..arrays import Array
 from .blocks import Block, Blocks, View, map_blocks, sum_blocks
-from .least_squares import reduce_rows, solve_columns
-from .triangular import column_norms, invert
+from .least_squares import solve_columns, whole_root
+from .triangular import column_norms
 
 _EPSILON = float(np.finfo(np.float64).eps)
 _LEAST_MARGIN = 1e-11  # as a cosine; below it a row lies on the boundary
@@ -36,27 +36,30 @@ class _Boundary:
 
     def __init__(self, matrix: Blocks, kept: Array, signs: Array, missed: Array) -> None:
         self.matrix = matrix
-        factor = reduce_rows(
+        whole = whole_root(
             View(matrix, lambda where: replace(matrix.block(where), weights=missed[where] * 1.0))
         )
-        norms = column_norms(factor[:, :-1])
-        held = solve_columns(factor, kept, _EPSILON * norms)
-        assert held.r is not None
+        norms = whole.norms[:-1]
+        held = solve_columns(whole, kept, _EPSILON * norms)
+        assert held.root is not None
         self.free = np.setdiff1d(kept, held.kept)
         if not len(self.free):
             return
         directions = np.zeros((matrix.width, len(self.free)))
         directions[held.kept], directions[self.free, np.arange(len(self.free))] = -held.dependence, 1
         if not norms.all():
-            (squares,) = sum_blocks(matrix, lambda block: (np.square(block.columns()[:-1]).sum(axis=1),))
+            (squares,) = sum_blocks(
+                matrix,
+                lambda block: (block.squares().transposed_times(np.ones(len(block.response))),),
+                narrow=True,
+            )
             norms = np.where(norms > 0, norms, np.sqrt(np.where(squares > 0, squares, 1)))
         self._norms, self.lengths = norms, column_norms(directions * norms[:, None])
         self._directions = directions / self.lengths
-        sizes = np.concatenate(
-            map_blocks(matrix, lambda block: column_norms(block.columns()[:-1] / norms[:, None]))
-        )
+        squares = map_blocks(matrix, lambda block: block.squares().times(norms**-2.0), narrow=True)
+        sizes = np.sqrt(np.concatenate(squares))
         self._scales = np.divide(signs, sizes, out=np.zeros(matrix.n), where=~missed & (sizes > 0))
-        condition = np.linalg.norm(invert(held.r / norms[held.kept]))
+        condition = np.linalg.norm(held.root.whitening(held.kept, matrix.width).lengths() * norms)
         self._tolerance = max(_LEAST_MARGIN, 100 * _EPSILON * float(condition))
 
     def margins(self, mixture: Array) -> Array:

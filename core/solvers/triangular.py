@@ -1,12 +1,17 @@
 """The small triangular factor R, with RᵀR = AᵀA, that stands in for all the rows of A."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 from scipy.linalg import blas, lapack, qr_delete
 
 from ..arrays import Array
+from ..progress import checkpoint, stoppable
 
+T = TypeVar("T")
+
+_LONG = 1e9  # multiplications that take long enough to hold up a Stop
 # Cross-products lose about log10 of the summed variance inflation in digits.
 _MOST_INFLATION = 1e6
 # What is left of a column after the earlier ones, relative to its norm: above the first it always
@@ -17,6 +22,20 @@ _SURELY_NEW, _SURELY_REDUNDANT = 1e-6, 1e-11
 def column_norms(matrix: Array) -> Array:
     norms: Array = np.sqrt(np.einsum("ij,ij->j", matrix, matrix))
     return norms
+
+
+def row_norms(matrix: Array) -> Array:
+    """Safe where squares would not be: a 15th power's coefficient can be 1e-240."""
+    largest = np.abs(matrix).max(axis=1, initial=np.finfo(np.float64).tiny)
+    norms: Array = largest * np.sqrt(np.square(matrix / largest[:, None]).sum(axis=1))
+    return norms
+
+
+def decomposed(decompose: Callable[[Array], T], matrix: Array) -> T:
+    """`decompose` is one of numpy's, which let other threads run, so that a long one can be stopped."""
+    if matrix.size * min(matrix.shape) < _LONG:
+        return decompose(matrix)
+    return stoppable(lambda: decompose(matrix))
 
 
 def less_outer(matrix: Array, left: Array, right: Array) -> Array:
@@ -39,7 +58,7 @@ def triangulate(matrix: Array) -> Array:
     """The square R of a QR decomposition."""
     r = np.zeros((matrix.shape[1],) * 2)
     matrix = _without_empty_rows(matrix)
-    r[: len(matrix)] = np.linalg.qr(matrix, mode="r")
+    r[: len(matrix)] = decomposed(lambda rows: np.linalg.qr(rows, mode="r"), matrix)
     return r
 
 
@@ -60,53 +79,79 @@ def without_columns(r: Array, positions: Array) -> Array:
 def symmetric_root(products: Array) -> Array:
     """Some B with BᵀB = products, even where they are singular, accurate relative to each column."""
     scale = _scale(products)
-    values, vectors = np.linalg.eigh(products / scale / scale[:, None])
+    values, vectors = decomposed(np.linalg.eigh, products / scale / scale[:, None])
     root: Array = np.sqrt(np.maximum(values, 0))[:, None] * vectors.T * np.sqrt(products.diagonal())
     return root
 
 
-def triangular_factor(products: Array, rotated_products: Callable[[Array], Array]) -> Array:
+def triangular_factor(
+    products: Array, rotated_products: Callable[[Array], Array], explained: Array | None = None
+) -> Array:
     """R from AᵀA where that is accurate, and otherwise from one more pass over the rows.
 
     `rotated_products(V)` gives the cross-products of A·V. With the eigenvectors of the first pass for V,
     the columns of A·V are nearly orthogonal, so squaring them loses nothing: the result is as good as QR.
+    Given A's coordinates along other columns (`explained`), R and the second pass are of what those leave.
     """
-    scale = _scale(products)
-    scaled = products / scale / scale[:, None]
+    scale, norms = _scale(products), np.sqrt(products.diagonal())
+    scaled = products / scale
+    scaled /= scale[:, None]
     np.fill_diagonal(scaled, 1)  # an all-zero column, such as an empty cell, needs no second pass
-    norms = np.sqrt(products.diagonal())
-    r, failed = lapack.dpotrf(scaled)
-    with np.errstate(over="ignore"):
-        if not failed and np.square(invert(r)).sum() < _MOST_INFLATION:
-            return np.asarray(r * norms)
-    vectors = np.linalg.eigh(scaled)[1]
+    if explained is not None:
+        explained = explained / scale
+        scaled -= explained.T @ explained
+    r, failed = lapack.dpotrf(scaled.T)
+    checkpoint()
+    with np.errstate(over="ignore", invalid="ignore"):
+        if not failed and _sum_of_squares(invert(r)) < _MOST_INFLATION:
+            r *= norms
+            return np.asarray(r)
+    vectors = decomposed(np.linalg.eigh, scaled)[1]
     return triangulate(symmetric_root(rotated_products(vectors / scale[:, None])) @ vectors.T * norms)
 
 
-def independent_columns(r: Array, rounding: Array) -> Array:
-    """Positions of the columns of triangular `r` that are not combinations of earlier ones."""
-    norms = column_norms(r)
-    if (np.abs(r.diagonal()) > _SURELY_NEW * norms).all():
+def _sum_of_squares(matrix: Array) -> float:
+    cells = matrix.ravel("K")
+    return float(cells @ cells)
+
+
+def are_surely_independent(left: Array, norms: Array) -> bool:
+    """From what is left of each column after the earlier ones."""
+    return bool((np.abs(left) > _SURELY_NEW * norms).all())
+
+
+def independent_columns(r: Array, rounding: Array, norms: Array | None = None) -> Array:
+    """Positions of the columns of triangular `r` that are not combinations of earlier ones.
+
+    `norms` are the columns' lengths, where `r` holds only a part of them.
+    """
+    norms = column_norms(r) if norms is None else norms
+    if are_surely_independent(r.diagonal(), norms):
         return np.arange(r.shape[1])
-    r = _without_empty_rows(r)
-    basis, kept_r = np.zeros((2, len(r), len(r)))
+    r = np.array(_without_empty_rows(r), order="C")
     kept: list[int] = []
-    for position, column in enumerate(r.T):
-        if (rank := len(kept)) == len(r):
-            break
-        along = basis[:rank] @ column
-        left = column - along @ basis[:rank]
-        left -= (basis[:rank] @ left) @ basis[:rank]  # Gram-Schmidt is accurate when done twice
-        size = np.sqrt(left @ left)
+    for position in range(r.shape[1]):
+        checkpoint()
+        # The kept columns fill the first rows, and each column that was left out has freed one more.
+        free = r[len(kept) : position + 1, position:]
+        size = float(np.linalg.norm(free[:, 0]))
         if size <= _SURELY_REDUNDANT * norms[position]:
             continue
         if size <= _SURELY_NEW * norms[position]:
-            combination = solve(kept_r[:rank, :rank], along)
+            combination = solve(r[: len(kept), kept], r[: len(kept), position])
             if size <= 32 * (rounding[position] + np.abs(combination) @ rounding[kept]):
                 continue
-        basis[rank], kept_r[:rank, rank], kept_r[rank, rank] = left / size, along, size
+        _reflect_onto_first_row(free, size)
         kept.append(position)
     return np.array(kept, dtype=np.intp)
+
+
+def _reflect_onto_first_row(rows: Array, size: float) -> None:
+    """Householder's reflection, in place, of a first column that has this length."""
+    if len(rows) > 1:
+        normal = rows[:, 0] / size
+        normal[0] += np.copysign(1, normal[0])
+        rows -= np.outer(normal / abs(normal[0]), normal @ rows)
 
 
 def _without_empty_rows(matrix: Array) -> Array:

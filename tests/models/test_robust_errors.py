@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from pytest import approx  # noqa: PT013
 
 from core import fit
@@ -33,16 +34,39 @@ def test_clustering_on_the_only_predictor_leaves_no_errors(table, response, fami
 
 
 def test_only_the_groups_of_one_cluster_lose_their_errors():
-    frame = mixed_table().assign(c=lambda table: table.wide.where(table.g == "c", table.g))
+    frame = mixed_table().assign(c=lambda table: table.wide.where(table.g != "b", table.g))
     model = fit(frame, "y", ["g"], cluster="c")
-    assert model.coefficients.std_error.isna().tolist() == [True, True, False]
-    assert "“Intercept” and “g[b]”" in model.notes[0].text
+    assert model.coefficients.std_error.isna().tolist() == [False, True, False]
+    assert "for “g[b]”: a single cluster" in model.notes[0].text
 
 
-def test_a_slope_within_clusters_keeps_its_error_and_the_levels_get_a_warning():
+def test_a_slope_within_clusters_keeps_its_error_and_the_levels_have_none():
     model = fit(mixed_table(), "y", ["x", "wide"], cluster="wide")
     assert model.anova.p_value.notna().tolist() == [True, False]
-    assert kinds(model) == ["cluster_as_predictor"]
+    assert model.coefficients.std_error.notna().tolist() == [name == "x" for name in model.coefficient_names]
+    assert kinds(model) == ["zero_variance"]
+
+
+@pytest.mark.parametrize("n", [300, 14_000])
+@pytest.mark.parametrize(("response", "family"), RESPONSES)
+def test_a_treatment_given_to_one_cluster_has_no_error(response, family, n):
+    frame = mixed_table(n).eval("treated = (g == 'b') * (z > z.median()) * 1.0")
+    model = fit(frame, response, ["x", "treated"], family=family, cluster="g")
+    assert model.coefficients.std_error.isna().tolist() == [False, False, True]
+
+
+def test_a_slope_within_clusters_keeps_the_usual_error():
+    frame = mixed_table()
+    peer = smf.ols("y ~ x + g", frame).fit(cov_type="cluster", cov_kwds={"groups": pd.factorize(frame.g)[0]})
+    errors = fit(frame, "y", ["x", "g"], cluster="g").coefficients.std_error
+    assert errors.tolist() == approx([np.nan, peer.bse["x"], np.nan, np.nan], nan_ok=True)
+
+
+@pytest.mark.parametrize("errors", ["HC1", "HC3", "HAC"])
+def test_a_level_of_one_row_has_no_robust_error(errors):
+    model = fit(DATA.assign(g=list("aaaaab")), "y", ["x", "g"], errors=errors)
+    assert model.coefficients.std_error.isna().tolist() == [False, False, True]
+    assert len(model.notes) == 1
 
 
 @pytest.mark.parametrize("errors", ["HC1", "HC3"])
