@@ -1,4 +1,4 @@
-"""A large factor's diagonal block gives the answers of the plain matrix, which the tests against R hold to."""
+"""A large factor's diagonal block gives the same answers as the plain matrix."""
 
 from unittest.mock import patch
 
