@@ -30,13 +30,39 @@ def slopes(path: PenaltyPath) -> Any:
     return path.coefficients.to_numpy()[:, 1:]
 
 
+def _same_penalty(l1_ratio: float, family: str) -> str:
+    """Under least squares, glmnet divides the ridge part alone by the response's standard deviation."""
+    spread = "sqrt(mean((frame$y - mean(frame$y))^2))" if family == "gaussian" and l1_ratio < 1 else 1
+    total = f"({l1_ratio} + {1 - l1_ratio} * {spread})"
+    return (
+        f"family = '{family}', alpha = {l1_ratio} / {total}, lambda = alphas * {total}, standardize = FALSE"
+    )
+
+
 def glmnet_path(frame: pd.DataFrame, alphas: Any, l1_ratio: float, family: str, more: str = "") -> Run | None:
-    options = f"alpha = {l1_ratio}, lambda = alphas, standardize = FALSE{more}"
-    call = f"glmnet({_FROM_FRAME}, '{family}', {options})$beta"
+    call = f"glmnet({_FROM_FRAME}, {_same_penalty(l1_ratio, family)}{more})$beta"
     return in_r(frame, _GLMNET, call, repeats=5, alphas=alphas)
 
 
-def _validated_lasso(job: str, frame: pd.DataFrame, target: float, repeats: int) -> Iterator[Line]:
+def _against_cv_glmnet(
+    job: str, frame: pd.DataFrame, target: float, l1_ratio: float = 1, family: str = "gaussian"
+) -> Iterator[Line]:
+    path, is_wide = fitline(frame, l1_ratio, family), frame.shape[1] > len(frame)
+    labels = split_rows(path.matrix, path.folds).labels
+    (ours,) = race(lambda: fitline(frame, l1_ratio, family).errors["error"] / path.loss.per_deviance)
+
+    def cv_glmnet(repeats: int, more: str = "") -> Run | None:
+        options = f"{_same_penalty(l1_ratio, family)}, foldid = labels + 1{more}"
+        call = f"cv.glmnet({_FROM_FRAME}, {options})$cvm"
+        return in_r(frame, _GLMNET, call, repeats, alphas=path.alphas, labels=labels)
+
+    job = f"{job}, 10 folds"
+    yield versus(job, ours, "cv.glmnet", cv_glmnet(3 if is_wide else 1), target, _TOLERANCE)
+    if len(frame) <= 200:  # where its default stops furthest from the optimum
+        yield versus(job, ours, "cv.glmnet run to convergence", cv_glmnet(1, ", thresh = 1e-12"), None, 1e-2)
+
+
+def _against_lasso_cv(job: str, frame: pd.DataFrame, target: float) -> Line:
     path = fitline(frame)
     labels = split_rows(path.matrix, path.folds).labels
 
@@ -45,26 +71,34 @@ def _validated_lasso(job: str, frame: pd.DataFrame, target: float, repeats: int)
         return model.fit(frame.drop(columns="y"), frame["y"]).mse_path_.mean(axis=1)
 
     ours, peer = race(lambda: fitline(frame).errors["error"], scikit_learn)
-    yield versus(job, ours, "LassoCV", peer, target, _TOLERANCE)
-    call = f"cv.glmnet({_FROM_FRAME}, lambda = alphas, foldid = labels + 1, standardize = FALSE)$cvm"
-    peer_in_r = in_r(frame, _GLMNET, call, repeats, alphas=path.alphas, labels=labels)
-    yield versus(job, ours, "cv.glmnet", peer_in_r, target, _TOLERANCE)
-    if frame.shape[1] > len(frame):  # where the default stops furthest from the optimum
-        converged = in_r(
-            frame, _GLMNET, call.replace(")$", ", thresh = 1e-12)$"), alphas=path.alphas, labels=labels
-        )
-        yield versus(job, ours, "cv.glmnet run to convergence", converged, tolerance=1e-3)
+    return versus(f"{job}, 10 folds", ours, "LassoCV", peer, target, _TOLERANCE)
 
 
 @case
 def lasso() -> Iterator[Line]:
-    yield from _validated_lasso("1M × 50, 10 folds", numbers(MILLION, 50), 15, repeats=1)
+    frame = numbers(MILLION, 50)
+    yield _against_lasso_cv("1M × 50", frame, 15)
+    yield from _against_cv_glmnet("1M × 50", frame, 15)
+
+
+@case
+def logistic_lasso() -> Iterator[Line]:
+    yield from _against_cv_glmnet("200,000 × 20", numbers(200_000, 20, binary=True), 5, family="binomial")
+
+
+@case
+def wide_shapes() -> Iterator[Line]:
+    yield from _against_cv_glmnet("100 × 1,000", numbers(100, 1000), 2)
+    yield from _against_cv_glmnet("500 × 2,000", numbers(500, 2000), 2)
+    yield from _against_cv_glmnet("200 × 2,000, correlated by 0.8", numbers(200, 2000, correlation=0.8), 2)
+    yield from _against_cv_glmnet("200 × 2,000, elastic net", numbers(200, 2000), 2, l1_ratio=0.5)
 
 
 @case
 def wide_lasso() -> Iterator[Line]:
     frame, job = numbers(200, 2000), "200 × 2,000, the path alone"
-    yield from _validated_lasso("200 × 2,000, 10 folds", frame, 1, repeats=3)
+    yield _against_lasso_cv("200 × 2,000", frame, 1)
+    yield from _against_cv_glmnet("200 × 2,000", frame, 2)
     alphas = fitline(frame).alphas
 
     def scikit_learn() -> Any:

@@ -1,9 +1,8 @@
 """A penalised model at every strength of its penalty, and the strength that cross-validation prefers."""
 
 from collections.abc import Iterable
-from contextlib import closing
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -17,15 +16,19 @@ from .messages import FitlineError, Note
 from .model.fitting import as_terms, fit_rows
 from .model.methods import penalised_problem, shape_of
 from .model.model import Model
-from .progress import Progress, reporting_to, tracked
-from .solvers.blocks import Block, in_parallel, one_blas_thread, sum_blocks
-from .solvers.penalised import SquaresProblem, squared_errors
-from .solvers.roots import roots_by_label
+from .progress import Progress, reporting_to, step
+from .solvers.blocks import Block, one_blas_thread, sum_blocks
+from .solvers.penalised import LikelihoodProblem, SquaresProblem, squared_errors
+from .solvers.roots import roots_by_label, rows_by_label
+from .solvers.tracking import each_in_parallel
+from .solvers.training_paths import Training, training_paths
 from .specs.families import DEFAULT_FAMILY, Loss
 from .specs.spec import Penalty, Spec, Tuning
 from .specs.terms import Term, Variable
 
 ALPHAS = 100
+# With fewer rows or columns than these a path is mostly Python, which threads only slow down.
+_THREADED_LASSO, _THREADED_RIDGE = 300, 150
 
 
 class PenaltyPath:
@@ -60,7 +63,7 @@ class PenaltyPath:
     def scales(self) -> "pd.Series[float]":
         """The population standard deviation of each coefficient's column; 0 for the intercept."""
         names = [column.name for column in self.matrix.design.columns]
-        return pd.Series(self._problem.spreads, names, name="scale")
+        return pd.Series(self._problem.scaling.spreads, names, name="scale")
 
     @property
     def errors(self) -> pd.DataFrame:
@@ -71,12 +74,48 @@ class PenaltyPath:
         """`errors`, reporting progress if they are still to be computed."""
         if self._errors is None:
             split = split_rows(self.matrix, self.folds)
-            measure = _squared_errors if self.matrix.design.family.is_quadratic else _likelihood_losses
-            with one_blas_thread(), reporting_to(progress):
-                totals = np.array(measure(self.matrix, split, self.alphas))
+            with one_blas_thread(), reporting_to(progress), step("Testing each alpha on held-out rows"):
+                totals = np.array(self._held_out_losses(split))
             error, std_error = split.pooled(totals / split.sizes[:, None])
             self._errors = pd.DataFrame({"alpha": self.alphas, "error": error, "std_error": std_error})
         return self._errors
+
+    def _held_out_losses(self, split: Split) -> list[Array]:
+        """For each tested part, its total loss at each alpha."""
+        if isinstance(self._problem, SquaresProblem):
+            return self._squared_errors(self._problem, split)
+        assert isinstance(self._problem, LikelihoodProblem)
+        return self._likelihood_losses(self._problem, split)
+
+    def _squared_errors(self, whole: SquaresProblem, split: Split) -> list[Array]:
+        matrix = self.matrix
+        if matrix.n <= matrix.width:  # so few rows are their own root
+            roots = rows_by_label(whole.root, split.labels, split.parts)
+        else:
+            with step(stop=0.2):
+                roots = roots_by_label(matrix, split.labels, split.parts)
+
+        def errors(part: int) -> Array:
+            return squared_errors(roots[part], training_problem(matrix, split, roots, part).path(self.alphas))
+
+        least = _THREADED_LASSO if whole.scaling.shape.l1_ratio == 1 else _THREADED_RIDGE
+        with step(start=0.2):
+            return each_in_parallel(errors, split.tested, worthwhile=min(matrix.n, matrix.width) > least)
+
+    def _likelihood_losses(self, whole: LikelihoodProblem, split: Split) -> list[Array]:
+        parts = [self.matrix.subset(split.test_rows(part)) for part in range(split.parts)]
+        trainings = [
+            Training(split.training_parts(part), partial(_training_rows, self.matrix, split, part))
+            for part in split.tested
+        ]
+        with step(stop=0.9):
+            paths = training_paths(whole, trainings, parts, self.alphas, self._found)
+
+        def losses(part: int) -> Array:
+            return deviances(parts[part], paths[part - split.tested.start]) * self.loss.per_deviance
+
+        with step(start=0.9):
+            return each_in_parallel(losses, split.tested)
 
     @property
     def best_alpha(self) -> float:
@@ -134,7 +173,7 @@ def path_of_spec(
     if (penalty := replace(spec.penalty, alpha=1.0, tuned=None)) != spec.penalty:
         spec = replace(spec, penalty=penalty)
     rows, notes = usable_rows(frame, spec)
-    with reporting_to(progress):
+    with reporting_to(progress), step("Fitting at each alpha"):
         return PenaltyPath(DesignMatrix(build_design(spec, rows), rows), folds, notes)
 
 
@@ -154,22 +193,5 @@ def deviances(matrix: DesignMatrix, coefficients: Array) -> Array:
     return np.asarray(sum_blocks(matrix, work)[0])
 
 
-def _squared_errors(matrix: DesignMatrix, split: Split, alphas: Array) -> list[Array]:
-    roots = roots_by_label(matrix, split.labels, split.parts)
-
-    def errors(part: int) -> Array:
-        return squared_errors(roots[part], training_problem(matrix, split, roots, part).path(alphas))
-
-    # A narrow path is mostly Python, which threads only slow down.
-    with closing(in_parallel(errors, split.tested, worthwhile=matrix.width > 200)) as results:
-        return [result for _, result in zip(tracked(split.tested), results, strict=True)]
-
-
-def _likelihood_losses(matrix: DesignMatrix, split: Split, alphas: Array) -> list[Array]:
-    losses = []
-    for part in tracked(split.tested):
-        found = penalised_problem(matrix.subset(split.training_rows(part))).path(alphas)
-        losses.append(
-            deviances(matrix.subset(split.test_rows(part)), found) * matrix.design.family.loss.per_deviance
-        )
-    return losses
+def _training_rows(matrix: DesignMatrix, split: Split, part: int) -> DesignMatrix:
+    return matrix.subset(split.training_rows(part))

@@ -51,7 +51,7 @@ def penalised_problem(matrix: DesignMatrix) -> Problem:
     family = matrix.design.family
     if family.is_quadratic:
         return SquaresProblem(root_of(matrix), shape_of(matrix), lambda: matrix)
-    return LikelihoodProblem(matrix, shape_of(matrix), family.pointwise, family.link)
+    return LikelihoodProblem(matrix, shape_of(matrix), family)
 
 
 def shape_of(matrix: DesignMatrix) -> Shape:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ..arrays import Array
 from ..messages import FitlineError
 from ..progress import advance
 from .active_set import Quadratic
-from .blocks import Block, Matrix, View, one_blas_thread, stored, sum_blocks
+from .blocks import Block, Blocks, Matrix, View, one_blas_thread, stored, sum_blocks
 from .least_squares import Solution
 from .newton import LEAST_VARIANCE, Pointwise, intercept_alone
 from .roots import root_of, spreads_in_root, spreads_in_rows
@@ -21,7 +22,7 @@ _MOST_STEPS = 500
 _EXACT, _SMALL_PATH, _LARGE_PATH = 1e-20, 1e-10, 1e-7
 _LARGE = 1_000_000  # cells
 # A curvature is kept while it shortens each squared step by this much, as it costs several gradients.
-_GOOD_PROGRESS = 1e-2
+GOOD_PROGRESS = 1e-2
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,8 @@ class _Visit:
     gradient: Array  # of the mean loss alone, downhill
 
 
-class Problem(ABC):
-    """Some rows, ready to be fitted at any alpha above zero."""
+class Scaling:
+    """What the objective takes from its rows, apart from their loss."""
 
     def __init__(self, shape: Shape, spreads: Array, weight: float) -> None:
         self.shape, self.spreads, self.weight = shape, spreads, weight
@@ -49,6 +50,27 @@ class Problem(ABC):
         self.factors = np.where(
             spreads > 0, spreads if shape.standardize else 1.0, float(not shape.intercept)
         )
+
+    @classmethod
+    def of_root(cls, root: Array, shape: Shape, rows: Callable[[], Blocks]) -> "Scaling":
+        """`rows` is asked for only without an intercept, when the root cannot tell the columns' spreads."""
+        return cls(shape, *(spreads_in_root(root) if shape.intercept else spreads_in_rows(rows())))
+
+    def quadratic(self, root: Array) -> Quadratic:
+        """The mean loss whose curvature has this root, with the penalty."""
+        scaled = root[:, :-1] / np.sqrt(self.weight)
+        return Quadratic(scaled, self.factors, self.shape.l1_ratio, self.shape.intercept)
+
+    def penalty(self, point: Array) -> float:
+        """At an alpha of 1."""
+        sizes, share = np.abs(self.factors * point), self.shape.l1_ratio
+        return float(share * sizes.sum() + (1 - share) / 2 * (sizes @ sizes))
+
+
+class Problem(ABC):
+    """Some rows, ready to be fitted at any alpha above zero."""
+
+    scaling: Scaling
 
     def alphas(self, count: int) -> Array:
         quadratic, linear = self._at_null()
@@ -66,18 +88,13 @@ class Problem(ABC):
     def _at_null(self) -> tuple[Quadratic, Array]:
         """The mean loss near the fit without predictors, as a quadratic and its linear term."""
 
-    def _quadratic(self, root: Array) -> Quadratic:
-        scaled = root[:, :-1] / np.sqrt(self.weight)
-        return Quadratic(scaled, self.factors, self.shape.l1_ratio, self.shape.intercept)
-
 
 class SquaresProblem(Problem):
     def __init__(self, root: Array, shape: Shape, rows: Callable[[], Matrix]) -> None:
-        """`rows` is asked for only without an intercept, when the root cannot tell the columns' spreads."""
         with one_blas_thread():
-            super().__init__(shape, *(spreads_in_root(root) if shape.intercept else spreads_in_rows(rows())))
-            self.root = root
-            self.quadratic, self.linear = self._quadratic(root), root[:, -1] @ root[:, :-1] / self.weight
+            self.root, self.scaling = root, Scaling.of_root(root, shape, rows)
+            self.quadratic = self.scaling.quadratic(root)
+            self.linear = root[:, -1] @ root[:, :-1] / self.scaling.weight
 
     def path(self, alphas: Array) -> Array:
         with one_blas_thread():
@@ -94,26 +111,32 @@ class SquaresProblem(Problem):
         return self.quadratic, self.linear
 
 
+class Likelihood(Protocol):
+    """A family under its natural link, so that a row's residual is its response less its mean."""
+
+    def link(self, mean: Array) -> Array: ...
+    def mean(self, linear: Array) -> Array: ...
+    def pointwise(self, y: Array, linear: Array) -> tuple[Array, Array, Array]: ...
+
+
 class LikelihoodProblem(Problem):
-    def __init__(
-        self, matrix: Matrix, shape: Shape, pointwise: Pointwise, link: Callable[[Array], Array]
-    ) -> None:
-        self.matrix, self.pointwise = stored(matrix), pointwise
-        super().__init__(shape, *spreads_in_rows(self.matrix))
+    def __init__(self, matrix: Blocks, shape: Shape, family: Likelihood) -> None:
+        self.matrix, self.family = stored(matrix), family
+        self.scaling = Scaling(shape, *spreads_in_rows(self.matrix))
+        self.path_tolerance = _LARGE_PATH if matrix.n * matrix.width > _LARGE else _SMALL_PATH
         self.null = np.zeros(matrix.width)
         if shape.intercept:
-            self.null[0] = intercept_alone(self.matrix, pointwise, link)
+            self.null[0] = intercept_alone(self.matrix, family.pointwise, family.link)
 
     def path(self, alphas: Array) -> Array:
         found = np.empty((len(alphas), len(self.null)))
         quadratic, guess, last_objective = None, self.null, np.inf
-        tolerance = _LARGE_PATH if self.matrix.n * self.matrix.width > _LARGE else _SMALL_PATH
         with one_blas_thread():
             for row, alpha in enumerate(alphas):
                 start = self._visit(alpha, guess)
                 if start.objective > 1.01 * last_objective:  # the path has turned, so the guess is wild
                     start = self._visit(alpha, found[row - 1])
-                found[row], quadratic = self._descend(alpha, start, quadratic, tolerance)
+                found[row], quadratic = self._descend(alpha, start, quadratic, self.path_tolerance)
                 guess, last_objective = _extrapolated(found[: row + 1]), start.objective
                 advance((row + 1) / len(alphas))
         return found
@@ -124,7 +147,10 @@ class LikelihoodProblem(Problem):
                 alpha, self._visit(alpha, self.null if start is None else start), None, _EXACT
             )
             df = self._curvature(found).effective_df(found, alpha)
-            return _solution(found, 2 * self.weight * self._slope(found)[0], df)
+            return _solution(found, 2 * self.scaling.weight * self._slope(found)[0], df)
+
+    def objective(self, alpha: float, point: Array) -> float:
+        return self._visit(alpha, point).objective
 
     def _at_null(self) -> tuple[Quadratic, Array]:
         quadratic = self._curvature(self.null)
@@ -138,11 +164,9 @@ class LikelihoodProblem(Problem):
         for _ in range(_MOST_STEPS):
             fresh = quadratic is None
             quadratic = quadratic or self._curvature(here.point)
-            linear = here.gradient + quadratic.root @ here.point @ quadratic.root
-            goal = quadratic.minimise(linear, np.array([alpha]), here.point)[0]
-            step = goal - here.point
-            length = np.square(quadratic.root @ step).sum() / here.objective
-            slow = length > _GOOD_PROGRESS * last_length
+            goal, distance = quadratic.newton_step(here.point, here.gradient, alpha)
+            step, length = goal - here.point, distance / here.objective
+            slow = length > GOOD_PROGRESS * last_length
             if length < tolerance or (fresh and slow and length < 1e-15):  # the second is rounding
                 return goal, quadratic
             for shortenings in range(60):
@@ -153,34 +177,37 @@ class LikelihoodProblem(Problem):
             if fresh and shortenings and there.objective >= here.objective:  # only rounding is left to gain
                 return here.point, quadratic
             here, last_length = there, length
-            if slow or length > _GOOD_PROGRESS:
+            if slow or length > GOOD_PROGRESS:
                 quadratic = None
         raise FitlineError("The penalised fit did not settle. Use a larger alpha, or standardise.")
 
     def _visit(self, alpha: float, point: Array) -> _Visit:
         loss, gradient = self._slope(point)
-        sizes, share = np.abs(self.factors * point), self.shape.l1_ratio
-        return _Visit(
-            point, loss + alpha * (share * sizes.sum() + (1 - share) / 2 * (sizes @ sizes)), gradient
-        )
+        return _Visit(point, loss + alpha * self.scaling.penalty(point), gradient)
 
     def _slope(self, coefficients: Array) -> tuple[float, Array]:
         """The mean loss and its downhill gradient."""
 
         def work(block: Block) -> tuple[float, Array]:
-            residual, _, deviance = self.pointwise(block.response, block.linear(coefficients))
+            residual, _, deviance = self.family.pointwise(block.response, block.linear(coefficients))
             return block.weighted(deviance).sum(), block.transposed_times(block.weighted(residual))
 
         deviance, gradient = sum_blocks(self.matrix, work, narrow=True)
-        return deviance / 2 / self.weight, gradient / self.weight
+        return deviance / 2 / self.scaling.weight, gradient / self.scaling.weight
 
     def _curvature(self, coefficients: Array) -> Quadratic:
-        def reweighted(where: slice) -> Block:
-            block = self.matrix.block(where)
-            variance = self.pointwise(block.response, block.linear(coefficients))[1]
-            return replace(block, weights=block.weighted(np.maximum(variance, LEAST_VARIANCE)))
+        return self.scaling.quadratic(curvature_root(self.matrix, self.family.pointwise, coefficients))
 
-        return self._quadratic(root_of(View(self.matrix, reweighted)))
+
+def curvature_root(matrix: Blocks, pointwise: Pointwise, coefficients: Array) -> Array:
+    """A root of the rows, each weighted by its variance at these coefficients."""
+
+    def reweighted(where: slice) -> Block:
+        block = matrix.block(where)
+        variance = pointwise(block.response, block.linear(coefficients))[1]
+        return replace(block, weights=block.weighted(np.maximum(variance, LEAST_VARIANCE)))
+
+    return root_of(View(matrix, reweighted))
 
 
 def squared_errors(root: Array, coefficients: Array) -> Array:

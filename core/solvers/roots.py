@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 
 from ..arrays import Array
+from ..progress import tracked
 from .blocks import Block, Blocks, Matrix, sum_blocks
 from .least_squares import reduce_rows, row_products, weighted_rows
 from .triangular import column_norms, less_outer, triangular_factor
@@ -24,13 +25,9 @@ def root_of(matrix: Blocks) -> Array:
 def roots_by_label(matrix: Matrix, labels: Array, count: int) -> list[Array]:
     """A root for the rows with each label from 0 to count - 1, in one pass where that is accurate."""
     if matrix.n <= max(count * matrix.width, _MOST_CELLS_AS_ROWS // matrix.width):
-        rows = weighted_rows(matrix)
-        return [rows.T.compress(labels == label, axis=1).T for label in range(count)]
-
-    if (
-        matrix.stored_width < matrix.width
-    ):  # splitting every block of a sparse factor costs more than gathering
-        return [reduce_rows(matrix.subset(np.flatnonzero(labels == label))) for label in range(count)]
+        return rows_by_label(weighted_rows(matrix), labels, count)
+    if matrix.stored_width < matrix.width:  # splitting every block of a wide factor costs more than gathering
+        return [root_of(matrix.subset(np.flatnonzero(labels == label))) for label in tracked(range(count))]
 
     def work(block: Block) -> tuple[Array, ...]:
         own = labels[block.where]
@@ -43,6 +40,10 @@ def roots_by_label(matrix: Matrix, labels: Array, count: int) -> list[Array]:
 
     products = sum_blocks(matrix, work, narrow=True)
     return [triangular_factor(each, partial(second_pass, label)) for label, each in enumerate(products)]
+
+
+def rows_by_label(rows: Array, labels: Array, count: int) -> list[Array]:
+    return [rows.T.compress(labels == label, axis=1).T for label in range(count)]
 
 
 def combined_root(roots: Sequence[Array]) -> Array:

@@ -53,13 +53,27 @@ def kkt_gap(x, y, weights, estimates, penalty, family="gaussian", intercept=True
 @pytest.mark.parametrize("l1_ratio", [0.9, 1])
 def test_a_wide_path_is_exact_although_it_screens_in_single_precision(seed, unit, l1_ratio):
     rng = np.random.default_rng(seed)
-    x = rng.normal(size=(40, 150))
+    x = rng.normal(size=(40, 300))
     x = np.hstack([x, x + 1e-8 * rng.normal(size=x.shape)])  # twins that single precision cannot tell apart
     y = unit * (x[:, :9].sum(axis=1) + rng.normal(size=40))
     frame = pd.DataFrame(x).add_prefix("x").assign(target=y)
     path = penalty_path(frame, "target", predictors(frame), l1_ratio=l1_ratio)
     for alpha, estimates in zip(path.alphas, path.coefficients.to_numpy(), strict=True):
         assert kkt_gap(x, y, np.ones(40), estimates, Penalty(alpha, l1_ratio)) < 1e-9 * alpha + 1e-13 * unit
+
+
+@pytest.mark.parametrize(
+    ("n", "p", "l1_ratio", "standardize"),
+    [(90, 900, 1, True), (90, 900, 0.3, False), (60, 700, 0.02, True), (500, 400, 1, False)],
+)
+def test_a_path_of_many_columns_is_exact_although_it_watches_only_some(n, p, l1_ratio, standardize):
+    frame = simulated(n, n, p)
+    x = frame[predictors(frame)].to_numpy()
+    y = frame["target"] = frame.target + (x / x.std(axis=0)) @ np.resize([1, -1], p)  # every column matters
+    path = penalty_path(frame, "target", predictors(frame), l1_ratio=l1_ratio, standardize=standardize)
+    for alpha, estimates in zip(path.alphas, path.coefficients.to_numpy(), strict=True):
+        penalty = Penalty(alpha, l1_ratio, standardize)
+        assert kkt_gap(x, y.to_numpy(), np.ones(n), estimates, penalty) < 2e-8 * alpha
 
 
 def test_the_diabetes_lasso():
@@ -202,6 +216,35 @@ def test_cross_validation_standardises_inside_each_fold(n, p, family):
     assert [row.error, row.std_error] == approx([np.mean(losses), pd.Series(losses).sem()], rel=1e-5)
     assert path.one_se_alpha >= path.best_alpha
     assert path.tuned_model("one_se").spec.penalty.alpha == path.one_se_alpha
+
+
+@pytest.mark.parametrize(
+    ("family", "l1_ratio", "scheme", "intercept"),
+    [
+        ("binomial", 1, "random", True),
+        ("binomial", 0.5, "time", True),
+        ("binomial", 0, "random", False),
+        ("poisson", 1, "random", True),
+    ],
+)
+def test_folds_that_start_from_the_whole_path_reach_their_own_optimum(family, l1_ratio, scheme, intercept):
+    frame = simulated(5, 3000, 4, "binomial")
+    frame["rare"] = (frame.index % 700 == 5) * 1.0
+    frame.loc[2999, "x0"] *= 300  # it bends the whole path, and must not bend that of a fold without it
+    options = {"family": family, "intercept": intercept, "weights": "w"}
+    path = penalty_path(
+        frame, "target", predictors(frame), l1_ratio=l1_ratio, folds=Folds(3, scheme), **options
+    )
+    split = split_rows(path.matrix, path.folds)
+    for row in path.errors.iloc[[0, 15, 40, 99]].itertuples():
+        total = weight = 0
+        for part in split.tested:
+            training, test = frame.iloc[split.training_rows(part)], frame.iloc[split.test_rows(part)]
+            own = fit(training, "target", predictors(frame), penalty=Penalty(row.alpha, l1_ratio), **options)
+            linear = test[predictors(frame)] @ own.estimates[intercept:] + intercept * own.estimates[0]
+            total += test.w @ own.family.losses(test.target.to_numpy(), linear.to_numpy())
+            weight += test.w.sum()
+        assert row.error == approx(total / weight, rel=1e-5)
 
 
 def test_a_least_squares_slider_reads_no_rows(monkeypatch):

@@ -56,8 +56,13 @@ class Binomial(Family):
     has_classes = True
     ridge_alpha = 0.01  # the log loss is about a fifth as curved as the squared error
 
+    @np.errstate(over="ignore")
     def mean(self, linear: Array) -> Array:
-        return np.asarray(special.expit(linear))
+        """As scipy's expit, which is several times slower."""
+        odds: Array = np.asarray(np.negative(linear, dtype=np.float64))
+        np.exp(odds, out=odds)
+        odds += 1
+        return np.asarray(np.divide(1, odds, out=odds))
 
     def link(self, mean: Array) -> Array:
         return np.asarray(special.logit(mean))
