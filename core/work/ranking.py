@@ -11,6 +11,7 @@ from ..data.dataset import Dataset
 from ..folds import TEN_FOLDS, Folds
 from ..messages import FitlineError, Note, listed, quoted
 from ..model.model import Model
+from ..specs.families import simplest_family
 from ..specs.spec import Spec
 from .aligning import aligned
 
@@ -56,7 +57,11 @@ def rank_models(entries: Sequence[Entry], folds: Folds = TEN_FOLDS) -> Ranking:
 
 
 def _aim(spec: Spec) -> tuple[object, ...]:
-    return spec.response_column, (spec.family, spec.event), spec.weights
+    return (
+        spec.response_column,
+        (simplest_family(spec.family), spec.event),
+        (spec.weights_name, spec.frequencies),
+    )
 
 
 def _left_out(aims: Mapping[str, tuple[object, ...]], common: tuple[object, ...]) -> list[Note]:
