@@ -24,6 +24,7 @@ class Method:
     description: str | None = None  # {group}
     check_note: str | None = None  # where residuals are judged on a plain fit that stands in
     refusal: str = "This way of fitting does not give {what}."
+    alternative: str = ""  # for a family that it does not apply to
     coefficient_note: str | None = None
     comparison_note: str | None = None
 
@@ -44,6 +45,7 @@ FIRTH = Method(
     reduces_bias=True,
     name="Firth's method",
     label="Firth",
+    alternative="Switch it off: it is for yes/no responses.",
     description="The fit is by Firth's bias-reduced method, which keeps every estimate finite. "
     "Tests and intervals are Wald's, which are cautious under separation.",
     refusal="Firth's method does not give {what}. Switch it off to see that for the plain fit.",
@@ -56,6 +58,7 @@ HUBER = Method(
     residual_checks=("curvature", "variance", "order", "groups", "influence"),
     name="Huber's method",
     label="Huber",
+    alternative="Switch it off, and see the check of influential rows instead.",
     description="The fit is by Huber's method (robust regression): rows far from the fit count less.",
     check_note="This is judged with outliers pulled in, as Huber's method does.",
     refusal="Huber's method does not give {what}. Switch it off to see that for least squares.",
@@ -68,6 +71,7 @@ RANDOM_INTERCEPT = Method(
     residual_checks=("curvature", "variance", "normality", "influence"),
     name="A random intercept",
     label="random intercept",
+    alternative="Remove it, and cluster the errors by those groups instead.",
     description="Each group of {group} has a random intercept (a mixed model), fitted by REML. Tests use "
     "Satterthwaite's degrees of freedom.",
     check_note="This is judged within the groups.",

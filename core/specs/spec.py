@@ -74,7 +74,9 @@ class Spec:
         if not family_of(self).has_classes and self.event is not None:
             raise FitlineError('An event belongs to a logistic model: add family="binomial".')
         if self.exposure is not None and not family_of(self).takes_exposure:
-            raise FitlineError('An exposure belongs to a model of counts: add family="poisson".')
+            raise FitlineError(
+                'An exposure belongs to a model of counts: add family="poisson", or remove the exposure.'
+            )
         if not self.intercept and any(isinstance(term, Season) for term in self.terms):
             raise FitlineError("A season is measured from the intercept, so the model must keep it.")
         if not self.terms and not self.intercept:
@@ -91,7 +93,8 @@ class Spec:
             )
         if self.errors == "HAC" and self.frequencies is not None:
             raise FitlineError(
-                "Newey-West errors need one case in each row, so they take no frequency weights."
+                "Newey-West errors need one case in each row, so they take no frequency weights. "
+                "Remove the weights, or choose other errors."
             )
         if self.time is not None and self.errors != "HAC":
             raise FitlineError('A time belongs to Newey-West errors: add errors="HAC".')
@@ -121,11 +124,16 @@ class Spec:
                 "A penalty, a random intercept, and Huber's or Firth's method cannot be combined. Choose one."
             )
         if not (family.has_classes if method is FIRTH else family.is_quadratic):
-            raise FitlineError(f"{method.name} does not apply to a {family.words.model}.")
+            raise FitlineError(
+                f"{method.name} does not apply to a {family.words.model}. {method.alternative}"
+            )
         if self.has_robust_errors:
             raise FitlineError(f"{method.name} has its own standard errors. Choose classical errors with it.")
         if self.frequencies is not None and not method.takes_frequencies:
-            raise FitlineError(f"{method.name} needs one case in each row, so it takes no frequency weights.")
+            raise FitlineError(
+                f"{method.name} needs one case in each row, so it takes no frequency weights. "
+                "Remove the weights, or give each case a row of its own."
+            )
 
     @property
     def has_robust_errors(self) -> bool:
