@@ -64,8 +64,6 @@ def render() -> None:
                 "data.csv",
             )
         show.caption(f"Either script, with data.csv in its folder, reproduces {quoted(main.name)}.")
-        if chosen.selection.filters or chosen.selection.excluded:
-            show.caption("The scripts apply your filters, so data.csv can hold rows that you left out.")
     show.tabs(
         Tab("the_report", "The report", lambda: _preview(report)),
         Tab("python", "Python", lambda: _code(script(python_script), "python")),

@@ -10,8 +10,9 @@ from ..formatting import percent
 from ..messages import quoted
 from ..model.covariance import Covariance
 from ..model.model import Model
-from .cells import put
-from .inputs import EPOCH, Inputs, date_format
+from ..progress import checkpoint
+from .cells import EPOCH, put
+from .inputs import Inputs, date_format
 
 _MOST_COLUMNS_WITH_INTERVALS = 300
 
@@ -63,6 +64,7 @@ class Calculator:
 
         inputs, column = self.inputs, self.next_column
         self.next_column += 1
+        checkpoint()
         put(inputs.columns, 0, column, label, inputs.bold)
         inputs.columns.write_column(1, column, weights.tolist())
         ranges = (f"Columns!{xl_range_abs(1, at, len(weights), at)}" for at in (1, column))

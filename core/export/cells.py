@@ -6,6 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from ..progress import checkpoint
+
+EPOCH = 25_569  # Excel's number for 1 January 1970
+
 
 def put(sheet: Any, row: int, column: int, value: object, style: Any = None) -> None:
     """A number that is not finite leaves the cell empty."""
@@ -26,6 +30,7 @@ def put_row(sheet: Any, row: int, values: Iterable[object], style: Any = None, f
 def put_table(sheet: Any, table: pd.DataFrame, bold: Any) -> None:
     put_row(sheet, 0, table.columns, bold)
     for row, values in enumerate(table.itertuples(index=False), 1):
+        checkpoint()
         put_row(sheet, row, values)
     sheet.freeze_panes(1, 0)
     sheet.set_column(0, 0, 36)

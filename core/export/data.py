@@ -14,6 +14,7 @@ from ..characters import distinct
 from ..data.writing import to_csv
 from ..design.rows import Columns
 from ..model.model import Model
+from ..progress import step, stoppable, tracked
 from ..specs.terms import column_of
 
 Kind = Literal["number", "date", "category"]
@@ -74,8 +75,14 @@ class ScriptData:
         return Source(self.model.matrix.rows.frame(self.model.spec.columns))
 
     @property
-    def is_whole_table(self) -> bool:
+    def is_as_imported(self) -> bool:
         return self.source is self.offered
+
+    @property
+    def has_unused_rows(self) -> bool:
+        """Rows with a gap or a weight of zero, which a lag or a reshaping needs and the fit must drop."""
+        rows = self.source.frame.index
+        return self.is_as_imported and bool(self.model.row_notes) and not rows.equals(self.model.row_labels)
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:
@@ -107,15 +114,17 @@ class ScriptData:
         columns = self.model.matrix.rows.columns
         codes, labels = columns.categories(name)
         if self._kind(columns, name) == "category":
-            return dict(zip(labels, labels if self.is_whole_table else written(labels), strict=True))
+            return dict(zip(labels, labels if self.is_as_imported else written(labels), strict=True))
         present, first = np.unique(codes, return_index=True)
         values = columns.numbers(name)[first].tolist()
         return {labels[code]: float(value) for code, value in zip(present, values, strict=True) if code >= 0}
 
     def csv(self) -> bytes:
         label, *names = self.header
-        table = pd.DataFrame(dict(zip(names, map(self._cells, self.kinds), strict=True)))
-        return to_csv(table.set_axis(self.source.frame.index.to_flat_index().rename(label)), index=True)
+        with step(stop=0.2):
+            table = pd.DataFrame(dict(zip(names, map(self._cells, tracked(self.kinds)), strict=True)))
+        table = table.set_axis(self.source.frame.index.to_flat_index().rename(label))
+        return stoppable(lambda: to_csv(table, index=True))
 
     def _cells(self, name: str) -> Any:
         if self.kinds[name] == "category":
@@ -127,7 +136,7 @@ class ScriptData:
 
 
 def _is_written_as_is(frame: pd.DataFrame) -> bool:
-    """Otherwise a filter would miss its level, or an infinite number would stay in."""
+    """Otherwise a formula would miss its level, or an infinite number would stay in."""
     columns = Columns(frame)
     for name in frame.columns:
         if columns.is_numeric(name):
@@ -139,5 +148,6 @@ def _is_written_as_is(frame: pd.DataFrame) -> bool:
 
 
 def script_data(model: Model, source: Source | None = None) -> bytes:
-    """The columns that the scripts read, under the file's row numbers."""
-    return ScriptData(model, source).csv()
+    """The rows and columns that the scripts read, under the file's row numbers."""
+    with step("Writing data.csv"):
+        return ScriptData(model, source).csv()

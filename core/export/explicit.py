@@ -10,7 +10,9 @@ from ..characters import distinct
 from ..data.formulas.spelling import literal
 from ..design.basis import Power
 from ..design.columns import Column
+from ..model.dates import periods_of, slope_units
 from ..model.model import Model
+from ..progress import checkpoint, tracked
 from ..specs.terms import Variable
 from .formulas import COMPARISON, Formula
 from .names import Names
@@ -68,13 +70,21 @@ class ExplicitColumns:
         named = list(zip(self.columns, distinct(column.name for column in self.columns), strict=True))
         loops = {own[0]: own for own in self._long_factors(dict(named))}
         looped = {column for own in loops.values() for column in own}
-        for column, name in named:
+        for column, name in tracked(named):
             if column in loops:
                 factor = column.codes[0].column
                 levels = comma_separated(literal(each.codes[0].levels[0]) for each in loops[column])
                 yield syntax.loop.format(levels, literal(f"{factor}["), names.field(factor))
             elif column not in looped:
                 yield syntax.column.format(literal(name), column.value(self))
+
+    def date_slopes(self) -> Iterator[tuple[int, str, float]]:
+        """Each one's place in the table, and the name and multiple that give it the screen's period."""
+        units = slope_units(self.model)
+        for at, column in enumerate(self.columns):
+            periods, days = periods_of(column, units)
+            if periods:
+                yield at, f"{column.name} (per {periods})", float(days)
 
     def _long_factors(self, names: dict[Column, str]) -> Iterator[list[Column]]:
         """The indicators of each factor that is better written as a loop."""
@@ -103,6 +113,7 @@ class ExplicitColumns:
             if not isinstance(piece, Power)
         }
         for variable in () if self.shrinks else [each for each in variables if each not in others]:
+            checkpoint()
             values = self.model.matrix.rows.numbers(variable)
             low, high = float(values.min()), float(values.max())
             reach = max(-low, high) or 1.0

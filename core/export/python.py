@@ -8,6 +8,7 @@ from functools import partial
 from ..data.formulas.spelling import literal
 from ..equivalent import sklearn_equivalent
 from ..model.model import Model
+from ..progress import step
 from ..solvers.serial import usual_lag
 from ..specs.methods import FIRTH, HUBER, PENALISED, PLAIN, RANDOM_INTERCEPT, Method
 from . import algorithms
@@ -60,7 +61,11 @@ STATSMODELS = "import statsmodels.formula.api as smf"
 def python_script(
     model: Model, notes: Sequence[str] = (), level: float = 0.95, source: Source | None = None
 ) -> str:
-    recipe = Recipe(model, SYNTAX, source)
+    with step("Writing the Python script"):
+        return _script(Recipe(model, SYNTAX, source), notes, level)
+
+
+def _script(recipe: Recipe, notes: Sequence[str], level: float) -> str:
     fitting = FITTINGS[recipe.method](recipe, level)
     lines = [
         *recipe.header(f"pandas and {fitting.needs}", notes),
@@ -75,7 +80,7 @@ def python_script(
         *_columns(recipe),
         "",
         *fitting.lines,
-        *(["table.index = list(columns)"] if recipe.explicit else []),
+        *_naming(recipe),
         'print(table.to_string(float_format="{:.6g}".format))',
     ]
     return "\n".join(lines) + "\n"
@@ -97,13 +102,12 @@ def _reading(recipe: Recipe) -> Iterator[str]:
         if kind == "date":
             yield f"data[{name}] = (pd.to_datetime(data[{name}]) - pd.Timestamp(0)) / pd.Timedelta(days=1)"
     yield ""
-    if data.is_whole_table:
+    if data.is_as_imported:
         yield from data.source.python
-        if recipe.model.row_notes or data.source.python:  # another column's name could hide a function
+        if data.has_unused_rows or data.source.python:  # another column's name could hide a function
             yield f"data = data[[{comma_separated(map(literal, spec.columns))}]].dropna()"
-        for name in filter(
-            None, (spec.weights, spec.frequencies, spec.exposure) if recipe.model.row_notes else ()
-        ):
+    if data.has_unused_rows:
+        for name in filter(None, (spec.weights, spec.frequencies, spec.exposure)):
             yield f"data = data[data[{literal(name)}] > 0]"
 
 
@@ -115,6 +119,14 @@ def _columns(recipe: Recipe) -> Iterator[str]:
         yield f"{recipe.matrix} = pd.DataFrame(columns, index=data.index).to_numpy(float)"
         if recipe.model.spec.intercept:
             yield f"{recipe.matrix} = {recipe.matrix}[:, 1:]  # the formula adds the intercept"
+
+
+def _naming(recipe: Recipe) -> Iterator[str]:
+    if recipe.explicit:
+        yield "table.index = list(columns)"
+        for at, name, days in recipe.explicit.date_slopes():
+            yield f'table.iloc[{at}, table.columns.str.match("estimate|std_error|conf_")] *= {days!r}'
+            yield f"table = table.rename({{table.index[{at}]: {literal(name)}}})"
 
 
 def fit_lines(recipe: Recipe, templates: Sequence[str], errors: str = "") -> list[str]:
@@ -151,7 +163,7 @@ def _own_errors(recipe: Recipe) -> str | None:
     spec = recipe.model.spec
     if (
         recipe.explicit
-        or recipe.variance_per_case
+        or recipe.counts_cases
         or (spec.has_robust_errors and not recipe.model.family.is_quadratic)
     ):
         return None
@@ -202,38 +214,51 @@ def _covariance(recipe: Recipe) -> Iterator[str]:
     model, spec = recipe.model, recipe.model.spec
     squares = model.family.is_quadratic
     clusters = None if spec.cluster is None else f"pd.factorize({recipe.names.field(spec.cluster)})[0]"
-    if df := recipe.variance_per_case:
-        yield f"covariance = fit.cov_params() * fit.df_resid / {df}  # by cases, not rows"
+    if recipe.counts_cases and squares:
         yield 'figures = {"R-squared": fit.rsquared}'
-    elif not spec.has_robust_errors or not model.covariance.df > 0:
-        yield "covariance = fit.cov_params()"
-    elif squares and clusters:
+    if not spec.has_robust_errors or not model.covariance.df > 0:
+        by_cases = f" * fit.df_resid / {model.df_residual:.15g}  # by cases, not rows"
+        yield f"covariance = fit.cov_params(){by_cases if recipe.counts_cases else ''}"
+    elif not squares or recipe.counts_cases or spec.errors == "HAC":
+        yield from _sandwich(recipe, clusters)
+    elif clusters:
         yield f"clusters = {clusters}"
         yield 'covariance = fit.get_robustcov_results("cluster", groups=clusters).cov_params()'
-    elif squares and spec.errors != "HAC" and not model.covariance.lone_rows:
-        yield f"covariance = fit.cov_{spec.errors}"
+    elif model.covariance.lone_rows:
+        yield from _sandwich(recipe, clusters)
     else:
-        weighting = "" if recipe.weights is None else f"{recipe.syntax.field(recipe.weights)} * "
-        yield f"\n# {'Clustered' if clusters else spec.errors} errors, as R's sandwich package defines them."
-        yield "design, bread = pd.DataFrame(fit.model.exog, data.index), fit.normalized_cov_params.to_numpy()"
-        residual = f"(fit.model.endog - fit.fittedvalues){model.family.exports.python_score}"
-        yield f"scores = design.mul({weighting}{residual}, axis=0)"
-        corrections = ["len(data) / fit.df_resid"] if spec.errors in ("HC1", "HAC") else []
-        if clusters:
-            yield f"scores = scores.groupby({clusters}).sum()"
-            corrections = ["len(scores) / (len(scores) - 1)"]
-            if spec.errors == "HC1":
-                corrections.append("(len(data) - 1) / fit.df_resid")
-        elif spec.errors == "HAC":
-            yield f"window = {usual_lag(model.n) + 1}  # lag + 1. Sums over it give Bartlett's weights"
-            yield "scores = scores.apply(lambda each: pd.Series(np.convolve(each, np.ones(window))))"
-            corrections.append("(1 / window)")
-        elif spec.errors == "HC3":
-            if variance := model.family.exports.python_variance:
-                weighting += f"{variance} * "
-            yield f"leverage = {weighting}(design @ bread * design).sum(axis=1)"
-            yield "scores = scores.div(1 - leverage, axis=0)[leverage < 1 - 1e-10]"
-        yield " * ".join(["covariance = bread @ scores.T @ scores @ bread", *corrections])
+        yield f"covariance = fit.cov_{spec.errors}"
+
+
+def _sandwich(recipe: Recipe, clusters: str | None) -> Iterator[str]:
+    model, spec, exports = recipe.model, recipe.model.spec, recipe.model.family.exports
+    weighting = "" if recipe.weights is None else f"{SYNTAX.field(recipe.weights)} * "
+    counts = recipe.names.field(str(spec.frequencies)) if recipe.counts_cases else None
+    cases, df = (f"{counts}.sum()", f"{model.df_residual:.15g}") if counts else ("len(data)", "fit.df_resid")
+    yield f"\n# {'Clustered' if clusters else spec.errors} errors, as R's sandwich package defines them."
+    yield "design, bread = pd.DataFrame(fit.model.exog, data.index), fit.normalized_cov_params.to_numpy()"
+    residual = f"(fit.model.endog - fit.fittedvalues){exports.python_score}"
+    yield f"scores = design.mul({weighting}{residual}, axis=0)"
+    if counts and not clusters:
+        yield f"scores = scores.div(np.sqrt({counts}), axis=0)  # a row's cases are independent"
+    corrections = [f"{cases} / {df}"] if spec.errors in ("HC1", "HAC") else []
+    if clusters:
+        yield f"scores = scores.groupby({clusters}).sum()"
+        corrections = ["len(scores) / (len(scores) - 1)"]
+        if recipe.corrects_clusters:
+            corrections.append(f"({cases} - 1) / {df}")
+    elif spec.errors == "HAC":
+        yield f"window = {usual_lag(model.n) + 1}  # lag + 1. Sums over it give Bartlett's weights"
+        yield "scores = scores.apply(lambda each: pd.Series(np.convolve(each, np.ones(window))))"
+        corrections.append("(1 / window)")
+    elif spec.errors == "HC3":
+        if exports.python_variance:
+            weighting += f"{exports.python_variance} * "
+        yield f"leverage = {weighting}(design @ bread * design).sum(axis=1)"
+        if counts:
+            yield f"leverage /= np.maximum({counts}, 1)  # that of one case"
+        yield "scores = scores.div(1 - leverage, axis=0)[leverage < 1 - 1e-10]"
+    yield " * ".join(["covariance = bread @ scores.T @ scores @ bread", *corrections])
 
 
 def _written_out(algorithm: algorithms.Algorithm, recipe: Recipe, level: float) -> Fitting:

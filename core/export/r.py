@@ -8,6 +8,7 @@ from ..data.formulas.spelling import is_r_name, literal
 from ..design.splines import NaturalSpline
 from ..formatting import exact
 from ..model.model import Model
+from ..progress import step
 from ..solvers.serial import usual_lag
 from ..specs.methods import FIRTH, HUBER, PENALISED, PLAIN, RANDOM_INTERCEPT, Method
 from .data import Source
@@ -61,12 +62,14 @@ _UNICODE = 'if (!l10n_info()[["UTF-8"]]) invisible(Sys.setlocale("LC_CTYPE", "C.
 def r_script(
     model: Model, notes: Sequence[str] = (), level: float = 0.95, source: Source | None = None
 ) -> str:
-    recipe = Recipe(model, SYNTAX, source)
+    with step("Writing the R script"):
+        return _script(Recipe(model, SYNTAX, source), notes, level)
+
+
+def _script(recipe: Recipe, notes: Sequence[str], level: float) -> str:
     fitting = FITTINGS[recipe.method](recipe, level)
     needs = "R 4.2 or later" if fitting.needs is None else f"R 4.2 or later with {fitting.needs}"
-    lines = [*_reading(recipe), *recipe.preparing(), *_columns(recipe), "", *fitting.lines]
-    if recipe.explicit:
-        lines.append("rownames(table) <- names(columns)")
+    lines = [*_reading(recipe), *recipe.preparing(), *_columns(recipe), "", *fitting.lines, *_naming(recipe)]
     locale = [] if all(line.isascii() for line in lines if not line.startswith("#")) else [_UNICODE]
     return "\n".join([*recipe.header(needs, notes), "", *locale, *lines, "print(table)", ""])
 
@@ -74,7 +77,7 @@ def r_script(
 def _reading(recipe: Recipe) -> Iterator[str]:
     data, spec = recipe.data, recipe.model.spec
     label, *header = data.header
-    options = ["row.names = 1"] if data.is_whole_table else []
+    options = ["row.names = 1"] if data.is_as_imported else []
     options += ['na.strings = ""', 'encoding = "UTF-8"', "check.names = FALSE"]
     kinds = (
         '"numeric"' if kind == "number" else '"character"' for kind in ["category", *data.kinds.values()]
@@ -85,19 +88,19 @@ def _reading(recipe: Recipe) -> Iterator[str]:
     yield f"    colClasses = c({comma_separated(kinds)}),"
     yield f"    {', '.join(options)})"
     if header != list(map(str, data.kinds)):
-        names = data.kinds if data.is_whole_table else [label, *data.kinds]
+        names = data.kinds if data.is_as_imported else [label, *data.kinds]
         yield f"names(data) <- c({comma_separated(literal(str(name)) for name in names)})"
     for name, kind in data.kinds.items():
         if kind == "date":
             days = f"data[[{literal(str(name))}]]"
             yield f'{days} <- as.numeric(as.POSIXct({days}, tz = "UTC")) / 86400  # days from 1970'
     yield ""
-    if data.is_whole_table:
+    if data.is_as_imported:
         yield from data.source.r
-        if recipe.model.row_notes:
-            yield f"data <- na.omit(data[c({comma_separated(map(literal, spec.columns))})])"
-            for name in filter(None, (spec.weights, spec.frequencies, spec.exposure)):
-                yield f"data <- data[data[[{literal(name)}]] > 0, ]"
+    if data.has_unused_rows:
+        yield f"data <- na.omit(data[c({comma_separated(map(literal, spec.columns))})])"
+        for name in filter(None, (spec.weights, spec.frequencies, spec.exposure)):
+            yield f"data <- data[data[[{literal(name)}]] > 0, ]"
 
 
 def _columns(recipe: Recipe) -> Iterator[str]:
@@ -109,6 +112,15 @@ def _columns(recipe: Recipe) -> Iterator[str]:
         yield f"{matrix} <- do.call(cbind, lapply(unname(columns), `+`, numeric(nrow(data))))"
         if recipe.model.spec.intercept:
             yield f"{matrix} <- {matrix}[, -1, drop = FALSE]  # R adds the intercept"
+
+
+def _naming(recipe: Recipe) -> Iterator[str]:
+    if recipe.explicit:
+        yield "rownames(table) <- names(columns)"
+        for at, name, days in recipe.explicit.date_slopes():
+            cells = f'table[{at + 1}, grepl("estimate|std_error|conf_", names(table))]'
+            yield f"{cells} <-\n    {cells} * {days!r}"
+            yield f"rownames(table)[{at + 1}] <- {literal(name)}"
 
 
 def fit_lines(recipe: Recipe, templates: Sequence[str], *more_terms: str) -> list[str]:
@@ -137,12 +149,8 @@ def _plain(recipe: Recipe, level: float) -> Fitting:
     model = recipe.model
     robust = model.spec.has_robust_errors and model.covariance.df > 0
     lines = fit_lines(recipe, model.family.exports.r)
-    if df := recipe.variance_per_case:
-        lines += [
-            f"covariance <- vcov(fit) * df.residual(fit) / {df}  # by cases, not rows",
-            'figures <- figures["R-squared"]',
-            *table_lines(recipe, level),
-        ]
+    if recipe.counts_cases:
+        lines += [*_by_cases(recipe, robust), *table_lines(recipe, level)]
     elif robust or recipe.explicit:
         lines += [f"covariance <- {_robust(recipe) if robust else 'vcov(fit)'}", *table_lines(recipe, level)]
     else:
@@ -225,13 +233,34 @@ def table_lines(
 def _robust(recipe: Recipe) -> str:
     spec = recipe.model.spec
     if spec.cluster is not None:
-        kind = "HC1" if spec.errors == "HC1" or recipe.model.family.has_dispersion else "HC0"
+        kind = "HC1" if recipe.corrects_clusters else "HC0"
         return f'sandwich::vcovCL(fit, {recipe.names.field(spec.cluster)}, type = "{kind}")'
     if spec.errors == "HAC":
         return f"sandwich::NeweyWest(fit, lag = {usual_lag(recipe.model.n)}, prewhite = FALSE, adjust = TRUE)"
     if recipe.model.covariance.lone_rows:
         return "sandwich::vcovHC(fit, omega = function(r, h, df) ifelse(h < 1 - 1e-10, (r / (1 - h))^2, 0))"
     return f'sandwich::vcovHC(fit, "{spec.errors}")'
+
+
+def _by_cases(recipe: Recipe, robust: bool) -> Iterator[str]:
+    """The covariance where R would count rows, and a row stands for several cases."""
+    model, spec = recipe.model, recipe.model.spec
+    counts, df = recipe.names.field(str(spec.frequencies)), f"{model.df_residual:.15g}"
+    if model.has_sums_of_squares:
+        yield 'figures <- figures["R-squared"]'
+    if not robust:
+        yield f"covariance <- vcov(fit) * df.residual(fit) / {df}  # by cases, not rows"
+    elif spec.cluster is not None:
+        correction = f" * (sum({counts}) - 1) / {df}" if recipe.corrects_clusters else ""
+        clusters = recipe.names.field(spec.cluster)
+        yield f'covariance <- sandwich::vcovCL(fit, {clusters}, type = "HC0"){correction}'
+    else:
+        if spec.errors == "HC1":
+            yield f"inflation <- sum({counts}) / {df}"
+        else:
+            yield f"leverage <- hatvalues(fit) / pmax({counts}, 1)  # that of one case"
+            yield "inflation <- ifelse(leverage < 1 - 1e-10, 1 / (1 - leverage)^2, 0)"
+        yield f"covariance <- sandwich::vcovHC(fit, omega = function(r, h, df) r^2 / {counts} * inflation)"
 
 
 def _penalised(recipe: Recipe) -> Iterator[str]:

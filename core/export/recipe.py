@@ -7,19 +7,20 @@ import numpy as np
 
 from ..data.formulas.spelling import literal
 from ..design.basis import Power
+from ..messages import quoted
 from ..model.model import Model
 from ..specs.methods import PLAIN
 from .data import ScriptData, Source, fields_of
 from .explicit import ExplicitColumns, Rescaling
 from .formulas import Formula
-from .model_formula import formula_terms
+from .model_formula import date_slope_units, formula_terms
 from .names import Names
 from .syntax import Syntax, comment
 
 _MOST_CASES = 5_000_000
 _NOT_REPEATED = (
-    "The frequency weights are fractional, or too large to repeat the rows, so here they are plain weights. "
-    "Estimates and classical standard errors equal Fitline's. Robust ones differ, as they count rows."
+    "The frequency weights are fractional, or too large to repeat the rows. So they enter as plain weights, "
+    "and the standard errors are made to count cases rather than rows."
 )
 
 
@@ -74,11 +75,15 @@ class Recipe:
         return self.syntax.formula(self.response, [*([*start, *terms] or ["1"]), *more])
 
     @property
-    def variance_per_case(self) -> str | None:
-        """Where the fit would divide its squares by rows, the residual df that it should have used."""
+    def counts_cases(self) -> bool:
+        """The fit's own errors would count rows, where they should count the cases that those stand for."""
         model = self.model
-        is_off = self._counts_as_weights and model.has_sums_of_squares and not model.spec.has_robust_errors
-        return f"{model.df_residual:.15g}" if is_off else None
+        return self._counts_as_weights and (model.has_sums_of_squares or model.spec.has_robust_errors)
+
+    @property
+    def corrects_clusters(self) -> bool:
+        """Clustered errors allow for the number of coefficients, as vcovCL's do for least squares."""
+        return self.model.spec.errors == "HC1" or self.model.has_sums_of_squares
 
     @property
     def rescalings(self) -> list[Rescaling]:
@@ -96,6 +101,10 @@ class Recipe:
             f"Response: {model.spec.response}. Rows: {model.matrix.n:,}.",
             *notes,
             *map(str, model.notes),
+            *(
+                f"{quoted(name)} counts days from 1970. As on screen, its slope is given per {unit}."
+                for name, unit in date_slope_units(model).items()
+            ),
         ]
         return [line for text in texts for line in comment(text)]
 

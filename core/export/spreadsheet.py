@@ -2,17 +2,23 @@
 
 import io
 import math
+import textwrap
 from collections.abc import Sequence
 
 import pandas as pd
 
-from ..formatting import percent
+from ..model.dates import in_periods
+from ..model.labels import with_labels
 from ..model.model import Model
+from ..progress import step, stoppable, tracked
+from ..reporting.frames import limit_headings
 from ..wording import describe_method, explain_coefficients, explain_fit
+from ..wording.equation import whole_equation
 from .calculator import Calculator
 from .cells import put, put_table
 from .inputs import Inputs
 
+_MOST_IN_A_CELL = 2_000  # characters that a row of the greatest height shows
 _FIGURES = {
     "n": "Rows used",
     "df_residual": "Residual degrees of freedom",
@@ -49,36 +55,47 @@ _HEADINGS = {
 def workbook(model: Model, notes: Sequence[str] = (), level: float = 0.95) -> bytes:
     import xlsxwriter
 
-    ends = {"conf_low": f"{percent(level, 4)} low", "conf_high": f"{percent(level, 4)} high"}
-    tables = {"Coefficients": model.coefficients_at(level), "Summary": _summary(model)}
+    file = io.BytesIO()
+    with step("Making the workbook"):
+        # Not in a `with`, which would write the whole file even after a stop.
+        book = xlsxwriter.Workbook(file, {"in_memory": True})
+        front, bold = book.add_worksheet("Predict"), book.add_format({"bold": True})
+        with step(stop=0.3):
+            for name, table in tracked(_tables(model, level).items()):
+                put_table(book.add_worksheet(name), table, bold)
+        with step(start=0.3, stop=0.5):
+            sheet = book.add_worksheet("Notes")
+            sheet.set_column(0, 0, 120, book.add_format({"text_wrap": True, "valign": "top"}))
+            for row, text in enumerate(_texts(model, notes, level)):
+                put(sheet, row, 0, text)
+        with step(start=0.5, stop=0.7):
+            Calculator(Inputs(book, front, model), level).write()
+        stoppable(book.close)
+    return file.getvalue()
+
+
+def _tables(model: Model, level: float) -> dict[str, pd.DataFrame]:
+    """Terms have the labels that they have on screen, and a date's slope the same period."""
+    coefficients = in_periods(model, with_labels(model, model.coefficients_at(level)))
+    tables = {"Coefficients": coefficients, "Summary": _summary(model)}
     if model.has_tests and model.design.terms:
-        tables["Term tests"] = (
-            model.anova
-            if model.has_sums_of_squares and model.has_refits
-            else model.anova.drop(columns="sum_sq")
-        )
+        tests, has_squares = with_labels(model, model.anova), model.has_sums_of_squares and model.has_refits
+        tables["Term tests"] = tests if has_squares else tests.drop(columns="sum_sq")
     if model.spec.group is not None:
         tables["Groups"] = model.groups
-    texts = [
+    return {name: table.rename(columns=_HEADINGS | limit_headings(level)) for name, table in tables.items()}
+
+
+def _texts(model: Model, notes: Sequence[str], level: float) -> list[str]:
+    return [
         f"A {model.family.words.model} of {model.spec.response}, made with Fitline.",
+        *textwrap.wrap(whole_equation(model), _MOST_IN_A_CELL),
         *describe_method(model, with_defaults=True),
         *notes,
         *map(str, model.notes),
         explain_fit(model),
         *explain_coefficients(model, level),
     ]
-
-    file = io.BytesIO()
-    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
-        front, bold = book.add_worksheet("Predict"), book.add_format({"bold": True})
-        for name, table in tables.items():
-            put_table(book.add_worksheet(name), table.rename(columns=_HEADINGS | ends), bold)
-        sheet = book.add_worksheet("Notes")
-        sheet.set_column(0, 0, 120, book.add_format({"text_wrap": True, "valign": "top"}))
-        for row, text in enumerate(texts):
-            put(sheet, row, 0, text)
-        Calculator(Inputs(book, front, model), level).write()
-    return file.getvalue()
 
 
 def _summary(model: Model) -> pd.DataFrame:

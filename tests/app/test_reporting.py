@@ -111,9 +111,9 @@ def prepared_scripts(tmp_path):
     return sorted(model.coefficients.std_error)
 
 
-def test_scripts_make_the_columns_and_apply_the_filters(prepared_scripts, tmp_path):
+def test_scripts_make_the_columns_from_the_rows_used(prepared_scripts, tmp_path):
     written = pd.read_csv(tmp_path / "data.csv")
-    assert (len(written), "ratio" in written, "day" in written) == (240, False, False)
+    assert ("c" in set(written.g), "ratio" in written, "year" in written) == (False, False, False)
     found = runpy.run_path(str(tmp_path / "model.py"))["table"].std_error
     assert sorted(found) == pytest.approx(prepared_scripts)
     require(shutil.which("Rscript"), "R is not installed")

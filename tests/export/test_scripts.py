@@ -16,6 +16,7 @@ from numpy.testing import assert_allclose
 
 from core import Factor, Interaction, Log, Poly, fit
 from core.export import python_script, r_script, script_data
+from core.model.dates import in_periods
 from tests.export.cases import NOTES, SCRIPT_CASES, case
 from tests.models.tables import mixed_table
 from tests.reference import require
@@ -63,7 +64,11 @@ def folder_after_r(folder):
 
 
 def compare(model, table, figures):
-    expected = model.coefficients_at(LEVEL).iloc[model.solution.kept].drop(columns="df", errors="ignore")
+    expected = (
+        in_periods(model, model.coefficients_at(LEVEL))
+        .iloc[model.solution.kept]
+        .drop(columns="df", errors="ignore")
+    )
     # A variance is found by a search, and Satterthwaite's df by differences.
     slack = 1 if model.spec.group is None and np.isnan(model.summary.theta) else 100
     # Each language names and orders a formula's columns in its own way.

@@ -11,9 +11,12 @@ import pytest
 from numpy.testing import assert_allclose
 from openpyxl.utils.escape import unescape
 
+from core.data.formulas.functions import FUNCTIONS
+from core.data.formulas.tree import Call, nodes
 from core.export import workbook
 from core.export.data import fields_of
-from tests.export.cases import CASES, LEVELS, NAMES, NOTES, case
+from core.model.dates import in_periods
+from tests.export.cases import CASES, LEVELS, NAMES, NOTES, case, computed_model
 from tests.reference import require
 
 LEVEL = 0.9
@@ -25,6 +28,13 @@ MISTAKES = {
     "no such cell": ("empty cell", {"g": "c", "h": "v"}, "No fitted row is like this"),
     "twins apart": ("redundant", {"x": 1, "twin": 1}, "No fitted row is like this"),
 }
+
+
+ROWS_TYPED = (2, 3, 4, 5, 6, 7, 10, 15)
+
+
+def in_days(column, start=0):
+    return (column - pd.Timestamp(0)) / pd.Timedelta(days=1) + start if column.dtype.kind == "M" else column
 
 
 def opened(model, **options):
@@ -77,6 +87,11 @@ def recalculated(tmp_path_factory):
         typed(model, second_row(model)).save(folder / f"{kind}.xlsx")
     for name, (kind, values, _) in MISTAKES.items():
         typed(case(kind), values).save(folder / f"{name}.xlsx")
+    for row in ROWS_TYPED:
+        model = computed_model()
+        cells = {name: in_days(model.table[name], 25_569).loc[row] for name in model.inputs.originals}
+        book = typed(model, {name: None if pd.isna(value) else value for name, value in cells.items()})
+        book.save(folder / f"computed {row}.xlsx")
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", folder / "out"]
     subprocess.run([*command, *folder.glob("*.xlsx")], check=True, capture_output=True)
@@ -89,7 +104,7 @@ def test_cached_values(kind):
     book = opened(model, data_only=True)
     assert_predicts(book, model, 0)
     table = pd.DataFrame(list(book["Coefficients"].values)[1:]).iloc[:, 1:].astype(float)
-    assert_allclose(table, model.coefficients_at(LEVEL).iloc[:, 1:], rtol=1e-14)
+    assert_allclose(table, in_periods(model, model.coefficients_at(LEVEL)).iloc[:, 1:], rtol=1e-14)
 
 
 @pytest.mark.parametrize("kind", CASES)
@@ -100,6 +115,32 @@ def test_live_formulas(kind, recalculated):
 @pytest.mark.parametrize("name", MISTAKES)
 def test_a_bad_input_gets_a_reason_and_no_number(name, recalculated):
     assert set(results(recalculated(name))) == {MISTAKES[name][2]}
+
+
+@pytest.mark.parametrize("row", ROWS_TYPED)
+def test_computed_columns_follow_from_what_is_typed(row, recalculated):
+    """Every function of the formula language, in rows with gaps and with divisions by zero."""
+    model, sheet = computed_model(), recalculated(f"computed {row}")["Working"]
+    found = dict(reversed(list(sheet.values)))
+    for name in model.spec.predictors:
+        expected = in_days(model.table[name]).loc[row]
+        if pd.isna(expected):
+            assert str(found[name]).startswith("#"), name
+        else:
+            assert found[name] == (expected if isinstance(expected, str) else pytest.approx(expected)), name
+
+
+def test_only_what_a_row_cannot_give_is_typed():
+    used = {
+        each.function
+        for column in computed_model().codebook.columns
+        for each in nodes(column.tree)
+        if isinstance(each, Call)
+    }
+    assert used == set(FUNCTIONS)
+    rows = opened(computed_model())["Predict"].iter_rows(min_row=4)
+    yellow = {label.value for label, cell, _ in rows if cell.fill.fgColor.rgb == "FFFFF6CC"}
+    assert yellow == {"x", "z", "g", "when", "lagged", "changed"}
 
 
 def test_text_stays_text():
