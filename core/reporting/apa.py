@@ -10,6 +10,7 @@ from ..characters import distinct
 from ..formatting import MISSING, number, percent
 from ..inference import standardized
 from ..model.model import Model
+from ..progress import checkpoint
 from ..wording.equation import modelled
 from .cells import Cell, Number, degrees, fixed, p_text, visible, without_zero
 from .contents import Row, Span
@@ -76,6 +77,7 @@ class Apa(Layout):
         return dict(betas.iloc[int(model.spec.intercept) :].to_dict())  # type: ignore[arg-type]
 
     def _line(self, column: Estimates, term: str, betas: Mapping[str, float]) -> dict[str, Cell]:
+        checkpoint()
         model, row = column.model, column.rows[term]
         text = printed(row, self.decimals, with_error=True)
         cells: dict[str, Cell] = {"Predictor": self.label(term)}

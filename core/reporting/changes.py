@@ -9,6 +9,7 @@ import numpy as np
 from ..messages import quoted
 from ..model.model import Model
 from ..model.nesting import nested_tests
+from ..progress import tracked
 from .statistics import in_a_list, joint_test, share, stated
 
 
@@ -30,7 +31,7 @@ class Change(NamedTuple):
 def changes(models: Mapping[str, Model]) -> dict[str, Change]:
     """Against the nearest earlier model that is a special case of it, on the same rows."""
     names, found = list(models), {}
-    for at, name in enumerate(names):
+    for at, name in enumerate(tracked(names)):
         for earlier in reversed(names[:at]):
             small, large = models[earlier], models[name]
             if small.solution.df < large.solution.df and same_data(small, large):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from html import escape
 
 from ..characters import xml_safe
+from ..progress import checkpoint
 from .cells import Cell, Number, paddings
 from .contents import Contents
 
@@ -43,6 +44,8 @@ def page_html(table: Contents, heading: Callable[[str], str] = escape) -> str:
 
 
 def _page_cells(column: list[Cell], kind: str) -> list[str]:
+    checkpoint()
+
     def attributes(before: str, after: str) -> str:
         pairs = (("before", before), ("after", after))
         return "".join(f' data-{side}="{escape(text)}"' for side, text in pairs if text)
@@ -72,6 +75,7 @@ def clipboard_html(table: Contents) -> str:
     headed = zip(table.headings, aligns, strict=True)
     lines.append([_pasted(text, f"text-align:{align};font-weight:bold;{rules}") for text, align in headed])
     for at, row in enumerate(table.rows, 1):
+        checkpoint()
         wanted = {
             f"border-top:{_RULE}": row.starts_group,
             f"border-bottom:{_RULE}": at == len(table.rows),

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from ..characters import xml_safe
+from ..progress import step, tracked
 from .cells import Cell, Number, paddings
 from .contents import Contents
 
@@ -49,20 +50,22 @@ def escaped(text: str) -> str:
 
 def latex(table: Contents) -> str:
     """A float, or for more rows than a page holds a longtable."""
-    width = len(table.headings)
-    columns = [_column(table.column(at)) for at in range(width)]
+    with step("Writing the LaTeX table"):
+        columns = [_column(table.column(at)) for at in tracked(range(len(table.headings)))]
+    longest = [_longest(table, at) for at in range(len(columns))]
     body = []
     for row, cells in zip(table.rows, zip(*columns, strict=True), strict=True):
         if row.starts_group:
             body.append(r"\midrule")
         body.append(_line([rf"\textbf{{{cells[0]}}}", *cells[1:]] if row.is_heading else list(cells)))
-    shape = "".join(_alignment(table, at) for at in range(width))
+    shape = "".join(_alignment(table, at, letters) for at, letters in enumerate(longest))
     head = [r"\toprule", *_spans(table), _line(list(map(escaped, table.headings))), r"\midrule"]
     caption = rf"\caption{{{escaped(table.title)}}}"
     notes = (
         [rf"\parbox{{\linewidth}}{{\footnotesize {escaped(' '.join(table.notes))}}}"] if table.notes else []
     )
-    crowding = _crowding(table)
+    # The table's width in ordinary type, as a share of a line.
+    crowding = sum(min(letters, _LONGEST_UNBROKEN) + 2 for letters in longest) / _CHARACTERS_ON_A_LINE
     smaller = [r"\footnotesize", r"\setlength{\tabcolsep}{3pt}"] if crowding > 1 else []
     if len(body) > _ROWS_ON_A_PAGE:
         packages = "booktabs,longtable"
@@ -78,7 +81,7 @@ def latex(table: Contents) -> str:
         lines += [r"\par\smallskip", *notes, r"\end{table}"]
     text = "\n".join(lines)
     needs = [rf"% Needs \usepackage{{{packages}}}."]
-    if any(ord(character) > 0x17F for character in text):
+    if max(text) > "\u017f":
         needs.append(
             "% For letters outside the Latin alphabet, use XeLaTeX or LuaLaTeX and a font that has them."
         )
@@ -126,13 +129,7 @@ def _longest(table: Contents, at: int) -> int:
     return max([len(table.headings[at]), *padded])
 
 
-def _alignment(table: Contents, at: int) -> str:
+def _alignment(table: Contents, at: int, letters: int) -> str:
     if not table.is_text(at):
         return "c"
-    return "l" if _longest(table, at) <= _LONGEST_UNBROKEN else f"p{{{_LONGEST_UNBROKEN // 2}em}}"
-
-
-def _crowding(table: Contents) -> float:
-    """The table's width in ordinary type, as a share of a line."""
-    widths = (min(_longest(table, at), _LONGEST_UNBROKEN) + 2 for at in range(len(table.headings)))
-    return sum(widths) / _CHARACTERS_ON_A_LINE
+    return "l" if letters <= _LONGEST_UNBROKEN else f"p{{{_LONGEST_UNBROKEN // 2}em}}"

@@ -1,15 +1,18 @@
 """What both styles of regression table share: their estimates, stars and notes."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..characters import distinct
+from ..data.calendar import DAYS_IN
 from ..formatting import exact
 from ..inference.steps import Steps, crude_models, per_step
 from ..messages import FitlineError, listed, quoted
+from ..model.dates import slope_units
 from ..model.model import Model
+from ..progress import step, tracked
 from .changes import Change, changes
 from .notes import by_model, model_notes
 
@@ -28,7 +31,7 @@ class Estimates(NamedTuple):
     is_crude: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Layout:
     models: Mapping[str, Model]
     decimals: int
@@ -40,34 +43,47 @@ class Layout:
     ratios: bool
     steps: Steps
     crude: bool
-    own_notes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    own_notes: Mapping[str, Sequence[str]]
 
     @cached_property
     def columns(self) -> list[Estimates]:
         columns = []
-        for name, model in self.models.items():
-            if self.crude:
-                alone = (self._rows(each)[int(each.spec.intercept) :] for each in crude_models(model))
-                columns.append(Estimates(name, model, dict(row for rows in alone for row in rows), True))
-            columns.append(Estimates(name, model, dict(self._rows(model))))
+        with step(stop=0.6):
+            for name, model in tracked(self.models.items()):
+                if self.crude:
+                    alone = (self._rows(each)[int(each.spec.intercept) :] for each in crude_models(model))
+                    columns.append(Estimates(name, model, dict(row for rows in alone for row in rows), True))
+                columns.append(Estimates(name, model, dict(self._rows(model))))
         return columns
 
+    @cached_property
+    def _steps(self) -> Steps:
+        """A date's row has one label, so models whose rows span different times must share its period."""
+        periods: dict[str, set[float]] = {}
+        for model in self.models.values():
+            for name, unit in slope_units(model).items():
+                periods.setdefault(name, set()).add(DAYS_IN[unit])
+        # A step of 1 would mean that none is given.
+        shared = {name: max(days - {1.0}) for name, days in periods.items() if len(days) > 1}
+        return shared | {name: size for name, size in self.steps.items() if size != 1}
+
     def _rows(self, model: Model) -> list[tuple[str, Any]]:
-        rows = per_step(model, self.steps, self.level).itertuples()
+        rows = per_step(model, self._steps, self.level).itertuples()
         return list(zip(distinct(model.coefficient_names), rows, strict=True))
 
     @cached_property
     def terms(self) -> list[str]:
-        known = term_names(self.models.values())
+        known = dict.fromkeys(term_names(self.models.values()))
         if unknown := [term for term in self.wanted or () if term not in known]:
             raise FitlineError(
                 f"No model has the term {quoted(unknown[0])}. The terms are {listed(map(quoted, known), 12)}."
             )
-        return known if self.wanted is None else list(dict.fromkeys(self.wanted))
+        return list(known if self.wanted is None else dict.fromkeys(self.wanted))
 
     @cached_property
     def changes(self) -> dict[str, Change]:
-        return changes(self.models)
+        with step(start=0.6):
+            return changes(self.models)
 
     @property
     def title(self) -> str:

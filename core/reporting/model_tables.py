@@ -117,7 +117,7 @@ def slopes_table(moderation: Moderation, at: Sequence[object] | Array | None, le
     if moderation.column in model.levels:
         headings |= {"term": moderation.column, "estimate": "Difference"}
     else:
-        headings["estimate"] = f"Slope of {moderation.predictor}"
+        headings["estimate"] = f"Slope of {moderation.terms[0]}"
         del headings["term"]
     is_plain = modelled(model) == model.response
     notes = [] if is_plain else [f"The estimates are on the scale of {modelled(model)}."]

@@ -14,7 +14,7 @@ def model_notes(model: Model, others: Iterable[Model] = ()) -> list[str]:
     """
     together = dict.fromkeys(pair for each in (*others, model) for pair in _baselines(each))
     pairs = together if len(dict(together.keys())) == len(together) else _baselines(model)
-    levels = [f"{name} = {level}" for name, level in pairs]
+    levels = [f"{model.codebook.label(name)} = {level}" for name, level in pairs]
     sentence = "The reference category is {}." if len(levels) == 1 else "The reference categories are {}."
     errors = [describe_errors(model)] if model.has_tests else []
     references = [sentence.format(listed(levels, 20))] if levels else []

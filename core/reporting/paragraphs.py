@@ -18,10 +18,11 @@ from .notes import by_model, model_notes
 from .statistics import coefficient_test, fit_statistics, joint_test
 
 _MOST_TERMS, _MOST_COEFFICIENTS_OF_A_TERM = 15, 5
+# None begins with a column's name, whose capitals must stay as they are.
 _CLEAR = {
     "number": (
-        "{term} was negatively associated with {outcome}, {test}.",
-        "{term} was positively associated with {outcome}, {test}.",
+        "Higher {term} was associated with lower {outcome}, {test}.",
+        "Higher {term} was associated with higher {outcome}, {test}.",
     ),
     "level": (
         "Compared with {baseline}, {level} was associated with lower {outcome}, {test}.",
@@ -29,8 +30,8 @@ _CLEAR = {
     ),
 }
 _UNCLEAR = {
-    "number": "{term} was not significantly associated with {outcome}, {test}.",
-    "level": "{level} did not differ significantly from {baseline} in {outcome}, {test}.",
+    "number": "There was no significant association between {term} and {outcome}, {test}.",
+    "level": "Compared with {baseline}, {level} did not differ significantly in {outcome}, {test}.",
 }
 _UNTESTED = "For {term}, {test}."
 _CONDITIONAL = "For {term}, where {conditions}, {test}."

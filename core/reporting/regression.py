@@ -6,6 +6,7 @@ from typing import Literal
 from ..inference.steps import Steps
 from ..messages import FitlineError, quoted
 from ..model.model import Model
+from ..progress import step
 from .apa import Apa
 from .cells import MOST_DECIMALS
 from .side_by_side import SideBySide
@@ -38,17 +39,18 @@ def regression_table(
         raise FitlineError(f'The style is "economics" or "apa", not {quoted(style)}.')
     if decimals is not None and decimals not in range(MOST_DECIMALS + 1):
         raise FitlineError(f"A table has 0 to {MOST_DECIMALS} decimals, not {decimals}.")
-    layout = Apa if style == "apa" else SideBySide
-    return layout(
-        {str(name): model for name, model in models.items()},
-        _DECIMALS[style] if decimals is None else int(decimals),
-        intervals,
-        level,
-        sorted(USUAL_STARS if stars is True else stars or (), reverse=True),
-        terms,
-        labels or {},
-        ratios,
-        steps or {},
-        crude,
-        notes or {},
-    ).table()
+    layout = (Apa if style == "apa" else SideBySide)(
+        models={str(name): model for name, model in models.items()},
+        decimals=_DECIMALS[style] if decimals is None else int(decimals),
+        intervals=intervals,
+        level=level,
+        stars=sorted(USUAL_STARS if stars is True else stars or (), reverse=True),
+        wanted=terms,
+        labels=labels or {},
+        ratios=ratios,
+        steps=steps or {},
+        crude=crude,
+        own_notes=notes or {},
+    )
+    with step("Making the regression table"):
+        return layout.table()

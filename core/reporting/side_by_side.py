@@ -6,6 +6,7 @@ from itertools import groupby
 
 from ..formatting import number, percent
 from ..model.model import Model
+from ..progress import checkpoint
 from ..wording.equation import modelled
 from .cells import Cell, Number, degrees, fixed, p_text, visible
 from .contents import Row, Span
@@ -48,6 +49,7 @@ class SideBySide(Layout):
             yield "Standard errors are in brackets."
 
     def _term_rows(self, term: str) -> Iterator[Row]:
+        checkpoint()
         estimates: list[Cell] = []
         spreads: list[Cell] = []
         for column in self.columns:

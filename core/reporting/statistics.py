@@ -8,7 +8,7 @@ import numpy as np
 
 from ..formatting import percent
 from ..model.model import Model
-from .cells import decimals_to_show, degrees, fixed, p_text, visible, without_zero
+from .cells import MOST_DECIMALS, decimals_to_show, degrees, fixed, p_text, visible, without_zero
 
 
 class Printed(NamedTuple):
@@ -77,9 +77,15 @@ def joint_test(
 
 
 def coefficient_test(model: Model, row: Any, level: float) -> str:
-    """b = 0.05, 95% CI [0.04, 0.05], t(198) = 17.67, p < .001"""
+    """b = 0.048, 95% CI [0.042, 0.053], t(198) = 17.67, p < .001"""
     ratio = model.family.words.short_ratio
-    figures = printed(row, 2, as_ratio=ratio is not None)
+    with np.errstate(over="ignore", invalid="ignore"):
+        width = float(
+            np.ptp(np.exp([row.conf_low, row.conf_high]) if ratio else [row.conf_low, row.conf_high])
+        )
+    # Two digits of the interval's width, so that its limits can be told from the estimate.
+    decimals = max(2, 1 - math.floor(math.log10(width))) if 0 < width < math.inf else 2
+    figures = printed(row, min(decimals, MOST_DECIMALS), as_ratio=ratio is not None)
     estimate = f"{ratio or 'b'} = {figures.estimate}"
     if math.isnan(row.p_value):
         return estimate

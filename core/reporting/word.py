@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from html import escape
 from itertools import accumulate
+from typing import NamedTuple
 
 import docx
 from docx.document import Document
@@ -14,8 +15,9 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Pt, RGBColor, Twips
 
 from ..characters import text_width, xml_safe
+from ..progress import checkpoint, step, stoppable, tracked
 from .cells import Cell, Number, sides
-from .contents import Block, Bullets, Contents, Heading, Paragraph, Picture
+from .contents import Block, Bullets, Contents, Heading, Paragraph, Picture, Row
 
 # Lengths are in twentieths of a point. The text fits both A4 and Letter paper.
 _SHORT_SIDE, _LONG_SIDE, _MARGIN = 11_906, 16_838, 1_300
@@ -24,32 +26,47 @@ _POINTS, _LEAST_POINTS = 10, 7
 _LETTER = 11  # the width of a digit for each point of type, with some room
 _LONGEST_UNBROKEN = 28  # letters of a text column
 _PICTURE_WIDTH = Twips(6_600)
+_ROWS_AT_ONCE = 200
+
+
+class _Measure(NamedTuple):
+    """Of a column, in letters: its width, and its numbers' on either side of the decimal point."""
+
+    letters: float
+    before: int
+    after: int
 
 
 def word_file(blocks: Sequence[Block]) -> bytes:
-    document = _blank()
-    tables = [block for block in blocks if isinstance(block, Contents)]
-    is_wide = any(sum(_widths(table, _LEAST_POINTS + 1)) > _SHORT_SIDE - 2 * _MARGIN for table in tables)
-    room = _set_page(document, is_wide)
-    for block in blocks:
-        match block:
-            case Heading(text, level):
-                document.add_heading(xml_safe(text), level)
-            case Paragraph(text):
-                document.add_paragraph(xml_safe(text))
-            case Bullets(items):
-                for item in items:
-                    document.add_paragraph(xml_safe(item), "List Bullet")
-            case Picture(png, caption):
-                holder = document.add_paragraph()
-                holder.paragraph_format.keep_with_next = True
-                holder.add_run().add_picture(io.BytesIO(png), _PICTURE_WIDTH)
-                _add_small(document, caption)
-            case Contents():
-                _add_table(document, block, room)
-    sink = io.BytesIO()
-    document.save(sink)
+    with step("Writing the Word file"):
+        document, sink = _blank(), io.BytesIO()
+        measures = {id(block): _measures(block) for block in blocks if isinstance(block, Contents)}
+        widest = max((sum(_widths(each, _LEAST_POINTS + 1)) for each in measures.values()), default=0)
+        room = _set_page(document, is_wide=widest > _SHORT_SIDE - 2 * _MARGIN)
+        with step(stop=0.8):
+            for block in tracked(blocks):
+                if isinstance(block, Contents):
+                    _add_table(document, block, measures[id(block)], room)
+                else:
+                    _add(document, block)
+        stoppable(lambda: document.save(sink))
     return sink.getvalue()
+
+
+def _add(document: Document, block: Heading | Paragraph | Bullets | Picture) -> None:
+    match block:
+        case Heading(text, level):
+            document.add_heading(xml_safe(text), level)
+        case Paragraph(text):
+            document.add_paragraph(xml_safe(text))
+        case Bullets(items):
+            for item in items:
+                document.add_paragraph(xml_safe(item), "List Bullet")
+        case Picture(png, caption):
+            holder = document.add_paragraph()
+            holder.paragraph_format.keep_with_next = True
+            holder.add_run().add_picture(io.BytesIO(png), _PICTURE_WIDTH)
+            _add_small(document, caption)
 
 
 def _blank() -> Document:
@@ -63,7 +80,7 @@ def _blank() -> Document:
     return document
 
 
-def _set_page(document: Document, is_wide: bool) -> int:
+def _set_page(document: Document, *, is_wide: bool) -> int:
     """Gives the width between the margins."""
     section = document.sections[0]
     width, height = (_LONG_SIDE, _SHORT_SIDE) if is_wide else (_SHORT_SIDE, _LONG_SIDE)
@@ -79,52 +96,57 @@ def _add_small(document: Document, text: str) -> None:
     paragraph.add_run(xml_safe(text)).font.size = Pt(9)
 
 
-def _add_table(document: Document, table: Contents, room: int) -> None:
+def _add_table(document: Document, table: Contents, measures: list[_Measure], room: int) -> None:
     caption = document.add_paragraph(xml_safe(table.title), "Caption")
     caption.paragraph_format.keep_with_next = True
     caption.paragraph_format.space_before, caption.paragraph_format.space_after = Pt(8), Pt(4)
-    sizes = range(_POINTS, _LEAST_POINTS - 1, -1)
-    points = next((size for size in sizes if sum(_widths(table, size)) <= room), _LEAST_POINTS)
-    # python-docx's own cells take time in proportion to the whole table, each.
-    caption._p.addnext(parse_xml(xml_safe(_TableXml(table, points, room).whole())))
+    # As XML, since each of python-docx's own cells takes time in proportion to the whole table.
+    xml = _TableXml(table, measures, room)
+    caption._p.addnext(element := parse_xml(xml.headings()))
+    for start in tracked(range(0, len(table.rows), _ROWS_AT_ONCE)):
+        element.extend(parse_xml(xml.body(table.rows[start : start + _ROWS_AT_ONCE])))
     _add_small(document, " ".join(table.notes))
 
 
-def _sides(column: list[Cell]) -> tuple[int, int]:
-    pairs = [sides(cell) for cell in column if isinstance(cell, Number)]
-    return max((pair[0] for pair in pairs), default=0), max((pair[1] for pair in pairs), default=0)
-
-
-def _widths(table: Contents, points: int) -> list[int]:
-    widths = []
+def _measures(table: Contents) -> list[_Measure]:
+    measures = []
     for at, heading in enumerate(table.headings):
+        checkpoint()
         column = table.column(at)
+        pairs = [sides(cell) for cell in column if isinstance(cell, Number)]
+        before, after = (max((pair[side] for pair in pairs), default=0) for side in (0, 1))
         longest = max((text_width(cell) for cell in column if isinstance(cell, str)), default=0)
-        # A heading may take two lines.
-        words = [text_width(word) + 1 for word in heading.split()]
-        letters = max(min(max([longest, sum(words) / 2, *words]), _LONGEST_UNBROKEN), sum(_sides(column)), 4)
-        widths.append(round(letters * _LETTER * points) + 2 * _CELL_MARGIN)
-    return widths
+        words = [text_width(word) + 1 for word in heading.split()]  # a heading may take two lines
+        letters = max(min(max([longest, sum(words) / 2, *words]), _LONGEST_UNBROKEN), before + after, 4)
+        measures.append(_Measure(letters, before, after))
+    return measures
+
+
+def _widths(measures: list[_Measure], points: int) -> list[int]:
+    return [round(each.letters * _LETTER * points) + 2 * _CELL_MARGIN for each in measures]
 
 
 class _TableXml:
-    def __init__(self, table: Contents, points: int, room: int) -> None:
-        self.table, self.points = table, points
-        widths = _widths(table, points)
+    def __init__(self, table: Contents, measures: list[_Measure], room: int) -> None:
+        sizes = range(_POINTS, _LEAST_POINTS - 1, -1)
+        self.table = table
+        self.points = next((size for size in sizes if sum(_widths(measures, size)) <= room), _LEAST_POINTS)
+        widths = _widths(measures, self.points)
         stretch = min(room / sum(widths), 1.25)
         self.widths = [int(width * stretch) for width in widths]
-        self.layouts = [self._layouts(at) for at in range(len(widths))]
+        self.layouts = [self._layouts(at, measure) for at, measure in enumerate(measures)]
 
-    def _layouts(self, at: int) -> tuple[str, str]:
+    def _layouts(self, at: int, measure: _Measure) -> tuple[str, str]:
         """For the column's text and its numbers. In a cell, Word obeys a decimal tab stop without a tab."""
-        before, after = _sides(self.table.column(at))
-        stop = (self.widths[at] - 2 * _CELL_MARGIN + (before - after) * _LETTER * self.points) // 2
+        off_centre = (measure.before - measure.after) * _LETTER * self.points
+        stop = (self.widths[at] - 2 * _CELL_MARGIN + off_centre) // 2
         return (
             f'<w:jc w:val="{"left" if self.table.is_text(at) else "center"}"/>',
             f'<w:tabs><w:tab w:val="decimal" w:pos="{stop}"/></w:tabs>',
         )
 
-    def whole(self) -> str:
+    def headings(self) -> str:
+        """The table without its body."""
         table, lines = self.table, []
         if table.spans:
             ends = list(accumulate(span.columns for span in table.spans))
@@ -135,11 +157,6 @@ class _TableXml:
             lines.append(_row(cells, repeats=True))
         cells = [self._cell(text, at, "bottom", bold=True) for at, text in enumerate(table.headings)]
         lines.append(_row(cells, repeats=True))
-        for row in table.rows:
-            rule = "top" if row.starts_group else ""
-            lines.append(
-                _row([self._cell(c, at, rule, bold=row.is_heading) for at, c in enumerate(row.cells)])
-            )
         grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in self.widths)
         margins = "".join(f'<w:{side} w:w="{_CELL_MARGIN}" w:type="dxa"/>' for side in ("left", "right"))
         return (
@@ -148,6 +165,14 @@ class _TableXml:
             f'<w:tblLayout w:type="fixed"/><w:tblCellMar>{margins}</w:tblCellMar></w:tblPr>'
             f"<w:tblGrid>{grid}</w:tblGrid>{''.join(lines)}</w:tbl>"
         )
+
+    def body(self, rows: Sequence[Row]) -> str:
+        lines = []
+        for row in rows:
+            rule = "top" if row.starts_group else ""
+            cells = [self._cell(cell, at, rule, bold=row.is_heading) for at, cell in enumerate(row.cells)]
+            lines.append(_row(cells))
+        return f"<w:tbl {nsdecls('w')}>{''.join(lines)}</w:tbl>"
 
     def _cell(self, cell: Cell, at: int, rule: str, columns: int = 1, *, bold: bool) -> str:
         """`at` is the last of the columns that it covers."""
@@ -162,7 +187,7 @@ class _TableXml:
         return (
             f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{span}{border}<w:vAlign w:val="bottom"/>'
             f"</w:tcPr><w:p><w:pPr>{keep}{layout}{font}</w:pPr>"
-            f'<w:r>{font}<w:t xml:space="preserve">{escape(str(cell))}</w:t></w:r></w:p></w:tc>'
+            f'<w:r>{font}<w:t xml:space="preserve">{escape(xml_safe(str(cell)))}</w:t></w:r></w:p></w:tc>'
         )
 
 

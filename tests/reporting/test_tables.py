@@ -132,15 +132,13 @@ def test_the_results_paragraph_has_the_usual_form():
     # ISLR, tables 3.1 and 3.2
     (text,) = results_paragraphs({"A": fit(tables.textbook("Advertising"), "Sales", ["TV"])})
     assert "R² = .61, adjusted R² = .61, F(1, 198) = 312.14, p < .001." in text
-    assert (
-        "positively associated with Sales, b = 0.05, 95% CI [0.04, 0.05], t(198) = 17.67, p < .001." in text
-    )
+    assert "with higher Sales, b = 0.048, 95% CI [0.042, 0.053], t(198) = 17.67, p < .001." in text
 
 
 def test_no_direction_is_told_for_part_of_an_interaction():
     (text,) = results_paragraphs({"A": fit(seats(), "Sales", ["Price", "Age", Interaction("Price", "Age")])})
     assert "For Price, where Age = 0," in text
-    assert "associated" not in text
+    assert "associat" not in text
 
 
 def test_the_methods_paragraph():

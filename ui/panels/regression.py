@@ -10,7 +10,7 @@ from core.reporting.cells import MOST_DECIMALS
 from core.reporting.layout import term_names
 from core.reporting.regression import USUAL_STARS, regression_table
 from core.reporting.table import Table
-from core.work.document import Kept
+from core.work.document import Kept, as_number
 
 from ..render import show
 from ..render.report import Reported
@@ -20,7 +20,9 @@ from ..widgets import pickers
 from ..widgets.arranging import Arrangement, arranged
 from ..widgets.controls import choose, choose_many, hidden, menu, segments, switch
 from .downloading import table_buttons
+from .model import calibration
 from .model.ratios import steps_in_force
+from .model.separately import dividers
 
 _STYLES = {"economics": "Side by side", "apa": "APA"}
 _STARS = {"none": (), "usual": USUAL_STARS, "economics": (0.1, 0.05, 0.01)}
@@ -41,7 +43,27 @@ def reported(chosen: Sequence[Kept]) -> tuple[Reported, ...]:
 def as_reported(kept: Kept, name: str) -> Reported:
     _, data, model = models.entry_of(kept)
     forecast = json.dumps(dict(kept.settings)) if kept.page == "forecast" else None
-    return Reported(name, data, model, kept.selection, models.row_label(kept), forecast)
+    return Reported(
+        name,
+        data,
+        model,
+        kept.selection,
+        models.row_label(kept),
+        forecast,
+        separately=_divider(kept, model),
+        is_calibration=kept.page == "simple"
+        and (kept.settings.get("calibration") is True or calibration.has_options(kept.spec)),
+        measured=as_number(kept.settings.get("measured")),
+    )
+
+
+def _divider(kept: Kept, model: Model) -> str | None:
+    """The column that was chosen under By group, or the one on show if that tab was left open."""
+    chosen, is_open = kept.settings.get("separately"), kept.settings.get("tab") == "by_group"
+    if chosen is None and not is_open:
+        return None
+    offered = [name for name in dividers(model) if name in model.table]
+    return str(chosen) if chosen in offered else offered[0] if offered and is_open else None
 
 
 def panel(chosen: Sequence[Kept]) -> None:

@@ -6,6 +6,7 @@ from html import escape
 from typing import Literal, NamedTuple
 
 from core.characters import xml_safe
+from core.progress import step, tracked
 from core.reporting.contents import Block, Bullets, Heading, Paragraph, Picture
 from core.reporting.html import STYLE
 from core.reporting.table import Table
@@ -45,7 +46,8 @@ def html_of(part: Words) -> str:
 
 def _drawn(parts: Sequence[Part], kind: Literal["svg", "png"]) -> dict[Chart, bytes]:
     charts = [part for part in parts if isinstance(part, Chart) and not part.is_empty]
-    return dict(zip(charts, images.pictures(charts, kind, Look(440)), strict=True))
+    with step("Drawing the charts"):
+        return dict(zip(charts, images.pictures(charts, kind, Look(440)), strict=True))
 
 
 def _caption(chart: Chart) -> str:
@@ -63,7 +65,10 @@ def html_file(title: str, parts: Sequence[Part]) -> str:
         words = markup.paragraph(_caption(chart), "quiet")
         return f'<figure><img alt="{escape(chart.title)}" src="{source}">{words}</figure>'
 
-    body = "\n".join(figure(part) if isinstance(part, Chart) else html_of(part) for part in parts)
+    with step("Writing the HTML file"):
+        body = "\n".join(
+            figure(part) if isinstance(part, Chart) else html_of(part) for part in tracked(parts)
+        )
     style = STYLE + markup.asset("content.css") + markup.asset("report.css")
     return xml_safe(
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'

@@ -13,18 +13,22 @@ from core.forecast.backtest import backtest
 from core.forecast.plan import Forecast
 from core.forecast.terms import others_of
 from core.inference import STANDARDIZED_CONVENTION, standardized
+from core.inference.separate import fit_separately
 from core.inference.slopes import Moderation, moderations
 from core.messages import FitlineError
 from core.model.labels import with_labels
 from core.model.model import Model
+from core.progress import checkpoint, step, tracked
 from core.reporting import model_tables
 from core.reporting.contents import Bullets, Heading, Paragraph
 from core.reporting.diagnostics import named_statistic
 from core.reporting.frames import tabulated
 from core.reporting.paragraphs import methods_paragraph, results_paragraphs
+from core.reporting.readings import readings_table
+from core.reporting.separate import separate_table, slopes_verdict
 from core.reporting.table import Table
 from core.wording import describe_method, explain_coefficients, explain_fit
-from core.wording.equation import equation
+from core.wording.equation import equation, is_abridged, whole_equation
 from core.work.ranking import rank_models
 from core.work.tables import Selection, excluded_in_full
 
@@ -43,10 +47,13 @@ SECTIONS = {
     "tests": "Tests of whole terms (ANOVA)",
     "means": "Adjusted means",
     "slopes": "Simple slopes",
+    "separate": "Separate fits",
+    "readings": "Calibration readings",
     "charts": "Charts",
     "checks": "Checks",
     "comparison": "Comparison",
 }
+Sections = dict[str, Callable[[], Iterator[Part]]]
 _MOST_EFFECTS, _MOST_FACTORS, _MOST_LEVELS_COMPARED, _MOST_DESCRIBED = 8, 4, 8, 30
 
 
@@ -60,6 +67,9 @@ class Reported:
     selection: Selection = field(compare=False)  # `data` stands for it
     label: str | None = None  # the column that names each row
     forecast: str | None = None  # the settings of the Forecast page as JSON, for a model that was made there
+    separately: str | None = None  # the column by whose groups the user has fitted it
+    is_calibration: bool = False
+    measured: float | None = None  # a response that the user has typed, to read the predictor from
 
     @property
     def provenance(self) -> list[str]:
@@ -84,28 +94,24 @@ class Report:
             return self.table.title
         return f"{self.entries[0].name}: {self.entries[0].model.spec.response}"
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> list[Part]:
+        is_named, parts = len(self.entries) > 1, list[Part]()
         opening = {"methods": self._methods, "results": self._results, "table": lambda: iter([self.table])}
-        yield from self._sections(opening, 1)
+        chapters: list[tuple[str | None, Sections]] = [(None, opening)]
         for entry in self.detailed:
             own = _OneModel(entry, self.level, dict(self.steps))
-            is_named = len(self.entries) > 1
-            if parts := list(self._sections(own.sections, 2 if is_named else 1)):
-                yield from [Heading(entry.name)] if is_named else []
-                yield from parts
-        yield from self._sections({"comparison": self._comparison}, 1)
-
-    def _sections(self, makers: Mapping[str, Callable[[], Iterator[Part]]], level: int) -> Iterator[Part]:
-        """One that does not apply to the model is left out, and one that fails says why."""
-        for name, make in makers.items():
-            parts: list[Part] = []
-            try:
-                parts.extend(make() if name in self.sections else ())
-            except FitlineError as error:
-                parts.append(Paragraph(str(error)))
-            if parts:
-                yield Heading(_HEADINGS.get(name, SECTIONS[name]), level)
-                yield from parts
+            chapters.append((entry.name if is_named else None, own.sections))
+        chapters.append((None, {"comparison": self._comparison}))
+        wanted = [
+            (name, key, make) for name, own in chapters for key, make in own.items() if key in self.sections
+        ]
+        headed = set[str | None]([None])
+        with step("Writing the report"):
+            for name, key, make in tracked(wanted):
+                if section := _section(key, make, 1 if name is None else 2):
+                    parts += section if name in headed else [Heading(str(name)), *section]
+                    headed.add(name)
+        return parts
 
     @property
     def _models(self) -> dict[str, Model]:
@@ -143,6 +149,19 @@ class Report:
 _HEADINGS = {"methods": "Methods", "results": "Results", "data": "Data", "coefficients": "Estimates"}
 
 
+def _section(key: str, make: Callable[[], Iterator[Part]], level: int) -> list[Part]:
+    """One that does not apply to the model is left out, and one that fails says why."""
+    parts: list[Part] = []
+    with step(f"Writing the report: {SECTIONS[key]}"):
+        try:
+            for part in make():
+                parts.append(part)
+                checkpoint()
+        except FitlineError as error:
+            parts.append(Paragraph(str(error)))
+    return [Heading(_HEADINGS.get(key, SECTIONS[key]), level), *parts] if parts else []
+
+
 @dataclass(frozen=True)
 class _OneModel:
     entry: Reported
@@ -154,7 +173,7 @@ class _OneModel:
         return self.entry.model
 
     @property
-    def sections(self) -> dict[str, Callable[[], Iterator[Part]]]:
+    def sections(self) -> Sections:
         tested = {"tests": self._tests, "means": self._means, "slopes": self._slopes}
         return {
             "forecast": self._forecast,
@@ -162,6 +181,8 @@ class _OneModel:
             "data": self._data,
             "coefficients": self._coefficients,
             **(tested if self.model.has_tests and self.model.has_terms else {}),
+            "separate": self._separate,
+            "readings": self._readings,
             "charts": self._charts,
             "checks": self._checks,
         }
@@ -189,6 +210,8 @@ class _OneModel:
         yield Styled(
             markup.headline(line, [*tables.key_figures(model), tables.rows_used(model)]), Paragraph(line)
         )
+        if is_abridged(model):
+            yield Paragraph(f"In full: {whole_equation(model)}")
         yield Bullets((explain_fit(model), *explain_coefficients(model, self.level)))
 
     def _data(self) -> Iterator[Part]:
@@ -235,6 +258,18 @@ class _OneModel:
                     yield Bullets(tuple(model_tables.region_sentences(moderation, self.level, term)))
                 chart = estimates.slope_chart(moderation, term, self.level)
                 yield replace(chart, title=f"Effect of {term} by {by}")
+
+    def _separate(self) -> Iterator[Part]:
+        if (by := self.entry.separately) is not None:
+            found = fit_separately(self.entry.data.frame, self.model.spec, by)
+            yield Paragraph(slopes_verdict(found, self.level))
+            yield separate_table(found, self.level)
+
+    def _readings(self) -> Iterator[Part]:
+        if self.entry.is_calibration and (
+            table := readings_table(self.model, self.entry.measured, self.level)
+        ):
+            yield table
 
     def _charts(self) -> Iterator[Part]:
         model = self.model
