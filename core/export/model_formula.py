@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from itertools import product
 
 import numpy as np
+from scipy.sparse import csc_array
 from scipy.sparse.linalg import splu
 
 from ..arrays import Array
@@ -102,7 +103,7 @@ def _is_well_conditioned(model: Model, most_unscaled: float) -> bool:
         return True
     root, to_user = model.root, model.design.sparse_to_user
     # A root of the user's columns, whose inverse is to_user @ the inverse of the solver's root.
-    columns = stoppable(lambda: root.times(splu(to_user.tocsc()).solve(np.eye(len(root)))))
+    columns = stoppable(lambda: root.times(splu(csc_array(to_user)).solve(np.eye(len(root)))))
 
     def condition(sizes: Array) -> float:
         """Of the columns divided by these sizes."""
