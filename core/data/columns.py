@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from ..messages import FitlineError, quoted
+from ..progress import checkpoint, step, stoppable, tracked
 from .dataset import UNSETTLED
 
 _ID_NAME = re.compile(
@@ -42,6 +43,7 @@ def is_named_as_id(name: str) -> bool:
 
 
 def _kind(name: str, column: pd.Series, position: int) -> str:
+    checkpoint()
     # A sample nearly always decides; the whole column is read only to confirm something unusual.
     sample = column.iloc[:: max(1, len(column) // _SAMPLE)].dropna()
     if sample.nunique() < 2:
@@ -121,6 +123,7 @@ def suspected_missing_codes(frame: pd.DataFrame) -> list[str]:
     """Numbers such as -200 or 9999 that recur at one end of a column, far from all its other values."""
     votes = Counter[str]()
     for _, column in frame.iloc[:: max(1, len(frame) // _BLOCK_ROWS)].select_dtypes("number").items():
+        checkpoint()
         if not any(_CODE.fullmatch(f"{end:.12g}") for end in (column.min(), column.max())):  # spares a sort
             continue
         values, counts = np.unique(_sorted_values(column), return_counts=True)
@@ -134,28 +137,38 @@ def suspected_missing_codes(frame: pd.DataFrame) -> list[str]:
 
 def column_profile(frame: pd.DataFrame) -> pd.DataFrame:
     """A row for each column. `min`, `mean` and `max` are of finite numbers, and NaN for other kinds."""
-    rows: list[dict[str, Any]] = []
-    for name, kind in column_kinds(frame).items():
-        column = frame[name]
-        row: dict[str, Any] = {"column": name, "kind": kind, "missing": int(column.isna().sum())}
-        if column.dtype.kind in "iufM":
-            ordered = _sorted_values(column)
-            row["distinct"] = int((ordered[1:] != ordered[:-1]).sum()) + bool(len(ordered))
-            row["histogram"] = _histogram(ordered, 16)[1].tolist()
-            if len(ordered) and column.dtype.kind != "M":
-                row |= {"min": ordered[0], "mean": (ordered / len(ordered)).sum(), "max": ordered[-1]}
-        else:
-            counts = _level_counts(column)
-            row |= {"distinct": len(counts), "histogram": counts.head(16).tolist()}
-        rows.append(row)
+    with step("Summarising the columns"):
+        rows = [
+            {"column": name, "kind": kind} | _summary(frame[name])
+            for name, kind in tracked(column_kinds(frame).items())
+        ]
     return pd.DataFrame(
         rows, columns=["column", "kind", "missing", "distinct", "min", "mean", "max", "histogram"]
     )
 
 
+def _summary(column: pd.Series) -> dict[str, Any]:
+    row: dict[str, Any] = {"missing": int(column.isna().sum())}
+    if column.dtype.kind not in "iufM":
+        counts = _level_counts(column)
+        return row | {"distinct": len(counts), "histogram": counts.head(16).tolist()}
+    ordered = _sorted_values(column)
+    row["distinct"] = int((ordered[1:] != ordered[:-1]).sum()) + bool(len(ordered))
+    row["histogram"] = _histogram(ordered, 16)[1].tolist()
+    if len(ordered) and column.dtype.kind != "M":
+        row |= {"min": ordered[0], "mean": (ordered / len(ordered)).sum(), "max": ordered[-1]}
+    return row
+
+
 def _level_counts(column: pd.Series) -> pd.Series:
-    counts = column.value_counts()
-    return counts[counts > 0]
+    """The commonest first. pandas would hash a column of text once more for each step on its counts."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes, levels = column.cat.codes.to_numpy(), column.cat.categories
+    else:
+        codes, levels = cast(Any, stoppable(column.factorize))
+    counts = np.bincount(codes[codes >= 0], minlength=len(levels))
+    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    return pd.Series(counts[order], levels.take(order))
 
 
 def distribution(frame: pd.DataFrame, column: str, most: int = 30) -> pd.DataFrame:
@@ -182,9 +195,10 @@ def correlations(frame: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     values = [_floats(frame[name]) for name in names]
     centres, scales = np.array([_centre_and_scale(column) for column in values]).reshape(-1, 2).T
     counts, sums, squares, products = np.zeros((4, len(names), len(names)))
-    with np.errstate(all="ignore"):
-        for start in range(0, len(frame) if names else 0, _BLOCK_ROWS):
-            block = np.array([column[start : start + _BLOCK_ROWS] for column in values])
+    height = min(_BLOCK_ROWS, 2_000_000 // max(len(names), 1) + 1)
+    with np.errstate(all="ignore"), step("Finding the correlations"):
+        for start in tracked(range(0, len(frame) if names else 0, height)):
+            block = np.array([column[start : start + height] for column in values])
             block = (block - centres[:, None]) / scales[:, None]
             present = np.isfinite(block)
             if present.all():

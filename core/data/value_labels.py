@@ -3,7 +3,7 @@
 from collections import Counter
 
 from .formulas.values import number_text
-from .reading.containers import file_kind
+from .reading.kinds import file_kind
 from .reading.statistics_files import read_statistics_file
 
 

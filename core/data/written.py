@@ -1,7 +1,5 @@
 """A file's cells as they are written, to give back to the user."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -9,11 +7,12 @@ import pyarrow.compute as pc
 
 from .dataset import Dataset
 from .reading.cells import WORKBOOK_NUMBER, Cells, Grid, blanks_as_null, matches, tidy
-from .reading.containers import file_kind, read_parquet
 from .reading.decoding import decode
 from .reading.delimited import read_delimited
 from .reading.headers import unique_names
+from .reading.kinds import file_kind
 from .reading.options import ReadOptions
+from .reading.parquet import read_parquet
 from .reading.parsing import as_text
 from .reading.statistics_files import read_statistics_file
 from .reading.workbooks import read_workbook
@@ -24,8 +23,7 @@ def written_cells(source: bytes, table: Dataset) -> pd.DataFrame:
     options, kind = table.settled or ReadOptions(), file_kind(source[:1024])
     if kind == "text":
         text = decode(source, options.encoding)[0]
-        # Given any category, the reader parses no number early.
-        grid = read_delimited(text, replace(options, column_types=(("", "category"),)))
+        grid = read_delimited(text, options, parse_numbers=False)
         return _below_header(_texts(grid), table, options)
     if kind == "workbook":
         texts = _texts(read_workbook(source, options.sheet)[0])

@@ -1,8 +1,9 @@
 """The bulk of a text file, through pyarrow. It is read in blocks, so that an odd line slows only its own."""
 
-from concurrent.futures import ThreadPoolExecutor
+import re
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -10,101 +11,147 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyarrow import csv
 
-from .cells import Cells, Positions
+from ...progress import checkpoint, on_threads, tracked
+from .cells import Cells, Mask, Positions
 from .decoding import Content
-from .limits import check_shape
+from .limits import LONGEST_LINE, check_shape, require_room, too_long_a_line
 
 Bytes = NDArray[np.uint8]
 _BLOCK_BYTES = 2**21
-_QUOTE, _RETURN = ord('"'), ord("\r")
+_QUOTE, _RETURN, _NEWLINE = b'"\r\n'
+_LINE_END = re.compile(rb"\r\n?|\n|\Z")
 
 
 @dataclass(frozen=True)
 class Block:
     columns: list[Cells]
     lengths: Positions  # how many cells each row has
+    is_unclosed: bool = False  # whether a quotation mark in the row after these is never closed
 
 
 @dataclass(frozen=True)
 class Dialect:
     separator: str
-    ending: bytes  # the last byte of a line
-    has_quotes: bool
     decimals: list[bool]  # for each column, whether to parse it at once where its cells allow
+    padding: re.Pattern[bytes] | None = None  # spaces to remove, because they hide quotation marks
+
+    def text(self, data: Content, part: slice) -> Bytes:
+        if self.padding and data.find(b'"', part.start, part.stop) >= 0:
+            return np.frombuffer(self.padding.sub(b"", data[part]), np.uint8)
+        return np.frombuffer(data, np.uint8)[part]
 
 
-def read_blocks(data: Content, start: int, dialect: Dialect) -> list[Block] | None:
-    """`None` if stray quotation marks or line ends leave it unclear where the rows end."""
+def read_blocks(data: Content, start: int, dialect: Dialect) -> list[Block]:
     size = max(min(_BLOCK_BYTES, max(len(data) // 32, _BLOCK_BYTES // 8)), 2**12 * len(dialect.decimals))
-    cuts = {data.find(dialect.ending, at) + 1 for at in range(start + size, len(data), size)}
-    whole = np.frombuffer(data, np.uint8)
-    parts = [whole[low:high] for low, high in pairwise(sorted({start, len(data), *cuts} - {0}))]
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        # An odd count may mean that a cut fell within a cell.
-        if dialect.has_quotes and any(
-            pool.map(lambda part: np.count_nonzero(part == _QUOTE) % 2, parts[:-1])
-        ):
-            parts = [whole[start:]]
-        try:
-            return list(pool.map(lambda part: _block(part, dialect, use_threads=len(parts) == 1), parts))
-        except pa.ArrowInvalid:
-            return None
+    parts = []
+    while start < len(data):
+        end, is_unclosed = _row_end(data, start, start + size, dialect)
+        parts.append((slice(start, end), is_unclosed))
+        start = len(data) if is_unclosed else end
+    with on_threads(partial(_block, data, dialect), parts, pa.cpu_count()) as blocks:
+        return [next(blocks) for _ in tracked(parts)]
 
 
-def _block(text: Bytes, dialect: Dialect, *, use_threads: bool) -> Block:
-    width = len(dialect.decimals)
-    try:
-        table = _table(text, dialect, dialect.decimals, use_threads)
-        return Block(table.columns, np.broadcast_to(width, table.num_rows))
-    except pa.ArrowInvalid:
-        ends, lengths = _line_lengths(text, dialect)
+def _row_end(data: Content, start: int, least: int, dialect: Dialect) -> tuple[int, bool]:
+    """Where a row ends, from `least` on, and whether that is still within quotation marks."""
+    end, skipped = _line_end(data, least), 0
+    while _ends_in_quotes(data, slice(start, end), dialect):
+        mark = data.find(b'"', end + skipped, least + LONGEST_LINE)
+        if end == len(data) or (mark < 0 and not skipped) or skipped > LONGEST_LINE:
+            return end, True
+        end, skipped = _line_end(data, mark if mark >= 0 else end + skipped), 2 * skipped + 1
+    return end, False
+
+
+def _line_end(data: Content, at: int) -> int:
+    found = _LINE_END.search(data, at, at + LONGEST_LINE)
+    if found and not found[0] and found.end() < len(data):
+        raise too_long_a_line()
+    return found.end() if found else len(data)
+
+
+def _ends_in_quotes(data: Content, part: slice, dialect: Dialect) -> bool:
+    checkpoint()
+    last = data.rfind(b'"', part.start, part.stop)
+    # A mark straight after a letter either closes a cell or is a stray.
+    if last < 0 or data[last - 1] not in b'"\r\n ' + dialect.separator.encode():
+        return False
+    return bool(_in_quotes(dialect.text(data, part), dialect.separator)[-1])
+
+
+def _in_quotes(text: Bytes, separator: str) -> Mask:
+    """Which bytes lie within quoted cells. `text` begins a row.
+
+    A pair of marks changes nothing. A single mark after a separator or line end opens a cell, or closes an
+    open one. Any other closes a cell or is a stray, as in 5", so no cell is open after it.
+    """
+    marks = np.flatnonzero(text == _QUOTE)
+    runs = np.flatnonzero(np.diff(marks, prepend=-2) > 1)
+    singles = marks[runs[np.diff(runs, append=len(marks)) % 2 == 1]]
+    may_open = np.isin(text[singles - 1], [ord(separator), _RETURN, _NEWLINE]) | (singles == 0)
+    count = np.arange(1, len(singles) + 1)
+    is_open = (count - np.maximum.accumulate(np.where(may_open, 0, count))) % 2 == 1
+    return np.repeat(np.r_[False, is_open], np.diff(np.r_[0, singles, len(text)]))
+
+
+def _block(data: Content, dialect: Dialect, job: tuple[slice, bool]) -> Block:
+    part, is_unclosed = job
+    text, width = dialect.text(data, part), len(dialect.decimals)
+    if not is_unclosed:
+        with suppress(pa.ArrowInvalid):
+            columns = _columns(text, dialect.separator, dialect.decimals)
+            return Block(columns, np.broadcast_to(width, len(columns[0])))
+    ends, lengths = _lines(text, dialect.separator, has_quotes=data.find(b'"', part.start, part.stop) >= 0)
+    if is_unclosed:
+        return Block([], lengths[:-1], is_unclosed=True)
     if (lengths != width).any():
         width = max(width, int(lengths.max()))
         check_shape(len(lengths), width)
+        require_room(6 * len(lengths) * width)
         text = _padded(text, ends, width - lengths, dialect.separator)
     try:
-        table = _table(
-            text, dialect, dialect.decimals + [False] * (width - len(dialect.decimals)), use_threads
+        columns = _columns(
+            text, dialect.separator, dialect.decimals + [False] * (width - len(dialect.decimals))
         )
     except pa.ArrowInvalid:
-        table = _table(text, dialect, [False] * width, use_threads)
-    if table.num_rows != len(lengths):
-        raise pa.ArrowInvalid("The lines were miscounted.")
-    columns = table.columns
+        text.tobytes().decode()  # to raise UnicodeError, if that is the cause
+        columns = _columns(text, dialect.separator, [False] * width)
     while len(columns) > len(dialect.decimals) and columns[-1].null_count == len(lengths):
         columns.pop()
     return Block(columns, lengths)
 
 
-def _table(text: Bytes, dialect: Dialect, decimals: list[bool], use_threads: bool) -> pa.Table:
+def _columns(text: Bytes, separator: str, decimals: list[bool]) -> list[Cells]:
     types = {str(at): pa.float64() if parsed else pa.string() for at, parsed in enumerate(decimals)}
-    size = max(_BLOCK_BYTES, 2**12 * len(types))
-    return csv.read_csv(
+    table = csv.read_csv(
         pa.BufferReader(pa.py_buffer(text)),
-        csv.ReadOptions(
-            column_names=list(types),
-            use_threads=use_threads,
-            block_size=size if use_threads else len(text) + 1,
-        ),
-        csv.ParseOptions(
-            delimiter=dialect.separator, newlines_in_values=dialect.has_quotes, ignore_empty_lines=False
-        ),
+        csv.ReadOptions(column_names=list(types), use_threads=False, block_size=len(text) + 1),
+        csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
         csv.ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True),
     )
+    return list(table.columns)
 
 
-def _line_lengths(text: Bytes, dialect: Dialect) -> tuple[Positions, Positions]:
-    """Where each line's cells end, and how many it has."""
-    is_end, is_separator = text == dialect.ending[0], text == ord(dialect.separator)
-    if dialect.has_quotes:
-        outside = ~np.logical_xor.accumulate(text == _QUOTE)
-        is_end, is_separator = is_end & outside, is_separator & outside
-    ends = np.flatnonzero(is_end)
-    if not is_end[-1]:
+def _lines(text: Bytes, separator: str, *, has_quotes: bool) -> tuple[Positions, Positions]:
+    """Where each row's cells end, and how many it has."""
+    ends, is_separator = np.flatnonzero((text == _NEWLINE) | (text == _RETURN)), text == ord(separator)
+    if has_quotes:
+        outside = ~_in_quotes(text, separator)
+        ends, is_separator = ends[outside[ends]], is_separator & outside
+    is_finished = len(ends) and ends[-1] == len(text) - 1
+    ends = ends[(text[ends] == _RETURN) | (text[ends - 1] != _RETURN) | (ends == 0)]
+    if not is_finished:
         ends = np.append(ends, len(text))
-    starts = np.append(0, ends[:-1] + 1)
-    lengths = np.add.reduceat(is_separator.view(np.uint8), starts, dtype=np.int32) + 1
-    return ends - ((ends > starts) & (text[ends - 1] == _RETURN)), lengths.astype(np.intp)
+    return ends, np.diff(_count_before(is_separator, ends), prepend=0) + 1
+
+
+def _count_before(flags: Mask, positions: Positions) -> Positions:
+    """`cumsum(flags)` at a few positions. Counting 64 flags at a time takes a tenth as long."""
+    bits = np.packbits(flags, bitorder="little")
+    words = np.append(bits, np.zeros(8 - len(bits) % 8, np.uint8)).view("<u8")
+    word, bit = np.divmod(positions, 64)
+    totals = np.cumsum(np.bitwise_count(words), dtype=np.intp)
+    return np.asarray(totals[word] - np.bitwise_count(words[word] >> bit.astype(np.uint64)))
 
 
 def _padded(text: Bytes, ends: Positions, absent: Positions, separator: str) -> Bytes:

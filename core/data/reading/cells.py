@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import zip_longest
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -14,10 +14,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ...messages import Note, listed
+from ...progress import checkpoint
 from ..questions import Question
 
+T = TypeVar("T")
 Cells: TypeAlias = Any  # a pyarrow array, chunked or not
 Positions: TypeAlias = NDArray[np.intp]
+Floats: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 # By a column's position: the first and last row number of each cell that is merged downwards.
 Merged: TypeAlias = dict[int, list[tuple[int, int]]]
@@ -35,7 +38,7 @@ MISSING_MARKS = SPREADSHEET_ERRORS | {
 }
 # Numbers that came parsed are written as 1.234e0, so that their point is never taken for a thousands mark.
 WORKBOOK_NUMBER = r"^(-?\d+\.\d+)e0$"
-_MOST_SLICES = 20
+_MOST_SLICES, _BATCH = 20, 10_000
 _CONTENT = r"[^\s,;\x00\x{a0}\x{3000}]"
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\u200b\u200e\u200f\ufeff]")
 
@@ -65,7 +68,7 @@ class Column:
         for start, cells in self.parts.items():
             low, high = np.searchsorted(positions, [start, start + len(cells)])
             if low < high:
-                yield slice(low, high), _take(cells, start, positions[low:high])
+                yield slice(low, high), taken(cells, start, positions[low:high])
 
     def take(self, positions: Positions) -> Cells:
         """Numbers if some of these cells are parsed and the others can be, otherwise text."""
@@ -108,7 +111,11 @@ def _concatenated(pieces: list[Cells], kind: Any) -> Cells:
     )
 
 
-def _take(cells: Cells, start: int, positions: Positions) -> Cells:
+def taken(cells: Cells, start: int, positions: Positions) -> Cells:
+    """The cells at these ascending positions, where the first cell has the position `start`."""
+    checkpoint()
+    if not len(positions):
+        return cells.slice(0, 0)
     part = cells.slice(positions[0] - start, positions[-1] - positions[0] + 1)
     if len(part) == len(positions):
         return part
@@ -158,7 +165,10 @@ def transposed(rows: Sequence[Sequence[str]]) -> list[Cells]:
 
 def tidy(text: str) -> str:
     """One Unicode form, single spaces and nothing invisible."""
-    text = " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    return as_shown(" ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split()))
+
+
+def as_shown(text: str) -> str:
     return re.sub(WORKBOOK_NUMBER, r"\1", text) if text.endswith("e0") else text
 
 
@@ -170,7 +180,27 @@ def plain(cells: Cells) -> Cells:
     # Without the caret, 10² would become 102.
     cells = pc.replace_substring_regex(cells, r"(\d)([²³¹⁰⁴-⁹¼-¾])", r"\1^\2")
     cells = pc.replace_substring_regex(cells, "[\u200b\u200e\u200f\ufeff]", "")
-    return pa.array([unicodedata.normalize("NFKC", text) for text in cells.to_pylist()], pa.string())
+    cells = pc.replace_substring_regex(cells, "[\u00a0\u202f]", " ")
+    # Arrow's NFKC does not put letters together again, but it can tell which cells are left to change.
+    odd = as_mask(pc.not_equal(pc.utf8_normalize(cells, "NFKD"), cells)) | matches(
+        cells, "[\\pM\u1100-\u11ff]"
+    )
+    texts = [unicodedata.normalize("NFKC", text) for text in each_text(cells.filter(odd))]
+    return pc.replace_with_mask(cells, odd, pa.array(texts, pa.string()))
+
+
+def paced(items: Sequence[T]) -> Iterator[T]:
+    """For a long loop, so that it can be stopped."""
+    for start in range(0, len(items), _BATCH):
+        checkpoint()
+        yield from items[start : start + _BATCH]
+
+
+def each_text(cells: Cells) -> Iterator[str]:
+    """A few at a time, so that a loop over them can be stopped and does not hold up other threads."""
+    for start in range(0, len(cells), _BATCH):
+        checkpoint()
+        yield from cells.slice(start, _BATCH).to_pylist()
 
 
 def blanks_as_null(cells: Cells) -> Cells:
@@ -178,6 +208,7 @@ def blanks_as_null(cells: Cells) -> Cells:
 
 
 def matches(cells: Cells, pattern: str) -> Mask:
+    checkpoint()
     return as_mask(pc.match_substring_regex(cells, pattern))
 
 
@@ -188,6 +219,30 @@ def has_content(cells: Cells) -> Mask:
 def has_byte(cells: Cells, byte: bytes) -> bool:
     """A quick look at the raw text. A slice also answers for the cells that were cut from it."""
     return any(byte in text.to_pybytes() for chunk in cells.chunks if (text := chunk.buffers()[2]))
+
+
+def _raw(cells: Cells) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    """Where each cell starts and the last one ends, and the bytes of all."""
+    _, offsets, text = cells.buffers()
+    starts = np.frombuffer(offsets, np.int32)[cells.offset :][: len(cells) + 1]
+    return starts - starts[0], np.frombuffer(text, np.uint8)[starts[0] : starts[-1]]
+
+
+def _texts(starts: NDArray[np.int32], text: NDArray[np.uint8]) -> Cells:
+    return pa.StringArray.from_buffers(len(starts) - 1, pa.py_buffer(starts), pa.py_buffer(text))
+
+
+def shapes_of(cells: Cells) -> Cells:
+    """With 1 for each digit but 0."""
+    starts, text = _raw(cells)
+    return _texts(starts, np.where((text > ord("1")) & (text <= ord("9")), np.uint8(ord("1")), text))
+
+
+def digits_of(cells: Cells) -> Cells:
+    """Without all other characters."""
+    starts, text = _raw(cells)
+    is_digit = (text >= ord("0")) & (text <= ord("9"))
+    return _texts(np.cumulative_sum(is_digit, dtype=np.int32, include_initial=True)[starts], text[is_digit])
 
 
 def as_mask(flags: Cells) -> Mask:

@@ -1,7 +1,7 @@
 """Columns of cells to a typed frame: what one column leaves in doubt is settled from the others."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,11 @@ import pandas as pd
 import pyarrow as pa
 
 from ...messages import Note, quoted
+from ...progress import on_threads, step, stoppable, tracked
 from ..columns import suspected_missing_codes
 from ..dataset import UNSETTLED
 from ..questions import Answer, Question
-from .cells import Table
+from .cells import Positions, Table, taken
 from .merged import fill_down
 from .options import ReadOptions
 from .parsing import Parsed, parse_column
@@ -24,21 +25,25 @@ from .totals import find_totals
 def convert(
     table: Table, options: ReadOptions, quoting: Quoting | None
 ) -> tuple[pd.DataFrame, list[Note | Question], ReadOptions]:
-    table, about_filling = fill_down(table, options)
-    parsed = _parse(table, options)
-    totals, about_totals = find_totals(parsed, table.rows, options)
-    if len(totals):
-        keep = np.ones(len(table.rows), dtype=bool)
-        keep[totals] = False
-        columns = {name: cells.filter(keep) for name, cells in table.columns.items()}
-        table = replace(table, columns=columns, rows=table.rows[keep])
+    table, about_filling = stoppable(partial(fill_down, table, options))
+    with step(stop=0.6):
         parsed = _parse(table, options)
+    totals, about_totals = stoppable(partial(find_totals, parsed, table.rows, options))
+    if len(totals):
+        parsed.clear()  # or both readings would be in memory at once
+        table = stoppable(partial(_without_rows, table, totals))
+        with step(start=0.6, stop=0.8):
+            parsed = _parse(table, options)
     _question_lists(parsed, options)
     # A comma that separates cells is hardly also the decimal mark.
     decimal = options.decimal or _shared(parsed, "number", "." if options.separator == "," else None)
     day_first = _shared(parsed, "date", None) if options.day_first is None else options.day_first
     receipt = Receipt(table, replace(options, decimal=decimal, day_first=day_first), quoting)
-    values = {name: receipt.settle(name, column) for name, column in parsed.items()}
+    with (
+        step(start=0.8),
+        on_threads(lambda name: receipt.settle(name, parsed[name]), list(parsed), 1) as settled,
+    ):
+        values = {name: next(settled) for name in tracked(parsed)}
     frame = pd.DataFrame(values, index=pd.Index(table.rows, name="row"), copy=False)
     if receipt.unsettled:
         frame.attrs[UNSETTLED] = receipt.unsettled
@@ -58,8 +63,14 @@ def _parse(table: Table, options: ReadOptions) -> dict[str, Parsed]:
             parsed.reading.proven.add(".")  # a text file's column arrives parsed only if it has shown a point
         return parsed
 
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        return dict(zip(table.columns, pool.map(parse, table.columns), strict=True))
+    with on_threads(parse, list(table.columns), pa.cpu_count()) as parsed:
+        return {name: next(parsed) for name in tracked(table.columns)}
+
+
+def _without_rows(table: Table, positions: Positions) -> Table:
+    kept = np.delete(np.arange(len(table.rows)), positions)
+    columns = {name: taken(cells, 0, kept) for name, cells in table.columns.items()}
+    return replace(table, columns=columns, rows=table.rows[kept])
 
 
 def _question_lists(parsed: dict[str, Parsed], options: ReadOptions) -> None:

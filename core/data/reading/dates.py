@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .cells import Cells, Mask, matches
+from .cells import Cells, Mask, each_text, matches
 from .numerals import Reading
 
 DATE_TYPE = "datetime64[us]"
@@ -69,9 +69,9 @@ def read_dates(cells: Cells, first_year: int = POSIX_FIRST_YEAR) -> Reading:
     # Days and times of day are parsed apart, since each repeats far more than the pair does.
     days = pc.replace_substring_regex(cells, _CLOCK, "").dictionary_encode()
     clocks = pc.replace_substring_regex(cells, f"(?s)^.*?({_CLOCK})|^.*$", r"\1").dictionary_encode()
-    texts = days.dictionary.to_pylist()
-    pairs = [_day(text, first_year) for text in texts]
-    seconds = np.array([_seconds(text) for text in clocks.dictionary.to_pylist()])
+    texts = days.dictionary
+    pairs = [_day(text, first_year) for text in each_text(texts)]
+    seconds = np.array([_seconds(text) for text in each_text(clocks.dictionary)])
     times = np.round(seconds * 1e6).astype("timedelta64[us]")[clocks.indices]
     values = {
         day_first: np.array([pair[not day_first] or pair[day_first] for pair in pairs], DATE_TYPE)[
@@ -81,7 +81,9 @@ def read_dates(cells: Cells, first_year: int = POSIX_FIRST_YEAR) -> Reading:
         for day_first in (True, False)
     }
     proven = {bool(first) for first, second in pairs if bool(first) != bool(second)}
-    doubtful = (text for text, pair in zip(texts, pairs, strict=True) if all(pair) and pair[0] != pair[1])
+    doubtful = (
+        text for text, pair in zip(each_text(texts), pairs, strict=True) if all(pair) and pair[0] != pair[1]
+    )
     zoned = matches(
         clocks.dictionary, rf"(?i)[+−-]\d|{'|'.join(zone for zone, hours in _ZONES.items() if hours)}"
     ).any()

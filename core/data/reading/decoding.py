@@ -1,11 +1,15 @@
 """Bytes to UTF-8 text, and the other readings of text that is not Unicode."""
 
 import codecs
+import io
 import re
+from collections.abc import Iterator
 from mmap import mmap
 
 from ...messages import Note, listed, quoted
+from ...progress import checkpoint
 from ..questions import Answer, LayoutError, Question
+from .limits import require_room
 
 Content = bytes | mmap
 
@@ -30,7 +34,7 @@ ENCODINGS = {
 }
 # No detector tells more encodings than these apart on tables.
 _DETECTED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp949", "cp1252")
-_BLOCK = 2**16
+_BLOCK, _SLICE = 2**16, 2**21
 _SPECIAL_CELL = re.compile(r'[^,;\t|"\r\n]{0,20}[^\x00-\x7f][^,;\t|"\r\n]{0,20}')
 
 
@@ -42,7 +46,7 @@ def decode(data: Content, chosen: str | None) -> tuple[Content, str, Note | Ques
     found = chosen or chardet.detect(sample, include_encodings=_DETECTED, max_bytes=2 * _BLOCK)["encoding"]
     encoding = codecs.lookup(found or "utf-8").name.removesuffix("-sig")
     try:
-        text = data if encoding == "utf-8" else str(data, encoding).encode()
+        text = data if encoding == "utf-8" else _recoded(data, encoding)
     except UnicodeError:
         raise undecodable(data, encoding) from None
     name = ENCODINGS.get(encoding, encoding.upper())
@@ -58,6 +62,25 @@ def decode(data: Content, chosen: str | None) -> tuple[Content, str, Note | Ques
     return text, encoding, Question(note, (Answer("Yes, that is right", {"encoding": encoding}), *others))
 
 
+def _recoded(data: Content, encoding: str) -> bytes:
+    require_room(2 * len(data))
+    decoder, text = codecs.getincrementaldecoder(encoding)(), io.BytesIO()
+    for part in slices(data):
+        text.write(decoder.decode(data[part], final=part.stop >= len(data)).encode())
+    return text.getvalue()
+
+
+def slices(data: Content) -> Iterator[slice]:
+    """Short ones, so that a pass over the text can be stopped and does not hold up other threads."""
+    for start in range(0, len(data), _SLICE):
+        checkpoint()
+        yield slice(start, start + _SLICE)
+
+
+def contains(data: Content, wanted: bytes) -> bool:
+    return any(data.find(wanted, part.start, part.stop + len(wanted)) >= 0 for part in slices(data))
+
+
 def undecodable(data: Content, encoding: str) -> LayoutError:
     return LayoutError(
         f"The file is not {quoted(encoding)} text throughout. Choose its encoding, or save it as CSV UTF-8.",
@@ -67,7 +90,9 @@ def undecodable(data: Content, encoding: str) -> LayoutError:
 
 def _sample(data: Content) -> bytes:
     """A bounded part, from the first line that is not ASCII: only that says anything about the encoding."""
-    block = next((at for at in range(0, len(data), _BLOCK) if not data[at : at + _BLOCK].isascii()), 0)
+    first = next((part.start for part in slices(data) if not data[part].isascii()), 0)
+    blocks = range(first, first + _SLICE, _BLOCK)
+    block = next((at for at in blocks if not data[at : at + _BLOCK].isascii()), 0)
     # ASCII without zeros, which would be halves of UTF-16 characters.
     lines = re.match(rb"[\x01-\x7f]*[\r\n](?!\0)", data[block : block + _BLOCK])
     start = block + lines.end() if lines else block

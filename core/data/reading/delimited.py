@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, islice
@@ -11,31 +12,29 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...messages import FitlineError
+from ...progress import advance, checkpoint, stoppable
 from ..questions import LayoutError
 from .aligned import find_alignment
 from .blocks import Block, Dialect, read_blocks
 from .cells import Column, Grid, has_byte, transposed
-from .decoding import Content
-from .limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, SPARE_ROWS, check_shape
+from .decoding import Content, contains, slices
+from .limits import LONGEST_LINE, MAX_CELLS, MAX_ROWS, SPARE_ROWS, check_shape, require_room, too_long_a_line
 from .numerals import are_plain_decimals
 from .options import ReadOptions
 from .separators import padded_quote, split_lines
 
 _SAMPLE_BYTES = 2**16
 _HEAD_ROWS, _ALIGNED_ROWS = 200, 3_000
-_LONGEST_LINE = 2**24
+_BATCH_CELLS = 50_000
 _OPEN_QUOTE = 'A quotation mark (") in row {} is never closed. The file is cut short, or the mark is a stray.'
 
 
-def read_delimited(data: Content, options: ReadOptions) -> Grid:
+def read_delimited(data: Content, options: ReadOptions, *, parse_numbers: bool) -> Grid:
     """`data` is UTF-8, and `options` name the separator."""
     assert options.separator
     if data[-1:] == b"\x1a":
         data = data[:-1]
     try:
-        # A column that the user makes a category needs its cells as they are written.
-        parse_numbers = "category" not in dict(options.column_types).values()
         return _grid(data, options.separator, parse_numbers)
     except csv.Error:
         raise LayoutError(
@@ -62,9 +61,9 @@ def head_lines(data: Content, count: int = _HEAD_ROWS) -> list[str]:
 
 def _lines(data: Content) -> Iterator[str]:
     text = io.TextIOWrapper(pa.BufferReader(data), encoding="utf-8-sig", newline="")
-    while line := text.readline(_LONGEST_LINE):
-        if len(line) == _LONGEST_LINE:
-            raise FitlineError(f"A line is too long for a table within the limit of {MAX_COLUMNS:,} columns.")
+    while line := text.readline(LONGEST_LINE):
+        if len(line) == LONGEST_LINE:
+            raise too_long_a_line()
         yield line
 
 
@@ -90,10 +89,9 @@ def _grid(data: Content, separator: str, parse_numbers: bool) -> Grid:
             yield line
 
     records = _records(data, lines(), separator)
-    has_quotes = data.find(b'"', 0) >= 0
     blocks: list[Block] = []
     height = width = 0
-    while rows := list(islice(records, max(_HEAD_ROWS, 200_000 // width) if width else _HEAD_ROWS)):
+    while rows := list(islice(records, max(_HEAD_ROWS, _BATCH_CELLS // width) if width else _HEAD_ROWS)):
         lengths = np.array([len(row) or 1 for row in rows])
         rows = [_without_padding(row) for row in rows]
         height, width = height + len(rows), int(np.median(lengths))
@@ -101,23 +99,25 @@ def _grid(data: Content, separator: str, parse_numbers: bool) -> Grid:
         check_shape(len(rows), max(map(len, rows)))
         blocks.append(Block(transposed(rows), lengths))
         if len(blocks) > 1 or consumed == len(data):
+            advance(consumed / len(data))
             continue
         width = Counter(lengths[-_HEAD_ROWS // 2 :].tolist()).most_common(1)[0][0]
         multiline = any("\n" in cell or "\r" in cell for row in rows[20:] for cell in row)
-        ending = data[consumed - 1 : consumed]
-        _check_line_count(data, ending, width, multiline=multiline)
-        if separator == " " or padded_quote(separator).search(data[:consumed].decode()):
-            continue
-        recent = transposed([*rows[-_HEAD_ROWS // 2 :], [""] * width])[:width]
-        decimals = [parse_numbers and are_plain_decimals(cells) for cells in recent]
-        if rest := read_blocks(data, consumed, Dialect(separator, ending, has_quotes, decimals)):
-            blocks += rest
+        _check_size(data, data[consumed - 1 : consumed], width, multiline=multiline)
+        if separator != " ":
+            recent = transposed([*rows[-_HEAD_ROWS // 2 :], [""] * width])[:width]
+            decimals = [parse_numbers and are_plain_decimals(cells) for cells in recent]
+            padding = re.compile(padded_quote(separator).encode())
+            dialect = Dialect(separator, decimals, padding if padding.search(data, 0, consumed) else None)
+            blocks += read_blocks(data, consumed, dialect)
             break
     grid = _joined(blocks, open_ended=data[-1:] not in b"\r\n")
     check_shape(grid.height - SPARE_ROWS, width)
-    if has_quotes:
+    if blocks and blocks[-1].is_unclosed:
+        raise LayoutError(_OPEN_QUOTE.format(grid.height + 1))
+    if contains(data, b'"'):
         _check_last_cell(data, grid)
-        _check_swallowed_rows(grid.columns, width, separator)
+        stoppable(lambda: _check_swallowed_rows(grid.columns, width, separator))
     return grid
 
 
@@ -127,14 +127,18 @@ def _without_padding(row: list[str]) -> list[str]:
     return row or [""]
 
 
-def _check_line_count(data: Content, ending: bytes, width: int, *, multiline: bool) -> None:
-    """Refuse too many rows before any memory is spent on them."""
-    sample = data[:_SAMPLE_BYTES]
-    # Counting costs a pass over the file, so it is done only if the first lines are short enough to matter.
-    estimate = 2 * sample.count(ending) * len(data) // len(sample)
-    if not multiline and (estimate > MAX_ROWS or estimate * width > MAX_CELLS):
-        lines = sum(data[at : at + _SAMPLE_BYTES].count(ending) for at in range(0, len(data), _SAMPLE_BYTES))
+def _check_size(data: Content, ending: bytes, width: int, *, multiline: bool) -> None:
+    """Refuse too large a table before any memory is spent on it."""
+    samples = [
+        data[at : at + _SAMPLE_BYTES] for at in range(0, len(data), max(len(data) // 16, _SAMPLE_BYTES))
+    ]
+    lines = sum(sample.count(ending) for sample in samples) * len(data) // sum(map(len, samples))
+    # Counting costs a pass over the file, so it is done only if the lines are short enough to matter.
+    if not multiline and (2 * lines > MAX_ROWS or 2 * lines * width > MAX_CELLS):
+        lines = sum(data[part].count(ending) for part in slices(data))
         check_shape(lines - SPARE_ROWS, width)
+    # The cells as text and the frame's values, and for each row its length, number and marks.
+    require_room(1.2 * len(data) + 12 * min(lines * width, len(data)) + 40 * lines)
 
 
 def _joined(blocks: list[Block], *, open_ended: bool) -> Grid:
@@ -170,6 +174,7 @@ def _check_swallowed_rows(columns: list[Column], width: int, separator: str) -> 
     mark = f"\\x{ord(separator):02x}"
     whole_row = f"[\r\n]([^\r\n{mark}]*{mark}[^ ]){{{min(width - 1, 1000)}}}"
     for start, cells in (part for column in columns for part in column.parts.items()):
+        checkpoint()
         if (
             pa.types.is_string(cells.type)
             and has_byte(cells, b"\n")

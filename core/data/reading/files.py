@@ -2,27 +2,31 @@
 
 import os
 from dataclasses import replace
+from functools import partial
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import BinaryIO
 
 from ...messages import FitlineError, Note, listed, quoted
+from ...progress import step, stoppable
 from ..dataset import Dataset
 from ..questions import LayoutError, Question
 from .cells import Table
-from .containers import file_kind, read_parquet
 from .conversion import convert
-from .decoding import Content, decode, undecodable
+from .decoding import Content, contains, decode, undecodable
 from .delimited import first_lines, head_lines, read_delimited
+from .kinds import file_kind
 from .layout import locate_table
-from .limits import MAX_FILE_BYTES, check_file_size, check_shape
+from .limits import MAX_FILE_BYTES, check_file_size, check_shape, require_room
 from .options import ReadOptions
+from .parquet import read_parquet
 from .quoting import Quoting
 from .separators import find_separator
 from .statistics_files import read_statistics_file
 from .workbooks import read_workbook
 
 Source = str | os.PathLike[str] | bytes | BinaryIO
+_READ, _FOUND = 0.65, 0.7  # how much of the work is done when the cells are read, and the table is found
 _SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 
 
@@ -38,11 +42,13 @@ def read_table(
         path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", "Table")
         name = Path(str(path)).name
     try:
-        table, settled, sheets, quoting = _open(load_source(source), options)
-        if not table.columns or not len(table.rows):
-            raise FitlineError("The file is empty: it has no rows of data.")
-        check_shape(len(table.rows), len(table.columns))
-        frame, notes, settled = convert(table, settled, quoting)
+        with step("Reading the file"):
+            table, settled, sheets, quoting = _open(load_source(source), options)
+            if not table.columns or not len(table.rows):
+                raise FitlineError("The file is empty: it has no rows of data.")
+            check_shape(len(table.rows), len(table.columns))
+            with step("Finding each column's type", _FOUND):
+                frame, notes, settled = convert(table, settled, quoting)
     except MemoryError:
         raise FitlineError(
             "The table does not fit in this computer's memory. Save fewer rows or columns."
@@ -74,7 +80,8 @@ def load_source(source: Source) -> Content:
     elif isinstance(source, bytes):
         content = source
     elif source.seekable():
-        check_file_size(source.seek(0, os.SEEK_END))
+        check_file_size(size := source.seek(0, os.SEEK_END))
+        require_room(size)
         source.seek(0)
         content = source.read()
     else:
@@ -90,14 +97,16 @@ def load_source(source: Source) -> Content:
 def _open(data: Content, options: ReadOptions) -> tuple[Table, ReadOptions, tuple[str, ...], Quoting | None]:
     kind = file_kind(data[:1024])
     if kind not in ("text", "workbook"):
-        table = read_parquet(data[:]) if kind == "Parquet" else read_statistics_file(data[:], kind)
+        with step(stop=_FOUND):
+            table = read_parquet(data) if kind == "Parquet" else read_statistics_file(data[:], kind)
         return table, options, (), None
     sheets: tuple[str, ...] = ()
     text: Content = b""
     notes: list[Note | Question] = []
     try:
         if kind == "workbook":
-            grid, sheet, sheets = read_workbook(data[:], options.sheet)
+            with step(stop=_READ):
+                grid, sheet, sheets = read_workbook(data[:], options.sheet)
             options = replace(options, sheet=sheet, separator=None, encoding=None)
             if others := listed(quoted(other) for other in sheets if other != sheet):
                 notes.append(Note("sheet", f"Read the sheet {quoted(sheet)}, not {others}."))
@@ -105,18 +114,18 @@ def _open(data: Content, options: ReadOptions) -> tuple[Table, ReadOptions, tupl
             text, encoding, about_encoding = decode(data, options.encoding)
             options = replace(options, sheet=None, encoding=encoding)
             options = replace(options, separator=options.separator or find_separator(head_lines(text)))
-            grid = read_delimited(text, options)
+            # A column that the user makes a category needs its cells as they are written.
+            parse_numbers = "category" not in dict(options.column_types).values()
+            with step(stop=_READ):
+                grid = read_delimited(text, options, parse_numbers=parse_numbers)
             separator = _SEPARATOR_NAMES.get(options.separator or "", quoted(options.separator))
             notes += [about_encoding, Note("separator", f"Cells are separated by {separator}.")]
-        table, options = locate_table(grid, options)
+        with step("Finding the table", _READ, _FOUND):
+            table, options = stoppable(partial(locate_table, grid, options))
     except UnicodeError:  # UTF-8 is checked only as it is parsed
         raise undecodable(data, "utf-8") from None
     except LayoutError as error:
         error.settled, error.sheets, error.lines = options, sheets, first_lines(text)
         raise
-    return (
-        replace(table, notes=notes + table.notes),
-        options,
-        sheets,
-        Quoting(text, options) if text.find(b'"', 0) >= 0 else None,
-    )
+    quoting = Quoting(text, options) if contains(text, b'"') else None
+    return replace(table, notes=notes + table.notes), options, sheets, quoting

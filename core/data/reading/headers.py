@@ -7,7 +7,8 @@ from itertools import chain, pairwise
 import numpy as np
 
 from ...messages import Note, listed, quoted
-from .cells import MISSING_MARKS, tidy
+from .cells import MISSING_MARKS, Cells, Table, tidy
+from .limits import check_shape
 
 EMPTY, MISSING, VALUE, WORD = range(4)
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -312,3 +313,11 @@ def unique_names(given: list[str]) -> tuple[list[str], list[Note]]:
     made = tuple(new for old, new in zip(given, names, strict=True) if new != tidy(old))
     note = Note("header", f"Blank or repeated column names became {listed(map(quoted, made))}.", made)
     return names, [note] if made else []
+
+
+def typed_table(names: list[str], columns: list[Cells]) -> Table:
+    """For a file that declares its columns' names and types."""
+    unique, notes = unique_names(names)
+    height = len(columns[0]) if columns else 0
+    check_shape(height, len(columns))
+    return Table(dict(zip(unique, columns, strict=True)), np.arange(1, height + 1), [*notes], is_typed=True)

@@ -2,16 +2,18 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ...messages import Note, listed, quoted
-from .cells import SPREADSHEET_ERRORS, WORKBOOK_NUMBER, Positions, is_missing_word, tidy
+from .cells import SPREADSHEET_ERRORS, Positions, as_shown, each_text, is_missing_word, paced, tidy
 from .dates import MONTHS, WEEKDAYS
 
+_DOUBLED = re.compile(r"(?:(.)\1+)+")
 _SHORT_WORDS = {"no", "ja", "si", "sí", "ok", "on", "up"}
 
 
@@ -28,31 +30,33 @@ def make_category(
 
     Texts with the same `spelling` become one level.
     """
-    counts = np.bincount(codes, minlength=len(texts))
-    spellings: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
+    counts = np.bincount(codes, minlength=len(texts)).tolist()
     keys: list[str | None] = []
-    for text, count in zip(texts, counts.tolist(), strict=True):
+    labels: dict[str, str] = {}
+    alike: dict[str, list[int]] = {}  # the texts of each level that has several
+    firsts: dict[str, int] = {}
+    for at, text in enumerate(paced(texts)):
         clean = tidy(text)
-        if not count or not clean or clean in missing or clean.lower() in SPREADSHEET_ERRORS:
+        if not counts[at] or not clean or clean in missing or clean.lower() in SPREADSHEET_ERRORS:
             keys.append(None)
             continue
-        key = spelling(clean) if spelling else re.sub(WORKBOOK_NUMBER, r"\1", text)
-        spellings[key][clean if spelling else key] += count
-        keys.append(key)
-    labels = {key: max(found, key=found.__getitem__) for key, found in spellings.items()}
+        keys.append(key := spelling(clean) if spelling else as_shown(text))
+        if firsts.setdefault(key, at) == at:
+            labels[key] = clean if spelling else key
+        else:
+            alike.setdefault(key, [firsts[key]]).append(at)
+    for key, group in alike.items() if spelling else ():
+        uses = Counter[str]()
+        for at in group:
+            uses[tidy(texts[at])] += counts[at]
+        labels[key] = uses.most_common(1)[0][0]
     levels = list(labels.values()) if declared else _in_order(list(labels.values()))
     position = {level: at for at, level in enumerate(levels)}
-    recoded = np.array([-1 if key is None else position[labels[key]] for key in keys], dtype=np.int32)
+    recoded = np.array([-1 if key is None else position[labels[key]] for key in paced(keys)], dtype=np.int32)
     column = pd.Categorical.from_codes(recoded[codes], pd.Index(levels, dtype="str"), validate=False)
-
-    merged: dict[str, list[str]] = defaultdict(list)
-    for text, found in zip(texts, keys, strict=True):
-        if found is not None:
-            merged[found].append(text)
     changes = [
-        f"{listed(quoted(text) for text in group if text != labels[key])} as {quoted(labels[key])}"
-        for key, group in merged.items()
-        if len(group) > 1
+        f"{listed(quoted(texts[at]) for at in group if texts[at] != labels[key])} as {quoted(labels[key])}"
+        for key, group in sorted(alike.items(), key=lambda item: item[1][0])
     ]
     notes = [Note("levels", f"In {quoted(name)}, counted {listed(changes, 4)}.", (name,))] if changes else []
     return column, notes
@@ -63,7 +67,7 @@ def same_word(text: str) -> str:
     text = unicodedata.normalize("NFKC", text)
     folded = text.casefold()
     letters = "".join(filter(str.isalpha, folded))
-    is_code = len(letters) <= 2 or (len(letters) <= 12 and re.fullmatch(r"(?:(.)\1+)+", letters))
+    is_code = len(letters) <= 2 or (len(letters) <= 12 and _DOUBLED.fullmatch(letters))
     if is_code and folded not in _SHORT_WORDS and letters.isascii():
         return text
     return folded.removesuffix(".")
@@ -85,10 +89,12 @@ def look_alikes(levels: Iterable[str]) -> list[list[str]]:
 def _in_order(levels: list[str]) -> list[str]:
     if all(re.fullmatch(r"-?\d+(\.\d+)?", level) for level in levels):
         return sorted(levels, key=lambda level: (float(level), level))
-    folded = {
-        level: level.strip().lower().removesuffix(".") for level in levels if not is_missing_word(level)
-    }
     for calendar in (MONTHS, WEEKDAYS):
-        if all(word in calendar for word in folded.values()):
-            return sorted(levels, key=lambda level: (calendar.get(folded.get(level, ""), 99), level))
-    return sorted(levels)
+        if all(_calendar_word(level) in calendar or is_missing_word(level) for level in levels):
+            return sorted(levels, key=lambda level: (calendar.get(_calendar_word(level), 99), level))
+    # Arrow sorts by code point, as Python does, but lets other threads run.
+    return list(each_text(pa.array(levels, pa.string()).sort()))
+
+
+def _calendar_word(level: str) -> str:
+    return level.strip().lower().removesuffix(".")

@@ -1,5 +1,6 @@
 """The largest input that is read."""
 
+from ...memory import require_memory
 from ...messages import FitlineError
 
 MAX_FILE_BYTES = 2**30
@@ -11,6 +12,15 @@ MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_CELLS = MAX_UNPACKED_BYTES // 8
 # Titles, headers and notes are counted before it is known that they are not data.
 SPARE_ROWS = 1_000
+LONGEST_LINE = 2**24
+
+
+def require_room(bytes_needed: float) -> None:
+    require_memory(bytes_needed, "Reading this file")
+
+
+def too_long_a_line() -> FitlineError:
+    return FitlineError(f"A line is too long for a table within the limit of {MAX_COLUMNS:,} columns.")
 
 
 def check_file_size(size: int) -> None:

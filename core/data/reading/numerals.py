@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ...messages import listed, quoted
-from .cells import Cells, Mask, as_mask, has_byte, matches
+from .cells import Cells, Floats, Mask, Positions, as_mask, digits_of, has_byte, matches, shapes_of
 
+_MANY_CELLS = 2_000
 _POINT = r"^[+-]?(\d*\.?\d*([eE][+-]?\d+)?|[1-9]\d{0,2}((,\d\d)*(,\d{3})+|([ '’]\d{3})+)(\.\d*)?)$"
 _COMMA = r"^[+-]?(\d*(,\d+)?([eE][+-]?\d+)?|[1-9]\d{0,2}((\.\d{3})+|([ '’]\d{3})+)(,\d+)?)$"
 _EITHER = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
@@ -43,7 +44,10 @@ class Reading:
 
 
 def as_floats(cells: Cells) -> NDArray[np.float64]:
-    return np.asarray(cells.cast(pa.float64(), safe=False), dtype=np.float64)
+    """In numpy's own memory, since Arrow's cannot be written to."""
+    floats = cells.cast(pa.float64(), safe=False)
+    chunks = [chunk.to_numpy(zero_copy_only=False) for chunk in getattr(floats, "chunks", [floats])]
+    return np.concatenate([np.empty(0), *chunks])
 
 
 def are_plain_decimals(cells: Cells) -> bool:
@@ -76,7 +80,46 @@ def read_bare_numbers(cells: Cells, sample: Cells) -> Reading | None:
 
 
 def read_numbers(cells: Cells, counts: NDArray[np.intp]) -> Reading:
-    """`cells` are a column's distinct texts, and `counts` how often each occurs."""
+    """`cells` are a column's distinct texts, and `counts` how often each occurs.
+
+    Cells of one shape, such as $1,234.50 and $9,876.10, are read alike. So of many cells, one of each shape
+    is read, and shows the sign and the place of the decimal point in the others' digits.
+    """
+    if len(cells) < _MANY_CELLS:
+        return _read_each(cells, counts)
+    cells = cells.fill_null("")
+    shapes = shapes_of(cells)
+    coded = shapes.dictionary_encode()
+    # The digits of an exponent or a unit, as in 1e-12 and 5 m2, are not those of the number.
+    is_unlike = matches(coded.dictionary, r"\d.*[^\d.,'’ ].*1|.{100}")[coded.indices]
+    if is_unlike.any():
+        coded = pc.if_else(is_unlike, cells, shapes).dictionary_encode()
+    which = np.asarray(coded.indices)
+    first = np.empty(len(coded.dictionary), np.intp)
+    first[which[::-1]] = np.arange(len(which))[::-1]
+    reading = _read_each(cells.take(first), np.bincount(which, counts).astype(np.intp))
+    shared = ~is_unlike[first]
+    digits = digits_of(cells)
+    reading.values = {
+        mark: _like_examples(digits, which, first, values, shared) for mark, values in reading.values.items()
+    }
+    return reading
+
+
+def _like_examples(digits: Cells, which: Positions, first: Positions, read: Floats, shared: Mask) -> Floats:
+    """`which` is each cell's shape. Of each shape, `first` is the example and `read` is its value."""
+    scaled = shared & np.isfinite(read) & (read != 0)
+    powers = np.zeros(len(read), np.int64)
+    powers[scaled] = np.round(np.log10(np.abs(read[scaled]) / as_floats(digits.take(first[scaled]))))
+    values, rows = read[which], scaled[which]
+    # Parsed with its exponent, since multiplying by a power of ten would round twice.
+    exponents = pa.array(powers).cast(pa.string()).take(which[rows])
+    sizes = as_floats(pc.binary_join_element_wise(digits.filter(rows), exponents, "e"))
+    values[rows] = np.copysign(sizes, values[rows])
+    return values
+
+
+def _read_each(cells: Cells, counts: NDArray[np.intp]) -> Reading:
     dressed = np.flatnonzero(~matches(cells, r"^[+-]?[\d.,'’ ]*(\d[eE][+-]?\d+)?$"))
     parts = pc.extract_regex(cells.take(dressed), _DRESSED)
     dressed, parts = dressed[as_mask(parts.is_valid())], parts.drop_null()

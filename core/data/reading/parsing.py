@@ -212,8 +212,11 @@ def _best_reading(texts: Cells, counts: Positions, wanted: str | None) -> tuple[
     def cells_read(option: tuple[str, Reading]) -> int:
         return int(counts[pd.notna(option[1].either)].sum())
 
-    numbers = read_numbers(pc.replace_substring_regex(texts, _FOOTNOTED, r"\1"), counts)
-    if matches(texts, _FOOTNOTED).any():
+    is_footnoted = matches(texts, "[*#†‡]").any() and matches(texts, _FOOTNOTED).any()
+    numbers = read_numbers(
+        pc.replace_substring_regex(texts, _FOOTNOTED, r"\1") if is_footnoted else texts, counts
+    )
+    if is_footnoted:
         numbers.remarks.append("a footnote mark after a number is dropped")
     options = [("number", numbers)]
     if 2 * cells_read(options[0]) < counts.sum():

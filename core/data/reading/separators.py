@@ -18,16 +18,16 @@ _CELL_BORDER = re.compile(
 )
 
 
-def padded_quote(separator: str) -> re.Pattern[str]:
-    """The space in `a, "b, c"`, which would hide the quotes. Other spaces tell a sentence from a row."""
+def padded_quote(separator: str) -> str:
+    """A pattern for the space in `a, "b, c"`, which would hide the quotes. Other spaces mark a sentence."""
     mark = re.escape(separator)
-    return re.compile(f'(?<={mark}) +(?="[^"{mark}\\s][^"]*" *({mark}|\\r|$))', re.MULTILINE)
+    return f'(?m) (?<={mark} ) *(?="[^"{mark}\\s][^"\\r\\n]*" *(?:{mark}|\\r|$))'
 
 
 def split_lines(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     if separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    padded = padded_quote(separator)
+    padded = re.compile(padded_quote(separator))
     lines = (padded.sub("", line) if ' "' in line and separator != " " else line for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=separator == " ")
 

@@ -2,17 +2,20 @@
 
 import re
 import struct
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from ...messages import Note, quoted
-from .cells import Cells, Table
-from .containers import typed_table, unpack
+from ...progress import checkpoint
+from .cells import Cells, Floats, Table
+from .headers import typed_table
+from .limits import check_shape, require_room
+from .unpacking import Message, unpacked
 
-Floats = NDArray[np.float64]
+_TYPES = {"string": pa.string(), "double": pa.float64(), "float": pa.float64()}  # the rest are whole numbers
 _SPSS_DATE = re.compile(r"([AEJS]?DATE|DATETIME|YMDHMS|QYR|MOYR|WKYR)[\d.]*")
 _SPSS_TIME = re.compile(r"[DM]?TIME[\d.]*")
 _STATA_DATE = re.compile(r"%-?(?:t([cCdwmqhy])|d)(.*)")
@@ -28,15 +31,16 @@ _LEAPS = np.array(
 
 
 def read_statistics_file(data: bytes, kind: str) -> Table:
-    found = unpack(kind, data, None)
-    names, columns, timed = list(found["columns"]), [], []
-    for name, values in found["columns"].items():
-        cells, form = pa.array(values, from_pandas=True), found["formats"].get(name) or ""
-        if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+    found, stored = _unpack(data, kind)
+    names, columns, timed = list(stored), [], []
+    for name, cells in stored.items():
+        checkpoint()
+        form = found["formats"].get(name) or ""
+        if not pa.types.is_string(cells.type):
             if _is_time(form):
                 timed.append(name)
             cells = _as_declared(cells, form)
-        columns.append(pa.chunked_array([cells]))
+        columns.append(pa.chunked_array(getattr(cells, "chunks", [cells]), cells.type))
     table = typed_table([name or "" for name in names], columns)
     renamed = dict(zip(names, table.columns, strict=True))
     table.notes.extend(
@@ -56,6 +60,24 @@ def read_statistics_file(data: bytes, kind: str) -> Table:
         },
         case_weight=weight,
     )
+
+
+def _unpack(data: bytes, kind: str) -> tuple[Message, dict[str, Cells]]:
+    """What the file says about its columns, and their cells."""
+    found: Message = {}
+    chunks: dict[str, list[Cells]] = defaultdict(list)
+    with unpacked(kind, data) as messages:
+        for message in messages:
+            if "cells" in message:
+                stored_as = _TYPES.get(found["types"][message["name"]], pa.int64())
+                chunks[message["name"]].append(pa.array(message["cells"], stored_as, from_pandas=True))
+                continue
+            found |= message
+            if "rows" in message:
+                check_shape(found["rows"], len(found["types"]))
+                # Each cell passes through a Python object. SPSS may store one in a byte, or in less.
+                require_room(2 * len(data) + 55 * max(found["rows"] * len(found["types"]), len(data) // 8))
+    return found, {name: pa.chunked_array(each) for name, each in chunks.items()}
 
 
 def _is_time(form: str) -> bool:

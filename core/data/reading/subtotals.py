@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from .cells import Mask, Positions
+from ...progress import checkpoint
+from .cells import Floats, Mask, Positions
 
-Floats = NDArray[np.float64]
 # Rounded parts add up roughly. Where many groups are tried, a rough match would come by chance.
 _ROUGH, _CLOSE = 1e-2, 1e-3
 _MOST_NESTED = 60
@@ -32,6 +31,7 @@ def subtotal_rows(
         testable = np.isfinite(own) & (own != 0)
         several, single = np.zeros((2, len(rows)), dtype=bool)
         for total, parts, tolerance in _sums(values, called, aside, groups):
+            checkpoint()
             expected = np.where(is_mean[rows], total / parts, total)
             agrees = testable & (np.abs(own - expected) <= tolerance * np.abs(own))
             several |= agrees & (parts > 1)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ...messages import Note, counted, listed, quoted
 from ..questions import Answer, Question
 from .cells import Cells, Mask, Positions, matches, named_rows
+from .limits import require_room
 from .options import ReadOptions
 from .parsing import Parsed
 from .subtotals import subtotal_rows
@@ -36,14 +37,9 @@ def find_totals(
         for name, column in labels.items()
         if (found := _called(column, SUMMARY_LABEL.pattern)) is not None and found.mean() <= 0.5
     }
-    is_total = np.zeros(len(rows), dtype=bool)
     for mark in ".," if any(reading.doubtful for reading in readings) else ".":
         numbers = [reading.values.get(mark, reading.either) for reading in readings]
-        is_total[_subtotals(numbers, labels, called)] = True
-        if is_total.any():
-            numbers = [np.where(is_total, np.nan, values) for values in numbers]
-        is_total[_grand_totals(numbers, [column.cells for column in labels.values()])] = True
-        if is_total.any():
+        if (is_total := _totals(numbers, labels, called, len(rows))).any():
             break
     questions = []
     for name, found in called.items():
@@ -54,6 +50,21 @@ def find_totals(
     if is_total.any():
         questions.append(_offer(rows[is_total], options))
     return np.flatnonzero(is_total & (not options.keep_totals)), questions
+
+
+def _totals(
+    numbers: list[NDArray[np.float64]], labels: dict[str, Parsed], called: dict[str, Mask], height: int
+) -> Mask:
+    is_total, words = np.zeros(height, dtype=bool), [column.cells for column in labels.values()]
+    grand = _grand_totals(numbers, words)
+    # Trying every way to form groups is slow, and needless if the grand total is all that is called one.
+    is_explained = all(np.isin(np.flatnonzero(rows), grand).all() for rows in called.values())
+    if not is_explained and (subtotals := _subtotals(numbers, labels, called)):
+        is_total[subtotals] = True
+        require_room(8 * height * len(numbers))
+        grand = _grand_totals([np.where(is_total, np.nan, values) for values in numbers], words)
+    is_total[grand] = True
+    return is_total
 
 
 def _called(column: Parsed, pattern: str) -> Mask | None:

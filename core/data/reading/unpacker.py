@@ -1,4 +1,4 @@
-"""A script that reads a workbook, SPSS or Stata file from standard input and pickles its cells.
+"""A script that reads a workbook, SPSS or Stata file from standard input and pickles its cells, in pieces.
 
 It runs as a process of its own, because the native readers can abort, loop or claim any amount of
 memory on a damaged file. It imports nothing of Fitline's, so that it starts quickly.
@@ -12,18 +12,26 @@ import re
 import sys
 import zipfile
 from array import array
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import timedelta
-from itertools import islice
 from math import nan
-from typing import IO, Any
+from typing import Any
 from xml.etree import ElementTree
 
 # The first rows stay text, so that the header is as it was written.
 HEAD_ROWS, BATCH_CELLS = 300, 6_000
-CHUNK_BYTES = 2**22
+PIECE_BYTES, MESSAGE_CELLS = 2**23, 2**18
+THREADS = 2
+SHEET_DATA = re.compile(rb"<((?:\w+:)?)sheetData>")
 Ranges = Iterable[tuple[tuple[int, int], tuple[int, int]]]
+Message = dict[str, Any]
+
+
+def send(done: float, message: Message | None = None) -> None:
+    pickle.dump((done, message), sys.stdout.buffer)
+    sys.stdout.buffer.flush()
 
 
 def cell_text(value: object) -> str:
@@ -47,34 +55,29 @@ def compact(cells: Sequence[Any]) -> "list[str] | array[float]":
     return list(map(cell_text, cells))
 
 
-def columns_of(sheet: Any) -> list[list[tuple[int, Any]]]:
+def columns_of(rows: list[list[Any]], top: int) -> list[list[tuple[int, Any]]]:
     """Each column as stretches of text or of numbers, with the position at which each starts."""
-    columns: list[list[tuple[int, Any]]] = [[] for _ in range(sheet.width)]
-    rows, start = sheet.iter_rows() if sheet.height else iter(()), 0
-    while batch := list(islice(rows, max(50, BATCH_CELLS // sheet.width) if start else HEAD_ROWS)):
-        for column, cells in zip(columns, zip(*batch, strict=True), strict=True):
-            piece: Any = compact(cells) if start else list(map(cell_text, cells))
-            if column and type(column[-1][1]) is type(piece):
-                column[-1][1].extend(piece)
+    columns: list[list[tuple[int, Any]]] = [[] for _ in rows[0]]
+    start = top
+    while start < top + len(rows):
+        stop = HEAD_ROWS if start < HEAD_ROWS else start + max(50, BATCH_CELLS // len(columns))
+        for column, cells in zip(columns, zip(*rows[start - top : stop - top], strict=True), strict=True):
+            stretch: Any = list(map(cell_text, cells)) if start < HEAD_ROWS else compact(cells)
+            if column and type(column[-1][1]) is type(stretch):
+                column[-1][1].extend(stretch)
             else:
-                column.append((start, piece))
-        start += len(batch)
+                column.append((start, stretch))
+        start = stop
     return columns
 
 
-def merged_downwards(ranges: Ranges, first_column: int) -> dict[int, list[tuple[int, int]]]:
-    merged: dict[int, list[tuple[int, int]]] = {}
-    for (top, left), (bottom, _) in ranges:
-        if bottom > top:
-            merged.setdefault(left - first_column, []).append((top + 1, bottom + 1))
-    return merged
-
-
-def ods_content(data: bytes) -> bytes | None:
-    if not data.startswith(b"PK"):
-        return None
-    archive = zipfile.ZipFile(io.BytesIO(data))
-    return archive.read("content.xml") if "content.xml" in archive.namelist() else None
+def table_score(rows: list[list[Any]]) -> float:
+    """Roughly how many cells hold data. Words count for little, and a row's only cell for less."""
+    score = 0.0
+    for row in rows[:200]:
+        filled = [str(cell) for cell in row if cell != ""]
+        score += sum(1 if text[0] in "-0123456789" else 0.2 if len(filled) > 1 else 0.01 for text in filled)
+    return score * max(1, len(rows) / 200)
 
 
 def ods_merged_ranges(content: bytes, name: str) -> Ranges:
@@ -96,91 +99,119 @@ def ods_merged_ranges(content: bytes, name: str) -> Ranges:
             element.clear()
 
 
-def repacked(data: bytes, *, keep_cells: bool) -> bytes:
-    """Without the archive's extra fields, which calamine refuses if their time stamps disagree."""
-    if not data.startswith(b"PK"):
-        return data
-    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(file := io.BytesIO(), "w") as new:
-        for name in old.namelist():
-            with old.open(name) as member:
-                new.writestr(name, member.read() if keep_cells else without_cells(member))
-    return file.getvalue()
+def sheet_pieces(archive: zipfile.ZipFile, name: str, count: int) -> Iterator[bytes]:
+    """A sheet's XML as so many sheets, each with a share of its rows. The last lists the merged cells."""
+    with archive.open(name) as member:
+        text = member.read(2**20)
+        opening = SHEET_DATA.search(text)
+        assert opening
+        head, text, prefix = text[: opening.end()], text[opening.end() :], opening[1]
+        for _ in range(count - 1):
+            text += member.read(archive.getinfo(name).file_size // count)
+            # Only a row that states its number can begin a piece.
+            cut = max(text.rfind(b'<%srow r="' % prefix), 0)
+            yield b"".join([head, memoryview(text)[:cut], b"</%ssheetData></%sworksheet>" % (prefix, prefix)])
+            text = text[cut:]
+        yield head + text + member.read()
 
 
-def without_cells(member: IO[bytes]) -> bytes:
-    """A sheet lists its merged cells after all the others, which calamine would parse a second time."""
-    text = member.read(CHUNK_BYTES)
-    if not (opening := re.search(rb"<((?:\w+:)?sheetData)>", text)):
-        return text + member.read()
-    closing = b"</" + opening[1]
-    while (end := text.rfind(closing)) < 0 and (chunk := member.read(CHUNK_BYTES)):
-        text = text[-len(closing) :] + chunk
-    return opening.string[: opening.end()] + text[end:] + member.read()
+def workbook_pieces(archive: zipfile.ZipFile) -> Iterator[tuple[float, bytes]]:
+    """A large xlsx file as several small ones, each with the fraction of the whole that it completes.
+
+    calamine reads a sheet in one call, on one core, with all its cells in memory. Packing the archive anew
+    also drops its extra fields, which calamine refuses if their time stamps disagree.
+    """
+    sizes = {member.filename: member.file_size for member in archive.infolist()}
+    sheets = [
+        name for name in sizes if "worksheets/" in name and SHEET_DATA.search(archive.open(name).read(2**20))
+    ]
+    shared = {name: archive.read(name) for name in sizes if name not in sheets and "/media/" not in name}
+    # Each piece has to read the shared strings again, so it must be much larger than they are.
+    count = max(
+        1, sum(map(sizes.__getitem__, sheets)) // max(PIECE_BYTES, 2 * sum(map(len, shared.values())))
+    )
+    pieces = {name: sheet_pieces(archive, name, count) for name in sheets}
+    for at in range(1, count + 1):
+        with zipfile.ZipFile(file := io.BytesIO(), "w") as new:
+            for name, content in shared.items():
+                new.writestr(name, content)
+            for name in sheets:
+                new.writestr(name, next(pieces[name]))
+        yield at / count, file.getvalue()
 
 
-def table_score(sheet: Any) -> float:
-    """Roughly how many cells hold data. Words count for little, and a row's only cell for less."""
-    rows = list(islice(sheet.iter_rows(), 200)) if sheet.height else []
-    score = 0.0
-    for row in rows:
-        filled = [str(cell) for cell in row if cell != ""]
-        score += sum(1 if text[0] in "-0123456789" else 0.2 if len(filled) > 1 else 0.01 for text in filled)
-    return score * max(1, int(sheet.height) / 200)
+def read_piece(data: bytes, wanted: str | None, ods: bytes | None, *, is_last: bool) -> Iterator[Message]:
+    """The names of all sheets, and then the cells of the one that is wanted, or of each that may be."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-
-def workbook(data: bytes, wanted: str | None, most_rows: int, most_columns: int) -> dict[str, Any]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    except CalamineError:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(repacked(data, keep_cells=True)))
-    outline = ThreadPoolExecutor(1).submit(repacked, data, keep_cells=False)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     listing = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in listing]
-    if wanted is None:
-        visible = [sheet.name for sheet in listing if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in visible or names]
-        scores = [table_score(sheet) for sheet in sheets]
-        sheet = next(sheet for sheet, score in zip(sheets, scores, strict=True) if score >= max(scores) / 2)
-    elif wanted in names:
-        sheet = book.get_sheet_by_name(wanted, load_merged_cells=False)
-    else:
-        return {"sheets": names, "sheet": None, "shape": (0, 0)}
-    height = sheet.end[0] + 1 if sheet.end else 0
-    found = {"sheets": names, "sheet": sheet.name, "shape": (height, sheet.width)}
-    if height > most_rows or sheet.width > most_columns:
-        return found
-    found["columns"] = columns_of(sheet)
-    if (content := ods_content(data)) is not None:
-        ranges = ods_merged_ranges(content, sheet.name)
-    else:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(outline.result()))
-        ranges = book.get_sheet_by_name(sheet.name, load_merged_cells=True).merged_cell_ranges or []
-    return found | {"merged": merged_downwards(ranges, sheet.start[1] if sheet.start else 0)}
+    visible = [sheet.name for sheet in listing if sheet.visible == SheetVisibleEnum.Visible]
+    yield {"sheets": names}
+    for name in (visible or names) if wanted is None else {wanted}.intersection(names):
+        sheet = book.get_sheet_by_name(name, load_merged_cells=is_last and not ods)
+        if is_last:
+            merged = ods_merged_ranges(ods, name) if ods else sheet.merged_cell_ranges
+            yield {"sheet": name, "merged": list(merged)}
+        if sheet.start is None:
+            continue
+        (top, left), rows = sheet.start, sheet.to_python()
+        yield {"sheet": name, "score": table_score(rows), "height": top + len(rows)}
+        step = max(1, MESSAGE_CELLS // sheet.width)
+        for at in range(0, len(rows), step):
+            yield {"sheet": name, "left": left, "columns": columns_of(rows[at : at + step], top + at)}
 
 
-def statistics_file(data: bytes, kind: str, most_rows: int, most_columns: int) -> dict[str, Any]:
+def workbook(data: bytes, wanted: str | None) -> None:
+    archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
+    ods = archive.read("content.xml") if archive and "content.xml" in archive.namelist() else None
+    pending: deque[tuple[float, Future[list[Message]]]] = deque()
+    pool = ThreadPoolExecutor(THREADS)
+    for done, piece in workbook_pieces(archive) if archive else [(1.0, data)]:
+        pending.append((done, pool.submit(list, read_piece(piece, wanted, ods, is_last=done == 1))))
+        while len(pending) > (THREADS if done < 1 else 0):
+            reached, messages = pending.popleft()
+            for message in messages.result():
+                send(reached, message)
+
+
+class WatchedFile(io.BytesIO):
+    """Reading takes most of the time, and sending the rest."""
+
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)
+        self.size = len(data)
+
+    def readinto(self, buffer: Any) -> int:
+        send(0.8 * self.tell() / self.size)
+        return super().readinto(buffer)
+
+
+def statistics_file(data: bytes, kind: str) -> None:
     import pyreadstat
 
     read: Any = pyreadstat.read_sav if kind == "SPSS" else pyreadstat.read_dta
     _, about = read(io.BytesIO(data), metadataonly=True, output_format="dict")
-    shape = (about.number_rows or 0, about.number_columns)
-    if shape[0] > most_rows or shape[1] > most_columns:
-        return {"shape": shape}
-    columns, about = read(io.BytesIO(data), output_format="dict", disable_datetime_conversion=True)
-    return {
-        "shape": shape,
-        "columns": columns,
-        "value_labels": about.variable_value_labels,
-        "labels": about.column_names_to_labels,
-        "formats": about.original_variable_types,
-        "types": about.readstat_variable_types,
-    }
+    # Fitline ends this process if the table is too large.
+    send(0, {"rows": about.number_rows or 0, "types": about.readstat_variable_types})
+    file = io.BufferedReader(WatchedFile(data), 2**20)
+    columns, about = read(file, output_format="dict", disable_datetime_conversion=True)
+    send(
+        0.8,
+        {
+            "value_labels": about.variable_value_labels,
+            "labels": about.column_names_to_labels,
+            "formats": about.original_variable_types,
+        },
+    )
+    for at, (name, cells) in enumerate(columns.items()):
+        for start in range(0, len(cells), MESSAGE_CELLS):
+            send(0.8 + 0.2 * at / len(columns), {"name": name, "cells": cells[start : start + MESSAGE_CELLS]})
 
 
 def main() -> None:
-    kind, data, sheet, most_rows, most_columns, most_memory = pickle.load(sys.stdin.buffer)
+    kind, data, sheet, most_memory = pickle.load(sys.stdin.buffer)
     with contextlib.suppress(ImportError, ValueError, OSError):  # Windows has no such cap; a lower one stays
         import resource
 
@@ -188,10 +219,9 @@ def main() -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (most_memory, most_memory))
     gc.disable()  # millions of short-lived rows would each set it off
     if kind == "workbook":
-        found = workbook(data, sheet, most_rows, most_columns)
+        workbook(data, sheet)
     else:
-        found = statistics_file(data, kind, most_rows, most_columns)
-    pickle.dump(found, sys.stdout.buffer)
+        statistics_file(data, kind)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ...messages import Note, counted, listed, quoted
 from ..questions import Answer, Question
-from .cells import MISSING_MARKS, SPREADSHEET_ERRORS, Positions, Table, tidy
+from .cells import MISSING_MARKS, SPREADSHEET_ERRORS, Positions, Table, each_text, paced, tidy
 from .levels import look_alikes, make_category, same_word, similar_word
 from .options import ReadOptions
 from .parsing import Parsed, distinct_cells
@@ -38,13 +38,14 @@ class Words:
         missing = set(self.options.missing_codes)
         if len(distinct) > max(10_000, len(codes) / 2) and name not in dict(self.options.column_types):
             strings = column.as_strings()
-            coded = strings.isin(missing)
-            self.found_codes.update(strings[coded])
-            strings[coded] = None
+            if missing:
+                coded = strings.isin(missing)
+                self.found_codes.update(strings[coded].unique())
+                strings[coded] = None
             return strings
-        texts = distinct.to_pylist()
+        texts = list(each_text(distinct))
         if missing:
-            self.found_codes.update(missing.intersection(map(tidy, texts)))
+            self.found_codes.update(missing.intersection(map(tidy, paced(texts))))
         spelling = same_word if self.options.merge_levels else None
         values, notes = make_category(
             name,
@@ -63,7 +64,7 @@ class Words:
 
     def _without_marks(self, name: str, texts: list[str], codes: Positions) -> Positions:
         """NA is a level among words, unless they are yes and no, or the file quotes them but not it."""
-        folded = [text.strip().lower() for text in texts]
+        folded = [text.strip().lower() for text in paced(texts)]
         marks = [
             at
             for at, word in enumerate(folded)
