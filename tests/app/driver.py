@@ -11,6 +11,7 @@ from unittest.mock import patch
 from urllib.parse import parse_qsl
 
 import numpy as np
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 import dashboard
@@ -99,7 +100,13 @@ class App:
         self.test._page_hash = self.state.links[address]._script_hash  # switch_page knows only files
 
     def run(self):
-        self.test.run()
+        # Each would take longer than most pages: a search of all installed packages for components, of which
+        # the app uses none, and the collection of garbage that follows a run.
+        with (
+            patch.object(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None),
+            patch("gc.collect", lambda *_: 0),
+        ):
+            self.test.run()
         assert not self.test.exception, self.where  # the log has the trace
         if self.address != self.state.page:  # AppTest does not follow st.switch_page by itself
             self.address = self.state.page

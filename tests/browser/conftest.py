@@ -1,38 +1,58 @@
-import pytest
+"""One Chromium and at most two servers serve all these tests. Each user has a cookie, and so work, apart."""
 
-from benchmarks.driving import ROOT, chromium, chromium_path, serve
+from contextlib import ExitStack
+from functools import cache
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from benchmarks.driving import chromium_path, serve
+from tests.browser.tabs import Tabs
 from tests.browser.user import User
 from tests.reference import require
 
 
-@pytest.fixture(scope="module")
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("both_ways"):
+        metafunc.parametrize("server", ["patched", "plain"], indirect=True)
+
+
+@pytest.fixture(scope="package")
 def browser():
     require(chromium_path(), "no Chromium on PATH or in $CHROMIUM")
-    with chromium() as launched:
-        yield launched
+    # Without a graphics card Chromium emulates one, which costs more than drawing directly.
+    options = ["--disable-quic", "--disable-gpu", "--disable-software-rasterizer"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium_path(), args=options)
 
 
-@pytest.fixture(scope="module", params=["patched", "plain"])
-def server(browser, request):
-    """With Streamlit's internals, and with the plain fragments that stand in where those have changed."""
-    with serve(FITLINE_PLAIN="1" if request.param == "plain" else "0") as started:
-        yield started
+@pytest.fixture(scope="package")
+def servers(browser):
+    """Starts, when first asked, the "patched" one with Streamlit's internals or the "plain" one without."""
+    with ExitStack() as running:
+        yield cache(lambda way: running.enter_context(serve(FITLINE_PLAIN="1" if way == "plain" else "0")))
 
 
 @pytest.fixture
-def open_app(browser, server):
+def server(servers, request):
+    return servers(getattr(request, "param", "patched"))
+
+
+@pytest.fixture(scope="package")
+def tabs(browser):
+    return Tabs(browser)
+
+
+@pytest.fixture
+def open_app(tabs, server):
     """Each call is another user. Afterwards, none may have met an error or a request to another host."""
     users = []
+    with ExitStack() as lent:
 
-    def open_at(address="", url=server.url, **look):
-        context = browser.new_context(**{"viewport": {"width": 1280, "height": 720}} | look)
-        context.add_init_script(path=ROOT / "benchmarks" / "repaints.js")
-        users.append(User(context.new_page(), url, address))
-        return users[-1]
+        def open_at(address="", url=server.url, **look):
+            users.append(User(lent.enter_context(tabs.lend(**look)), url, address))
+            return users[-1]
 
-    yield open_at
-    for user in users:
-        shown = [] if user.page.is_closed() else user.page.get_by_test_id("stException").all_inner_texts()
-        faults = user.faults + shown
-        user.page.context.close()
-        assert not faults
+        yield open_at
+        faults = [fault for user in users for fault in user.leave()]
+    assert not faults

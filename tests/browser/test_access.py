@@ -14,11 +14,9 @@ SERIOUS_FAULTS = """async () => {
 }"""
 IS_DRAWN = "!document.querySelector('[data-testid=stSkeleton], [data-stale=true]')"
 
-pytestmark = pytest.mark.parametrize("server", ["patched"], indirect=True)
-
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
-def test_axe_finds_nothing_serious(open_app, server, theme):
+def test_axe_finds_nothing_serious(open_app, theme):
     require(AXE.exists(), "axe-core is not installed: run `npm install --no-save axe-core`")
     user, faults = open_app(color_scheme=theme, reduced_motion="reduce"), {}
     user.page.add_script_tag(path=AXE)
@@ -44,7 +42,7 @@ def test_axe_finds_nothing_serious(open_app, server, theme):
     assert not {place: found for place, found in faults.items() if found}
 
 
-def test_focus_enters_a_menu_stays_there_and_comes_back(open_app, server):
+def test_focus_enters_a_menu_stays_there_and_comes_back(open_app):
     user = open_app("multiple")
     page, keys = user.page, user.page.keyboard
     keep = page.get_by_test_id("stPopoverButton").filter(has_text="Keep")
@@ -76,7 +74,7 @@ def test_focus_enters_a_menu_stays_there_and_comes_back(open_app, server):
     expect(effects).to_be_focused()
 
 
-def test_a_point_moves_by_finger_and_by_keys(open_app, server):
+def test_a_point_moves_by_finger_and_by_keys(open_app):
     user = open_app("simple?try=2", has_touch=True, viewport={"width": 390, "height": 800})
     user.main.locator("svg.marks").scroll_into_view_if_needed()
     user.settle()

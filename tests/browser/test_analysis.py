@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.driving import serve
 from tests.reference import reference_file
 
 
@@ -29,26 +28,34 @@ def add_filter(user, column, test):
     user.choose("Test", test)
 
 
-def finish(user, open_app, folder):
-    """Compare, predict, report; then save, and open the file on a new server."""
-    user.visit("compare")
-    user.sees("predicts unseen rows best")
-    comparison = user.main.locator(".fl-table").first.inner_text()
-    user.visit("predict")
-    user.sees("interval")
-    user.visit("report")
-    report = user.download("Report (HTML)", folder)
-    saved = user.download("Save", folder)
-    with serve() as restarted:
-        again = open_app("compare", restarted.url)
+@pytest.fixture
+def finish(open_app, servers, tmp_path):
+    """Compare, predict, report; then save, and open the file on another server. Gives the report's text."""
+
+    def finish_for(user):
+        user.visit("compare")
+        user.sees("predicts unseen rows best")
+        comparison = user.main.locator(".fl-table").first.inner_text()
+        user.visit("predict")
+        user.sees("interval")
+        user.visit("report")
+        report = user.download("Report (HTML)", tmp_path)
+        saved = user.download("Save", tmp_path)
+        again = open_app("compare", servers("plain").url)
         again.upload(saved)
         expect(again.main.locator(".fl-table").first).to_have_text(comparison, use_inner_text=True)
-        again.page.goto(report.as_uri())
-        assert again.page.evaluate("[...document.images].filter(image => image.naturalWidth).length") >= 5
-        return again.page.inner_text("body")
+        with again.page.context.new_page() as page:
+            requests = []
+            page.on("request", lambda request: requests.append(request.url))
+            page.goto(report.as_uri())
+            assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") >= 5
+            assert [url for url in requests if not url.startswith("data:")] == [report.as_uri()]
+            return page.inner_text("body")
+
+    return finish_for
 
 
-def test_ames(open_app, tmp_path):
+def test_ames(open_app, finish, tmp_path):
     user = first_model(open_app, "textbook/AmesHousing.txt")
     add_filter(user, "Sale Condition", "is one of")
     user.choose("Values", "Normal")
@@ -109,12 +116,12 @@ def test_ames(open_app, tmp_path):
     scored = pd.read_csv(user.download("Download the predictions", tmp_path))
     assert scored["predicted SalePrice"].tolist() == pytest.approx([183952.112, float("nan")], nan_ok=True)
 
-    report = finish(user, open_app, tmp_path)
+    report = finish(user)
     assert "“Sale Condition” is “Normal”" in report
     assert "Interaction" in report
 
 
-def test_korean(open_app, tmp_path):
+def test_korean(open_app, finish):
     user = first_model(open_app, "messy/kr_population_seoul.xls")
     assert user.figure("Rows used") == 25
     user.visit("data")
@@ -125,10 +132,10 @@ def test_korean(open_app, tmp_path):
     user.visit("multiple")
     assert user.figure("Rows used") == 31
     user.keep("모형")
-    assert "모형" in finish(user, open_app, tmp_path)
+    assert "모형" in finish(user)
 
 
-def test_german(open_app, tmp_path):
+def test_german(open_app, finish):
     user = first_model(open_app, "messy/de_btw21_strukturdaten.csv")
     assert user.figure("Rows used") == 299
     user.visit("data")
@@ -139,10 +146,10 @@ def test_german(open_app, tmp_path):
     user.visit("multiple")
     assert user.figure("Rows used") == 299
     user.keep("Wahlkreise")
-    assert "leaving out 17 rows" in finish(user, open_app, tmp_path)
+    assert "leaving out 17 rows" in finish(user)
 
 
-def test_a_yes_no_response(open_app, tmp_path):
+def test_a_yes_no_response(open_app, finish):
     user = first_model(open_app, "textbook/Default.csv")
     user.visit("logistic")
     user.choose_only("Predictors", "balance", "income", "student")
@@ -153,7 +160,7 @@ def test_a_yes_no_response(open_app, tmp_path):
     user.keep("Three")
     user.choose_only("Predictors", "balance")
     user.keep("One")
-    assert "Odds ratio" in finish(user, open_app, tmp_path)
+    assert "Odds ratio" in finish(user)
 
 
 def test_brushed_rows_can_be_excluded_and_restored(open_app):
@@ -172,6 +179,7 @@ def test_brushed_rows_can_be_excluded_and_restored(open_app):
     user.sees("Rows used 11")
 
 
+@pytest.mark.both_ways
 def test_a_download_follows_its_user_to_another_page(open_app):
     user = open_app("report")
     with user.page.expect_download() as started:

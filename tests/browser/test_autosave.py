@@ -47,6 +47,7 @@ def another_tab(user, url, address=""):
     return User(user.page.context.new_page(), url, address)
 
 
+@pytest.mark.both_ways
 def test_work_returns_after_a_refresh_and_in_a_new_tab_but_not_in_another_browser(open_app, server, table):
     user = open_app("multiple")
     built = build(user, table)
@@ -127,6 +128,7 @@ def test_a_sample_returns_with_its_kept_models_and_escape_does_not_swap_an_uploa
     user.sees("price =")
 
 
+@pytest.mark.both_ways
 def test_a_click_during_a_long_import_ends_on_the_new_table(open_app, tmp_path):
     cities().sample(400_000, replace=True, random_state=0).to_csv(tmp_path / "long.csv", index=False)
     user = open_app("simple")

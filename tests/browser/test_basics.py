@@ -12,6 +12,7 @@ from tests.reference import reference_file
 WITH_SLIDERS = [address for address, page in PAGES.items() if page.prompts] + ["predict"]
 
 
+@pytest.mark.both_ways
 def test_upload_advertising_and_drag(open_app):
     user = open_app("simple")
     user.upload(reference_file("textbook/Advertising.csv"))
@@ -37,6 +38,7 @@ def test_the_first_slider_moves_the_main_chart_on_the_first_screen(open_app, add
     assert canvas.evaluate("canvas => canvas.marked"), "the chart was embedded anew, which blinks"
 
 
+@pytest.mark.both_ways
 def test_a_fast_drag_ends_on_its_last_value_and_the_address_follows(open_app):
     user = open_app("polynomial")
     user.slider("Degree").evaluate("range => sweep(range, 1.3)")
@@ -46,6 +48,7 @@ def test_a_fast_drag_ends_on_its_last_value_and_the_address_follows(open_app):
     assert open_app(user.page.url.rpartition("/")[2]).headline() == user.headline()
 
 
+@pytest.mark.both_ways
 def test_a_drag_leaves_the_screen_as_a_fresh_load_would_draw_it(open_app):
     user = open_app("gradient_descent")
     user.drag("Learning rate", 0.99)
@@ -73,6 +76,7 @@ def test_a_point_names_its_row_under_the_pointer(open_app):
     assert float(x) == pytest.approx(load_sample("diabetes").frame.loc[int(row), varied], rel=1e-5)
 
 
+@pytest.mark.both_ways
 def test_controls_and_tabs_still_answer_after_a_drag(open_app):
     user = open_app("multiple")
     user.slider("bmi").evaluate("range => sweep(range, 0.7)")
@@ -86,6 +90,7 @@ def test_controls_and_tabs_still_answer_after_a_drag(open_app):
     assert user.main.inner_text() == open_app(user.page.url.rpartition("/")[2]).main.inner_text()
 
 
+@pytest.mark.both_ways
 def test_a_connection_lost_in_a_drag_does_not_leave_a_stale_page(open_app):
     user = open_app("polynomial")
     for degree in (4, 5):
@@ -102,6 +107,7 @@ def test_a_connection_lost_in_a_drag_does_not_leave_a_stale_page(open_app):
     expect(user.main.locator(".fl-headline")).to_contain_text("x⁷")
 
 
+@pytest.mark.both_ways
 def test_keyboard_and_typed_values_survive_a_change_of_page(open_app):
     user = open_app("polynomial", color_scheme="dark")
     user.type_value("Degree", 99)
@@ -122,6 +128,7 @@ def test_a_choice_that_two_pages_share_shows_its_value_on_both(open_app):
     expect(user.field("Confidence level").get_by_role("combobox")).to_have_value("95%")
 
 
+@pytest.mark.both_ways
 def test_a_refused_file_leaves_the_data_alone(open_app, tmp_path):
     user = open_app("simple")
     user.upload(reference_file("textbook/Advertising.csv"))

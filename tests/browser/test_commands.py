@@ -7,10 +7,9 @@ import sys
 from itertools import pairwise
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from benchmarks.driving import ROOT, chromium_path, serve
-from tests.reference import require
 
 PROGRAMS = {
     "fitline": [sys.executable, "-c", "from launcher import main; main()"],
@@ -27,12 +26,12 @@ COMMANDS = sorted(
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(browser):
     """It finds every host name on loopback."""
-    require(chromium_path(), "no Chromium on PATH or in $CHROMIUM")
-    with sync_playwright() as playwright:
-        options = ["--host-resolver-rules=MAP * 127.0.0.1", "--no-proxy-server"]
-        yield playwright.chromium.launch(executable_path=chromium_path(), args=options)
+    options = ["--host-resolver-rules=MAP * 127.0.0.1", "--no-proxy-server", "--disable-gpu"]
+    launched = browser.browser_type.launch(executable_path=chromium_path(), args=options)
+    yield launched
+    launched.close()
 
 
 def connection_status(port, host):

@@ -23,6 +23,7 @@ def test_guess_a_line_and_reveal_the_best(open_app):
     assert user.figure("Your SSE") == user.figure("Best SSE")
 
 
+@pytest.mark.both_ways
 def test_drag_an_outlier(open_app):
     user = step(open_app, "Drag an outlier")
     x, y = user.moved_point()

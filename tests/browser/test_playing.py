@@ -3,6 +3,7 @@
 import re
 from urllib.parse import parse_qs, urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 
@@ -10,6 +11,7 @@ def typed(user, label):
     return user.page.get_by_role("textbox", name=f"{label}, typed", exact=True).last
 
 
+@pytest.mark.both_ways
 def test_play_agrees_with_the_sliders_and_stops_at_reset(open_app):
     user = open_app("gradient_descent?try=1")
     page, mouse = user.page, user.page.mouse
@@ -41,6 +43,7 @@ def test_play_agrees_with_the_sliders_and_stops_at_reset(open_app):
     expect(typed(user, "Step")).to_have_value(re.search(r"Loss at step (\d+)", user.headline())[1])
 
 
+@pytest.mark.both_ways
 def test_the_outline_keeps_its_size_and_alpha_its_place(open_app):
     user = open_app("regularization?try=2")
     mix, alpha = user.slider("Ridge 0 … lasso 1"), user.slider("Alpha").first

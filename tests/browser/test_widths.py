@@ -29,9 +29,8 @@ UNREACHABLE = """() => {
 }"""
 
 
-@pytest.mark.parametrize("server", ["patched"], indirect=True)
 @pytest.mark.parametrize("address", ["", *PAGES])
-def test_every_control_can_be_reached_at_every_width(open_app, server, address):
+def test_every_control_can_be_reached_at_every_width(open_app, address):
     user = open_app(address, viewport={"width": 1920, "height": 1080})
     for width in (1920, 1280, 1024, 900, 390):
         if width == 390:  # a phone starts with the sidebar closed

@@ -18,21 +18,27 @@ class User:
     def __init__(self, page, url, address):
         self.page, self.faults = page, []
         page.set_default_timeout(40_000)
-        page.on("pageerror", lambda error: self.faults.append(str(error)))
-        page.on(
-            "console", lambda message: message.text.startswith("ERROR") and self.faults.append(message.text)
-        )
-        page.on(
-            "request",
-            lambda request: (
+        self._watchers = {
+            "pageerror": lambda error: self.faults.append(str(error)),
+            "console": lambda message: message.text.startswith("ERROR") and self.faults.append(message.text),
+            "request": lambda request: (
                 request.url.startswith((url, "blob:", "data:", "file:")) or self.faults.append(request.url)
             ),
-        )
+        }
+        for event, watcher in self._watchers.items():
+            page.on(event, watcher)
         page.goto(f"{url}/{address}")
         page.locator(".fl-title").wait_for()
         self.settle()
         self.main = page.get_by_test_id("stMain")
         self.sidebar = page.get_by_test_id("stSidebar")
+
+    def leave(self):
+        """Gives all the faults that this user met."""
+        for event, watcher in self._watchers.items():
+            self.page.remove_listener(event, watcher)
+        shown = [] if self.page.is_closed() else self.page.get_by_test_id("stException").all_inner_texts()
+        return self.faults + shown
 
     def settle(self):
         driving.settle(self.page)
