@@ -16,13 +16,17 @@ from urllib.parse import urlsplit
 from playwright.sync_api import Browser, Page, sync_playwright
 
 ROOT = Path(__file__).resolve().parent.parent
-_IDLE = """quiet => new Promise(done => {
+_IDLE = """quiet => new Promise((done, fail) => {
     let since = performance.now();
+    const deadline = since + 180_000;
     const look = () => {
         const state = document.querySelector('[data-testid=stApp]')?.dataset.testScriptState;
         if (state !== 'notRunning') since = performance.now();
         since = Math.max(since, window.busyAt?.() ?? 0);  // a slider's quick runs are not announced
-        performance.now() - since > quiet ? done() : setTimeout(look, 10);
+        if (performance.now() - since > quiet) return done();
+        if (performance.now() < deadline) return setTimeout(look, 10);
+        const loading = document.querySelectorAll('[data-testid=stSkeleton]').length;
+        fail(new Error(`The page never came to rest: script ${state}, ${loading} elements loading.`));
     };
     look();
 })"""
