@@ -19,6 +19,15 @@ from .plot import Axis, Chart, Kind
 
 BRUSH, CLICK = "brush", "click"
 _FRAME = "frame"
+_PICKABLE = "pickable"
+_SELECTIONS = [
+    {
+        "name": BRUSH,
+        "select": {"type": "interval", "encodings": ["x", "y"], "zoom": False},
+        "views": [_PICKABLE],
+    },
+    {"name": CLICK, "select": {"type": "point", "fields": ["row"]}, "views": [_PICKABLE]},
+]
 _LEGEND_LETTERS = 28
 _ISO_DATE = "utcFormat({} * 864e5, '%Y-%m-%d')"
 _TICK_FORMATS = {
@@ -158,22 +167,24 @@ def _build(
         else None,
     }
     hoverable = next((at for at, shape in enumerate(shapes) if "row" in shape.fields), None)
-    # Validating against the schema would take 50 times as long. A test does it instead.
+    picking = hoverable if selectable else None
+    frame = {
+        "x": _position("x", x, labels.across(x, height)),
+        "y": _position("y", y, labels.upward(y, x, height)),
+    }
+    if legend:
+        frame["color"] = {"field": "group", "type": "nominal", **colouring}
+    # Validating against the schema would take 50 times as long, so a test does it instead. `encode`,
+    # `add_params` and `alt.layer` are avoided too, since they validate, copy and hash every layer.
     with debug_mode(False):
-        frame = alt.Chart(alt.NamedData(_FRAME)).mark_point(opacity=0, filled=True, aria=False)
-        frame = frame.encode(color=alt.Color("group:N", **colouring)) if legend else frame
-        layers = [_layer(at, shape, x, y, colouring, len(groups)) for at, shape in enumerate(shapes)]
-        if selectable and hoverable is not None:
-            picked = [{"param": name, "empty": False, "value": palette.ALERT} for name in (BRUSH, CLICK)]
-            ringed = layers[hoverable].encode(stroke={"condition": picked, "value": None})
-            layers[hoverable] = ringed.add_params(
-                alt.selection_interval(BRUSH, encodings=["x", "y"], zoom=False),
-                alt.selection_point(CLICK, fields=["row"]),
-            )
-        frame = frame.encode(
-            x=_position("x", x, labels.across(x, height)), y=_position("y", y, labels.upward(y, x, height))
-        )
-        chart = alt.layer(frame, *layers).add_params(
+        layers = [
+            _unit(_FRAME, {"type": "point", "opacity": 0, "filled": True, "aria": False}, frame),
+            *(
+                _layer(at, shape, x, y, colouring, len(groups), at == picking)
+                for at, shape in enumerate(shapes)
+            ),
+        ]
+        params = [
             alt.param("ranges", expr=f"data('{_FRAME}')[0] || {{x0: 1, x1: 2, y0: 1, y1: 2}}"),
             alt.param("pointing", True),
             alt.param("x_labels", list(map(literal, x.labels))),
@@ -181,8 +192,11 @@ def _build(
             *(alt.param(name, **given) for name, given in labels.expressions(x, y, height).items()),
             alt.param("legend_values", list(legend)),
             alt.param("legend_labels", labels.told_apart(list(legend), _LEGEND_LETTERS)),
-        )
-        spec = chart.to_dict(validate=False, context={"top_level": False})
+        ]
+        spec = alt.LayerSpec(layer=layers).to_dict(validate=False)
+        spec["params"] = [each.param.to_dict(validate=False) for each in params]
+    if picking is not None:
+        spec["params"] = [*_SELECTIONS, *spec["params"]]
     spec["padding"] = {"left": 2, "right": 6, "top": 4, "bottom": 2}
     spec["config"] = {"legend": {"labelFontSize": 12}}
     spec["usermeta"] = {"embedOptions": {"renderer": "svg" if draggable else "canvas"}}
@@ -233,8 +247,8 @@ def _position(name: str, axis: Axis, names: dict[str, Any]) -> Any:
 
 
 def _layer(
-    at: int, shape: _LayerShape, x: Axis, y: Axis, colouring: dict[str, Any], groups: int
-) -> alt.Chart:
+    at: int, shape: _LayerShape, x: Axis, y: Axis, colouring: dict[str, Any], groups: int, is_pickable: bool
+) -> alt.UnitSpec:
     fields, kind = shape.fields, shape.kind
     mark = {**_MARKS[kind], "color": shape.colour, "clip": kind != "text", "aria": False}
     mark |= {} if shape.size is None else {_SIZE_PROPERTY.get(kind, "strokeWidth"): shape.size}
@@ -271,8 +285,17 @@ def _layer(
         encoding["x2"] = {"value": {"expr": f"scale('x', datum.x) + {side}"}}
     if "row" in fields:
         mark["tooltip"] = {"expr": f"pointing ? {_tooltip(fields, x, y)} : null"}
-    return alt.Chart(
-        alt.NamedData(f"layer{at}"), encoding=alt.FacetedEncoding(**encoding), mark=alt.MarkDef(**mark)
+    if not is_pickable:
+        return _unit(f"layer{at}", mark, encoding)
+    picked = [{"param": name, "empty": False, "value": palette.ALERT} for name in (BRUSH, CLICK)]
+    return _unit(
+        f"layer{at}", mark, encoding | {"stroke": {"condition": picked, "value": None}}, name=_PICKABLE
+    )
+
+
+def _unit(table: str, mark: dict[str, Any], encoding: dict[str, Any], **more: Any) -> alt.UnitSpec:
+    return alt.UnitSpec(
+        data=alt.NamedData(table), mark=alt.MarkDef(**mark), encoding=alt.Encoding(**encoding), **more
     )
 
 
