@@ -28,7 +28,7 @@ from ui.state.models import drawn_rows, fitted
 from ui.state.page import Page, Prompt
 from ui.state.slots import Draft, SpecPart
 from ui.widgets import builder, pickers
-from ui.widgets.controls import choose, segments, switch
+from ui.widgets.controls import segments, switch
 
 _LESSONS = {
     "dummy": "One 0/1 column for each level but the baseline. Each coefficient is a gap from the baseline.",
@@ -55,14 +55,12 @@ def render() -> None:
         return draft.part(name, lambda spec: getattr(_plan(spec), name), edit)
 
     with pickers.row():
-        response = choose(part("y"), "Response", roles().numbers, width=pickers.NARROW)
-        group = choose(part("group"), "Category", _groups(response))
-        numbers = [*_numbers(response, group), pickers.NONE]
-        numeric = choose(part("x"), "Number", numbers, shown=pickers.column_or_none)
+        response = pickers.column(part("y"), "Response", roles().numbers, width=pickers.NARROW)
+        group = pickers.column(part("group"), "Category", _groups(response))
+        predictor = pickers.optional_column(part("x"), "Number", _numbers(response, group))
         if _plan(draft.spec).coding != "one_hot":  # which has no baseline
             builder.baseline(draft, group, "Baseline")
         level = pickers.inference_menu(draft)
-    predictor = None if numeric == pickers.NONE else numeric
     top, controls, main, side = stage.stage((2.9, 4.3, 2.8))
     with controls:
         slider_place = st.container()
@@ -87,8 +85,8 @@ def render() -> None:
     here = coded.predict(np.array([at]), level)
     with main:
         chart = _groups_chart(coded, model, here, at)
-        if pooled:
-            curve = cached(fitted_curve, fitted(data, Spec(response, (numeric,))), level)
+        if pooled and predictor:
+            curve = cached(fitted_curve, fitted(data, Spec(response, (predictor,))), level)
             line = Layer(
                 "line", {"x": curve.x, "y": curve.estimate}, palette.FIT, "Ignoring groups", dashed=True
             )

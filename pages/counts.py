@@ -27,7 +27,7 @@ from ui.state.models import fitted
 from ui.state.page import Page, Prompt
 from ui.state.slots import Draft
 from ui.widgets import builder, pickers
-from ui.widgets.controls import choose, segments
+from ui.widgets.controls import segments
 
 _FAMILIES = ("poisson", "Poisson"), ("negative_binomial", "Negative binomial")
 
@@ -80,17 +80,10 @@ def _first_model(response: str) -> Spec:
 
 
 def _exposure(draft: Draft) -> None:
-    part = draft.part(
-        "exposure",
-        lambda spec: spec.exposure or pickers.NONE,
-        lambda spec, name: editing.with_exposure(spec, None if name == pickers.NONE else name),
-    )
-    amounts = (name for name in roles().numbers if roles().kinds[name] != "date")
-    choose(
-        part,
+    pickers.optional_column(
+        pickers.optional_part(draft, "exposure", lambda spec: spec.exposure, editing.with_exposure),
         "Exposure (offset)",
-        [pickers.NONE, *(name for name in amounts if name != draft.spec.response_column)],
-        shown=pickers.column_or_none,
+        [name for name in pickers.other_numbers(draft.spec) if roles().kinds[name] != "date"],
         help="The time, size or number at risk behind each count. The model is then of a rate.",
     )
 

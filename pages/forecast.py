@@ -25,7 +25,7 @@ from ui.state.page import Page, Prompt
 from ui.state.session import document
 from ui.state.slots import Draft
 from ui.widgets import pickers
-from ui.widgets.controls import choose, choose_many, segments, switch
+from ui.widgets.controls import segments, switch
 from ui.widgets.slider import whole_slider
 
 _TRENDS = {"straight": "Straight", "growing": "Percent", "none": "None"}
@@ -111,9 +111,9 @@ def _columns(draft: Draft, times: list[str]) -> None:
             return _first_model(name)
         return terms.with_time(spec, name, _seasons(name, spec.response_column))
 
-    time = choose(draft.part("date", terms.time_of, with_time), "Date", times, width=150)
+    time = pickers.column(draft.part("date", terms.time_of, with_time), "Date", times, width=150)
     response = pickers.response(draft, _responses(time), editing.with_response)
-    choose_many(
+    pickers.columns(
         draft.part("xs", terms.others_of, terms.with_others),
         "Other predictors",
         [

@@ -13,10 +13,13 @@ from . import palette
 from .plot import Axis, Chart, Layer, axis_over, category_axis, upright_line
 
 MOST_ROWS = 30
+_SHORT_NAME = 22
 
 
-def height_for(count: int) -> int:
-    return max(70 + 22 * count, 130)
+def height_for(labels: Sequence[object]) -> int:
+    """Long names get room for two lines."""
+    has_long_name = any(len(str(label)) > _SHORT_NAME for label in labels)
+    return max(70 + (28 if has_long_name else 22) * len(labels), 130)
 
 
 def intervals(
@@ -36,7 +39,7 @@ def intervals(
         Layer("points", {"x": estimate, "y": at}, palette.FIT, size=60, opacity=1),
     ]
     x = axis_over(x_title, low, high, estimate, [0] if zero else [])
-    return Chart(title, x, category_axis(labels), layers, height=height or height_for(len(at)))
+    return Chart(title, x, category_axis(labels), layers, height=height or height_for(labels))
 
 
 def bars(
@@ -55,7 +58,7 @@ def stacked(
         Layer("boxes", {"x": start, "x2": stop, "y": at - 0.36, "y2": at + 0.36}, colour, name)
         for (name, _, colour), start, stop in zip(parts, ends, ends[1:], strict=False)
     ]
-    height = height_for(len(at)) + 30 * (len(parts) > 1)
+    height = height_for(labels) + 30 * (len(parts) > 1)
     return Chart(title, axis_over(x_title, ends, margin=0.02), category_axis(labels), layers, height=height)
 
 

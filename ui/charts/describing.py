@@ -51,7 +51,7 @@ def gaps(stretches: pd.DataFrame, names: Sequence[str], rows: "pd.Index[int]") -
         Axis("Row in the file", low, high, "whole"),
         category_axis(names),
         [Layer("boxes", present, opacity=0.15), Layer("boxes", missing, palette.ALERT, "Missing")],
-        height=categories.height_for(len(names)) + 30,
+        height=categories.height_for(names) + 30,
     )
 
 

@@ -4,6 +4,7 @@ Names are cut here, because Vega's own limits drop their ends and cut an emoji i
 known, but only the browser knows its width, so what depends on that is an expression of `room`.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import takewhile
@@ -15,10 +16,11 @@ from .plot import Axis
 
 EXPORT_WIDTH = 640
 _LETTER_PIXELS, _LINE_PIXELS = 6.2, 13
-_AXIS_PIXELS = 75  # what the other axis and the padding take
+_AXIS_PIXELS, _BELOW_PIXELS = 75, 60  # what the other axis and the padding take, across and upward
 _TITLE_LETTERS = (12, 18, 24, 30, 38, 46, 54, 64, 80)
 _TICK_LETTERS, _WIDE_TICK_LETTERS, _WIDE_PIXELS = 22, 42, 560
 _FEWEST_LETTERS = 8
+_WRAPPED_LETTERS, _TWO_LINE_PIXELS = 18, 26
 _SLANT, _SLANTED_PIXELS = -40, 20
 
 
@@ -73,22 +75,30 @@ def _shared_start(texts: list[str]) -> str:
 
 def expressions(x: Axis, y: Axis, height: int) -> dict[str, Any]:
     """The parameters that `across` and `upward` refer to, each a value or an expression."""
-    x_title = literal(x.title)
+    x_title, y_ticks = literal(x.title), _y_ticks(y, height)
+    narrow, wide = (_pixels([line for lines in ticks for line in lines]) for ticks in y_ticks)
+    y_tick_pixels = f"max((room > {_WIDE_PIXELS} ? {wide} : {narrow}) - 50, 0)"
     return {
         # It mentions `width` so that it is worked out again when the chart is resized.
         "room": {"expr": f"0 * width + (containerSize()[0] || {EXPORT_WIDTH})"},
-        "x_titles": {"value": [literal(without_middle(x_title, letters)) for letters in _TITLE_LETTERS]},
+        "x_titles": {"value": [literal(without_middle(x_title, letters)) for letters in _title_lengths(x)]},
         "x_ticks": {"value": _x_ticks(x, height)},
-        "y_ticks": {"value": [told_apart(y.labels, each) for each in (_TICK_LETTERS, _WIDE_TICK_LETTERS)]},
-        "x_room": {"expr": f"room - {_AXIS_PIXELS} - {_y_tick_pixels(y)}"},
+        "y_ticks": {"value": y_ticks},
+        "x_room": {"expr": f"room - {_AXIS_PIXELS} - {y_tick_pixels}"},
     }
+
+
+def _title_lengths(axis: Axis) -> list[int]:
+    """From short to long, ending with the whole title unless that is very long."""
+    whole = min(text_width(literal(axis.title)), _TITLE_LETTERS[-1])
+    return [*(letters for letters in _TITLE_LETTERS if letters < whole), math.ceil(whole)]
 
 
 def across(x: Axis, height: int) -> dict[str, Any]:
     """Categories stand level, slanted or upright, as their room allows. Beyond that only some are named."""
     guide: dict[str, Any] = {"title": literal(x.title) if x.title else None}
-    if text_width(x.title) > _TITLE_LETTERS[0]:
-        fitting = " + ".join(f"(x_room + 20 >= {each * _LETTER_PIXELS:.0f})" for each in _TITLE_LETTERS[1:])
+    if longer := _title_lengths(x)[1:]:
+        fitting = " + ".join(f"(x_room + 20 >= {each * _LETTER_PIXELS:.0f})" for each in longer)
         guide["title"] = {"expr": f"x_titles[{fitting}]"}
     if x.labels:
         each = f"(max(x_room, 40) / {len(x.labels)})"
@@ -110,7 +120,9 @@ def upward(y: Axis, x: Axis, height: int) -> dict[str, Any]:
     lines = [title] if text_width(title) <= letters else _two_lines(title, letters)
     guide: dict[str, Any] = {"title": list(map(literal, lines)) if y.title else None}
     if y.labels:
-        guide["labelExpr"] = f"y_ticks[+(room > {_WIDE_PIXELS})][datum.value]"
+        tick = f"(y_ticks[+(room > {_WIDE_PIXELS})][datum.value] || [''])"
+        guide["labelExpr"] = tick
+        guide["labelOffset"] = {"expr": f"(1 - length({tick})) * {_LINE_PIXELS / 2}"}
     return guide
 
 
@@ -126,9 +138,28 @@ def _x_ticks(x: Axis, height: int) -> list[list[str]]:
     return [told_apart(x.labels, letters) for letters in (fewest, _TICK_LETTERS, _WIDE_TICK_LETTERS)]
 
 
-def _y_tick_pixels(y: Axis) -> str:
-    narrow, wide = (_pixels(told_apart(y.labels, each)) for each in (_TICK_LETTERS, _WIDE_TICK_LETTERS))
-    return f"max((room > {_WIDE_PIXELS} ? {wide} : {narrow}) - 50, 0)"
+def _y_ticks(y: Axis, height: int) -> list[list[list[str]]]:
+    """The lines of each name, for a narrow chart and for a wide one. Names wrap where the rows are tall."""
+    if height - _BELOW_PIXELS < _TWO_LINE_PIXELS * len(y.labels):
+        lengths = _TICK_LETTERS, _WIDE_TICK_LETTERS
+        return [[[name] for name in told_apart(y.labels, letters)] for letters in lengths]
+    return [
+        [_halves(name, letters) for name in told_apart(y.labels, 2 * letters + 4)]
+        for letters in (_WRAPPED_LETTERS, _WIDE_TICK_LETTERS)
+    ]
+
+
+def _halves(text: str, letters: int) -> list[str]:
+    """Parted at the space nearest its middle, or at the middle itself if no space is near."""
+    if text_width(text) <= letters + 1:
+        return [text]
+
+    def longer_half(at: int) -> float:
+        return max(text_width(text[:at]), text_width(text[at:].lstrip()))
+
+    spaces = [at for at, letter in enumerate(text) if letter == " " and longer_half(at) <= letters + 6]
+    cut = min(spaces or range(1, len(text)), key=longer_half)
+    return [literal(text[:cut]), text[cut:].lstrip()]
 
 
 def _pixels(labels: Sequence[str]) -> int:

@@ -19,6 +19,7 @@ Kind = Literal[
     "points", "line", "region", "band", "segments", "boxes", "squares", "text", "across", "upright"
 ]
 Table = Mapping[str, Any]
+_MOST_LOG_TICKS = 5
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,25 @@ def axis_over(title: str, *values: ArrayLike, date: bool = False, margin: float 
 def category_axis(labels: Sequence[object], title: str = "", *, downward: bool = True) -> Axis:
     ends = -0.6, len(labels) - 0.4
     return Axis(title, ends[downward], ends[not downward], labels=tuple(map(str, labels)))
+
+
+def log_ticks(low: float, high: float) -> list[float]:
+    """A few round values for a log axis. 1 is among them if it is in range: a ratio is read against it."""
+    if high < 3 * low:  # nearly linear
+        unit = 10.0 ** math.floor(math.log10((high - low or high) / _MOST_LOG_TICKS))
+        choices = [
+            step * np.arange(math.floor(low / step), math.ceil(high / step) + 1)
+            for step in unit * np.array([1, 2, 5, 10, 20])
+        ]
+    else:
+        powers = np.arange(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+        leading = (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3)
+        choices = [np.outer(10.0**powers, digits).ravel() for digits in leading]
+        choices += [10.0 ** powers[powers % gap == 0] for gap in range(1, len(powers) + 1)]
+    inside = (ticks[(low <= ticks) & (ticks <= high)] for ticks in choices)
+    return [
+        float(f"{tick:.14g}") for tick in next(ticks for ticks in inside if len(ticks) <= _MOST_LOG_TICKS)
+    ]
 
 
 def held_still(wanted: Axis, before: Axis | None) -> Axis:
@@ -78,6 +98,7 @@ class Chart:
     groups: tuple[str, ...] = ()
     height: int = 340
     caption: str = ""
+    conditions: str = ""  # what the controls beside it hold fixed, which a picture of it has to state
     draggable: bool = False  # drawn as SVG, in which dragging.js can measure the plot
 
     @property

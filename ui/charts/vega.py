@@ -15,7 +15,7 @@ from core.data.calendar import calendar_ticks
 
 from . import labels, palette
 from .labels import literal
-from .plot import Axis, Chart, Kind
+from .plot import Axis, Chart, Kind, log_ticks
 
 BRUSH, CLICK = "brush", "click"
 _FRAME = "frame"
@@ -114,9 +114,11 @@ def tables_of(chart: Chart) -> dict[str, pa.Table]:
         if axis.scale == "date":
             ticks, unit = calendar_ticks(axis.low, axis.high)
             frame |= {
-                f"{name}_dates": [",".join(map(str, ticks.tolist()))],
+                f"{name}_ticks": [",".join(map(str, ticks.tolist()))],
                 f"{name}_format": [_TICK_FORMATS[unit]],
             }
+        elif axis.scale == "log":
+            frame[f"{name}_ticks"] = [",".join(map(str, log_ticks(axis.low, axis.high)))]
     tables = {_FRAME: frame} | {f"layer{at}": layer.table for at, layer in enumerate(chart.layers)}
     groups = np.array([literal(group) for group in chart.groups], dtype=object)
     return {
@@ -135,7 +137,7 @@ def _arrow_bytes(table: pa.Table) -> bytes:
 def _column(field: str, values: Any, groups: Any) -> pa.Array:
     if field == "group":
         return pa.array(groups[np.asarray(values, int)], pa.string())
-    if field in ("text", "name") or field.endswith(("_dates", "_format")):
+    if field in ("text", "name") or field.endswith(("_ticks", "_format")):
         return pa.array([xml_safe(str(value)) for value in values], pa.string())
     numbers = np.asarray(values, np.float64)
     return pa.array(numbers, mask=~np.isfinite(numbers))
@@ -224,21 +226,17 @@ def _position(name: str, axis: Axis, names: dict[str, Any]) -> Any:
         "titlePadding": 6,
         "labelPadding": 4,
         "titleLimit": 0,
-    }
-    guide |= {"labelExpr": _NUMBER_LABEL}
-    guide |= {
-        "tickCount": 4 if axis.scale == "log" else 6,
+        "labelExpr": _NUMBER_LABEL,
+        "tickCount": 6,
         "labelOverlap": "greedy",
         "labelSeparation": 6,
     }
     guide |= {"minExtent": 30, "grid": axis.scale != "log"} if name == "y" else {"grid": False}
     guide |= {"tickMinStep": 1} if axis.scale == "whole" else {}
-    if axis.scale == "date":  # the ticks travel as data, as the range does
-        guide |= {
-            "values": {"expr": f"split(ranges.{name}_dates || '', ',')"},
-            "tickCount": 12,
-            "labelExpr": f"utcFormat(round(datum.value * 86400) * 1000, ranges.{name}_format || '%Y')",
-        }
+    if axis.scale in ("date", "log"):  # the ticks travel as data, as the range does
+        guide |= {"values": {"expr": f"split(ranges.{name}_ticks || '', ',')"}, "tickCount": 12}
+    if axis.scale == "date":
+        guide["labelExpr"] = f"utcFormat(round(datum.value * 86400) * 1000, ranges.{name}_format || '%Y')"
     if axis.labels:
         guide |= {"values": list(range(len(axis.labels))), "tickCount": len(axis.labels)}
         guide |= {"labelOverlap": False, "labelLimit": 0, "grid": False}

@@ -71,7 +71,7 @@ def response(
 def predictors(draft: Draft, options: list[str]) -> list[str]:
     part = draft.part("xs", lambda spec: list(spec.predictors), editing.with_predictors)
     taken = draft.spec.response_column, draft.spec.group
-    chosen = choose_many(part, "Predictors", [name for name in options if name not in taken])
+    chosen = pickers.columns(part, "Predictors", [name for name in options if name not in taken])
     if options == roles().predictors:  # a page that takes only some types could not use every new column
         _new_predictor(draft)
     return chosen
@@ -165,17 +165,15 @@ def _shapes(draft: Draft) -> None:
         lambda spec: [name for name in editing.factors(spec) if name in numeric],
         partial(editing.with_categories, among=list(numeric)),
     )
-    as_category = choose_many(part, "Numbers to treat as categories", numbers)
+    as_category = pickers.columns(part, "Numbers to treat as categories", numbers)
     numbers = [name for name in numbers if name not in as_category]
-    choose_many(draft.part("logs", editing.logged, editing.with_logged), "Take the log of", numbers)
+    pickers.columns(draft.part("logs", editing.logged, editing.with_logged), "Take the log of", numbers)
     part = draft.part("powers", lambda spec: list(editing.degrees(spec)), editing.with_powers_of)
-    for name in choose_many(part, "Add powers of", numbers):
-        choose(
-            degree_part(draft, f"degree:{name}", name), f"Highest power of {name}", range(2, MAX_DEGREE + 1)
-        )
+    for name in pickers.columns(part, "Add powers of", numbers):
+        choose(_degree_part(draft, name), f"Highest power of {name}", range(2, MAX_DEGREE + 1))
     part = draft.part("splines", lambda spec: list(editing.splines(spec)), editing.with_splines_of)
     hint = "A smooth curve that stays calm at the ends, where high powers swing (a natural cubic spline)."
-    for name in choose_many(part, "Use a spline for", numbers, help=hint):
+    for name in pickers.columns(part, "Use a spline for", numbers, help=hint):
         choose(_spline_part(draft, name), f"Degrees of freedom (df) of {name}", range(2, MAX_DEGREE + 1))
 
 
@@ -187,9 +185,9 @@ def _spline_part(draft: Draft, column: str) -> SpecPart:
     )
 
 
-def degree_part(draft: Draft, name: str, column: str) -> SpecPart:
+def _degree_part(draft: Draft, column: str) -> SpecPart:
     return draft.part(
-        name,
+        f"degree:{column}",
         lambda spec: editing.degrees(spec).get(column, 1),
         lambda spec, degree: editing.with_degree(spec, column, int(degree)),
     )
@@ -208,22 +206,20 @@ def _interactions(draft: Draft) -> None:
 
 
 def _groups(draft: Draft) -> None:
-    choose(
-        pickers.optional_column(draft, "group", lambda spec: spec.group, editing.with_group),
+    pickers.optional_column(
+        pickers.optional_part(draft, "group", lambda spec: spec.group, editing.with_group),
         "Groups (random intercept)",
-        [pickers.NONE, *(name for name in roles().predictors if name != draft.spec.response_column)],
-        shown=pickers.column_or_none,
+        [name for name in roles().predictors if name != draft.spec.response_column],
         help="For rows that come in groups, such as pupils in schools or repeated measures of one person. "
         "Each group gets its own level: a mixed, or multilevel, model.",
     )
 
 
 def _weights(draft: Draft) -> None:
-    choose(
-        pickers.optional_column(draft, "weights", lambda spec: spec.weights_name, editing.with_weights),
+    pickers.optional_column(
+        pickers.optional_part(draft, "weights", lambda spec: spec.weights_name, editing.with_weights),
         "Precision weights",
-        [pickers.NONE, *(name for name in roles().numbers if name != draft.spec.response_column)],
-        shown=pickers.column_or_none,
+        pickers.other_numbers(draft.spec),
         help="A row with twice the weight has half the variance. They are not counts or survey weights.",
     )
     pickers.frequency_weights(draft)

@@ -32,6 +32,7 @@ from ..state.cache import cached
 from ..state.data import roles, rows_of, selection, whole_table
 from ..state.session import session
 from ..state.steps import take_step
+from . import pickers
 from .controls import widget_key
 
 _PLACE = "new column"
@@ -139,7 +140,11 @@ def _column(label: str, *kinds: str, besides: str | None = None) -> str:
     first = next(
         (name for name in names if roles().kinds[name] == kinds[0] and name not in avoided), names[0]
     )
-    return str(st.selectbox(label, names, names.index(first), width=190, **_field(f"{label}/{kinds}")))
+    return str(
+        st.selectbox(
+            label, names, names.index(first), pickers.namer(), width=190, **_field(f"{label}/{kinds}")
+        )
+    )
 
 
 def _formula(_: Any) -> Proposal | None:

@@ -1,6 +1,6 @@
-"""Choosing a response and one predictor, and the options of inference."""
+"""Choosing columns and models, and the options of inference."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -19,8 +19,8 @@ from ..render.markup import inert, paragraph
 from ..state import defaults, models
 from ..state.data import current_data, roles
 from ..state.session import session
-from ..state.slots import Draft, SpecPart
-from .controls import choose, hidden, menu, switch
+from ..state.slots import Draft, Slot, SpecPart
+from .controls import choose, choose_many, hidden, menu, switch
 
 LEVELS = (0.8, 0.9, 0.95, 0.99, 0.999)
 ERRORS = {
@@ -46,12 +46,56 @@ def row() -> DeltaGenerator:
 
 
 def column_or_none(name: str) -> str:
-    return "None" if name == NONE else name
+    return "None" if name == NONE else namer()(name)
+
+
+def namer() -> Callable[[str], str]:
+    """Results show a column's label, so lists give both. A chosen predictor shows only the first line."""
+    book = roles().codebook
+    labels = {each.name: each.label for each in book.columns if each.label and each.label != each.name}
+    return lambda name: f"{name} \n· {labels[name]}" if name in labels else name
+
+
+def column(
+    place: str | Slot, label: str, names: Sequence[str], default: str | None = None, **look: Any
+) -> str:
+    return choose(place, label, names, default, shown=namer(), **look)
+
+
+def columns(
+    place: str | Slot, label: str, names: Sequence[str], default: Sequence[str] = (), help: str | None = None
+) -> list[str]:
+    return choose_many(place, label, names, default, shown=namer(), help=help)
+
+
+def optional_column(
+    place: str | Slot,
+    label: str,
+    names: Sequence[str],
+    default: str | None = None,
+    none: str = "None",
+    **look: Any,
+) -> str | None:
+    """`none` is what the user reads for no column."""
+    named = namer()
+    chosen = choose(
+        place,
+        label,
+        [NONE, *names],
+        default,
+        shown=lambda name: none if name == NONE else named(name),
+        **look,
+    )
+    return None if chosen == NONE else chosen
+
+
+def other_numbers(spec: Spec) -> list[str]:
+    return [name for name in roles().numbers if name != spec.response_column]
 
 
 def response(draft: Draft, options: list[str], edit: Callable[[Spec, str], Spec], width: int = NARROW) -> str:
     part = draft.part("y", lambda spec: spec.response_column, edit)
-    return choose(part, "Response", options, width=width, help="The column to predict.")
+    return column(part, "Response", options, width=width, help="The column to predict.")
 
 
 def numeric_pair(term: Callable[[str], Term] = str) -> Draft:
@@ -68,13 +112,13 @@ def numeric_pair(term: Callable[[str], Term] = str) -> Draft:
         return with_columns(spec, {old: name, **moved})
 
     draft = Draft(first, numbers=lambda spec: spec.predictors)
-    chosen = response(draft, roles().numbers, with_response)
+    response(draft, roles().numbers, with_response)
     part = draft.part(
         "x",
         lambda spec: spec.predictors[0],
         lambda spec, name: with_columns(spec, {spec.predictors[0]: name}),
     )
-    choose(part, "Predictor", [name for name in roles().numbers if name != chosen], width=NARROW)
+    column(part, "Predictor", other_numbers(draft.spec), width=NARROW)
     return draft
 
 
@@ -136,7 +180,7 @@ def method_part(draft: Draft, method: str) -> SpecPart:
     )
 
 
-def optional_column(
+def optional_part(
     draft: Draft, key: str, read: Callable[[Spec], str | None], write: Callable[[Spec, str | None], Spec]
 ) -> SpecPart:
     return draft.part(
@@ -147,12 +191,10 @@ def optional_column(
 
 
 def frequency_weights(draft: Draft) -> None:
-    part = optional_column(draft, "frequencies", lambda spec: spec.frequencies, with_frequencies)
-    choose(
-        part,
+    optional_column(
+        optional_part(draft, "frequencies", lambda spec: spec.frequencies, with_frequencies),
         "Frequency weights",
-        [NONE, *(name for name in roles().numbers if name != draft.spec.response_column)],
-        shown=column_or_none,
+        other_numbers(draft.spec),
         help="How many cases each row stands for. The result is that of the table with its rows repeated.",
     )
 
@@ -176,14 +218,9 @@ def _errors(draft: Draft) -> None:
         part = draft.part(
             "cluster", lambda spec: spec.cluster, lambda spec, name: replace(spec, cluster=name)
         )
-        choose(part, "Cluster by", roles().predictors)
+        column(part, "Cluster by", roles().predictors)
     if draft.spec.errors == "HAC":
-        part = optional_column(
+        part = optional_part(
             draft, "time", lambda spec: spec.time, lambda spec, name: replace(spec, time=name)
         )
-        choose(
-            part,
-            "In order of",
-            [NONE, *(name for name in roles().numbers if name != draft.spec.response_column)],
-            shown=lambda name: "The table's rows" if name == NONE else name,
-        )
+        optional_column(part, "In order of", other_numbers(draft.spec), none="The table's rows")

@@ -11,7 +11,7 @@ from ...state.cache import cached
 from ...state.session import document
 from ...state.slots import view
 from ...state.steps import take_step
-from ...widgets import builder
+from ...widgets import builder, pickers
 from ...widgets.controls import choose, widget_key
 from ...widgets.slider import file_day_first
 
@@ -33,7 +33,9 @@ _TEXT_TESTS = ("keep", "drop", "contains", "lacks", "present")
 def filters(table: Dataset) -> None:
     active = document().selection.filters
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = choose(view("filter_column"), "Keep the rows where", list(table.frame.columns), width=230)
+        name = pickers.column(
+            view("filter_column"), "Keep the rows where", list(table.frame.columns), width=230
+        )
         refusal = None
         try:
             condition, messages = _condition(table, name)

@@ -18,7 +18,7 @@ from ...state.data import roles
 from ...state.session import document, session
 from ...state.slots import view
 from ...widgets import pickers
-from ...widgets.controls import choose, choose_many, segments
+from ...widgets.controls import segments
 
 _MOST_DESCRIBED, _MOST_CORRELATED, _MOST_SCATTERED, _MOST_POINTS = 20, 30, 6, 1000
 
@@ -34,17 +34,15 @@ def summary(data: Dataset) -> None:
     if shown == "table":
         with controls:
             usable = [name for name, kind in roles().kinds.items() if kind in ("number", "date", "category")]
-            names = choose_many("described", "Columns", roles().predictors, usable[:_MOST_DESCRIBED])
-            groups = [pickers.NONE, *roles().with_levels(MOST_GROUPS)]
-            by = choose("described_by", "By", groups, shown=pickers.column_or_none, width=pickers.NARROW)
+            names = pickers.columns("described", "Columns", roles().predictors, usable[:_MOST_DESCRIBED])
+            groups = roles().with_levels(MOST_GROUPS)
+            by = pickers.optional_column("described_by", "By", groups, width=pickers.NARROW)
         if not set(names) - {by}:
             raise FitlineError("Choose one or more columns to describe.")
-        show.table(
-            "Descriptive table", cached(_table_one, data, tuple(names), None if by == pickers.NONE else by)
-        )
+        show.table("Descriptive table", cached(_table_one, data, tuple(names), by))
     else:
         with controls:
-            names = choose_many("gaps_in", "Columns of a model", list(roles().kinds), _modelled())
+            names = pickers.columns("gaps_in", "Columns of a model", list(roles().kinds), _modelled())
         _missing(data, tuple(names))
 
 
@@ -91,9 +89,9 @@ def relations(data: Dataset) -> None:
     with pickers.row():
         shown = segments(view("relations"), "Show", {"map": "Correlations", "scatter": "Scatter plots"})
         if shown == "map":
-            names = choose_many("correlated", "Columns", numbers, numbers[:12])[:_MOST_CORRELATED]
+            names = pickers.columns("correlated", "Columns", numbers, numbers[:12])[:_MOST_CORRELATED]
         else:
-            names = choose_many("scattered", "Columns", numbers, numbers[:4])
+            names = pickers.columns("scattered", "Columns", numbers, numbers[:4])
     if len(names) < 2:
         raise FitlineError("Correlations need two or more columns of numbers.")
     with st.container(width=760):

@@ -8,12 +8,13 @@ from core.reporting.model_tables import means_table, pairs_table
 from ...charts.estimates import means_chart
 from ...render import show
 from ...state.cache import cached
-from ...widgets.controls import choose, hidden
+from ...widgets import pickers
+from ...widgets.controls import hidden
 
 
 def means(model: Model, level: float) -> None:
     with hidden(len(model.levels) == 1):
-        name = choose("pairs", "The levels of", list(model.levels), width=300)
+        name = pickers.column("pairs", "The levels of", list(model.levels), width=300)
     show.heading("Adjusted means (estimated marginal means)")
     left, right = st.columns([5, 4])
     with left:

@@ -18,8 +18,7 @@ from ...charts.plot import Chart, axis_over
 from ...render import show, tables
 from ...state.cache import cached
 from ...state.data import current_data, roles
-from ...widgets.controls import choose
-from ...widgets.pickers import NARROW, row
+from ...widgets import pickers
 from .effects import in_grid
 
 _FEW_VALUES = 6  # a number with no more than these may be a code for groups
@@ -37,12 +36,14 @@ def dividers(model: Model) -> list[str]:
 
 
 def separate_fits(model: Model, level: float) -> None:
-    with row():
-        by = choose("separately", "Fit separately by", dividers(model), width=NARROW)
+    with pickers.row():
+        by = pickers.column("separately", "Fit separately by", dividers(model), width=pickers.NARROW)
         names = sorted(
             (name for name in model.spec.predictors if name != by), key=lambda name: name in model.levels
         )
-        along = choose("along", "Draw along", names, width=NARROW) if len(names) > 1 else names[0]
+        along = (
+            pickers.column("along", "Draw along", names, width=pickers.NARROW) if len(names) > 1 else names[0]
+        )
     found = cached(_fitted, current_data(), model.spec, by)
     show.text(_verdict(found, level))
     for note in (note for note in found.notes if note not in model.notes):
