@@ -12,14 +12,16 @@ from core.lessons.coding import MOST_LEVELS, Coded, coded_terms, read_out
 from core.messages import FitlineError, counted, quoted
 from core.model.curves import fitted_curve, sweep
 from core.model.model import Model
+from core.reporting.statistics import joint_test
 from core.specs.spec import Spec
 from core.specs.terms import Factor, Interaction
 from ui.charts import categories, fits, palette
-from ui.charts.plot import Chart, Layer, category_axis, upright_line
-from ui.panels.model import effects, maths, matrices, stage
+from ui.charts.plot import Chart, Layer, axis_over, category_axis, upright_line
+from ui.panels.model import holding, maths, matrices, stage
 from ui.panels.model.means import means
 from ui.panels.model.tabs import model_tabs
 from ui.render import show, tables
+from ui.render.markup import Figure, defined
 from ui.render.show import Tab
 from ui.state import defaults
 from ui.state.cache import cached
@@ -75,12 +77,12 @@ def render() -> None:
         raise FitlineError(f"{quoted(group)} has over {MOST_LEVELS} levels. The Multiple page can fit it.")
     coded = cached(Coded, model, group, predictor)
     with slider_place:
-        at = 0.0 if predictor is None else float(effects.hold(model, [predictor])[predictor])
+        at = 0.0 if predictor is None else float(holding.hold(model, [predictor])[predictor])
     with controls:
         show.caption(
             _TRAP.format(width=len(model.coefficient_names), rank=model.rank) if trapped else _LESSONS[coding]
         )
-    stage.headline(top, model)
+    stage.headline(top, model, *_test_figures(model))
 
     here = coded.predict(np.array([at]), level)
     with main:
@@ -93,7 +95,7 @@ def render() -> None:
             chart = replace(chart, layers=[*chart.layers, line])
         show.chart(chart, selectable=True)
     with side:
-        show.chart(_predictions(model, here))
+        show.chart(_predictions(coded, here, level))
     stage.notes(model)
     model_tabs(
         model,
@@ -193,17 +195,32 @@ def _groups_chart(coded: Coded, model: Model, here: pd.DataFrame, at: float) -> 
     return Chart("Groups", x, sample.axis(model.response), layers, levels, caption=sample.caption)
 
 
-def _predictions(model: Model, here: pd.DataFrame) -> Chart:
-    response, at = model.response, np.arange(len(here))
+def _test_figures(model: Model) -> list[Figure]:
+    """What an ANOVA or ANCOVA asks. Without an intercept the test would be of levels at zero instead."""
+    if not (model.has_tests and model.spec.intercept):
+        return []
+    is_separate = _plan(model.spec).separate
+    row = model.anova.iloc[-1 if is_separate else 0]
+    result = joint_test(model, row.statistic, row.df, row.p_value)
+    return [defined("slopes_test" if is_separate else "category_test", result)] if result else []
+
+
+def _predictions(coded: Coded, here: pd.DataFrame, level: float) -> Chart:
+    at, ends = np.arange(len(here)), here if coded.numeric is None else cached(_at_both_ends, coded, level)
     chart = categories.intervals("Predictions by group", list(here.group), here, "", False, 340)
-    x = replace(drawn_rows(model).axis(response), title=f"Predicted {response}")
+    title = f"Predicted {coded.model.codebook.title(coded.model.response)}"
+    x = axis_over(title, ends.estimate, ends.conf_low, ends.conf_high, here.estimate, margin=0.15)
     values = {"x": here.estimate, "y": at - min(len(at) / 16, 0.45), "text": here.estimate.map(number)}
     labels = [Layer("text", values, palette.FIT, size=14)] if len(at) <= 9 else []
     return replace(chart, x=x, layers=[*chart.layers, *labels])
 
 
+def _at_both_ends(coded: Coded, level: float = 0.95) -> pd.DataFrame:
+    return coded.predict(sweep(coded.model, str(coded.numeric), 2), level)
+
+
 def _lines(coded: Coded) -> Layer:
-    ends = coded.predict(sweep(coded.model, str(coded.numeric), 2))
+    ends = _at_both_ends(coded)
     return Layer("line", {"x": ends.x, "y": ends.estimate, "group": pd.factorize(ends.group)[0]})
 
 

@@ -8,15 +8,17 @@ import streamlit as st
 from core.comparison import Comparison
 from core.data.dataset import Dataset
 from core.folds import Folds
+from core.forecast.terms import time_of
 from core.formatting import number
 from core.messages import FitlineError, listed, quoted
+from core.reporting.frames import NOTES
 from core.specs.spec import Spec
 from core.suggestion import Suggestion, suggest
 from core.wording.equation import equation
 from core.work.document import Kept
 from core.work.ranking import Ranking, rank_models
 from ui.charts.fits import comparison_chart
-from ui.panels import regression
+from ui.panels import regression, same_rows
 from ui.panels.model import stage
 from ui.render import markup, show, tables
 from ui.render.glossary import GLOSSARY
@@ -43,7 +45,7 @@ def render() -> None:
         offered, usual = rivals | offered, [*rivals, *usual]
     with pickers.row():
         ids = choose_many("models", "Models", list(offered), usual, shown=lambda each: offered[each].name)
-        folds = _folds()
+        folds = _folds([offered[model_id] for model_id in ids])
     with show.explained():
         chosen = [models.retuned(offered[model_id]) for model_id in ids]
         entries = tuple(map(models.entry_of, chosen))
@@ -51,57 +53,78 @@ def render() -> None:
             raise FitlineError("There is no model to compare. Choose one or more.")
         found = None
         with st.container(), show.explained():
-            found = _ranking(cached(rank_models, entries, folds))
+            found = _ranking(cached(rank_models, entries, folds), folds)
         show.tabs(
-            Tab("coefficients", "Regression table", lambda: regression.panel(chosen)),
+            Tab("coefficients", "Regression table", lambda: _table(dict(zip(ids, chosen, strict=True)))),
             Tab("nested_models", "Nested models", lambda: _nested(found)),
             Tab("suggest_a_model", "Suggest a model", lambda: _suggest(chosen[-1], folds)),
         )
     _kept()
 
 
-def _folds() -> Folds:
+def _folds(chosen: list[Kept]) -> Folds:
+    usual, column = _usual_folds(chosen), None
     with menu("folds", "Folds", "view_week"):
         hint = "Keep related rows, such as one patient's, together. For forecasts, train only on the past."
-        scheme = choose("scheme", "Hold rows out", list(_SCHEMES), shown=_SCHEMES.__getitem__, help=hint)
-        column = None
+        scheme = choose(
+            "scheme", "Hold rows out", list(_SCHEMES), usual.scheme, shown=_SCHEMES.__getitem__, help=hint
+        )
+        own = usual.column if scheme == usual.scheme else None
         if scheme == "group":
-            column = choose("group", "Group", roles().predictors, next(iter(roles().level_counts), None))
+            column = pickers.column(
+                "group", "Group", roles().predictors, own or next(iter(roles().level_counts), None)
+            )
         elif scheme == "time":
-            dates = [name for name, kind in roles().kinds.items() if kind == "date"]
-            column = choose(
-                "time",
-                "Time",
-                [pickers.NONE, *roles().numbers],
-                next(iter(dates), None),
-                shown=lambda name: "The rows' own order" if name == pickers.NONE else name,
+            dates = (name for name, kind in roles().kinds.items() if kind == "date")
+            column = pickers.optional_column(
+                "time", "Time", roles().numbers, own or next(dates, None), none="The rows' own order"
             )
         count, seed = choose("folds", "Folds", (2, 3, 5, 10, 20), 10), choose("seed", "Seed", range(10))
-    return Folds(count, scheme, None if column == pickers.NONE else column, seed)
+    return Folds(count, scheme, column, seed)
 
 
-def _ranking(ranking: Ranking) -> Comparison | None:
-    found, notes = ranking.comparison, "".join(map(markup.note, ranking.notes))
-    if found is not None:
-        best = found.validations[found.best]
-        figures = [
-            defined(tables.held_out(found.loss), number(best.error)),
-            Figure("Using the mean", number(best.baseline_error)),
-            tables.rows_used(found.models[found.best]),
-        ]
-        tied = [
-            quoted(name) for name, each in found.validations.items() if math.isclose(each.error, best.error)
-        ]
-        if len(tied) > 1:
-            stage.announce(st.container(), f"{listed(tied)} predict these rows equally well", figures)
-        else:
-            stage.announce(st.container(), f"{quoted(found.best)} predicts unseen rows best", figures)
-    if notes:
-        st.html(notes)
-    if found is not None:
-        show.table("Comparison", tables.comparison_table(found))
-        show.chart(comparison_chart(found))
+def _usual_folds(chosen: list[Kept]) -> Folds:
+    """Random folds would flatter a forecast, or a model whose rows are known to come in clusters."""
+    predictors = {name for model in chosen for name in model.spec.predictors}
+    for model in chosen:
+        if model.page == "forecast":
+            return Folds(scheme="time", column=time_of(model.spec))
+        group = model.spec.group or model.spec.cluster
+        if group is not None and group not in predictors:  # or no fold would know its held-out levels
+            return Folds(scheme="group", column=group)
+    return Folds()
+
+
+def _ranking(ranking: Ranking, folds: Folds) -> Comparison | None:
+    if (found := ranking.comparison) is None:
+        st.html("".join(map(markup.note, ranking.notes)))
+        return None
+    best = found.validations[found.best]
+    figures = [
+        defined(tables.held_out(found.loss), number(best.error)),
+        Figure("Using the mean", number(best.baseline_error)),
+        tables.rows_used(found.models[found.best]),
+    ]
+    if folds.column is not None:
+        figures.append(Figure("Held out by", folds.column))
+    tied = [quoted(name) for name, each in found.validations.items() if math.isclose(each.error, best.error)]
+    if len(tied) > 1:
+        stage.announce(st.container(), f"{listed(tied)} predict these rows equally well", figures)
+    else:
+        stage.announce(st.container(), f"{quoted(found.best)} predicts unseen rows best", figures)
+    table = tables.comparison_table(found)
+    # As its own notes, so that they are not taken to describe the regression table below.
+    table.attrs[NOTES] = [str(note) for note in ranking.notes if note.kind != "unranked"]
+    for note in (note for note in ranking.notes if note.kind == "unranked"):
+        show.note(note)
+    show.table("Comparison", table)
+    show.chart(comparison_chart(found))
     return found
+
+
+def _table(chosen: dict[str, Kept]) -> None:
+    regression.panel(list(chosen.values()))
+    same_rows.offer(chosen)
 
 
 def _nested(found: Comparison | None) -> None:
@@ -121,7 +144,7 @@ def _suggest(like: Kept, folds: Folds) -> None:
     response = like.spec.response_column
     options = [name for name in roles().predictors if name != response]
     with pickers.row():
-        names = choose_many(
+        names = pickers.columns(
             "searched", "Columns to consider", options, defaults.promising(response)[:_MOST_SEARCHED]
         )
     everything = replace(like.spec, terms=tuple(names), penalty=None, intercept=True)

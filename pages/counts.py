@@ -2,20 +2,15 @@
 
 from dataclasses import replace
 
-import numpy as np
-import pandas as pd
-
 from core.formatting import number
 from core.messages import FitlineError
-from core.model.curves import Held, effect_curve, held_frame, partners
-from core.model.model import Model
 from core.model.rates import observed_over_expected
 from core.specs import editing
 from core.specs.spec import Spec
-from ui.charts import fits, palette
-from ui.charts.plot import Chart, Layer, axis_over, marker
+from ui.charts import palette
+from ui.charts.slices import Slice
 from ui.panels.lessons import dispersion
-from ui.panels.model import effects, method_maths, ratios, stage
+from ui.panels.model import effects, holding, method_maths, ratios, stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
 from ui.render.markup import Figure
@@ -29,7 +24,7 @@ from ui.state.slots import Draft
 from ui.widgets import builder, pickers
 from ui.widgets.controls import segments
 
-_FAMILIES = ("poisson", "Poisson"), ("negative_binomial", "Negative binomial")
+_FAMILIES = {"poisson": "Poisson", "negative_binomial": "Negative binomial"}
 
 
 def render() -> None:
@@ -48,19 +43,18 @@ def render() -> None:
     top, controls, main, side = stage.stage((2.6, 4.3, 3.1))
     with controls.container(height=350, border=False):
         family = draft.part("family", lambda spec: spec.family, lambda spec, name: replace(spec, family=name))
-        segments(
-            family, "Model", dict(_FAMILIES), help="Negative binomial allows more scatter (overdispersion)."
-        )
+        segments(family, "Model", _FAMILIES, help="Negative binomial allows more scatter (overdispersion).")
         _exposure(draft)
         if not draft.spec.terms:
             raise FitlineError("Choose one or more predictors.")
         model = fitted(current_data(), draft.spec)
-        varied, held = effects.vary_and_hold(model)
-    predicted = model.predict(held_frame(held, 1, {}), level).estimate.iloc[0]
+        varied, held = holding.vary_and_hold(model)
+    sliced = Slice(model, varied, held, level)
     label = "Expected at the sliders" if model.spec.exposure is None else "Rate at the sliders"
-    stage.headline(top, model, Figure(label, number(predicted), palette.GUESS))
+    stage.headline(top, model, Figure(label, number(sliced.predicted), palette.GUESS))
     with main:
-        show.chart(_curve(model, varied, held, predicted, level))
+        chart = sliced.among_rates(cached(observed_over_expected, model, varied))
+        show.chart(replace(chart, conditions=holding.conditions(model, held, varied, sliced.by)))
     with side, show.explained():
         ratios.forest(model, level, 340)
 
@@ -75,7 +69,7 @@ def render() -> None:
 
 
 def _first_model(response: str) -> Spec:
-    spec = Spec(response, defaults.usual_predictors(response), _FAMILIES[0][0])
+    spec = Spec(response, defaults.usual_predictors(response), next(iter(_FAMILIES)))
     return editing.with_exposure(spec, defaults.usual_exposure(response))
 
 
@@ -86,33 +80,6 @@ def _exposure(draft: Draft) -> None:
         [name for name in pickers.other_numbers(draft.spec) if roles().kinds[name] != "date"],
         help="The time, size or number at risk behind each count. The model is then of a rate.",
     )
-
-
-def _curve(model: Model, varied: str, held: Held, predicted: float, level: float) -> Chart:
-    by = next(iter(partners(model, varied)), None)
-    curve = effect_curve(model, varied, held, level, by, 40)
-    chart, seen = (
-        fits.effect_chart(model, varied, curve, by, height=340),
-        cached(observed_over_expected, model, varied),
-    )
-    xs = seen.x.to_numpy()
-    y = seen.ratio.to_numpy() * model.predict(held_frame(held, len(xs), {varied: xs})).estimate.to_numpy()
-    places = np.append(xs, np.array(held[varied], xs.dtype))
-    if chart.x.labels:
-        places = pd.Index(chart.x.labels).get_indexer(pd.Index(places)).astype(float)
-        places = np.where(places < 0, np.nan, places) + np.append(np.full(len(xs), 0.15), 0)
-    layers = [
-        *chart.layers,
-        Layer(
-            "points", {"x": places[:-1], "y": y}, label="Observed, in groups of rows", size=55, opacity=0.9
-        ),
-        marker(places[-1], predicted, palette.GUESS),
-    ]
-    caption = "The points are adjusted for the other predictors." if len(held) > 1 else ""
-    axis = axis_over(
-        chart.y.title, [0], y, curve.estimate, np.minimum(curve.conf_high, 3 * curve.estimate.max())
-    )
-    return replace(chart, title="Expected count", y=axis, layers=layers, caption=caption)
 
 
 PAGE: Page = Page(

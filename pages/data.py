@@ -4,6 +4,7 @@ import streamlit as st
 
 from core.data.dataset import Dataset
 from core.data.writing import to_csv
+from ui.panels import question
 from ui.panels.data import codes, columns, filters, importing, reshaping, summary
 from ui.panels.model import stage
 from ui.render import show
@@ -12,7 +13,7 @@ from ui.render.show import Tab
 from ui.state.cache import cached
 from ui.state.data import current_data, roles, selection, whole_table
 from ui.state.page import Page
-from ui.state.session import session
+from ui.state.session import document, session
 from ui.widgets import new_column
 from ui.widgets.downloads import download
 
@@ -26,7 +27,7 @@ def render() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         stage.announce(st.container(), data.name, figures)
         download("Download as CSV", lambda: to_csv(frame, index=True), "cleaned.csv")
-        st.page_link(session().links["multiple"], label="**Fit a model**", icon=":material/arrow_forward:")
+        _link_to_the_model()
     with st.container(key="notes"):
         importing.questions(data)
     show.tabs(
@@ -40,6 +41,17 @@ def render() -> None:
         Tab("import_choices", "Import choices", lambda: _import_choices(data)),
         Tab("paste_cells", "Paste cells", importing.paste),
     )
+
+
+def _link_to_the_model() -> None:
+    links, label = session().links, "**Fit a model**"
+    if question.is_open():
+        address = "home"
+    elif (address := document().latest or "") in links:
+        label = "**Back to the model**"
+    else:
+        address = "multiple"
+    st.page_link(links[address], label=label, icon=":material/arrow_forward:")
 
 
 def _rows(data: Dataset) -> None:

@@ -12,7 +12,7 @@ from core.messages import FitlineError, quoted
 from core.specs import editing
 from core.specs.spec import Spec
 from ui.charts import forecasts
-from ui.panels.model import effects, forecasting, stage
+from ui.panels.model import forecasting, holding, stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
 from ui.render.markup import Figure, defined
@@ -45,7 +45,7 @@ def render() -> None:
         horizon = _horizon(line)
         _trend_and_season(draft, line)
         model = fitted(current_data(), draft.spec)
-        effects.hold(model, terms.others_of(model.spec)[: effects.MOST_AT_ONCE], room=0.5)
+        holding.hold(model, terms.others_of(model.spec)[: holding.MOST_AT_ONCE], room=0.5)
 
     line = cached(outlook.timeline, model)
     settings = {**document().page(PAGE.address).settings, "horizon": horizon}

@@ -3,21 +3,20 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 import streamlit as st
 
 from core.formatting import number
 from core.inference import standardized
 from core.messages import FitlineError
-from core.model.curves import Held, adjusted_points, effect_curve, held_frame, partners
 from core.model.dates import in_periods
 from core.model.labels import with_labels
 from core.model.model import Model
 from core.specs import editing
 from core.specs.spec import Spec
 from ui.charts import fits, palette
-from ui.charts.plot import Chart, Layer, marker
-from ui.panels.model import effects, groups, matrices, method_maths, overlap, stage
+from ui.charts.plot import Chart
+from ui.charts.slices import Slice
+from ui.panels.model import effects, groups, holding, matrices, method_maths, overlap, stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
 from ui.render.markup import Figure
@@ -53,21 +52,11 @@ def render() -> None:
             dial_slider(correlation_dial(start), help="Of x1 with x2.")
         _ridge(draft)
         model = fitted(current_data(), draft.spec)
-        names, (varied, held) = model.spec.predictors, effects.vary_and_hold(model)
-    predicted = model.predict(held_frame(held, 1, {}), level).estimate.iloc[0]
-    stage.headline(top, model, Figure("Prediction at the sliders", number(predicted), palette.GUESS))
+        varied, held = holding.vary_and_hold(model)
+    sliced = Slice(model, varied, held, level)
+    stage.headline(top, model, Figure("Prediction at the sliders", number(sliced.predicted), palette.GUESS))
     with main:
-        picture, can_adjust = (
-            st.container(),
-            len(held) > 1 and varied in model.inputs.ranges and not partners(model, varied),
-        )
-        hint = "Moves each point to where it would be if the other predictors were at their sliders."
-        adjusted = can_adjust and switch("adjusted", "Adjust the points for the other predictors", help=hint)
-        drawn = partial(_slice, model, varied, held, predicted, level)
-        with picture:
-            show.chart(chart := drawn(adjusted), selectable=True)
-        if can_adjust:
-            session().drawn.adjustable[chart.title] = adjusted, drawn
+        _prediction(sliced)
     with side:
         _coefficient_plot(model, level)
 
@@ -76,10 +65,14 @@ def render() -> None:
         Tab("effects", "Effects", lambda: effects.effects(model, level)),
         Tab("correlations", "Correlations", lambda: overlap.overlap(model, simulated)),
     ]
-    if len(names) == len(model.ranges) == 2 and not model.inputs.tied and model.method_label is None:
+    if (
+        len(model.spec.predictors) == len(model.ranges) == 2
+        and not model.inputs.tied
+        and model.method_label is None
+    ):
         own.append(Tab("the_plane", "The plane", lambda: overlap.plane(model)))
     if model.spec.group is not None:
-        own.insert(0, Tab("groups", "Groups", lambda: groups.groups(model)))
+        own.insert(0, Tab("groups", "Groups", lambda: groups.groups(model, level)))
     if model.has_refits:
         own.append(Tab("matrices", "Matrices", lambda: matrices.matrices(model)))
     model_tabs(model, level, lambda: method_maths.of_numbers(model), *own)
@@ -100,38 +93,21 @@ def _ridge(draft: Draft) -> None:
     switch(builder.penalty_part(draft, "standardise", "standardize"), "Standardise")
 
 
-def _slice(model: Model, varied: str, held: Held, predicted: float, level: float, adjusted: bool) -> Chart:
-    sample, by = drawn_rows(model), next(iter(partners(model, varied)), None)
-    curve = effect_curve(model, varied, held, level, by, 40)
-    chart = fits.effect_chart(model, varied, curve, by, height=340)
-    at, points = held[varied], _points(sample, chart, varied, by)
-    if isinstance(at, str):
-        at = chart.x.labels.index(at) if at in chart.x.labels else np.nan
-    if adjusted:
-        points = sample.points(sample.numbers(varied), adjusted_points(model, varied, held, sample.positions))
-    layers, caption = [points, *chart.layers], sample.caption
-    y = sample.axis(model.response, curve.estimate, margin=0.12)
-    return replace(
-        chart,
-        title="Prediction",
-        y=y,
-        layers=[*layers, marker(at, predicted, palette.GUESS)],
-        caption=caption,
-    )
+def _prediction(sliced: Slice) -> None:
+    sample, picture = drawn_rows(sliced.model), st.container()
+    conditions = holding.conditions(sliced.model, sliced.held, sliced.varied, sliced.by)
 
+    def drawn(adjusted: bool) -> Chart:
+        return replace(sliced.among_rows(sample, adjusted), conditions=conditions)
 
-def _points(sample: fits.Sample, chart: Chart, varied: str, by: str | None) -> Layer:
-    """The rows as they are, in the colour of their line where each level of a category has one."""
-    x = sample.groups(varied, chart.x.labels).astype(float) if chart.x.labels else sample.numbers(varied)
-    if chart.x.labels:
-        x = np.where(x < 0, np.nan, x + fits.jitter(len(x), 0.25))
-    groups = (
-        sample.groups(by, chart.groups)
-        if by is not None and by in sample.model.inputs.levels
-        else np.array([-1])
+    hint = "Moves each point to where it would be if the other predictors were at their sliders."
+    adjusted = sliced.can_adjust and switch(
+        "adjusted", "Adjust the points for the other predictors", help=hint
     )
-    coloured = {"group": groups} if (groups >= 0).all() else {}
-    return replace(sample.points(x, sample.observed, None, **coloured), opacity=0.45)
+    with picture:
+        show.chart(chart := drawn(adjusted), selectable=True)
+    if sliced.can_adjust:
+        session().drawn.adjustable[chart.title] = adjusted, drawn
 
 
 def _coefficient_plot(model: Model, level: float) -> None:

@@ -13,11 +13,12 @@ from core.work.document import Kept, unused_name
 from core.work.scripts import source_of
 from ui.charts.plot import Chart
 from ui.panels import regression, saving
-from ui.panels.model import effects, ratios
+from ui.panels.model import ratios
 from ui.render import markup, show
 from ui.render.documents import Part, html_file, html_of, word_file
 from ui.render.report import SECTIONS, Report
 from ui.render.show import Tab
+from ui.render.tiles import in_grid
 from ui.state import browser, models, opening
 from ui.state.cache import cached
 from ui.state.page import Page
@@ -122,7 +123,7 @@ def _preview(report: Report) -> None:
         drawn.tables[unused_name(table.title, drawn.tables)] = table
     for is_chart, run in groupby(parts, lambda part: isinstance(part, Chart)):
         if is_chart:
-            for chart in effects.in_grid([part for part in run if isinstance(part, Chart)], 2):
+            for chart in in_grid([part for part in run if isinstance(part, Chart)], 2):
                 show.chart(replace(chart, title=unused_name(chart.title, drawn.charts)))
         else:
             st.html(markup.stack(html_of(part) for part in run if not isinstance(part, Chart)))

@@ -14,7 +14,7 @@ from ui.charts.fits import curve_layers, effect_chart, jitter
 from ui.charts.plot import Chart, Layer, axis_over, level_line, marker
 from ui.panels.lessons import guess, moved_point, outlier
 from ui.panels.lessons import line as line_lessons
-from ui.panels.model import calibration, effects, method_maths, stage
+from ui.panels.model import calibration, holding, method_maths, stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
 from ui.render.markup import Figure, defined
@@ -125,7 +125,7 @@ def _plain_fit(draft: Draft, model: Model, level: float) -> None:
     axes = sample.axis(predictor), sample.axis(model.response, margin=0.1)
     top, controls, main, side = stage.stage()
     with controls:
-        held = effects.hold(model, [predictor])
+        held = holding.hold(model, [predictor])
         hint = "Where a new row will probably lie."
         bands = model.has_prediction_intervals and switch("bands", "Prediction band", help=hint)
         if model.has_prediction_intervals:

@@ -12,6 +12,7 @@ from ..formatting import number
 from ..messages import FitlineError, listed, quoted
 from ..model.curves import Held, held_frame, typical_values
 from ..model.model import Model
+from ..progress import tracked
 from .requirements import require_regular
 
 # The search reaches this many times the fitted range beyond each end of it.
@@ -40,7 +41,7 @@ def solve_for(
     curve = _Curve(model, predictor, {**typical_values(model), **(held or {})}, level)
     if curve.along_grid.pred_low.isna().all():
         raise FitlineError("This model has no prediction band, so a value cannot be read from it.")
-    rows = [(value, *curve.solve(value)) for value in values.tolist()]
+    rows = [(value, *curve.solve(value)) for value in tracked(values.tolist())]
     return pd.DataFrame(rows, columns=["observed", "estimate", "conf_low", "conf_high", "note"])
 
 

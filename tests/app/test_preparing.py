@@ -94,9 +94,9 @@ def test_predict_and_the_charts_take_the_original_columns():
     assert "Effect of square" not in app.charts
     assert app.charts["Effect of Age"].x.title == "Age (years)"
     assert app.charts["Effect of smoke"].x.labels == ("0", "1")
-    app.visit("predict").set(tab="values_used")
+    app.visit("predict")
     assert list(app.tables["Values used"].Predictor) == ["Age (years)", "smoke"]
-    assert app.set(tab="contributions").charts["Contributions"]
+    assert app.charts["Contributions"]
 
 
 def test_reshaping_and_going_back():

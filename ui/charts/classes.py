@@ -57,7 +57,9 @@ def two_groups(sample: Sample, level: float, threshold: float) -> Chart:
 
 
 def along_the_score(sample: Sample, threshold: float) -> Chart:
-    scores = np.clip(sample.model.linear_predictor(sample.positions), -30, 30)
+    # Separated rows have no finite log-odds, and would squeeze the others into a corner.
+    furthest = 8 if sample.model.is_separated else 30
+    scores = np.clip(sample.model.linear_predictor(sample.positions), -furthest, furthest)
     x = axis_over("The model's log-odds", scores, [-3, 3])
     xs = np.linspace(x.low, x.high, 120)
     return probability_curve(sample, x, scores, xs, sample.model.in_own_units(xs), threshold)

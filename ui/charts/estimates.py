@@ -1,6 +1,7 @@
 """Charts of odds ratios, adjusted means and simple slopes."""
 
 from dataclasses import replace
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
@@ -9,12 +10,14 @@ from core.formatting import percent
 from core.inference import adjusted_means
 from core.inference.slopes import Moderation
 from core.inference.steps import Steps, per_step
+from core.model.labels import with_labels
 from core.model.model import Model
 
 from . import categories, palette
 from .fits import coefficient_plot, curve_layers, response_title
-from .plot import Axis, Chart, Layer, axis_over, level_line, marker, upright_line
+from .plot import Axis, Chart, Layer, axis_over, category_axis, level_line, marker, upright_line
 
+_MOST_AT_EACH_END = 50
 _LARGEST_LOG = 230.0  # a ratio beyond 1e100 is drawn at the edge
 
 
@@ -43,25 +46,46 @@ def means_chart(model: Model, factor: str, level: float) -> Chart:
     shown = means.head(categories.MOST_ROWS)
     x_title = f"{response_title(model)}, with {percent(level)} interval"
     chart = categories.intervals(
-        f"Adjusted means by {factor}", list(shown["level"]), shown, x_title, zero=False
+        f"Adjusted means by {model.codebook.label(factor)}", list(shown["level"]), shown, x_title, zero=False
     )
     caption = f"The first {len(shown)} of {len(means):,} levels." if len(shown) < len(means) else ""
     return replace(chart, caption=caption, height=max(chart.height, 200))
 
 
+def ranked_groups(model: Model, level: float) -> Chart:
+    """A random intercept's groups in order of their effects: a caterpillar plot."""
+    ranked, caption = model.groups.sort_values("effect", kind="stable"), ""
+    if len(ranked) > 2 * _MOST_AT_EACH_END:
+        caption = (
+            f"The {_MOST_AT_EACH_END} lowest and the {_MOST_AT_EACH_END} highest of {len(ranked):,} groups."
+        )
+        ranked = pd.concat([ranked.head(_MOST_AT_EACH_END), ranked.tail(_MOST_AT_EACH_END)])
+    at, reach = np.arange(len(ranked)), NormalDist().inv_cdf((1 + level) / 2) * ranked.std_error
+    low, high = ranked.effect - reach, ranked.effect + reach
+    layers = [
+        level_line(0),
+        Layer("segments", {"x": at, "y": low, "y2": high}, palette.FIT, size=1.5),
+        Layer("points", {"x": at, "y": ranked.effect}, palette.FIT, size=30, opacity=1),
+    ]
+    x = category_axis(list(ranked["group"]), model.codebook.title(str(model.spec.group)), downward=False)
+    y = axis_over(f"Effect, with {percent(level)} interval", low, high, [0])
+    return Chart("The groups in order", x, y, layers, height=380, caption=caption)
+
+
 def slope_chart(moderation: Moderation, term: str, level: float) -> Chart:
     """Of one of its terms: along a number with the Johnson-Neyman limits, or else at each level."""
     model, by, title = moderation.model, moderation.by, "Simple slopes"
-    y_title = term if moderation.column in model.levels else f"Slope of {term}"
+    [label], by_label = with_labels(model, pd.DataFrame({"term": [term]})).term, model.codebook.label(by)
+    y_title = label if moderation.column in model.levels else f"Slope of {label}"
     if not moderation.is_continuous:
         slopes = moderation.slopes(None, level)
         shown = slopes[slopes["term"] == term].head(categories.MOST_ROWS)
-        return categories.intervals(title, [f"{by} = {at}" for at in shown["at"]], shown, y_title)
+        return categories.intervals(title, [f"{by_label} = {at}" for at in shown["at"]], shown, y_title)
     slopes = moderation.slopes(np.linspace(*model.ranges[by], 80), level)
     curve = slopes[slopes["term"] == term].rename(columns={"at": "x"})
     regions = moderation.regions(level)
     regions = regions[regions["term"] == term]
-    x = axis_over(by, model.ranges[by], date=model.is_date(by), margin=0.02)
+    x = axis_over(model.codebook.title(by), model.ranges[by], date=model.is_date(by), margin=0.02)
     y = axis_over(y_title, curve["conf_low"], curve["conf_high"], curve["estimate"], [0])
     clear = regions[regions["sign"] != 0]
     shade = {"x": clear["low"], "x2": clear["high"], "y": [y.low] * len(clear), "y2": [y.high] * len(clear)}

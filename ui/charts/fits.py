@@ -93,6 +93,13 @@ def group_names(curve: pd.DataFrame, by: str | None) -> tuple[str, ...]:
     return tuple(group if isinstance(group, str) else f"{by} = {number(group)}" for group in groups)
 
 
+def position_on(axis: Axis, value: float | str) -> float:
+    """NaN for a level that the axis has no room for."""
+    if not isinstance(value, str):
+        return value
+    return axis.labels.index(value) if value in axis.labels else np.nan
+
+
 def effect_chart(
     model: Model, name: str, curve: pd.DataFrame, by: str | None = None, height: int = 240
 ) -> Chart:
@@ -122,7 +129,10 @@ def typical_effect(model: Model, name: str, level: float) -> Chart:
     """With the others at typical values, and separate lines for one that it interacts with."""
     by = next(iter(partners(model, name)), None)
     held = typical_values(model, model.inputs.varied if name in model.inputs.varied else None)
-    return effect_chart(model, name, effect_curve(model, name, held, level, by), by)
+    chart = effect_chart(model, name, effect_curve(model, name, held, level, by), by)
+    if held.keys() <= {name, by}:
+        return chart
+    return replace(chart, conditions="The other predictors are at their median or commonest value.")
 
 
 def typical_effects(model: Model, names: Sequence[str], level: float) -> list[Chart]:
@@ -149,7 +159,7 @@ def coefficient_plot(table: pd.DataFrame, x_title: str, height: int = 0) -> Char
     chart = categories.intervals("Coefficients", list(shown.term), shown, x_title, height=height)
     if len(shown) < len(table):
         return replace(chart, caption=f"The {len(shown)} largest of {len(table):,}. ")
-    return replace(chart, caption="")
+    return chart
 
 
 def actual_against_predicted(sample: Sample) -> Chart:

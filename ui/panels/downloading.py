@@ -130,7 +130,7 @@ def _adjusted(chart: Chart) -> tuple[Chart, Look]:
     if model is not None:
         chart = _coloured(chart, model)
         lines += [equation(model)] if switch("picture_equation", "The equation") else []
-    notes = " ".join(filter(None, [adjustment, chart.caption, *_left_out()]))
+    notes = " ".join(filter(None, [chart.conditions, adjustment, chart.caption, *_left_out()]))
     if notes and switch("picture_notes", "Notes", True):
         lines.append(notes)
     return replace(chart, x=x, y=y), Look(width, max(height, chart.height), points, title, tuple(lines))

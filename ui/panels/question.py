@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.characters import shortened
 from core.data.responses import ResponseKind, likely_responses, response_kinds
 from core.messages import counted, quoted
 from core.work.document import Document
@@ -12,10 +13,11 @@ from ..state.data import current_data, roles
 from ..state.session import document, session
 from ..state.slots import SHARED
 from ..state.steps import take_step
+from ..widgets import pickers
 from ..widgets.controls import widget_key
 from .data import importing
 
-_MOST_BUTTONS, _LIKELIEST = 12, 2
+_MOST_BUTTONS, _LIKELIEST, _LABEL_LETTERS, _FEWEST_DATES = 24, 2, 32, 12
 _KINDS: dict[ResponseKind, tuple[str, str]] = {
     "number": ("a number", "multiple"),
     "count": ("a count", "counts"),
@@ -54,7 +56,10 @@ def ask() -> None:
         ]
         with st.container(horizontal=True, key="responses"):
             for at, name in enumerate(likely):
-                label = f"**{markup.inert(name)}** *{_KINDS[kinds[name]][0]}*"
+                aside = shortened(
+                    roles().codebook.column(name).label or _KINDS[kinds[name]][0], _LABEL_LETTERS
+                )
+                label = f"**{markup.inert(name)}** *{markup.inert(aside)}*"
                 st.button(label, f"explain {at}", on_click=_explain, args=[name, kinds[name]])
         if len(kinds) > len(likely):
             key = widget_key("response")
@@ -67,6 +72,7 @@ def ask() -> None:
                 f"Or any of the {len(kinds):,} columns",
                 list(kinds),
                 None,
+                pickers.namer(),
                 key=key,
                 on_change=chosen,
                 placeholder="Type or choose a name",
@@ -74,10 +80,17 @@ def ask() -> None:
             )
 
 
+def _page_for(name: str, kind: ResponseKind) -> str:
+    others = [other for other in roles().predictors if other != name]
+    if kind == "number" and len(others) == 1 and others[0] in roles().numbers:
+        values = roles().sample[others[0]]
+        is_series = values.dtype.kind == "M" and values.is_unique and len(values) >= _FEWEST_DATES
+        return "forecast" if is_series else "simple"
+    return _KINDS[kind][1]
+
+
 def _explain(name: str, kind: ResponseKind) -> None:
-    address = _KINDS[kind][1]
-    if address == "multiple" and len(roles().predictors) == len(roles().numbers) == 2:
-        address = "simple"
+    address = _page_for(name, kind)
 
     def changed(old: Document) -> Document:
         return old.starting_on(address).with_settings(None, {SHARED + "y": name})

@@ -67,6 +67,12 @@ GLOSSARY = {
     "f_statistic": Entry(
         "F", "How much is explained per coefficient, relative to the noise. Near 1 by chance."
     ),
+    "category_test": Entry(
+        "Levels differ?", "The ANOVA test, or ANCOVA with a number. A small p says that the levels differ."
+    ),
+    "slopes_test": Entry(
+        "Slopes differ?", "The test of the interaction. A small p says that the levels' slopes differ."
+    ),
     "aic": Entry(
         "AIC", "Misfit plus 2 per parameter. Lower is better; only differences on the same rows matter."
     ),

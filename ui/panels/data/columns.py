@@ -31,8 +31,9 @@ from ...state.session import document, session
 from ...state.simulation import preset
 from ...state.slots import view
 from ...state.steps import take_step
+from ...widgets import pickers
 from ...widgets.cells import editable
-from ...widgets.controls import choose, widget_key
+from ...widgets.controls import widget_key
 
 _PLACE = "columns"
 _WARNINGS = {
@@ -76,12 +77,9 @@ def overview(data: Dataset) -> None:
         show.caption(" ".join(hints))
     left, right = st.columns(2)
     with left:
-        name = choose(
-            view("column"),
-            "Distribution, levels and formula of",
-            list(data.frame.columns),
-            defaults.usual_response(),
-        )
+        names = list(data.frame.columns)
+        label = "Distribution, levels and formula of"
+        name = pickers.column(view("column"), label, names, defaults.response_among(names))
         with show.explained():
             show.chart(cached(_distribution, data, name))
     with right, show.explained():

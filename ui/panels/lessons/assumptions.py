@@ -11,10 +11,10 @@ from core.model.model import Model
 from ...charts import palette
 from ...charts.fits import check_chart
 from ...render import markup, show
+from ...render.tiles import in_grid
 from ...state.cache import cached
 from ...state.simulation import flaw_dial, simulation
 from ...widgets.slider import dial_slider
-from ..model.effects import in_grid
 
 # A check's key, the assumption that it tests, the flaw that breaks it, and that slider's label.
 _ASSUMPTIONS = (

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from core.formatting import day, digits_to_tell_apart, number, percent
+from core.formatting import day, digits_to_tell_apart, number, percent, rounded
 from core.inference.calibration import solve_for, unknowns
 from core.messages import FitlineError, quoted
 from core.model.curves import fitted_curve
@@ -37,7 +37,6 @@ from .tabs import model_tabs
 T = TypeVar("T")
 _WEIGHTS = {"equal": "Equal", "over_x": "1/x", "over_x2": "1/x²"}
 _POWERS = {"equal": 1, "over_x": -1, "over_x2": -2}
-_MOST_UNKNOWNS = 100
 
 
 @dataclass(frozen=True)
@@ -116,9 +115,7 @@ def _measured(model: Model) -> float:
     observed = drawn_rows(model).observed
     low, high = float(observed.min()), float(observed.max())
     label = f"Measured {model.response}"
-    return slider(
-        "measured", label, low, high, float(number((low + high) / 2, 2).replace(",", "")), open_ended=True
-    )
+    return slider("measured", label, low, high, rounded((low + high) / 2, 2), open_ended=True)
 
 
 def _reading(model: Model, observed: float, level: float) -> tuple[pd.Series, str, Figure]:
@@ -174,9 +171,6 @@ def _unknowns(model: Model, level: float) -> None:
             f"To read many values at once, add rows to your file with a {quoted(model.response)} and a blank "
             f"{quoted(name)}. They appear here."
         )
-    if len(measurements) > _MOST_UNKNOWNS:
-        show.note(f"These are the first {_MOST_UNKNOWNS} of {len(measurements):,} rows.", "caution")
-    measurements = measurements.head(_MOST_UNKNOWNS)
     found = cached(solve_for, model, name, tuple(measurements), level).assign(
         row=list(map(str, measurements.index))
     )

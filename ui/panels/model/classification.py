@@ -28,6 +28,10 @@ def confusion_matrix(model: Model, confusion: Confusion) -> None:
     }
     with st.container(key="confusion"):
         show.table("Confusion matrix", pd.DataFrame(table))
+        if not confusion.true_positives + confusion.false_positives:
+            show.caption(
+                "No row reaches this threshold, as is usual for a rare event. Lower it to find some."
+            )
 
 
 def performance(model: Model, threshold: float) -> None:

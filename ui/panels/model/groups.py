@@ -11,6 +11,7 @@ from core.model.curves import effect_curve, typical_values
 from core.model.model import Model
 
 from ...charts import palette
+from ...charts.estimates import ranked_groups
 from ...charts.fits import response_title
 from ...charts.plot import Chart, Layer, axis_over, category_axis, upright_line
 from ...render import show, tables
@@ -23,7 +24,7 @@ _HEIGHT = 420
 _HEADINGS = {"group": "Group", "rows": "Rows", "gap": "Own mean gap", "effect": "Effect", "std_error": "± SD"}
 
 
-def groups(model: Model) -> None:
+def groups(model: Model, level: float) -> None:
     summary = model.summary
     controls, lines, effects = st.columns([2.6, 3.7, 3.7])
     with controls:
@@ -50,8 +51,13 @@ def groups(model: Model) -> None:
         _lines(model, table)
     with effects:
         show.chart(_effects(model, table))
-    show.heading(f"The groups of {quoted(model.spec.group)}")
-    show.table("Group effects", tables.headed(model.groups, _HEADINGS))
+    show.heading(f"The groups of {quoted(model.codebook.label(str(model.spec.group)))}")
+    listing, picture = st.columns([2, 3])
+    with listing:
+        ranked = model.groups.sort_values("effect", ascending=False, kind="stable")
+        show.table("Group effects", tables.headed(ranked, _HEADINGS))
+    with picture:
+        show.chart(cached(ranked_groups, model, level))
 
 
 def _lines(model: Model, table: pd.DataFrame) -> None:
@@ -74,7 +80,7 @@ def _lines(model: Model, table: pd.DataFrame) -> None:
         Layer("line", {"x": x, "y": common}, palette.FIT, "Common line", size=3.5),
     ]
     axes = (
-        axis_over(numbers[0], x, date=model.is_date(numbers[0])),
+        axis_over(model.codebook.title(numbers[0]), x, date=model.is_date(numbers[0])),
         axis_over(response_title(model), own["y"]),
     )
     show.chart(Chart("Each group's line", *axes, layers, height=_HEIGHT))

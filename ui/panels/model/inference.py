@@ -22,6 +22,7 @@ from ...render import show, tables
 from ...render.glossary import GLOSSARY
 from ...render.markup import TERMS
 from ...state.cache import cached
+from ...state.session import session
 from ...state.slots import view
 from ...widgets.controls import segments
 from ...widgets.slider import whole_slider
@@ -40,7 +41,7 @@ def tests(model: Model, level: float) -> None:
         "standardised": ("Standardised", _standardised),
         "bootstrap": ("Bootstrap", _bootstrap),
     }
-    if not model.levels:
+    if not model.levels or "adjusted_means" in session().drawn.tabs:  # a page may give them a tab
         del views["levels"]
     if not (model.has_sums_of_squares and model.has_refits):
         del views["shares_of_r"]

@@ -31,7 +31,7 @@ def _steps(model: Model) -> _Steps:
     """A step belongs to its column, so that every page and the report agree."""
     steps = dict(cached(usual_steps, model))
     for name, usual in list(steps.items())[:_MOST_BOXES]:
-        text = text_box(f"data.step:{name}", f"{name}, per", exact(usual), width=170)
+        text = text_box(f"data.step:{name}", f"{model.codebook.title(name)}, per", exact(usual), width=170)
         try:
             steps[name] = _read(text) if text.strip() else usual
         except FitlineError as error:

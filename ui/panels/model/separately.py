@@ -16,10 +16,10 @@ from core.specs.spec import Spec
 from ...charts import fits
 from ...charts.plot import Chart, axis_over
 from ...render import show, tables
+from ...render.tiles import in_grid
 from ...state.cache import cached
 from ...state.data import current_data, roles
 from ...widgets import pickers
-from .effects import in_grid
 
 _FEW_VALUES = 6  # a number with no more than these may be a code for groups
 
@@ -51,7 +51,7 @@ def separate_fits(model: Model, level: float) -> None:
     for group, reason in found.refusals.items():
         show.note(f"There is no model for {quoted(group)}. {reason}", "caution")
     for group, chart in in_grid(cached(_charts, model, found, along, level), 3):
-        show.heading(f"{by} = {group} ({counted(found.models[group].n, 'row')})")
+        show.heading(f"{model.codebook.label(by)} = {group} ({counted(found.models[group].n, 'row')})")
         show.chart(chart)
     if len(names) > 1:
         show.caption(
@@ -99,7 +99,7 @@ def _charts(whole: Model, found: SeparateFits, along: str, level: float) -> list
             x = axis_over(chart.x.title, whole.ranges[along], date=whole.is_date(along))
             y = axis_over(chart.y.title, [chart.y.low, chart.y.high], ys, margin=0.02)
             chart = replace(chart, x=x, y=y, layers=[sample.points(sample.numbers(along), ys), *chart.layers])
-        charts[group] = replace(chart, title=f"{found.by} = {group}")
+        charts[group] = replace(chart, title=f"{whole.codebook.label(found.by)} = {group}")
     ends = [end for chart in charts.values() if not chart.is_empty for end in (chart.y.low, chart.y.high)]
     return [
         (group, replace(chart, y=axis_over(chart.y.title, ends, margin=0.03)))

@@ -20,8 +20,10 @@ from ...widgets.slider import slider
 def slopes(model: Model, level: float) -> None:
     pairs = moderations(model)
     with pickers.row():
-        name = choose("slope_of", "The effect of", list(dict.fromkeys(name for name, _ in pairs)), width=220)
-        by = choose(
+        name = pickers.column(
+            "slope_of", "The effect of", list(dict.fromkeys(name for name, _ in pairs)), width=220
+        )
+        by = pickers.column(
             "slope_by", "Depending on (moderator)", [by for own, by in pairs if own == name], width=220
         )
         moderation = cached(Moderation, model, pairs[name, by], by)
@@ -32,7 +34,9 @@ def slopes(model: Model, level: float) -> None:
     with left:
         if moderation.is_continuous:
             middle = float(moderation.usual_values[1])
-            at = slider(f"slope_at:{by}", by, *model.ranges[by], middle, date=model.is_date(by))
+            at = slider(
+                f"slope_at:{by}", model.codebook.title(by), *model.ranges[by], middle, date=model.is_date(by)
+            )
             here = moderation.slopes([_allowed(model, by, at)], level).iloc[moderation.terms.index(term)]
             show.text(f"At this value: {coefficient_test(model, here, level)}.")
             chart = estimates.with_chosen_slope(chart, here)

@@ -36,10 +36,16 @@ def headline(place: DeltaGenerator, model: Model, *more: Figure, finding: str = 
     """What the model found, its equation and key figures, and whether it can be trusted."""
     offer(model.spec)
     finding = finding or cached(explain_finding, model, pickers.level_in_force())
-    figures = [*tables.key_figures(model), *more, tables.rows_used(model)]
+    figures = [*tables.key_figures(model), *more, *_chosen_in_menus(model), tables.rows_used(model)]
     box = place.container(key="headline", horizontal=True, vertical_alignment="center")
     box.html(markup.headline(equation(model), figures, finding))
     session().drawn.verdict = box.container(width=_VERDICT_PIXELS), model
+
+
+def _chosen_in_menus(model: Model) -> list[Figure]:
+    """Columns that change the fit, but that neither the equation nor a closed menu shows."""
+    columns = {"Groups": model.spec.group, "Weights": model.spec.weights_name}
+    return [Figure(role, model.codebook.label(name)) for role, name in columns.items() if name is not None]
 
 
 def announce(place: DeltaGenerator, line: str, figures: Iterable[Figure]) -> None:

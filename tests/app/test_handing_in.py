@@ -1,0 +1,129 @@
+"""What stood between a real file and a finished table, chart or forecast."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as strategy
+
+from core import fit
+from core.work.tables import File
+from tests.app.driver import App, plain
+from tests.export.test_pictures import words_of
+from ui.charts import categories, images
+from ui.charts.plot import log_ticks
+from ui.charts.standalone import Look
+from ui.panels.data.columns import change
+from ui.state import opening
+
+
+def pupils(count=120):
+    random = np.random.default_rng(0)
+    school, hours = np.arange(count) % 12, random.uniform(0, 10, count).round(1)
+    income = np.where(np.arange(count) % 10 == 0, np.nan, random.normal(50, 10, count).round())
+    score = (2 * hours + 3 * np.sin(school) + random.normal(size=count)).round(2)
+    return pd.DataFrame({"school": [f"s{at}" for at in school], "hrs": hours, "inc": income, "score": score})
+
+
+def monthly(values):
+    months = pd.date_range("1990-01-01", periods=len(values), freq="MS")
+    return pd.DataFrame({"month": months, "sales": np.round(values, 1)})
+
+
+def uploaded(frame):
+    file = File("table.csv", frame.to_csv(index=False).encode())
+    return App("polynomial").do(opening.open_file, file, "upload")
+
+
+def link_to(app, label):
+    return next(each.proto.page for each in app.test.get("page_link") if label in each.proto.label)
+
+
+def test_lists_and_results_both_give_a_columns_label():
+    app = App("multiple", pupils(), y="score", xs=["hrs", "inc"])
+    app.do(lambda: change("Label", "inc", label="Family income"))
+    [predictors] = (each for each in app.test.multiselect if plain(each.label) == "Predictors")
+    assert "inc · Family income" in [" ".join(option.split()) for option in predictors.options]
+    app.set(tab="effects", added="inc")
+    assert app.charts["Added-variable plot"].x.title == "Family income, given the others"
+    assert app.visit("predict").charts["Contributions"].y.labels == ("hrs", "Family income")
+
+
+def test_a_picture_states_where_the_other_predictors_are_held():
+    app = App("multiple", pupils(), y="score", xs=["hrs", "inc"], vary="hrs", **{"at:inc": 41})
+    assert app.charts["Prediction"].conditions == "The fit is drawn at inc = 41."
+
+
+def test_a_narrow_chart_wraps_long_names_and_keeps_every_word():
+    names = ["Previous post-ERCP pancreatitis", "Years with current employer", "Age"]
+    table = pd.DataFrame({"estimate": [1, 2, 3], "conf_low": [0, 1, 2], "conf_high": [2, 3, 4]})
+    chart = categories.intervals("Forest", names, table, "Odds ratio (95% CI)", height=275)
+    [svg] = images.pictures([chart], "svg", Look(290))
+    drawn = svg.decode()
+    assert all(word in drawn for name in names for word in name.split())
+    assert "Odds ratio (95% CI)" in words_of(svg)
+    assert "…" not in drawn
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(strategy.floats(1e-4, 230), strategy.floats(1e-4, 230))
+def test_a_ratios_axis_always_marks_one(below, above):
+    low, high = np.exp(-below), np.exp(above)
+    ticks = log_ticks(low, high)
+    assert 1 in ticks
+    assert len(ticks) <= 5
+    assert low * (1 - 1e-12) <= min(ticks) <= max(ticks) <= high * (1 + 1e-12)
+
+
+def test_a_dated_series_opens_as_a_forecast_and_the_data_page_leads_back_to_it():
+    app = uploaded(monthly(100.5 + np.arange(48) + np.sin(np.arange(48))))
+    assert link_to(app.visit("data"), "Fit a model") in ("", "home")
+    assert app.visit("home").click("**sales**").address == "forecast"
+    assert link_to(app.visit("data"), "Back to the model") == "forecast"
+
+
+def test_categorical_leads_with_the_test_of_the_category():
+    # anova(lm(body_mass_g ~ species, penguins)); and with flipper_length_mm * species, its last line
+    app = App("categorical", "penguins", y="body_mass_g", group="species", x="(none)")
+    assert "Levels differ? F(2, 339) = 343.63, p < .001" in app.text
+    app.set(x="flipper_length_mm", separate=True)
+    assert "Slopes differ? F(2, 336) = 5.53, p = .004" in app.text
+    assert "differ?" not in app.set(coding="one_hot").text
+
+
+def test_a_random_intercept_is_named_ranked_and_held_out_by_its_groups():
+    app = App("multiple", pupils(), y="score", xs=["hrs"], group="school", tab="groups")
+    assert "Groups school" in app.text
+    effects = fit(pupils(), "score", ["hrs"], group="school").groups.sort_values("effect")
+    chart = app.charts["The groups in order"]
+    assert chart.x.labels == tuple(effects["group"])
+    limits = chart.layers[1].table
+    assert list(limits["y2"] - limits["y"]) == pytest.approx(list(2 * 1.959964 * effects.std_error))
+    assert "Held out by school" in app.keep("Mixed").visit("compare").text
+
+
+def test_one_click_gives_the_models_of_a_table_the_same_rows():
+    app = App("multiple", pupils(), y="score", xs=["hrs"]).keep("Short")
+    app.pick("Predictors", ["hrs", "inc"]).keep("Long").visit("compare")
+    assert "N 120 108" in app.text
+    app.set(**{"data.table_decimals": 6}).click("Use the same rows")
+    assert "N 108 108" in app.text
+    assert f"{np.polyfit(*pupils().dropna()[['hrs', 'score']].T.to_numpy(), 1)[0]:.6f}" in app.text.replace(
+        " .", "."
+    )
+    assert list(app.document.names) == ["Short", "Long", "Short (same rows)"]
+
+
+def test_a_threshold_that_no_row_reaches_is_explained():
+    frame = pupils().assign(expelled=(np.arange(120) % 11 == 0).astype(int))
+    app = App("logistic", frame, y="expelled", xs=["hrs", "score"])
+    assert "No row reaches this threshold" in app.text
+    assert "No row reaches" not in app.set(threshold=0.05).text
+
+
+def test_every_unknown_of_a_large_plate_is_read():
+    plate = pd.DataFrame(
+        {"dose": [1, 2, 3, 4, 5, *[None] * 101], "signal": [2.1, 3.9, 6.2, 7.9, 10, *[5] * 101]}
+    )
+    app = App("simple", plate, y="signal", x="dose", calibration=True, tab="unknowns")
+    assert len(app.tables["Unknowns"]) == 101
