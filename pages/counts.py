@@ -24,7 +24,7 @@ from ui.state.slots import Draft
 from ui.widgets import builder, pickers
 from ui.widgets.controls import segments
 
-_FAMILIES = {"poisson": "Poisson", "negative_binomial": "Negative binomial"}
+_FAMILIES = ("poisson", "Poisson"), ("negative_binomial", "Negative binomial")
 
 
 def render() -> None:
@@ -43,7 +43,9 @@ def render() -> None:
     top, controls, main, side = stage.stage((2.6, 4.3, 3.1))
     with controls.container(height=350, border=False):
         family = draft.part("family", lambda spec: spec.family, lambda spec, name: replace(spec, family=name))
-        segments(family, "Model", _FAMILIES, help="Negative binomial allows more scatter (overdispersion).")
+        segments(
+            family, "Model", dict(_FAMILIES), help="Negative binomial allows more scatter (overdispersion)."
+        )
         _exposure(draft)
         if not draft.spec.terms:
             raise FitlineError("Choose one or more predictors.")
@@ -69,7 +71,7 @@ def render() -> None:
 
 
 def _first_model(response: str) -> Spec:
-    spec = Spec(response, defaults.usual_predictors(response), next(iter(_FAMILIES)))
+    spec = Spec(response, defaults.usual_predictors(response), _FAMILIES[0][0])
     return editing.with_exposure(spec, defaults.usual_exposure(response))
 
 

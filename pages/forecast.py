@@ -59,7 +59,7 @@ def render() -> None:
         if line.repeats:
             forecasting.repeated_dates(model, line)
         if tested and (wording.band_is_too_narrow(tested, level) or tested.error >= tested.rival_error):
-            show.note(" ".join(wording.explain_backtest(tested, level)), "caution")
+            forecasting.poor_backtest(model, line, tested, horizon, level)
     stage.notes(model)
     model_tabs(
         model,

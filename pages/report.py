@@ -15,7 +15,7 @@ from ui.charts.plot import Chart
 from ui.panels import regression, saving
 from ui.panels.model import ratios
 from ui.render import markup, show
-from ui.render.documents import Part, html_file, html_of, word_file
+from ui.render.documents import html_file, html_of, word_file
 from ui.render.report import SECTIONS, Report
 from ui.render.show import Tab
 from ui.render.tiles import in_grid
@@ -48,10 +48,8 @@ def render() -> None:
         show.heading("Share the results")
         with st.container(horizontal=True):
             stem = f"{main.name} report"
-            download(
-                "Report (Word)", lambda: word_file(report.title, [*report.parts()]), f"{stem}.docx", True
-            )
-            download("Report (HTML)", lambda: html_file(report.title, [*report.parts()]), f"{stem}.html")
+            download("Report (Word)", lambda: word_file(report.title, report.parts()), f"{stem}.docx", True)
+            download("Report (HTML)", lambda: html_file(report.title, report.parts()), f"{stem}.html")
             download("Excel workbook", lambda: workbook(model, notes, level), f"{main.name}.xlsx")
         show.caption(
             "The HTML opens offline and prints well. The workbook predicts from inputs that you type."
@@ -118,7 +116,7 @@ def _saving() -> None:
 
 
 def _preview(report: Report) -> None:
-    parts, drawn = cached(_parts, report), session().drawn
+    parts, drawn = cached(Report.parts, report), session().drawn
     for table in (part for part in parts if isinstance(part, Table)):
         drawn.tables[unused_name(table.title, drawn.tables)] = table
     for is_chart, run in groupby(parts, lambda part: isinstance(part, Chart)):
@@ -127,10 +125,6 @@ def _preview(report: Report) -> None:
                 show.chart(replace(chart, title=unused_name(chart.title, drawn.charts)))
         else:
             st.html(markup.stack(html_of(part) for part in run if not isinstance(part, Chart)))
-
-
-def _parts(report: Report) -> list[Part]:
-    return list(report.parts())
 
 
 def _code(script: str, language: str) -> None:

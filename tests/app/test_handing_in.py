@@ -127,3 +127,25 @@ def test_every_unknown_of_a_large_plate_is_read():
     )
     app = App("simple", plate, y="signal", x="dose", calibration=True, tab="unknowns")
     assert len(app.tables["Unknowns"]) == 101
+
+
+def test_a_forecast_whose_trend_has_changed_offers_the_recent_rows():
+    at = np.arange(300)
+    sales = (
+        1000
+        + 9 * np.minimum(at, 180)
+        + at
+        + 30 * np.sin(at * np.pi / 6)
+        + np.random.default_rng(0).normal(size=300)
+    )
+    app = App("forecast", monthly(sales), trend="straight")
+    truth = 1000 + 9 * 180 + 300
+    assert app.tables["Forecast"].Forecast.iloc[0] > truth + 100
+    app.click("Use the last 72 months")
+    assert app.tables["Forecast"].Forecast.iloc[0] == pytest.approx(truth, abs=2)
+    assert "no better than" not in app.text
+
+
+def test_an_abridged_equation_is_given_whole_under_the_maths():
+    app = App("multiple", pupils(), y="score", xs=["hrs", "school"], tab="the_maths")
+    assert all(f"× school[s{at}]" in app.text for at in range(1, 12))

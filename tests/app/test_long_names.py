@@ -43,7 +43,7 @@ def test_a_label_shows_the_word_that_differs():
 
 def test_a_drawn_chart_repeats_no_label():
     [svg] = images.pictures([categories.bars("Bars", NAMES, np.ones(len(NAMES)), "")], "svg", Look())
-    labels = [word for word in words_of(svg) if "…" in word]
+    labels = [word for word in words_of(svg) if len(word) > 5]  # no tick of the other axis
     assert len(set(labels)) == len(NAMES)
 
 

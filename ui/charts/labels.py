@@ -20,7 +20,7 @@ _AXIS_PIXELS, _BELOW_PIXELS = 75, 60  # what the other axis and the padding take
 _TITLE_LETTERS = (12, 18, 24, 30, 38, 46, 54, 64, 80)
 _TICK_LETTERS, _WIDE_TICK_LETTERS, _WIDE_PIXELS = 22, 42, 560
 _FEWEST_LETTERS = 8
-_WRAPPED_LETTERS, _TWO_LINE_PIXELS = 18, 26
+_TWO_LINE_PIXELS = 26
 _SLANT, _SLANTED_PIXELS = -40, 20
 
 
@@ -140,13 +140,10 @@ def _x_ticks(x: Axis, height: int) -> list[list[str]]:
 
 def _y_ticks(y: Axis, height: int) -> list[list[list[str]]]:
     """The lines of each name, for a narrow chart and for a wide one. Names wrap where the rows are tall."""
+    lengths = _TICK_LETTERS, _WIDE_TICK_LETTERS
     if height - _BELOW_PIXELS < _TWO_LINE_PIXELS * len(y.labels):
-        lengths = _TICK_LETTERS, _WIDE_TICK_LETTERS
         return [[[name] for name in told_apart(y.labels, letters)] for letters in lengths]
-    return [
-        [_halves(name, letters) for name in told_apart(y.labels, 2 * letters + 4)]
-        for letters in (_WRAPPED_LETTERS, _WIDE_TICK_LETTERS)
-    ]
+    return [[_halves(name, letters) for name in told_apart(y.labels, 2 * letters - 4)] for letters in lengths]
 
 
 def _halves(text: str, letters: int) -> list[str]:
@@ -157,7 +154,7 @@ def _halves(text: str, letters: int) -> list[str]:
     def longer_half(at: int) -> float:
         return max(text_width(text[:at]), text_width(text[at:].lstrip()))
 
-    spaces = [at for at, letter in enumerate(text) if letter == " " and longer_half(at) <= letters + 6]
+    spaces = [at for at, letter in enumerate(text) if letter == " " and longer_half(at) <= letters + 2]
     cut = min(spaces or range(1, len(text)), key=longer_half)
     return [literal(text[:cut]), text[cut:].lstrip()]
 

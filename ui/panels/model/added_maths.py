@@ -1,11 +1,21 @@
-"""What a spline, frequency weights or Newey-West errors add to "The maths" of any page."""
+"""What a long equation, a spline, frequency weights or Newey-West errors add to "The maths" of any page."""
+
+import streamlit as st
 
 from core.formatting import day, number
 from core.messages import listed, quoted
 from core.model.model import Model
 from core.solvers.serial import usual_lag
+from core.wording.equation import is_abridged, whole_equation
 
+from ...render import markup
 from . import maths
+
+
+def long_equation(model: Model) -> None:
+    """Where the headline has room for only a part of it."""
+    if is_abridged(model):
+        st.html(markup.folded("The whole equation", whole_equation(model)))
 
 
 def splines(model: Model) -> None:

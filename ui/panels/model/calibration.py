@@ -171,9 +171,8 @@ def _unknowns(model: Model, level: float) -> None:
             f"To read many values at once, add rows to your file with a {quoted(model.response)} and a blank "
             f"{quoted(name)}. They appear here."
         )
-    found = cached(solve_for, model, name, tuple(measurements), level).assign(
-        row=list(map(str, measurements.index))
-    )
+    found = cached(solve_for, model, name, tuple(measurements), level)
+    found = found.assign(row=list(map(str, measurements.index)))
     headings = {"row": "File row", "observed": "Measured", "estimate": "Read from the line"}
     headings |= {"conf_low": f"{percent(level)} low", "conf_high": f"{percent(level)} high", "note": "Note"}
     if not found.note.any():

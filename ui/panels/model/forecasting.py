@@ -7,12 +7,16 @@ import pandas as pd
 import streamlit as st
 
 from core.data.preparing.steps import Summary
+from core.data.selection import Between
 from core.forecast import outlook, terms, wording
 from core.forecast.backtest import Backtest
 from core.forecast.plan import Forecast, typed_values
+from core.forecast.recent import better_history
 from core.forecast.timeline import Timeline
+from core.formatting import day, number
 from core.messages import FitlineError, counted, quoted
 from core.model.model import Model
+from core.work.document import Document
 from core.work.gathering import one_row_per_period
 
 from ...charts import forecasts
@@ -44,6 +48,30 @@ def repeated_dates(model: Model, line: Timeline) -> None:
                     lambda old, summary=summary: one_row_per_period(old, address, model.spec, summary),
                 ],
             )
+
+
+def poor_backtest(model: Model, line: Timeline, tested: Backtest, horizon: int, level: float) -> None:
+    said, better = wording.explain_backtest(tested, level), None
+    if not session().dragging:
+        better = cached(better_history, model, line, tested, horizon, level)
+    if better is None:
+        show.note(" ".join(said), "caution")
+        return
+    time, label = (
+        terms.time_of(model.spec),
+        f"Use the last {counted(better.periods, wording.period_name(line))}",
+    )
+    since = Between(time, day(better.start) if model.is_date(time) else better.start)
+
+    def filtered(old: Document) -> Document:
+        return old.with_model(session().page, model.spec).with_rows(filters=(*old.selection.filters, since))
+
+    start = wording.time_label(line, better.start)
+    said.append(f"With only the rows from {start} on, it would have missed by {number(better.error, 3)}.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show.note(" ".join(said), "caution")
+        hint = "Adds a filter, which every page then uses. Undo takes it away."
+        st.button(label, help=hint, type="primary", on_click=take_step, args=[label, filtered])
 
 
 def table(forecast: Forecast) -> None:

@@ -2,15 +2,14 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from core.data.dataset import Dataset
-from core.formatting import number, p_value
 from core.inference.separate import MOST_GROUPS, SeparateFits, fit_separately
 from core.messages import counted, quoted
 from core.model.curves import adjusted_points, effect_curve, typical_values
 from core.model.model import Model
+from core.reporting.separate import slopes_verdict
 from core.specs.spec import Spec
 
 from ...charts import fits
@@ -45,7 +44,7 @@ def separate_fits(model: Model, level: float) -> None:
             pickers.column("along", "Draw along", names, width=pickers.NARROW) if len(names) > 1 else names[0]
         )
     found = cached(_fitted, current_data(), model.spec, by)
-    show.text(_verdict(found, level))
+    show.text(slopes_verdict(found, level))
     for note in (note for note in found.notes if note not in model.notes):
         show.note(note)
     for group, reason in found.refusals.items():
@@ -62,16 +61,6 @@ def separate_fits(model: Model, level: float) -> None:
 
 def _fitted(data: Dataset, spec: Spec, by: str) -> SeparateFits:
     return fit_separately(data.frame, spec, by)
-
-
-def _verdict(found: SeparateFits, level: float) -> str:
-    if (test := found.slope_test) is None:
-        return "These groups do not allow a test of whether the slopes differ."
-    df = f"{test.df}, {number(test.df_residual)}" if np.isfinite(test.df_residual) else str(test.df)
-    result = f"{test.test} test: {number(test.statistic)} on {df} df, p-value {p_value(test.p_value)}"
-    if test.p_value < 1 - level:
-        return f"The slopes differ between the groups of {quoted(found.by)} ({result})."
-    return f"The slopes show no clear difference between the groups of {quoted(found.by)} ({result})."
 
 
 def _table(found: SeparateFits, level: float) -> pd.DataFrame:

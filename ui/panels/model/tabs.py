@@ -53,6 +53,7 @@ def model_tabs(
 
 
 def _maths(model: Model, own: Callable[[], None]) -> None:
+    added_maths.long_equation(model)
     added_maths.splines(model)
     own()
     added_maths.frequencies(model)
