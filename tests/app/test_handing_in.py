@@ -149,3 +149,11 @@ def test_a_forecast_whose_trend_has_changed_offers_the_recent_rows():
 def test_an_abridged_equation_is_given_whole_under_the_maths():
     app = App("multiple", pupils(), y="score", xs=["hrs", "school"], tab="the_maths")
     assert all(f"× school[s{at}]" in app.text for at in range(1, 12))
+
+
+def test_an_axis_title_of_any_usual_length_is_drawn_whole():
+    titles = [
+        "Mean depth of each trawl below the surface"[:letters].strip() for letters in (5, 12, 15, 19, 31)
+    ]
+    drawn = images.pictures([categories.bars("Bars", ["a"], [1], title) for title in titles], "svg", Look())
+    assert all(title in words_of(svg) for title, svg in zip(titles, drawn, strict=True))

@@ -99,7 +99,7 @@ def across(x: Axis, height: int) -> dict[str, Any]:
     guide: dict[str, Any] = {"title": literal(x.title) if x.title else None}
     if longer := _title_lengths(x)[1:]:
         fitting = " + ".join(f"(x_room + 20 >= {each * _LETTER_PIXELS:.0f})" for each in longer)
-        guide["title"] = {"expr": f"x_titles[{fitting}]"}
+        guide["title"] = {"expr": f"x_titles[+{fitting}]"}
     if x.labels:
         each = f"(max(x_room, 40) / {len(x.labels)})"
         is_level, *longer_fit = (f"({each} >= {_pixels(ticks) + 6})" for ticks in _x_ticks(x, height))
