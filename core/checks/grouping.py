@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from scipy import special
 from ..arrays import Array
 from ..formatting import percent
 from ..messages import FitlineError, quoted
+from ..progress import tracked
 from ..specs.editing import with_errors
 from ..specs.terms import Factor
 from .bars import largest_bars
@@ -25,7 +26,7 @@ _CAUTION, _PROBLEM = 1.25, 2.5
 _LEAST_SHARE = 0.03
 _FEWEST_NUMBERED = 8  # fewer whole numbers are likelier a score than the names of groups
 _TREND_F = 12
-_MOST_ROWS, _MOST_COLUMNS = 20_000, 60
+_MOST_COLUMNS = 60
 _ALIKE = (
     "Rows with the same {column} resemble each other: its {count:,} groups hold about {share} of what the "
     "model leaves unexplained (the intraclass correlation)."
@@ -34,7 +35,7 @@ _ALIKE = (
 
 class _Grouping(NamedTuple):
     name: str
-    labels: "pd.Index[str]"
+    labels: "pd.Index[Any]"
     means: Array
     p_value: float
     share: float
@@ -73,7 +74,13 @@ def grouped_rows(residuals: Residuals) -> Check | None:
         finding,
         "Rows of one group repeat some of the same information, so intervals are too narrow, most of all "
         "for a predictor that is the same within each group.",
-        largest_bars(worst.labels, np.abs(worst.means), worst.name, "Size of the mean residual, in SDs", 0.0),
+        largest_bars(
+            worst.labels.astype(str),
+            np.abs(worst.means),
+            worst.name,
+            "Size of the mean residual, in SDs",
+            0.0,
+        ),
         tuple(remedies),
         "multiple",
         caveat=caveat,
@@ -82,26 +89,31 @@ def grouped_rows(residuals: Residuals) -> Check | None:
 
 def _groupings(residuals: Residuals) -> Iterator[_Grouping]:
     model = residuals.model
-    # The first rows, since a random few would leave most groups with one row.
-    head = model.matrix.rows.subset(np.arange(min(model.n, _MOST_ROWS)))
-    values = np.clip(residuals.pearson[: head.n], -4, 4)
-    others = head.columns.frame.columns.difference([model.response, *model.spec.predictors], sort=False)
-    for name in others[:_MOST_COLUMNS]:
+    # All rows, since any few of them can leave most groups with one row.
+    rows, values = model.matrix.rows, np.clip(residuals.pearson, -4, 4)
+    others = rows.columns.frame.columns.difference([model.response, *model.spec.predictors], sort=False)
+    for name in tracked(others[:_MOST_COLUMNS]):
         with suppress(FitlineError):
-            is_number = head.columns.is_numeric(name)
-            if is_number and (np.nan_to_num(head.numbers(name)) % 1 != 0).any():
+            is_number = rows.columns.is_numeric(name)
+            if is_number and any(
+                _has_fractions(rows.numbers(name, some)) for some in (slice(100), slice(None))
+            ):
                 continue
-            codes, labels = pd.factorize(head.frame((name,))[name], sort=is_number)
+            codes, labels = pd.factorize(rows.frame((name,))[name], sort=is_number)
             enough = len(labels) >= (_FEWEST_NUMBERED if is_number else FEWEST_GROUPS)
-            if enough and len(labels) <= head.n / 2 and codes.min() >= 0:
-                grouping = _one_way(name, pd.Index(labels).astype(str), codes, values)
+            if enough and len(labels) <= rows.n / 2 and codes.min() >= 0:
+                grouping = _one_way(name, pd.Index(labels), codes, values)
                 if not (
                     is_number and (_is_smooth(grouping.means) or _has_trend(labels, codes, grouping.means))
                 ):
                     yield grouping
 
 
-def _one_way(name: str, labels: "pd.Index[str]", codes: Array, values: Array) -> _Grouping:
+def _has_fractions(values: Array) -> bool:
+    return bool((np.floor(values) < values).any())
+
+
+def _one_way(name: str, labels: "pd.Index[Any]", codes: Array, values: Array) -> _Grouping:
     n, count, sizes = len(values), len(labels), np.bincount(codes)
     values = values - values.mean()
     means = np.bincount(codes, values) / sizes

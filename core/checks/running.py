@@ -13,6 +13,7 @@ from ..messages import FitlineError
 from ..model.fitting import fit_rows
 from ..model.methods import FITTERS
 from ..model.model import Model
+from ..progress import step, tracked
 from ..solvers.blocks import one_blas_thread
 from ..specs.spec import method_of
 from .coding import tied_levels
@@ -47,9 +48,14 @@ RESIDUAL_CHECKS: dict[str, Callable[[Residuals], Check | None]] = {
 
 @one_blas_thread()
 def run_checks(model: Model) -> tuple[Check, ...]:
-    checks = [*_residual_checks(model), collinearity(model), sample_size(model), leakage(model)]
-    offered = {remedy for check in checks if check for remedy in check.remedies}
-    working = {remedy for remedy in offered if fits(model, remedy)}
+    with step("Running the checks"):
+        with step(stop=0.6):
+            checks = _residual_checks(model)
+        with step(start=0.6, stop=0.8):
+            checks += [check(model) for check in tracked((collinearity, sample_size, leakage))]
+        with step(start=0.8):
+            offered = {remedy for check in checks if check for remedy in check.remedies}
+            working = {remedy for remedy in tracked(offered) if fits(model, remedy)}
     return tuple(
         replace(check, remedies=tuple(remedy for remedy in check.remedies if remedy in working))
         for check in checks
@@ -63,11 +69,19 @@ def _residual_checks(model: Model) -> list[Check | None]:
         return []
     residuals, allowed = Residuals(plain), model.method.residual_checks
     keys = [key for key in model.family.residual_checks if allowed is None or key in allowed]
+    own: list[Check | None] = []
+    if (
+        model.discounts_outliers
+    ):  # the stand-in has them pulled in, so there a far-out row would look ordinary
+        keys.remove("influence")
+        own.append(influential_rows(Residuals(model)))
     if model.spec.frequencies is None:
-        checks = [*(RESIDUAL_CHECKS[key](residuals) for key in keys), tied_levels(residuals)]
+        checks = [
+            check(residuals) for check in tracked([*(RESIDUAL_CHECKS[key] for key in keys), tied_levels])
+        ]
     else:
         checks = _case_checks(residuals, keys)
-    return checks if plain is model else [_for_method(check, model) for check in checks if check]
+    return checks if plain is model else [*(_for_method(check, model) for check in checks if check), *own]
 
 
 def _case_checks(residuals: Residuals, keys: list[str]) -> list[Check | None]:
@@ -83,7 +97,7 @@ def _case_checks(residuals: Residuals, keys: list[str]) -> list[Check | None]:
     if not has_residuals(repeated.model):
         return checks
     patterns = [RESIDUAL_CHECKS[key] for key in keys if key not in ("order", "groups", "influence")]
-    found = filter(None, (check(repeated) for check in (*patterns, tied_levels)))
+    found = filter(None, (check(repeated) for check in tracked((*patterns, tied_levels))))
     return [*(_with_options(check, frequencies=model.spec.frequencies) for check in found), *checks]
 
 

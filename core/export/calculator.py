@@ -10,6 +10,7 @@ from ..formatting import percent
 from ..messages import quoted
 from ..model.covariance import Covariance
 from ..model.model import Model
+from ..model.prediction import TYPICAL_WEIGHT
 from ..progress import checkpoint
 from .cells import EPOCH, put
 from .inputs import Inputs, date_format
@@ -110,12 +111,15 @@ class Calculator:
         """The variance of a new row, as a formula and as it stands."""
         spec, noise = self.model.spec, float(self.model.dispersion)
         if spec.weights is None or not _knows_weight(self.model):
-            return repr(noise), noise
+            return repr(noise / self.model.typical_weight), noise / self.model.typical_weight
         cell, value = (
             self.inputs.cells[spec.weights, False],
             float(self.inputs.example.numbers(spec.weights)[0]),
         )
-        return f"{noise!r}*IF({cell}>0,{cell},1)^({-spec.weight_power})", noise * value**-spec.weight_power
+        return (
+            f"{noise!r}/IF({cell}>0,{cell}^({spec.weight_power}),{self.model.typical_weight!r})",
+            noise * value** -spec.weight_power,
+        )
 
     def _unlinked(self, values: Array) -> tuple[str, Array, str]:
         """In the response's own units: the formula, the values and their number format."""
@@ -156,7 +160,7 @@ def _footnotes(model: Model) -> Iterator[str]:
         and not _knows_weight(model)
         and model.has_prediction_intervals
     ):
-        yield "The prediction interval assumes a weight of 1."
+        yield TYPICAL_WEIGHT
 
 
 def _mixture(directions: Array) -> Array:

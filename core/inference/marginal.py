@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.polynomial import chebyshev
 
+from .. import progress
 from ..arrays import Array
 from ..design.matrix import DesignMatrix
 from ..design.rows import Columns, Rows
@@ -20,6 +22,8 @@ from .requirements import require_tests
 from .response_scale import response_curvature, response_slope
 
 _STEP = 1e-5  # of a central difference, as a share of the predictor's range
+_FARTHEST_SHIFT = 15  # between two levels; beyond it the smallest ratios would lose their digits
+_FEW_LEVELS = 60  # up to which each has a pass of its own
 
 
 @one_blas_thread()
@@ -36,7 +40,8 @@ def marginal_effects(model: Model, level: float = 0.95) -> pd.DataFrame:
         )
     if model.inputs.tied and set(model.inputs.tied) == set(model.spec.predictors):
         raise FitlineError(tied_sentence(model))
-    effects = list(_Averages(model).effects())
+    with progress.step("Averaging the effects"):
+        effects = list(_Averages(model).effects())
     values = np.array([effect.values for effect in effects]).reshape(-1, model.design.width + 1)
     estimates, gradients = values[:, 0], values[:, 1:]
     terms = [effect.term for effect in effects]
@@ -77,9 +82,11 @@ class _Averages:
             if isinstance(term.term, str) and term.is_one_number and uses[term.term] == 1
         }
         slope = self._mean_slope() if plain else np.empty(0)
-        for name in (name for name in model.spec.predictors if name not in model.inputs.tied):
+        for name in progress.tracked(
+            [name for name in model.spec.predictors if name not in model.inputs.tied]
+        ):
             if name in model.design.levels:
-                baseline, *others = (self._at_level(name, level) for level in model.design.levels[name])
+                baseline, *others = self._at_levels(name)
                 for level, other in zip(model.design.levels[name][1:], others, strict=True):
                     yield _Effect(f"{name}[{level}]", name, other - baseline, True)
             elif held[name].tolist() == [0, 1]:
@@ -100,6 +107,42 @@ class _Averages:
             return (np.append(shares @ response_slope(model, linear), gradient),)
 
         return np.asarray(sum_blocks(model.matrix, work)[0])
+
+    def _at_levels(self, name: str) -> Array:
+        levels = self.model.design.levels[name]
+        term, *others = (term for term in self.model.design.terms if name in term.variables)
+        only_shifts = not others and len(term.variables) == 1 and not self.model.ties_levels(name)
+        reach = (
+            np.ptp(self.model.internal[term.span]) if only_shifts and len(levels) > _FEW_LEVELS else np.inf
+        )
+        if reach < _FARTHEST_SHIFT or (reach < np.inf and not self.model.family.multiplies):
+            return self._at_shifts(term.span, len(levels))
+        return np.array([self._at_level(name, level) for level in progress.tracked(levels)])
+
+    def _at_shifts(self, span: range, count: int) -> Array:
+        """A level only shifts every row's linear predictor, so a few shifts give all by interpolation."""
+        model, own = self.model, slice(span.start, span.stop)
+        shifts = np.append(np.zeros(count - len(span)), model.internal[own])  # a baseline has no column
+        middle, reach = (shifts.max() + shifts.min()) / 2, max(float(np.ptp(shifts)) / 2, 1.0)
+        points = chebyshev.chebpts1(16 + round(8 * min(reach, _FARTHEST_SHIFT)))
+        nodes = middle + reach * points
+        of_levels = np.zeros(model.design.width)
+        of_levels[own] = model.internal[own]
+
+        def work(block: Block) -> tuple[Array, Array, Array]:
+            linear = (model.linear[block.where] - block.times(of_levels))[:, None] + nodes
+            slopes = self.shares[block.where, None] * response_slope(model, linear)
+            means = self.shares[block.where] @ model.family.in_own_units(linear)
+            return means, slopes.sum(axis=0), block.transposed_times(slopes)
+
+        at_nodes = np.vstack(sum_blocks(model.matrix, work)).T
+        values = chebyshev.chebvander((shifts - middle) / reach, len(points) - 1) @ chebyshev.chebfit(
+            points, at_nodes, len(points) - 1
+        )
+        means, slopes, gradients = values[:, 0], values[:, 1], values[:, 2:]
+        gradients[:, own] = 0
+        gradients[np.arange(count - len(span), count), span] = slopes[count - len(span) :]
+        return np.column_stack([means, gradients])
 
     def _at_level(self, name: str, level: str) -> Array:
         codes = np.zeros(len(self.frame), np.int8)

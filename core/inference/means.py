@@ -10,6 +10,7 @@ from ..model.model import Model
 from ..solvers.blocks import one_blas_thread
 from .contrasts import contrast_tests
 from .grid import Grid
+from .marginal import tied_sentence
 from .requirements import require_tests
 from .response_scale import response_slope
 
@@ -26,6 +27,8 @@ def adjusted_means(model: Model, factor: str, level: float = 0.95, scale: Scale 
         raise FitlineError(f"{quoted(factor)} is not in the model as a category.")
     names = np.array(model.design.levels[factor], object)
     grid = Grid(model)
+    if factor in grid.followers:
+        raise FitlineError(tied_sentence(model))
     table = contrast_tests(model, names, grid.rows({factor: names}), level, grid.constant)
     table = table.rename(columns={"term": "level"}).drop(columns=["statistic", "p_value"])
     if scale == "response":

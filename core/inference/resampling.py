@@ -1,4 +1,4 @@
-"""The pairs bootstrap, by rows or by clusters, with many resamples solved at once."""
+"""The pairs bootstrap, by rows, clusters or runs in time, with many resamples solved at once."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,9 +12,11 @@ from ..messages import FitlineError
 from ..model.clusters import cluster_codes, group_sums
 from ..model.covariance import check_level
 from ..model.model import Model
+from ..model.sandwich import time_order
 from ..progress import Progress, checkpoint, reporting_to, step, tracked
 from ..solvers.absorbed import Coordinates
 from ..solvers.blocks import Block, one_blas_thread
+from ..solvers.serial import usual_lag
 from ..solvers.triangular import row_norms
 from .requirements import require_regular
 
@@ -57,7 +59,7 @@ def bootstrap(
         raise FitlineError(f"A bootstrap takes 20 to {MOST_DRAWS:,} draws and a seed of zero or more.")
     require_memory(40 * draws * model.design.width, "This bootstrap")
     generator, n, rank = np.random.default_rng(seed), model.matrix.n, len(model.solution.kept)
-    clusters = cluster_codes(model)
+    clusters, unit_name = _clusters(model)
     units = np.arange(n) if clusters is None else clusters
     # A row's cases are drawn one by one, unless their whole cluster is.
     frequencies = model.matrix.frequencies() if clusters is None else None
@@ -75,11 +77,22 @@ def bootstrap(
         for done in tracked(range(0, draws, batch)):
             moves.append(solver(_counts(generator, min(batch, draws - done), count, frequencies)))
     names = model.coefficient_names
-    method = how.format(units="Rows" if clusters is None else "Clusters", draws=draws)
+    method = how.format(units=unit_name, draws=draws)
     moved = np.vstack(moves)
     return Bootstrap(
         pd.DataFrame(model.estimates + moved, columns=names), _intervals(model, names, moved, level), method
     )
+
+
+def _clusters(model: Model) -> tuple[Array | None, str]:
+    """What is drawn whole, unless that is single rows, and its name."""
+    if model.spec.errors != "HAC":
+        codes = cluster_codes(model)
+        return codes, "Rows" if codes is None else "Clusters"
+    # Neighbours in time stay together, as in Carlstein (1986).
+    length, order = max(usual_lag(model.n) + 1, round(model.n ** (1 / 3))), time_order(model, model.spec.time)
+    places = np.arange(model.n) if order is None else np.argsort(order)
+    return places // length, f"Runs of {length} consecutive rows"
 
 
 def _counts(generator: np.random.Generator, draws: int, units: int, frequencies: Array | None) -> Array:

@@ -12,9 +12,11 @@ from ..arrays import Array
 from ..data.calendar import DAYS_IN, Unit
 from ..design.cases import standard_deviation
 from ..design.rows import level_label
+from ..memory import require_memory
 from ..messages import FitlineError, listed, quoted
 from ..model.dates import slope_units
 from ..model.model import Model
+from ..progress import tracked
 from ..solvers.blocks import one_blas_thread
 from ..specs.terms import Log, Season, Variable, column_of, parts_of, variable_of
 from .contrasts import contrast_tests
@@ -103,8 +105,8 @@ class Moderation:
     @one_blas_thread()
     def slopes(self, at: Sequence[object] | Array | None = None, level: float = 0.95) -> pd.DataFrame:
         values = self.usual_values if at is None else self._checked(at)
-        contrasts = [self._contrasts(values, which) for which in range(len(self.terms))]
-        stacked = np.vstack([np.empty((0, self.model.design.width)), *contrasts])
+        require_memory(32 * len(values) * len(self.terms) * self.model.design.width, "These slopes")
+        stacked = self._contrasts(values, np.arange(len(self.terms)))
         table = contrast_tests(self.model, np.repeat(self.terms, len(values)), stacked, level)
         table.insert(0, "at", np.tile(values, len(self.terms)))
         table["term"] = table.pop("term")
@@ -125,12 +127,17 @@ class Moderation:
             )
         return values
 
-    def _contrasts(self, values: Array, which: int) -> Array:
-        def rows(setting: object, kind: type) -> Array:
-            return self._grid.rows({self.by: values, self.column: np.full(len(values), setting, kind)})
+    def _contrasts(self, values: Array, which: Array) -> Array:
+        """For some of the `terms`, each at all the values."""
+
+        def rows(settings: Array) -> Array:
+            return self._grid.rows(
+                {self.by: np.tile(values, len(settings)), self.column: np.repeat(settings, len(values))}
+            )
 
         if (levels := self.model.design.levels.get(self.column)) is not None:
-            return np.asarray(rows(levels[which + 1], object) - rows(levels[0], object))
+            names = np.array(levels, object)
+            return np.asarray(rows(names[which + 1]) - np.tile(rows(names[:1]), (len(which), 1)))
         middle = float(self._grid.held[self.column].mean())
         low, high = self.model.ranges[self.column]
         step = _STEP * (min(high - low, middle) if Log(self.column) in self._variables else high - low)
@@ -138,7 +145,7 @@ class Moderation:
         above, below = middle + step, middle - step
         run = np.log(above / below) if isinstance(self.predictor, Log) else above - below
         run /= DAYS_IN[self._period or "day"]
-        return np.asarray((rows(above, float) - rows(below, float)) / run)
+        return np.asarray((rows(np.array([above])) - rows(np.array([below]))) / run)
 
     @one_blas_thread()
     def regions(self, level: float = 0.95) -> pd.DataFrame:
@@ -149,10 +156,10 @@ class Moderation:
             raise FitlineError(f"{quoted(self.by)} has only levels, so it has no range to divide.")
         searched = np.linspace(*self.model.ranges[self.by], _SEARCHED_POINTS)
         observed, found = self.model.matrix.rows.numbers(self.by), []
-        for which, term in enumerate(self.terms):
+        for which, term in enumerate(tracked(self.terms)):
 
             def limits(values: Array, which: int = which) -> Array:
-                table = contrast_tests(self.model, values, self._contrasts(values, which), level)
+                table = contrast_tests(self.model, values, self._contrasts(values, np.array([which])), level)
                 return table[["conf_low", "conf_high"]].to_numpy()
 
             def limit(value: float, side: int, limits: Callable[[Array], Array] = limits) -> float:

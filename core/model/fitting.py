@@ -8,6 +8,7 @@ from ..design.layout import Units, build_design
 from ..design.matrix import DesignMatrix
 from ..design.rows import Rows, usable_rows
 from ..messages import Note
+from ..progress import step
 from ..specs.families import DEFAULT_FAMILY
 from ..specs.spec import Penalty, Spec
 from ..specs.terms import Term, Variable
@@ -66,4 +67,5 @@ def fit_spec(frame: pd.DataFrame, spec: Spec) -> Model:
 def fit_rows(spec: Spec, rows: Rows, notes: tuple[Note, ...] = (), units: Units | None = None) -> Model:
     """Fit on rows that are known to be complete."""
     matrix = DesignMatrix(build_design(spec, rows, units), rows)
-    return Model(matrix, solve_matrix(matrix), notes)
+    with step("Fitting the model"):
+        return Model(matrix, solve_matrix(matrix), notes)

@@ -175,7 +175,7 @@ def predict_within_groups(
         of_known = np.array([fit.uncertainties[at], np.square(1 - fit.reliability[at])])
         mean = common + np.where(at >= 0, of_known, 0)
         row = common + np.where(at >= 0, of_known, np.array([[fit.ratio], [1]]))
-        row[0] += 1 if weights is None else 1 / np.where(weights[own] > 0, weights[own], 1)
+        row[0] += 1 if weights is None else 1 / weights[own]
         ends = [linear]
         for variance, growth in (mean, row):
             df = fit.satterthwaite.df_at(growth / np.maximum(variance, np.finfo(np.float64).tiny))

@@ -13,6 +13,7 @@ from ..data.preparing.codebook import Codebook, codebook_of
 from ..design.rows import Rows
 from ..design.splines import NaturalSpline
 from ..messages import Note
+from ..progress import step
 from ..specs.families.family import Loss, Words
 from ..specs.terms import Variable
 from .anova import type_two_tests
@@ -191,7 +192,8 @@ class Model(Solved):
 
     @cached_property
     def covariance(self) -> Covariance:
-        return FITTERS[self.method].covariance(self)
+        with step("Working out the standard errors"):
+            return FITTERS[self.method].covariance(self)
 
     @cached_property
     def coefficients(self) -> pd.DataFrame:
@@ -199,9 +201,13 @@ class Model(Solved):
 
     def coefficients_at(self, level: float) -> pd.DataFrame:
         """The coefficient table with intervals at another confidence level."""
-        combinations = self.user_coordinates
-        errors, df = self.covariance.standard_errors(combinations), self.covariance.df_of(combinations)
+        errors, df = self._errors_and_df
         return self.covariance.tests(self.coefficient_names, self.estimates, errors, level, df)
+
+    @cached_property
+    def _errors_and_df(self) -> tuple[Array, Array | float]:
+        combinations = self.user_coordinates
+        return self.covariance.standard_errors(combinations), self.covariance.df_of(combinations)
 
     @cached_property
     def summary(self) -> Summary:
@@ -209,7 +215,8 @@ class Model(Solved):
 
     @cached_property
     def rows(self) -> pd.DataFrame:
-        return FITTERS[self.method].rows(self)
+        with step("Measuring each row's influence"):
+            return FITTERS[self.method].rows(self)
 
     @cached_property
     def groups(self) -> pd.DataFrame:
@@ -238,4 +245,5 @@ class Model(Solved):
         return (*self.row_notes, *self.design.notes, *notes_on(self, self.summary, self.covariance))
 
     def predict(self, new: pd.DataFrame, level: float = 0.95) -> pd.DataFrame:
-        return predict(self, self.covariance, self.ranges, self.inputs.rows(new), level)
+        with step("Predicting"):
+            return predict(self, self.covariance, self.ranges, self.inputs.rows(new), level)

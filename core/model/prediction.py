@@ -21,6 +21,7 @@ _COLUMNS = ("estimate", "conf_low", "conf_high", "pred_low", "pred_high")
 Ranges = dict[str, tuple[float, float]]
 _OUTSIDE = "Extrapolation: {} is outside the fitted range."
 _UNUSUAL = "Extrapolation: this combination of values is far from the fitted rows."
+TYPICAL_WEIGHT = "The prediction interval assumes the median weight of the fitted rows."
 _NO_ROWS = np.empty(0, np.intp)
 
 
@@ -39,7 +40,8 @@ def predict(
     outside = _outside(ranges, columns)
     refusals = list(_refusals(solved, columns, outside))
     rows = Rows(columns, np.delete(np.arange(len(new)), noted_rows(refusals)) if refusals else None)
-    weights = _precision_weights(solved, columns)
+    given = _precision_weights(solved, columns)
+    weights = None if given is None else np.where(given > 0, given, solved.typical_weight)
     table, unfounded, (far, leverage) = _evaluate(solved, covariance, rows, critical, weights)
 
     refusals.append(RowNote(unfounded, ["No fitted row is like this one, so the model cannot tell."]))
@@ -50,9 +52,8 @@ def predict(
     ]
     if len(far) and (unexplained := ~np.isin(far, noted_rows(refusals + warnings))).any():
         warnings.append(RowNote(far[unexplained & (leverage > solved.reach * (1 + 1e-6))], [_UNUSUAL]))
-    if weights is not None:
-        unweighted = np.flatnonzero(~(weights > 0))
-        warnings.append(RowNote(unweighted, ["The prediction interval assumes a weight of 1."]))
+    if given is not None:
+        warnings.append(RowNote(np.flatnonzero(~(given > 0)), [TYPICAL_WEIGHT]))
     if (name := solved.spec.exposure) is not None:
         warnings.append(_scale_by_exposure(table, columns, name))
     if solved.spec.group is not None:
@@ -115,7 +116,7 @@ def _evaluate(
                 slack = 1e-5 * (1 + np.sqrt(squares))[:, None] * _null_scale(solved)
                 unfounded = np.flatnonzero((np.abs(block.times(null_space)) > slack).any(axis=1))
                 linear[unfounded] = np.nan
-            own_noise = noise if weights is None else noise / np.where(weights[at] > 0, weights[at], 1)
+            own_noise = noise if weights is None else noise / weights[at]
             for low, high, spread in ((*out[1:3], variance), (*out[3:], variance + own_noise)):
                 margin = np.multiply(np.sqrt(spread, out=spread), critical, out=spread)
                 np.subtract(linear, margin, out=low)

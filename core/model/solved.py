@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array
+from ..design.cases import quantiles
 from ..design.layout import Design
 from ..design.matrix import DesignMatrix
 from ..solvers.absorbed import Coordinates, Root
@@ -70,6 +71,12 @@ class Solved:
         if not self.family.has_dispersion:
             return 1.0
         return self.solution.deviance / self.df_residual if self.df_residual > 0 else np.nan
+
+    @cached_property
+    def typical_weight(self) -> float:
+        """The median precision weight, which stands in for a new row that has none."""
+        precisions = self.matrix.precisions()
+        return 1.0 if precisions is None else float(quantiles(precisions, self.matrix.frequencies(), 0.5))
 
     @property
     def internal(self) -> Array:

@@ -135,3 +135,36 @@ def test_a_sum_and_a_relabelled_outcome_leak():
 def test_the_normality_test_holds_its_level():
     misfits = [_misfit(Residuals(fit(table(60, seed), "noise", []))) for seed in range(300)]
     assert np.mean([_p_value(misfit, 60) < 0.2 for misfit in misfits]) == pytest.approx(0.2, abs=0.06)
+
+
+@pytest.mark.parametrize("x", [8, 15, 40])
+def test_a_far_out_row_is_found_under_hubers_method(x):
+    frame = D.assign(y=D.x + D.noise)
+    frame.loc[7, ["x", "y"]] = x, -3 * x
+    check = checks(fit(frame, "y", ["x"], method="huber"))["influence"]
+    assert check.verdict != "ok"
+    assert [(remedy.exclude, remedy.spec.method) for remedy in check.remedies] == [((7,), "huber")]
+
+
+def test_an_outlier_that_hubers_method_resists_is_no_alarm():
+    frame = D.assign(y=D.x + D.noise)
+    frame.loc[7, ["x", "y"]] = 0.5, 1e4
+    assert "influence" not in alarms(fit(frame, "y", ["x"], method="huber"))
+
+
+def test_far_rows_that_hide_one_another_are_found_together():
+    frame = D[:55].assign(y=D.x + D.noise / 3)
+    frame.loc[50:, ["x", "y"]] = 10, 0
+    model, without = fit(frame, "y", ["x"]), fit(frame[:50], "y", ["x"])
+    check = checks(model)["influence"]
+    assert (check.verdict, check.remedies[0].exclude) == ("problem", (50, 51, 52, 53, 54))
+    moved = np.linalg.norm(without.predict(frame).estimate - model.predicted()) / model.summary.sigma
+    assert f"up to {moved:.2g} standard errors" in check.finding
+    frame.loc[50:, "y"] = 10 + D.noise / 3
+    assert "influence" not in alarms(fit(frame, "y", ["x"]))
+
+
+def test_groups_are_found_in_a_long_panel_that_is_sorted_by_year():
+    d, people = table(50_000, 0), np.random.default_rng(0).normal(size=25_000)
+    frame = d[["x"]].assign(person=np.tile(np.arange(25_000), 2), y=d.x + np.tile(people, 2) + d.noise / 2)
+    assert checks(fit(frame, "y", ["x"]))["groups"].remedies[0].spec.group == "person"

@@ -8,7 +8,7 @@ import pytest
 import statsmodels.formula.api as smf
 from pytest import approx  # noqa: PT013
 
-from core import Interaction, fit
+from core import Interaction, fit, marginal_effects
 from core.design import matrix
 from core.inference import adjusted_means, pairwise, variance_inflation, variance_shares
 from core.inference.diagnostics import breusch_pagan
@@ -124,3 +124,13 @@ def test_the_clearest_pairs_are_found_among_many():
     variances = covariance.diagonal() + covariance.diagonal()[:, None] - 2 * covariance + np.eye(LEVELS)
     clearest = np.sort(np.abs(means - means[:, None]) / np.sqrt(variances), axis=None)[::-2]
     assert np.sort(few.statistic.abs())[::-1] == approx(clearest[:10])
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("case", ["plain", "Firth", "Poisson"])
+def test_the_marginal_effects_of_many_levels_are_those_of_a_pass_for_each(case, intercept):
+    response, terms, options = CASES[case]
+    model = fit(TABLE, response, terms, intercept=intercept, **options)
+    with patch("core.inference.marginal._FEW_LEVELS", 1000):
+        expected = marginal_effects(model)
+    pd.testing.assert_frame_equal(marginal_effects(model), expected, rtol=1e-7)

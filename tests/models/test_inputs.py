@@ -4,7 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import FitlineError, Interaction, Log, Poly, ReadOptions, fit, marginal_effects, simple_slopes
+from core import (
+    FitlineError,
+    Interaction,
+    Log,
+    Poly,
+    ReadOptions,
+    adjusted_means,
+    fit,
+    marginal_effects,
+    simple_slopes,
+)
 from core.model.curves import effect_curve, typical_values
 from core.model.labels import with_labels
 from core.model.scoring import score_file
@@ -93,3 +103,35 @@ def test_predictors_that_are_made_from_one_column_have_no_effect_of_their_own():
     assert marginal_effects(model).term.tolist() == ["smoke"]
     with pytest.raises(FitlineError, match="none can move alone"):
         simple_slopes(model, "years", by="smoke")
+
+
+def test_adjusted_means_keep_a_made_column_with_its_input():
+    model = model_of("town", "years", "square", "rate", Interaction("town", "square"))
+    at_means = pd.DataFrame(
+        {"town": model.levels["town"], "years": RAW.age.mean(), "size": RAW["size"].mean()}
+    )
+    columns = ["estimate", "conf_low", "conf_high"]
+    assert adjusted_means(model, "town")[columns].to_numpy() == pytest.approx(
+        model.predict(at_means)[columns].to_numpy()
+    )
+
+
+def test_a_made_category_follows_the_level_it_is_made_from():
+    model = model_of("town", "size", Interaction("size", "big"))
+    at_mean = pd.DataFrame({"town": model.levels["town"], "size": RAW["size"].mean()})
+    assert adjusted_means(model, "town").estimate.tolist() == pytest.approx(
+        model.predict(at_mean).estimate.tolist()
+    )
+    with pytest.raises(FitlineError, match="made from the same columns"):
+        adjusted_means(model, "big")
+
+
+def test_other_means_are_averaged_over_possible_rows_only():
+    model = model_of("race", "town", "size", Interaction("size", "big"))
+    grid = pd.MultiIndex.from_product(
+        [model.levels["race"], model.levels["town"]], names=["race", "town"]
+    ).to_frame(index=False)
+    expected = (
+        model.predict(grid.assign(size=RAW["size"].mean())).estimate.groupby(grid.race, sort=False).mean()
+    )
+    assert adjusted_means(model, "race").estimate.tolist() == pytest.approx(expected.tolist())

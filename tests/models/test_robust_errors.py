@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from pytest import approx  # noqa: PT013
+from scipy import signal
 
 from core import fit
+from core.inference import bootstrap
 from tests.models.tables import mixed_table
 
 DATA = pd.DataFrame({"x": range(1, 7), "y": [1, 3, 2, 5, 4, 6], "b": [0, 0, 1, 0, 1, 1], "g": list("aaabbb")})
@@ -102,3 +104,22 @@ def test_the_overall_test_counts_a_full_set_of_dummies_as_an_intercept(response,
         for intercept in (True, False)
     )
     assert without.p_value == approx(with_one.p_value, rel=1e-4, abs=0)
+
+
+def test_the_bootstrap_keeps_neighbours_in_time_together():
+    noise = signal.lfilter([1], [1, -0.7], np.random.default_rng(0).normal(size=2000))
+    frame = pd.DataFrame({"t": np.arange(2000), "y": noise}).sample(frac=1, random_state=0)
+    model = fit(frame, "y", ["t"], errors="HAC", time="t")
+    result = bootstrap(model)
+    assert result.method.startswith("Runs of 13 consecutive rows")
+    assert result.intervals.std_error.tolist() == approx(model.coefficients.std_error.tolist(), rel=0.2)
+
+
+@pytest.mark.parametrize("options", [{}, {"group": "wide"}])
+def test_the_unit_of_the_weights_does_not_change_a_new_rows_interval(options):
+    frame = mixed_table()
+    plain, scaled = (
+        fit(frame.assign(w=frame.w * unit), "y", ["x"], weights="w", **options) for unit in (1, 1e4)
+    )
+    expected = plain.predict(frame[["x"]][:3].assign(w=frame.w.median())).pred_high
+    assert scaled.predict(frame[["x"]][:3]).pred_high.tolist() == approx(expected.tolist())
