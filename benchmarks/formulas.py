@@ -50,10 +50,14 @@ def panel(rows: int) -> pd.DataFrame:
     waves["wave 1"][::17] = np.nan
     return pd.DataFrame(
         {
-            "firm": pd.Categorical.from_codes(order // 20, [f"F{at:06}" for at in range(rows // 20)]),
+            "firm": pd.Categorical.from_codes(
+                order // 20, pd.Index([f"F{at:06}" for at in range(rows // 20)])
+            ),
             "year": 2000.0 + order % 20,
-            "region": pd.Categorical.from_codes(random.integers(0, 6, rows), list("ABCDEF")),
-            "day": (14_000 + random.integers(0, 6_000, rows)).astype("datetime64[D]").astype("datetime64[us]"),
+            "region": pd.Categorical.from_codes(random.integers(0, 6, rows), pd.Index(list("ABCDEF"))),
+            "day": (14_000 + random.integers(0, 6_000, rows))
+            .astype("datetime64[D]")
+            .astype("datetime64[us]"),
             "invoice": pd.array([f"INV-{at}" for at in order], dtype="str"),
             "score": random.choice([1.0, 2, 3, 4, 5, -99], rows),
         }
@@ -87,7 +91,13 @@ def preparing_jobs(frame: pd.DataFrame) -> dict[str, tuple[Callable[[], Any], Ca
         ),
         "ten quantile bins": (
             formula("quantile_bins([wave 2], 10)"),
-            lambda: sampled(pd.cut(frame["wave 2"], [0, *frame["wave 2"].quantile(np.arange(1, 10) / 10), np.inf], right=False)),
+            lambda: sampled(
+                pd.cut(
+                    frame["wave 2"],
+                    [0, *frame["wave 2"].quantile(np.arange(1, 10) / 10), np.inf],
+                    right=False,
+                )
+            ),
         ),
         "the month of a date": (formula("month(day)"), lambda: sampled(frame["day"].dt.month)),
         "a search in texts that all differ": (
@@ -100,7 +110,9 @@ def preparing_jobs(frame: pd.DataFrame) -> dict[str, tuple[Callable[[], Any], Ca
         ),
         "replaying eight new columns": (
             lambda: sampled(prepared(table, Preparation(made)).frame["log wave 1"]),
-            lambda: sampled(frame.assign(**{f"log {name}": np.log(frame[name] + 1) for name in waves})["log wave 1"]),
+            lambda: sampled(
+                frame.assign(**{f"log {name}": np.log(frame[name] + 1) for name in waves})["log wave 1"]
+            ),
         ),
         "stacking eight columns": (
             lambda: reshaped(table, ToLong(tuple(waves), "wave", "value")).frame["value"].sum(),

@@ -38,6 +38,12 @@ def column_kinds(frame: pd.DataFrame) -> dict[str, str]:
     }
 
 
+def row_bytes(frame: pd.DataFrame) -> float:
+    """What a copy of one row takes. The levels of a category are shared."""
+    arrays = (column.array for _, column in frame.items())
+    return sum(getattr(array, "codes", array).nbytes for array in arrays) / max(len(frame), 1)
+
+
 def is_named_as_id(name: str) -> bool:
     return bool(_ID_NAME.search(name) or _COUNTER_NAME.fullmatch(name))
 
@@ -106,17 +112,32 @@ def _sorted_values(column: pd.Series) -> NDArray[np.float64]:
 
 
 def _histogram(ordered: NDArray[np.float64], bins: int) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
-    """Edges and counts. Whole numbers get bins of whole width, so that no bin catches more of them."""
+    """Edges and counts. Values on a grid get bins of whole steps, so that no bin catches more of them."""
     if not len(ordered):
         return np.zeros(1), np.zeros(0, dtype=np.intp)
     low, high = float(ordered[0]), float(ordered[-1])
-    if high - low < 1e4 and max(-low, high) < 1e15 and (low == high or (ordered == np.round(ordered)).all()):
-        width = np.ceil((high - low + 1) / bins)
-        edges = low - 0.5 + width * np.arange(np.ceil((high - low + 1) / width) + 1)
+    if unit := _grid_step(ordered):
+        points = round((high - low) / unit) + 1
+        width = np.ceil(points / bins)
+        edges = low + unit * (width * np.arange(np.ceil(points / width) + 1) - 0.5)
     else:
         share = np.linspace(0, 1, bins + 1)
         edges = np.maximum.accumulate(low * (1 - share) + high * share)  # high - low may overflow
     return edges, np.diff([0, *np.searchsorted(ordered, edges[1:-1]), len(ordered)])
+
+
+def _grid_step(ordered: NDArray[np.float64]) -> float | None:
+    """1 for whole numbers, or another round step that all values keep to, if it gives few enough points."""
+    low, high = float(ordered[0]), float(ordered[-1])
+    if low == high and abs(low) < 1e15:
+        return 1.0
+    for unit in (1.0, 0.5, 0.25, 0.1):
+        # The first values nearly always decide.
+        steps = (part / unit for part in (ordered[:50], ordered))
+        is_small = unit / 2 < high - low < 1e4 * unit and max(-low, high) < 1e15 * unit
+        if is_small and all((np.abs(each - np.round(each)) < 1e-6).all() for each in steps):
+            return unit
+    return None
 
 
 def suspected_missing_codes(frame: pd.DataFrame) -> list[str]:
@@ -150,7 +171,7 @@ def column_profile(frame: pd.DataFrame) -> pd.DataFrame:
 def _summary(column: pd.Series) -> dict[str, Any]:
     row: dict[str, Any] = {"missing": int(column.isna().sum())}
     if column.dtype.kind not in "iufM":
-        counts = _level_counts(column)
+        counts = level_counts(column)
         return row | {"distinct": len(counts), "histogram": counts.head(16).tolist()}
     ordered = _sorted_values(column)
     row["distinct"] = int((ordered[1:] != ordered[:-1]).sum()) + bool(len(ordered))
@@ -160,7 +181,7 @@ def _summary(column: pd.Series) -> dict[str, Any]:
     return row
 
 
-def _level_counts(column: pd.Series) -> pd.Series:
+def level_counts(column: pd.Series) -> pd.Series:
     """The commonest first. pandas would hash a column of text once more for each step on its counts."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes, levels = column.cat.codes.to_numpy(), column.cat.categories
@@ -178,7 +199,7 @@ def distribution(frame: pd.DataFrame, column: str, most: int = 30) -> pd.DataFra
         edges, heights = _histogram(_sorted_values(values), most)
         bounds = edges.astype(np.int64).astype("datetime64[us]") if values.dtype.kind == "M" else edges
         return pd.DataFrame({"low": bounds[:-1], "high": bounds[1:], "count": heights})
-    counts = _level_counts(values)
+    counts = level_counts(values)
     shown = counts if len(counts) <= most else counts.head(most - 1)
     rows = [(str(level), count) for level, count in shown.items()]
     if len(shown) < len(counts):

@@ -1,20 +1,31 @@
 """Descriptive tables: each column's summary, overall and by a group, and where values are missing."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Array
-from ..formatting import MISSING, cell_value, day, digits_to_tell_apart, number
+from ..formatting import MISSING, day, digits_to_tell_apart, number
 from ..messages import FitlineError, quoted
+from ..progress import step, stoppable, tracked
+from .columns import level_counts
 from .formulas.operations import as_number
 from .formulas.values import Dates, Words, missing_in, numbers, value_of, words
 from .preparing.codebook import codebook_of
 
 MOST_GROUPS, MOST_LEVELS = 12, 20
 _FIGURES = ("mean", "sd", "min", "q1", "median", "q3", "max")
+_LINES = {
+    "Mean (SD)": "{mean} ({sd})",
+    "Median [Q1 to Q3]": "{median} [{q1} to {q3}]",
+    "Range": "{min} to {max}",
+}
+_MOST_DECIMALS = 6
 _MOST_CODES, _HIGHEST_CODE = 9, 99
 
 
@@ -57,7 +68,7 @@ def _groups(frame: pd.DataFrame, by: str | None) -> dict[str | None, Array | sli
     if by is None:
         return {None: slice(None)}
     levels = words(value_of(frame[by]))
-    used = np.unique(levels.codes[levels.codes >= 0])
+    used = np.flatnonzero(np.bincount(levels.codes[levels.codes >= 0]))
     if len(used) > MOST_GROUPS:
         raise FitlineError(
             f"{quoted(by)} has {len(used):,} values. A table holds {MOST_GROUPS} groups at most."
@@ -68,7 +79,7 @@ def _groups(frame: pd.DataFrame, by: str | None) -> dict[str | None, Array | sli
 def _described(
     name: str, column: "pd.Series[Any]", groups: dict[str | None, Array | slice]
 ) -> Iterator[dict[str, Any]]:
-    value = words(value_of(column)) if is_yes_no(column) else value_of(column)
+    value = words(value_of(column)) if _has_two_values(column) else value_of(column)
     missing = missing_in(value)
     for group, rows in groups.items():
         present = int(np.count_nonzero(~missing[rows]))
@@ -84,31 +95,34 @@ def _described(
             yield whole | _figures(cells[np.isfinite(cells)])
 
 
+def _has_two_values(column: "pd.Series[Any]") -> bool:
+    """0 and 1, or two codes such as 1 and 2."""
+    if column.dtype.kind not in "iuf" or column.iloc[:200].nunique() > 2:
+        return False
+    return is_yes_no(column) or len(possible_codes(column)) == 2
+
+
 def _figures(cells: Array) -> dict[str, float]:
     if not len(cells):
         return {}
     with np.errstate(all="ignore"):
         spread = cells.std(ddof=1) if len(cells) > 1 else np.nan
-        figures = [cells.mean(), spread, *np.quantile(cells, [0, 0.25, 0.5, 0.75, 1])]
+        # numpy sorts faster than it selects five quantiles.
+        ordered, places = np.sort(cells), np.linspace(0, len(cells) - 1, 5)
+        below, above = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
+        quantiles = below * (1 - places % 1) + above * (places % 1)
+        figures = [cells.mean(), spread, *quantiles]
     return dict(zip(_FIGURES, figures, strict=True))
 
 
 def table_one(frame: pd.DataFrame, columns: Sequence[str], by: str | None = None) -> pd.DataFrame:
     """`describe` as papers print it: text cells, with a column for all rows and one for each group."""
-    book, groups = codebook_of(frame), _groups(frame, by)
-    lines = []
-    for name in (name for name in columns if name != by):
-        column = frame[name]
-        rarest = pd.Index([])
-        if column.dtype.kind not in "iufMm" and len(counts := column.value_counts()) > MOST_LEVELS:
-            rarest = counts.index[MOST_LEVELS - 1 :]
-            pooled = f"({len(rarest):,} other levels)"
-            column = column.astype("category").cat.add_categories(pooled).mask(column.isin(rarest), pooled)
-            column = column.cat.remove_unused_categories()
-        described = list(_described(name, column, groups))
-        cells = [_cells([row for row in described if row["group"] == group], column) for group in groups]
-        for at, (statistic, _) in enumerate(cells[0]):
-            lines.append([book.title(name) if at == 0 else "", statistic, *(each[at][1] for each in cells)])
+    book, lines = codebook_of(frame), []
+    with step("Making the descriptive table"):
+        groups = stoppable(partial(_groups, frame, by))
+        for name in tracked([name for name in columns if name != by]):
+            block = stoppable(partial(_block, name, frame[name], groups))
+            lines += [[book.title(name) if at == 0 else "", *line] for at, line in enumerate(block)]
     names = ["All" if group is None or by is None else f"{book.label(by)}: {group}" for group in groups]
     heads = [
         f"{name} (n = {len(frame.index[rows]):,})" for name, rows in zip(names, groups.values(), strict=True)
@@ -116,27 +130,57 @@ def table_one(frame: pd.DataFrame, columns: Sequence[str], by: str | None = None
     return pd.DataFrame(lines, columns=["Column", "Statistic", *heads])
 
 
-def _cells(rows: list[dict[str, Any]], column: "pd.Series[Any]") -> list[tuple[str, str]]:
-    whole, *levels = rows
-    counted = ("n (missing)", f"{whole['n']:,} ({whole['missing']:,})")
-    if levels:
-        shares = (f"{row['n']:,} ({100 * row['share']:.1f}%)" if whole["n"] else MISSING for row in levels)
-        return [counted, *zip((f"{row['level']}, n (%)" for row in levels), shares, strict=True)]
-    figures = {name: whole.get(name, np.nan) for name in _FIGURES}
-    if column.dtype.kind == "M":
-        text = {name: day(np.floor(value)) for name, value in figures.items()}
-        text["sd"] = f"{number(figures['sd'], 3)} days"
-    else:
-        digits = digits_to_tell_apart([figures["min"], figures["max"]])
-        years = figures["min"] >= 1000 and figures["max"] < 2200
-        text = {name: (cell_value if years else number)(value, digits) for name, value in figures.items()}
-        text["sd"] = number(figures["sd"])
-    return [
-        counted,
-        ("Mean (SD)", "{mean} ({sd})".format(**text)),
-        ("Median [Q1 to Q3]", "{median} [{q1} to {q3}]".format(**text)),
-        ("Range", "{min} to {max}".format(**text)),
+def _block(name: str, column: "pd.Series[Any]", groups: dict[str | None, Array | slice]) -> list[list[str]]:
+    """One column's lines: the name of a statistic, and its value in each group."""
+    described = list(_described(name, _pooled(column), groups))
+    totals = [row for row in described if row["level"] is None]
+    lines = []
+    if totals[0]["missing"] or not totals[0]["n"]:
+        lines.append(["n (missing)", *(f"{row['n']:,} ({row['missing']:,})" for row in totals)])
+    if levels := [row for row in described if row["level"] is not None]:
+        shares = defaultdict(list)
+        for row in levels:
+            text = MISSING if np.isnan(row["share"]) else f"{row['n']:,} ({100 * row['share']:.1f}%)"
+            shares[f"{row['level']}, n (%)"].append(text)
+        return [*lines, *([label, *cells] for label, cells in shares.items())]
+    figures = [{figure: row.get(figure, np.nan) for figure in _FIGURES} for row in totals]
+    texts = [
+        _as_days(each) if column.dtype.kind == "M" else _as_numbers(each, figures[0]) for each in figures
     ]
+    return [*lines, *([label, *(form.format(**each) for each in texts)] for label, form in _LINES.items())]
+
+
+def _pooled(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """With the rarest of too many levels as one."""
+    if column.dtype.kind in "iufMm" or len(counts := level_counts(column)) <= MOST_LEVELS:
+        return column
+    kept = column.where(column.isin(counts.index[: MOST_LEVELS - 1])).astype("category")
+    rest = f"({len(counts) - MOST_LEVELS + 1:,} other levels)"
+    return (
+        kept.cat.remove_unused_categories().cat.add_categories(rest).mask(kept.isna() & column.notna(), rest)
+    )
+
+
+def _as_days(figures: dict[str, float]) -> dict[str, str]:
+    texts = {name: day(np.floor(value)) for name, value in figures.items()}
+    return texts | {"sd": f"{number(figures['sd'], 3)} days"}
+
+
+def _as_numbers(figures: dict[str, float], overall: dict[str, float]) -> dict[str, str]:
+    """All of a column's figures have the same decimals: as many as show three digits of its spread."""
+    spreads = [each for each in (overall["sd"], overall["q3"] - overall["q1"]) if 0 < each < math.inf]
+    decimals = max(2 - math.floor(math.log10(min(spreads))), 0) if spreads else None
+    thousands = "" if overall["min"] >= 1000 and overall["max"] < 2200 else ","  # none in years
+
+    def text(value: float) -> str:
+        if decimals is None or decimals > _MOST_DECIMALS or not abs(value) < 1e12:
+            plain = number(value, digits_to_tell_apart([overall["min"], overall["max"]]))
+            return plain.replace(",", thousands)
+        return (
+            f"{value:z{thousands}.{decimals}f}" if round(value, decimals) or not value else number(value, 2)
+        )
+
+    return {name: text(value) for name, value in figures.items()}
 
 
 def missing_costs(frame: pd.DataFrame, columns: Sequence[str]) -> tuple[pd.DataFrame, int]:

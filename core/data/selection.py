@@ -1,13 +1,17 @@
 """Row filters and exclusions. Rows keep their numbers."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from ..formatting import exact
+from ..memory import require_memory
 from ..messages import FitlineError, Note, counted, listed, quoted
+from ..progress import step, stoppable, tracked
+from .columns import row_bytes
 from .dataset import Dataset
 from .reading.cells import named_rows
 from .typed import typed_dates, typed_number
@@ -24,6 +28,8 @@ class _Levels:
     def _has_level(self, values: pd.Series) -> pd.Series:
         if values.dtype.kind in "iuf":
             return values.isin(pd.to_numeric(pd.Series(self.levels), errors="coerce").dropna())
+        if isinstance(values.dtype, pd.StringDtype):
+            return values.isin(self.levels)
         return values.isin([level for level in values.dropna().unique() if str(level) in self.levels])
 
 
@@ -114,9 +120,15 @@ class Contains:
     wanted: bool = True
 
     def keeps(self, values: pd.Series) -> pd.Series:
-        distinct = pd.Series(values.dropna().unique())
-        found = values.isin(distinct[distinct.astype(str).str.contains(self.text, case=False, regex=False)])
+        if isinstance(values.dtype, pd.StringDtype):
+            found = self._in(values)
+        else:
+            distinct = pd.Series(values.dropna().unique())
+            found = values.isin(distinct[self._in(distinct.astype(str))])
         return found if self.wanted else ~found
+
+    def _in(self, texts: pd.Series) -> pd.Series:
+        return texts.str.contains(self.text, case=False, regex=False, na=False)
 
     def __str__(self) -> str:
         column, text = quoted(self.column), quoted(self.text)
@@ -141,6 +153,11 @@ def select(dataset: Dataset, filters: tuple[Filter, ...] = (), excluded: tuple[i
     """The rows that pass every filter, less those whose row numbers are `excluded`."""
     if not filters and not excluded:
         return dataset
+    with step("Filtering the rows"):
+        return _selected(dataset, filters, excluded)
+
+
+def _selected(dataset: Dataset, filters: tuple[Filter, ...], excluded: tuple[int, ...]) -> Dataset:
     frame = dataset.frame
     keep = np.ones(len(frame), dtype=bool)
     notes = []
@@ -148,7 +165,7 @@ def select(dataset: Dataset, filters: tuple[Filter, ...] = (), excluded: tuple[i
         if condition.column not in frame.columns:
             raise FitlineError(f"The data has no column {quoted(condition.column)}. Remove its filter.")
         before = int(keep.sum())
-        keep &= condition.keeps(frame[condition.column]).to_numpy(bool, na_value=False)
+        keep &= stoppable(partial(condition.keeps, frame[condition.column])).to_numpy(bool, na_value=False)
         text = f"Kept the rows where {condition}, leaving out {counted(before - int(keep.sum()), 'row')}."
         notes.append(Note("filter", text, (condition.column,)))
     if (dropped := keep & frame.index.isin(excluded)).any():
@@ -158,7 +175,8 @@ def select(dataset: Dataset, filters: tuple[Filter, ...] = (), excluded: tuple[i
         return dataset
     if not keep.any():
         raise FitlineError("No rows are left. Loosen a filter, or restore some excluded rows.")
-    chosen = frame[keep]
-    for name in chosen.select_dtypes("category"):
-        chosen[name] = chosen[name].cat.remove_unused_categories()
+    require_memory(np.count_nonzero(keep) * (row_bytes(frame) + 16), "Filtering the rows")
+    chosen = stoppable(lambda: frame[keep])
+    for name in tracked(chosen.select_dtypes("category").columns):
+        chosen[name] = stoppable(chosen[name].cat.remove_unused_categories)
     return replace(dataset, frame=chosen, notes=(*dataset.notes, *notes))

@@ -1,28 +1,90 @@
-"""Tables to CSV files that a spreadsheet opens safely."""
+"""Tables to CSV and xlsx files that a spreadsheet opens safely."""
 
 import codecs
+import io
+import math
+import re
+from datetime import datetime
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from ..characters import xml_safe
+from ..memory import require_memory
+from ..messages import FitlineError
+from ..progress import step, stoppable, tracked
 from .reading.cells import Cells, matches
+
+MOST_SHEET_ROWS, _LONGEST_CELL = 1_048_575, 32_767
+_BATCH_CELLS = 20_000
+# As a spreadsheet would show it again: no zero in front, and no more digits than it keeps.
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?", re.ASCII)
 
 
 def to_csv(frame: pd.DataFrame, *, index: bool) -> bytes:
     """UTF-8 with the mark that Excel needs, every digit of each number, and no text as a formula."""
-    names = [str(name) for name in frame.columns]
-    columns = [_cells(column) for _, column in frame.items()]
-    if index:
-        label = str(frame.index.name or "row")
-        while label in names:
-            label = f"file {label}"
-        names, columns = [label, *names], [_cells(frame.index.to_series()), *columns]
+    named = _named_columns(frame, index=index)
+    names, columns = [name for name, _ in named], [_cells(column) for _, column in named]
     sink = pa.BufferOutputStream()
     sink.write(codecs.BOM_UTF8)
     csv.write_csv(pa.table(columns, names=_inert(pa.array(names, pa.string())).to_pylist()), sink)
     return bytes(sink.getvalue())
+
+
+def to_xlsx(frame: pd.DataFrame, *, index: bool = True) -> bytes:
+    """One sheet. Text that is a plain number becomes one, and other text is never a formula or a link."""
+    import xlsxwriter
+
+    if len(frame) > MOST_SHEET_ROWS:
+        raise FitlineError(f"A sheet holds {MOST_SHEET_ROWS:,} rows at most. Download the table as CSV.")
+    require_memory(60 * frame.size, "Writing the workbook")
+    named = _named_columns(frame, index=index)
+    book = xlsxwriter.Workbook(file := io.BytesIO(), {"constant_memory": True, "use_zip64": True})
+    sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+    day, moment = (book.add_format({"num_format": form}) for form in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
+    sheet.freeze_panes(1, 0)
+    for at, (name, column) in enumerate(named):
+        sheet.set_column(at, at, min(max(len(name) + 2, 20 if column.dtype.kind == "M" else 12), 40))
+        sheet.write_string(0, at, name, bold)
+    height = max(_BATCH_CELLS // max(len(named), 1), 1)
+    with step("Writing the workbook"):
+        for start in tracked(range(0, len(frame), height)):
+            batch = [map(_sheet_value, column.iloc[start : start + height].tolist()) for _, column in named]
+            for row, cells in enumerate(zip(*batch, strict=True), start + 1):
+                for at, cell in enumerate(cells):
+                    if isinstance(cell, str):
+                        sheet.write_string(row, at, cell)
+                    elif isinstance(cell, datetime):
+                        sheet.write_datetime(
+                            row, at, cell, day if cell.time() == datetime.min.time() else moment
+                        )
+                    elif cell is not None:
+                        sheet.write(row, at, cell)
+        stoppable(book.close)
+    return file.getvalue()
+
+
+def _sheet_value(cell: Any) -> Any:
+    """What a sheet cannot hold exactly is written as text."""
+    if pd.isna(cell):
+        return None
+    if isinstance(cell, datetime):
+        return cell.replace(tzinfo=None) if cell.year > 1900 else str(cell).removesuffix(" 00:00:00")
+    if (isinstance(cell, float) and math.isfinite(cell)) or isinstance(cell, bool):
+        return cell
+    text = str(cell)
+    return float(text) if _PLAIN_NUMBER.fullmatch(text) else xml_safe(text)[:_LONGEST_CELL]
+
+
+def _named_columns(frame: pd.DataFrame, *, index: bool) -> list[tuple[str, pd.Series]]:
+    named = [(str(name), column) for name, column in frame.items()]
+    label = str(frame.index.name or "row")
+    while label in dict(named):
+        label = f"file {label}"
+    return [(label, frame.index.to_series()), *named] if index else named
 
 
 def _cells(column: pd.Series) -> Cells:

@@ -50,6 +50,16 @@ def test_each_labelled_code_is_a_level(kind, labels, names, written):
     assert levels(read(data)) == names
 
 
+@pytest.mark.parametrize("kind", WRITERS)
+def test_one_question_covers_all_columns_of_two_labelled_codes(kind, written):
+    labels = {"v": {0: "Placebo", 1: "Drug"}, "sex": {1: "Female", 2: "Male"}}
+    data = written(kind, {"v": [1, 0, 1], "sex": [1, 2, 2]}, variable_value_labels=labels)
+    named, plain = answered(data, "Use the names"), answered(data, "Keep the numbers")
+    assert (levels(named), levels(named, "sex")) == (["Placebo", "Drug"], ["Female", "Male"])
+    assert plain.frame["sex"].tolist() == [1, 2, 2]
+    assert not named.questions + plain.questions
+
+
 @pytest.mark.parametrize("kind", [*WRITERS, "parquet"])
 def test_declared_text_stays_text(kind, written):
     columns = {"v": ["007", "07", "7"], "date": [45730, 45731, 45740]}

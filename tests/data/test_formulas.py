@@ -206,3 +206,47 @@ def test_any_text_gives_a_column_or_a_message(formula, rows):
 @given(st.text(max_size=8) | st.text("a []`1.", max_size=6) | st.sampled_from(["and", "Not"]))
 def test_any_name_can_be_written(name):
     assert parse(written(Name(name))) == Name(name)
+
+
+@pytest.mark.parametrize(
+    ("times", "changes"),
+    [
+        ([2000, 2001, 2002, 2005, 2006], [NAN, 1, 2, NAN, 8]),
+        ([1990, 1995, 2000, 2010, 2015], [NAN, 1, 2, NAN, 8]),
+        (["2024-01-31", "2024-02-29", "2024-03-31", "2024-05-31", "2024-06-30"], [NAN, 1, 2, NAN, 8]),
+        (["2025-03-01", "2025-03-02", "2025-03-03", "2025-03-07", "2025-03-08"], [NAN, 1, 2, NAN, 8]),
+        ([f"2025-03-01 {hour}:00" for hour in (10, 11, 12, 14, 15)], [NAN, 1, 2, NAN, 8]),
+        (
+            ["2025-03-05", "2025-03-06", "2025-03-07", "2025-03-10", "2025-03-11"],
+            [NAN, 1, 2, 4, 8],
+        ),  # a weekend
+        ([1, 2, 5, 9, 20], [NAN, 1, 2, 4, 8]),  # visits that keep to no period
+    ],
+)
+def test_a_change_does_not_reach_over_a_skipped_period(times, changes):
+    frame = pd.DataFrame(
+        {"x": [1, 2, 4, 8, 16], "t": pd.to_datetime(times) if isinstance(times[0], str) else times}
+    )
+    tree, result = learn("diff(x, 1, t)", frame[::-1])
+    np.testing.assert_array_equal(result.values[::-1], changes)
+    assert ["1 row " in note.text for note in result.notes] == ([True] if np.isnan(changes[3]) else [])
+    np.testing.assert_array_equal(evaluate(parse(written(tree)), frame).values, changes)
+    # Work that was saved with the plain formula as its frozen one keeps its numbers.
+    np.testing.assert_array_equal(evaluate(parse("diff(x, 1, t)"), frame).values, [NAN, 1, 2, 4, 8])
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        'v = "b"',
+        "v <> w",
+        'oneof(v, "a", w)',
+        'contains(v, "É")',
+        "ismissing(v)",
+        "category(v)",
+        "concat(v, w)",
+    ],
+)
+def test_plain_text_is_calculated_with_as_a_category_is(formula):
+    frame = pd.DataFrame({"v": ["b", None, "é", "a", "b"], "w": ["b", "a", None, "c", "a"]})
+    pd.testing.assert_series_equal(compute(frame, formula), compute(frame.astype("category"), formula))

@@ -143,6 +143,11 @@ def test_other_spellings():
     assert set(column(stamps).frame["v"]) == {pd.Timestamp("2021-03-04 20:15:02")}
 
 
+def test_times_of_one_place_keep_their_clock():
+    stamps = ["2025-03-01T00:00:00+01:00", "2025-07-01 23:30 CEST"]
+    assert list(column(stamps).frame["v"]) == [pd.Timestamp("2025-03-01"), pd.Timestamp("2025-07-01 23:30")]
+
+
 def test_gaps_under_labels_are_a_question():
     text = "group,y\ncontrol,1\n,2\n,4\ntreated,3\n,7\n,5\n"
     assert (read(text).frame["group"].count(), len(asked(read(text)))) == (2, 1)

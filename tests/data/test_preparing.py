@@ -13,9 +13,11 @@ from core.data.preparing.codebook import codebook_of
 from core.data.preparing.editing import Editor
 from core.data.preparing.replay import completed, prepared, with_columns
 from core.data.preparing.reshaping import numbered_run
-from core.data.preparing.steps import Preparation, Reshaping, ToGroups, ToLong
+from core.data.preparing.steps import Column, Preparation, Reshaping, ToGroups, ToLong
 from core.data.samples import load_sample
-from core.data.selection import KeepLevels
+from core.data.selection import Between, KeepLevels
+from core.memory import guarded_by
+from core.progress import watching
 
 PEOPLE = Dataset(
     "people",
@@ -137,7 +139,43 @@ def test_descriptive_figures_match_r():
     )
     assert list(adelie.n[2:]) == [73, 73]
     printed = table_one(frame, ["body_mass_g", "sex"], by="species")["species: Adelie (n = 152)"]
-    assert list(printed[[0, 1, 5]]) == ["151 (1)", "3,701 (458.6)", "73 (50.0%)"]
+    assert list(printed[[0, 1, 5]]) == ["151 (1)", "3,701 (459)", "73 (50.0%)"]
+
+
+def test_table_one_is_as_short_as_a_journals():
+    frame = pd.DataFrame({"sex": [1, 2, 2, 2] * 2, "age": [20.0, 30, 40, 50] * 2, "arm": list("aabb") * 2})
+    # R: sd(rep(2:5 * 10, 2)); sd(rep(2:3 * 10, 2))
+    assert table_one(frame, ["sex", "age"], "arm").iloc[:3].to_numpy().tolist() == [
+        ["sex", "1, n (%)", "2 (25.0%)", "2 (50.0%)", "0 (0.0%)"],
+        ["", "2, n (%)", "6 (75.0%)", "2 (50.0%)", "4 (100.0%)"],
+        ["age", "Mean (SD)", "35.0 (12.0)", "25.0 (5.8)", "45.0 (5.8)"],
+    ]
+
+
+@pytest.mark.parametrize("kind", ["str", "category"])
+def test_table_one_pools_the_rarest_levels(kind):
+    names = pd.Series([None, "z", "z", *(f"n{at:02}" for at in range(30))], dtype=kind)
+    table = table_one(names.to_frame("name"), ["name"]).iloc[:, 1:].to_numpy().tolist()
+    assert len(table) == 21
+    assert table[0] == ["n (missing)", "32 (1)"]
+    assert table[-2:] == [["z, n (%)", "2 (6.2%)"], ["(12 other levels), n (%)", "12 (37.5%)"]]
+
+
+def test_preparing_says_what_it_does_and_asks_for_memory():
+    frame = pd.DataFrame({"a": np.arange(600_000.0), "b": 1.0, "c": 2.0})
+    made = Preparation((Column("d", None, "a + 1", "a + 1"),))
+    preparation = Preparation((), Reshaping(ToLong(("b", "c"), "name", "value"), made, (Between("a", 1),)))
+    heard, asked = [], {}
+    with (
+        watching(lambda job: heard.append((job.words, job.done or 0))),
+        guarded_by(lambda size, what: asked.update({what: size})),
+    ):
+        long = prepared(Dataset("table", frame), preparation).frame
+    words, done = zip(*heard, strict=True)
+    assert set(words) == {"Preparing the table", "Filtering the rows", "Reshaping the table"}
+    assert list(done) == sorted(done)
+    assert list(asked) == ["Preparing the table", "Filtering the rows", "Stacking these columns"]
+    assert 1 < asked["Stacking these columns"] / long.memory_usage().sum() < 2
 
 
 def test_what_missing_values_cost():

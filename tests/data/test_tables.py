@@ -6,6 +6,7 @@ import json
 from dataclasses import asdict
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -13,7 +14,7 @@ from core.data.columns import column_kinds, column_profile, correlations, distri
 from core.data.dataset import UNSETTLED
 from core.data.reading.files import read_table
 from core.data.selection import Between, Contains, DropLevels, KeepLevels, NotMissing, select
-from core.data.writing import to_csv
+from core.data.writing import to_csv, to_xlsx
 from core.messages import FitlineError
 from tests.reference import reference_file
 
@@ -126,3 +127,31 @@ def test_csv_keeps_every_digit_and_makes_no_formula():
 def test_a_download_reads_back():
     frame = read_table(SALES).frame.drop(columns="odd")
     pd.testing.assert_frame_equal(read_table(to_csv(frame, index=False)).frame, frame)
+
+
+def test_values_in_half_steps_each_get_a_bar():
+    bars = distribution(pd.DataFrame({"risk": np.arange(1, 6, 0.5)}), "risk")
+    assert ((bars.low + bars.high) / 2).tolist() == np.arange(1, 6, 0.5).tolist()
+    assert set(bars["count"]) == {1}
+
+
+def test_a_workbook_holds_numbers_as_numbers_and_text_as_text():
+    frame = pd.DataFrame(
+        {
+            "text": ["141.9", "007", "=1+1", None],
+            "x": [0.1, np.inf, np.nan, 2.0],
+            "day": pd.to_datetime(["2025-03-04", "1850-01-02", None, "2025-03-05"]),
+            "id": [2**60, 1, 2, 3],
+        }
+    )
+    sheet = openpyxl.load_workbook(io.BytesIO(to_xlsx(frame))).active
+    assert list(sheet.values) == [
+        ("row", "text", "x", "day", "id"),
+        (0, 141.9, 0.1, pd.Timestamp("2025-03-04"), str(2**60)),
+        (1, "007", "inf", "1850-01-02", 1),
+        (2, "=1+1", None, None, 2),
+        (3, None, 2, pd.Timestamp("2025-03-05"), 3),
+    ]
+    assert sheet["B4"].data_type == "s"
+    with pytest.raises(FitlineError, match="1,048,575 rows"):
+        to_xlsx(pd.DataFrame(index=range(2**20)))

@@ -12,10 +12,14 @@ import pandas as pd
 
 from ...arrays import Array
 from ...messages import Note, counted, quoted
+from ...progress import checkpoint
 from ..dataset import UNSETTLED
 from .functions import CAUSES, FUNCTIONS, Function
 from .tree import Call, MistakeError, Name, Node, Number, Text, nodes, written_name
-from .values import Value, Words, missing_in, series_of, value_of
+from .values import Value, Words, missing_in, series_of, texts_of, value_of
+
+WORKING_BYTES = 40  # for each row, while a formula is calculated
+_TESTS = ("=", "<>", "oneof", "contains", "ismissing")
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,20 +75,21 @@ class Evaluation:
     frame: pd.DataFrame
     lost: dict[str, list[Array]] = field(default_factory=dict)  # by cause, positions that it left missing
 
-    def value(self, node: Node) -> Value:
+    def value(self, node: Node, *, to_test: bool = False) -> Value:
+        checkpoint()
         if isinstance(node, Number):
             return np.asarray(node.value)
         if isinstance(node, Text):
-            return Words(np.asarray(0), (node.value,)) if node.value else np.asarray(np.nan)
+            return Words(np.asarray(0), texts_of([node.value])) if node.value else np.asarray(np.nan)
         if isinstance(node, Name):
-            return value_of(self._column(node))
+            return value_of(self._column(node), to_test=to_test)
         function = self._function(node)
         if node.function == "row":
             return np.arange(1.0, len(self.frame) + 1)
         operands = []
         for argument in node.arguments:
             with blamed_on(argument):
-                value = self.value(argument)
+                value = self.value(argument, to_test=node.function in _TESTS)
                 operands.append(function.takes(value) if function.takes else value)
         with blamed_on(node):
             return self._run(function, operands)

@@ -7,12 +7,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from ...arrays import Array
 from ...formatting import day, exact
-from ...messages import FitlineError, Note, quoted
-from .evaluation import Evaluation, Result, blamed_on, check_count, closest, evaluate
-from .functions import ALIASES, FUNCTIONS
+from ...memory import require_memory
+from ...messages import FitlineError, Note, counted, quoted
+from ...progress import step, stoppable
+from .evaluation import WORKING_BYTES, Evaluation, Result, blamed_on, check_count, closest, evaluate
+from .functions import ALIASES, FUNCTIONS, MANY
+from .gaps import without_gaps
 from .parsing import parse, pointing_at
 from .tree import COMPARISONS, Call, MistakeError, Name, Node, Number, Text, call, level_positions, rewritten
 from .values import Dates, Words, constant, is_blank, missing_in, numbers, words
@@ -50,10 +54,12 @@ def compute(frame: pd.DataFrame, formula: str) -> "pd.Series[Any]":
 
 def learn(formula: str, frame: pd.DataFrame, among: Array | None = None) -> tuple[Node, Result]:
     """The formula with constants from the rows `among` (a mask) in place, and its values in all rows."""
-    with pointing_at(formula):
+    require_memory(WORKING_BYTES * len(frame), "This formula")
+    with pointing_at(formula), step("Calculating the formula"):
         learner = _Learner(frame, among)
-        tree = rewritten(parse(formula), learner.frozen)
-        result = evaluate(tree, frame)
+        tree = stoppable(lambda: rewritten(parse(formula), learner.frozen))
+        with step(start=0.5):
+            result = stoppable(lambda: evaluate(tree, frame))
     return tree, replace(result, notes=(*learner.notes, *result.notes))
 
 
@@ -80,6 +86,14 @@ class _Learner:
             start = node.span[0]
             span = (start, start + len(node.function))
             raise MistakeError(f"There is no function {quoted(node.function)}. {hint}", span)
+        if node.function in ("lag", "diff") and len(node.arguments) > 2:
+            node, lost = without_gaps(node, self.frame)
+            if lost:
+                rows = counted(lost, "row")
+                self.notes.append(
+                    Note("undefined", f"Skipped periods leave {rows} with no value to look back to.")
+                )
+            return node
         return self._with_literals_checked(node)
 
     def _resolved(self, node: Name) -> Node:
@@ -102,7 +116,7 @@ class _Learner:
             if isinstance(literal, Number) and not isinstance(arguments[own], Name):
                 continue
             if own not in subjects:
-                subjects[own] = Evaluation(self.frame).value(arguments[own])
+                subjects[own] = Evaluation(self.frame).value(arguments[own], to_test=True)
             subject = subjects[own]
             if isinstance(subject, Dates) and isinstance(literal, Text):
                 arguments[at] = Call("date", (literal,), span=literal.span)
@@ -110,12 +124,12 @@ class _Learner:
                     raise MistakeError('Write a date as year, month and day: "2025-12-31".', literal.span)
             elif isinstance(subject, Words):
                 text = literal.value if isinstance(literal, Text) else exact(literal.value)
-                if text in subject.levels:
+                if text and pc.index(subject.texts, text).as_py() >= 0:
                     arguments[at] = Text(text, span=literal.span)
                 elif not text:
                     raise MistakeError("To find empty cells, use ismissing(…).", literal.span)
                 else:
-                    meant = closest(text, subject.levels[:1000])
+                    meant = closest(text, subject.texts[:1000].to_pylist())
                     hint = f" Did you mean {quoted(meant)}?" if meant else ""
                     self.notes.append(Note("level", f"No row holds {quoted(text)}.{hint}"))
         return replace(node, arguments=tuple(arguments))
@@ -179,8 +193,10 @@ def _cuts(cells: Array, count: float, *, equal_widths: bool) -> list[float]:
 
 def _lumped(subject: Node, value: Words, present: Array, least: float, other: Node | None = None) -> Node:
     codes = np.broadcast_to(value.codes, len(present))[present]
-    counts = np.bincount(codes, minlength=len(value.levels))
-    common = [level for level, count in zip(value.levels, counts, strict=True) if count >= max(least, 1)]
+    counts = np.bincount(codes, minlength=len(value.texts))
+    if (count := np.count_nonzero(counts >= max(least, 1))) >= MANY:
+        raise MistakeError(f"{count:,} levels have {exact(least)} rows, too many to keep. Ask for more rows.")
+    common = value.texts.filter(counts >= max(least, 1)).to_pylist()
     if not common:
         raise MistakeError(f"No level has {exact(least)} rows. The commonest has {counts.max():,}.")
     levels = call("category", subject)

@@ -8,8 +8,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...arrays import Array
+from ...progress import tracked
+from ..reading.cells import Cells
 from .tree import MistakeError
 from .values import (
     Answers,
@@ -25,6 +29,7 @@ from .values import (
     number_text,
     numbers,
     stamps_of,
+    texts_of,
     words,
 )
 
@@ -36,6 +41,7 @@ _TESTS: dict[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+_BATCH = 50_000
 _MIXED = "This mixes {} with another kind of value. Convert one with number(…), category(…) or date(…)."
 
 
@@ -84,9 +90,11 @@ def alike(values: Sequence[Value]) -> tuple[list[Array], Callable[[Array], Value
         if not all(isinstance(each, Words) or is_blank(each) for each in values):
             raise MistakeError(_MIXED.format("text"))
         texts = list(map(words, values))
-        levels = tuple(dict.fromkeys(level for each in texts for level in each.levels))
-        codes = [each.relabelled(each.levels, levels).codes for each in texts]
-        return codes, lambda result: Words(result, levels)
+        # One pass over all the texts, since there may be thousands of values or a million levels.
+        coded = pa.concat_arrays([each.texts for each in texts]).dictionary_encode()
+        shares = np.split(np.asarray(coded.indices), np.cumsum([len(each.texts) for each in texts])[:-1])
+        codes = [each.spread(share, -1) for each, share in zip(texts, shares, strict=True)]
+        return codes, lambda result: Words(result, coded.dictionary)
     if any(isinstance(each, Dates) for each in values):
         if not all(isinstance(each, Dates) or is_blank(each) for each in values):
             raise MistakeError(_MIXED.format("dates"))
@@ -168,7 +176,7 @@ def bins(values: Array, *points: Array) -> Words:
     if any(float(number_text(low)) >= float(number_text(high)) for low, high in pairwise(cuts)):
         raise MistakeError("Each cut point must be higher than the one before it.")
     codes = np.asarray(np.searchsorted(cuts, values, "right"))
-    return Words(_blanked(codes, missing_in(values)), tuple(bin_names(cuts)))
+    return Words(_blanked(codes, missing_in(values)), texts_of(bin_names(cuts)))
 
 
 def lag(value: Value, steps: Value | None = None, order: Value | None = None, *groups: Value) -> Value:
@@ -210,34 +218,43 @@ def as_date(value: Value, month: Value | None = None, day: Value | None = None) 
     if month is not None:
         value = numbers(value) * 10_000 + numbers(month) * 100 + (1 if day is None else numbers(day))
     texts = words(value)
-    written = pd.Series(texts.levels, dtype="str")
+    return Dates(texts.spread(_converted(texts.texts, _iso_days), np.nan))
+
+
+def _iso_days(written: "pd.Series[Any]") -> Array:
     # pandas would also read "now" and "today".
     written = written.where(written.str.match(r"\d{4}(\d{4})?($|-)"))
-    read = pd.to_datetime(written, errors="coerce", format="ISO8601", utc=True)
-    return Dates(texts.spread(days_of(read), np.nan))
+    return days_of(pd.to_datetime(written, errors="coerce", format="ISO8601", utc=True))
 
 
 def as_number(value: Value) -> Array:
     if isinstance(value, Words):
-        read = pd.to_numeric(pd.Series(value.levels, dtype="str"), errors="coerce").to_numpy(np.float64)
+        read = _converted(
+            value.texts, lambda written: np.asarray(pd.to_numeric(written, errors="coerce"), float)
+        )
         return value.spread(np.where(np.isfinite(read), read, np.nan), np.nan)
     return value.days if isinstance(value, Dates) else numbers(value)
 
 
+def _converted(texts: Cells, convert: Callable[["pd.Series[Any]"], Array]) -> Array:
+    """A batch at a time, since pandas holds up other threads while it parses."""
+    batches = (texts.slice(start, _BATCH) for start in tracked(range(0, len(texts), _BATCH)))
+    return np.concatenate([np.empty(0), *(convert(pd.Series(batch, dtype="str")) for batch in batches)])
+
+
 def join(first: Words, second: Words) -> Words:
-    width = max(len(second.levels), 1)
+    width = max(len(second.texts), 1)
     pairs = _blanked(
         np.asarray(first.codes * np.float64(width) + second.codes), _any_missing([first, second])
     )
     codes, found = pd.factorize(np.ravel(pairs), sort=True)
-    levels = [first.levels[int(each) // width] + second.levels[int(each) % width] for each in found]
-    return Words(codes.reshape(np.shape(pairs)), tuple(levels)).relabelled(levels)
+    left, right = np.divmod(found.astype(np.int64), width)
+    names = pc.binary_join_element_wise(first.texts.take(left), second.texts.take(right), texts_of([""])[0])
+    return Words(codes.reshape(np.shape(pairs)), names).relabelled(names)
 
 
 def contains(value: Words, part: Words) -> Answers:
     if np.ndim(part.codes) or is_blank(part):
         raise MistakeError('Look for one fixed text, as in contains(name, "Ltd").')
-    wanted = part.levels[int(part.codes)].lower()
-    return Answers(
-        value.spread([wanted in level.lower() for level in value.levels], False), missing_in(value)
-    )
+    found = pc.match_substring(value.texts, part.levels[int(part.codes)], ignore_case=True)
+    return Answers(value.spread(found, False), missing_in(value))

@@ -1,15 +1,19 @@
 """What a part of a formula stands for: numbers, answers to a test, dates or words. One, or one a row."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...arrays import Array
 from ...formatting import day
 from ...messages import quoted
+from ..reading.cells import Cells, each_text, paced
 from .tree import MistakeError
 
 _MILLISECONDS = 86_400_000
@@ -30,24 +34,37 @@ class Dates:
 @dataclass(frozen=True, eq=False)
 class Words:
     codes: Array  # -1 where missing
-    levels: tuple[str, ...]
+    texts: Cells  # the levels. They are Arrow's, since a column of names may have a million.
 
-    def spread(self, by_level: Sequence[Any] | Array, missing: Any) -> Array:
+    @cached_property
+    def levels(self) -> tuple[str, ...]:
+        return tuple(each_text(self.texts))
+
+    def spread(self, by_level: Array | Cells, missing: Any) -> Array:
         """For each row, its level's entry."""
-        return np.asarray(np.array([*by_level, missing])[self.codes])
+        return np.asarray(np.append(by_level, missing)[self.codes])
 
-    def relabelled(self, names: Sequence[str | None], first: Iterable[str] = ()) -> "Words":
+    def among(self, texts: Cells) -> "Words":
+        """With these levels. Rows of any other become missing."""
+        return Words(self.spread(pc.index_in(self.texts, texts).fill_null(-1), -1), texts)
+
+    def relabelled(self, names: Iterable[str | None] | Cells, first: Iterable[str] = ()) -> "Words":
         """Levels that get the same name are merged, and those that get none become missing."""
-        levels = tuple(dict.fromkeys(name for name in (*first, *names) if name is not None))
-        position = {name: at for at, name in enumerate(levels)}
-        return Words(self.spread([-1 if name is None else position[name] for name in names], -1), levels)
+        names = texts_of(names)
+        return Words(self.codes, names).among(pa.concat_arrays([texts_of(first), names]).unique().drop_null())
+
+
+def texts_of(names: Iterable[str | None] | Cells) -> Cells:
+    texts = pa.array(names, pa.large_string())
+    return texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
 
 
 # Numbers are floats, with NaN where missing. An array that can be written to is its reader's to reuse.
 Value: TypeAlias = Array | Answers | Dates | Words
 
 
-def value_of(column: "pd.Series[Any]") -> Value:
+def value_of(column: "pd.Series[Any]", *, to_test: bool = False) -> Value:
+    """Text that is only `to_test` is not sorted into levels: each row is a level of its own."""
     kind = column.dtype.kind
     if kind == "M":
         return Dates(days_of(column))
@@ -62,10 +79,16 @@ def value_of(column: "pd.Series[Any]") -> Value:
         cells = column.to_numpy().view()
         cells.flags.writeable = False
         return cells
+    if isinstance(column.dtype, pd.StringDtype):
+        texts = texts_of(column.array)
+        own = Words(np.where(column.isna(), -1, np.arange(len(column))), texts.fill_null(""))
+        return own if to_test else own.among(texts.unique().drop_null().sort())
     categories = column.astype("category").cat
-    levels = [number_text(each) if isinstance(each, float) else str(each) for each in categories.categories]
-    words = Words(categories.codes.to_numpy(), tuple(levels))
-    return words if len(set(levels)) == len(levels) else words.relabelled(levels)
+    codes, levels = categories.codes.to_numpy(), categories.categories
+    if isinstance(levels.dtype, pd.StringDtype):
+        return Words(codes, texts_of(levels.array))
+    names = texts_of([number_text(each) if isinstance(each, float) else str(each) for each in levels])
+    return Words(codes, names).relabelled(names)
 
 
 def series_of(value: Value, index: "pd.Index[Any]") -> "pd.Series[Any]":
@@ -74,12 +97,11 @@ def series_of(value: Value, index: "pd.Index[Any]") -> "pd.Series[Any]":
 
     if isinstance(value, Words):
         codes = whole(value.codes)
-        used = np.bincount(codes.astype(np.intp) + 1, minlength=len(value.levels) + 1)[1:] > 0
+        used = np.bincount(codes.astype(np.intp) + 1, minlength=len(value.texts) + 1)[1:] > 0
         if not used.all():
-            kept = [level if is_used else None for level, is_used in zip(value.levels, used, strict=True)]
-            value = value.relabelled(kept)
-        levels = pd.Index(value.levels, dtype="str")
-        return pd.Series(pd.Categorical.from_codes(whole(value.codes), levels, validate=False), index)
+            codes = whole(value.spread(np.cumsum(used) - 1, -1))
+        levels = pd.Index(pd.array(value.texts.filter(used), dtype="str"))
+        return pd.Series(pd.Categorical.from_codes(codes, levels, validate=False), index)
     if isinstance(value, Dates):
         return pd.Series(stamps_of(whole(value.days)).astype("datetime64[us]"), index)
     cells = whole(numbers(value))
@@ -122,7 +144,7 @@ def numbers(value: Value) -> Array:
         return np.full(np.shape(missing_in(value)), np.nan)
     if isinstance(value, Dates):
         raise MistakeError("This is a date, where a number is needed. Try year(…), or subtract another date.")
-    example = quoted(value.levels[int(np.max(value.codes))])
+    example = quoted(value.texts[int(np.max(value.codes))].as_py())
     raise MistakeError(f"This holds text, such as {example}, where a number is needed.")
 
 
@@ -148,8 +170,8 @@ def words(value: Value) -> Words:
         return value
     cells = value.days if isinstance(value, Dates) else numbers(value)
     codes, distinct = pd.factorize(np.ravel(cells), sort=True)
-    levels = list(map(day if isinstance(value, Dates) else number_text, distinct.tolist()))
-    return Words(codes.reshape(np.shape(cells)), tuple(levels)).relabelled(levels)
+    names = texts_of(list(map(day if isinstance(value, Dates) else number_text, paced(distinct.tolist()))))
+    return Words(codes.reshape(np.shape(cells)), names).relabelled(names)
 
 
 def number_text(value: float) -> str:

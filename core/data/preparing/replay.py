@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
+from ...memory import require_memory
 from ...messages import FitlineError, Note, listed, quoted
+from ...progress import step, stoppable, tracked
 from ..dataset import UNSETTLED, Dataset
-from ..formulas.evaluation import Result, evaluate, is_rowwise
+from ..formulas.evaluation import WORKING_BYTES, Result, evaluate, is_rowwise
 from ..formulas.operations import as_date, as_number
 from ..formulas.tree import MistakeError, Name, Node, call
 from ..formulas.values import Dates, is_blank, series_of, value_of, words
@@ -19,6 +22,7 @@ from .steps import Column, Kind, Preparation
 
 # In `attrs`, marks rows whose values were set on controls. They need no edits, and their dates are days.
 SETTINGS = "fitline_settings"
+_PREPARING = "Preparing the table"
 _CONVERSIONS = {"number": as_number, "date": as_date}
 
 
@@ -27,14 +31,25 @@ def kind_of(values: "pd.Series[Any]") -> Kind:
 
 
 def prepared(table: Dataset, preparation: Preparation) -> Dataset:
-    return with_columns(shaped(table, preparation), preparation.columns)
+    if not preparation:
+        return with_columns(table, ())
+    middle = 0.8 if preparation.reshaping else 0.0
+    with step(_PREPARING):
+        with step(stop=middle):
+            table = shaped(table, preparation)
+        with step(start=middle):
+            return with_columns(table, preparation.columns)
 
 
 def shaped(table: Dataset, preparation: Preparation) -> Dataset:
     """The table that the preparation's `columns` apply to."""
-    if (step := preparation.reshaping) is None:
+    if (reshaping := preparation.reshaping) is None:
         return table
-    return reshaped(select(prepared(table, step.before), step.filters, step.excluded), step.shape)
+    with step(_PREPARING):
+        with step(stop=0.3):
+            table = select(prepared(table, reshaping.before), reshaping.filters, reshaping.excluded)
+        with step(start=0.3):
+            return reshaped(table, reshaping.shape)
 
 
 def with_columns(table: Dataset, columns: tuple[Column, ...]) -> Dataset:
@@ -47,8 +62,12 @@ def with_columns(table: Dataset, columns: tuple[Column, ...]) -> Dataset:
     every = pd.Index([*frame.columns, *(column.name for column in columns if column.is_made)])
     if every.has_duplicates:
         raise FitlineError(f"Two columns would be named {quoted(every[every.duplicated()][0])}. Rename one.")
-    for column in columns:
-        notes += _apply(frame, column, make=column.is_made)
+    changed = [column for column in columns if column.is_edited]
+    if changed:
+        require_memory((8 * len(changed) + WORKING_BYTES) * len(frame), "Preparing the table")
+    with step(_PREPARING):
+        for column in tracked(changed):
+            notes += stoppable(partial(_apply, frame, column, make=column.is_made))
 
     labels = {names.get(name, name): label for name, label in table.labels.items()}
     labels |= {column.name: column.label for column in columns if column.label is not None}

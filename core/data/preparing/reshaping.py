@@ -4,12 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ...memory import require_memory
 from ...messages import FitlineError, Note, listed, quoted
+from ...progress import step, stoppable, tracked
+from ..columns import row_bytes
 from ..dataset import UNSETTLED, Dataset
 from ..formulas.operations import alike
 from ..formulas.tree import MistakeError
@@ -29,7 +33,8 @@ def reshaped(table: Dataset, shape: ToLong | ToGroups) -> Dataset:
     unsettled = old.attrs.get(UNSETTLED, {})
     if doubtful := [name for name in used if name in unsettled]:
         raise FitlineError(unsettled[doubtful[0]])
-    frame = _long(old, shape) if isinstance(shape, ToLong) else _grouped(old, shape)
+    with step("Reshaping the table"):
+        frame = _long(old, shape) if isinstance(shape, ToLong) else _grouped(old, shape)
     frame.index = pd.RangeIndex(1, len(frame) + 1, name=old.index.name)
     frame.attrs = {UNSETTLED: unsettled} if any(name in frame.columns for name in unsettled) else {}
     same = set(frame.columns) & set(old.columns)
@@ -102,8 +107,9 @@ def _long(frame: pd.DataFrame, shape: ToLong) -> pd.DataFrame:
             f"The long table would have {cells:,} cells, and the limit is {MOST_CELLS:,}. "
             "Filter the rows first, or stack fewer columns."
         )
+    require_memory(len(frame) * count * (row_bytes(repeated) + 24), "Stacking these columns")
     try:
-        stacked, restore = alike([value_of(frame[name]) for name in shape.columns])
+        stacked, restore = stoppable(lambda: alike([value_of(frame[name]) for name in shape.columns]))
     except MistakeError:
         kinds = [frame[name].dtype.kind in "iuf" for name in shape.columns]
         odd = [name for name, kind in zip(shape.columns, kinds, strict=True) if not kind]
@@ -111,13 +117,19 @@ def _long(frame: pd.DataFrame, shape: ToLong) -> pd.DataFrame:
             f"Stacked columns must be of one type, and there are no numbers in {listed(map(quoted, odd))}. "
             "Leave those out, or change their type."
         ) from None
-    long = repeated.take(np.repeat(np.arange(len(frame)), count)).reset_index(drop=True)
+    columns = {
+        name: stoppable(partial(repeated[name].array.repeat, count)) for name in tracked(repeated.columns)
+    }
+    long = pd.DataFrame(columns, pd.RangeIndex(len(frame) * count), copy=False)
     names: Any = stacked_names(shape.columns)
     if isinstance(names[0], str):
-        long[shape.names_to] = pd.Categorical.from_codes(np.tile(np.arange(count), len(frame)), names)
+        labels: Any = pd.Categorical.from_codes(np.tile(np.arange(count, dtype=np.int16), len(frame)), names)
     else:
-        long[shape.names_to] = np.tile(names, len(frame))
-    long[shape.values_to] = series_of(restore(np.column_stack(stacked).ravel()), long.index)
+        labels = np.tile(names, len(frame))
+    long[shape.names_to] = pd.Series(labels, copy=False)
+    long[shape.values_to] = stoppable(
+        lambda: series_of(restore(np.column_stack(stacked).ravel()), long.index)
+    )
     return long
 
 
@@ -129,9 +141,14 @@ def _grouped(frame: pd.DataFrame, shape: ToGroups) -> pd.DataFrame:
     texts = [name for name in shape.columns if frame[name].dtype.kind not in "iuf"]
     if texts and shape.summary != "count":
         raise FitlineError(f"There are no numbers in {listed(map(quoted, texts))} to add up or average.")
+    # At worst each row is a group of its own.
+    require_memory(len(frame) * (row_bytes(frame[[*shape.by, *shape.columns]]) + 40), "Grouping these rows")
     groups = frame.groupby(list(shape.by), sort=False, observed=True, dropna=False)
-    chosen = groups[list(shape.columns)]
+    sizes = stoppable(groups.size)
     # The sum of no values is missing, not zero.
-    table = chosen.sum(min_count=1) if shape.summary == "sum" else getattr(chosen, shape.summary)()
-    table[shape.count_to] = groups.size()
-    return pd.DataFrame(table).reset_index()
+    settings = {"min_count": 1} if shape.summary == "sum" else {}
+    summaries = {
+        name: stoppable(partial(getattr(groups[name], shape.summary), **settings)).array
+        for name in tracked(shape.columns)
+    }
+    return pd.DataFrame(summaries | {shape.count_to: sizes.array}, sizes.index, copy=False).reset_index()

@@ -71,7 +71,12 @@ def read_dates(cells: Cells, first_year: int = POSIX_FIRST_YEAR) -> Reading:
     clocks = pc.replace_substring_regex(cells, f"(?s)^.*?({_CLOCK})|^.*$", r"\1").dictionary_encode()
     texts = days.dictionary
     pairs = [_day(text, first_year) for text in each_text(texts)]
-    seconds = np.array([_seconds(text) for text in each_text(clocks.dictionary)])
+    seconds, offsets = np.array([_clock(text) for text in each_text(clocks.dictionary)]).reshape(-1, 2).T
+    zones = offsets[~np.isnan(offsets)]
+    # One place has one offset, or two with summer time. Its own clock tells its days and hours.
+    is_one_place = not len(zones) or np.ptp(zones) <= 3600
+    if not is_one_place:
+        seconds = seconds - np.nan_to_num(offsets)
     times = np.round(seconds * 1e6).astype("timedelta64[us]")[clocks.indices]
     values = {
         day_first: np.array([pair[not day_first] or pair[day_first] for pair in pairs], DATE_TYPE)[
@@ -84,10 +89,8 @@ def read_dates(cells: Cells, first_year: int = POSIX_FIRST_YEAR) -> Reading:
     doubtful = (
         text for text, pair in zip(each_text(texts), pairs, strict=True) if all(pair) and pair[0] != pair[1]
     )
-    zoned = matches(
-        clocks.dictionary, rf"(?i)[+−-]\d|{'|'.join(zone for zone, hours in _ZONES.items() if hours)}"
-    ).any()
-    return Reading(values, proven, next(doubtful, None), ["times are in UTC"] if zoned else [])
+    remark = "times are as written, without their zone" if is_one_place else "times are in UTC"
+    return Reading(values, proven, next(doubtful, None), [remark] if zones.any() else [])
 
 
 def has_short_year(cells: Cells) -> Mask:
@@ -151,14 +154,16 @@ def _date(first_year: int, year: str, month: int, day: int) -> date | None:
         return None
 
 
-def _seconds(text: str) -> float:
+def _clock(text: str) -> tuple[float, float]:
+    """The time of day, and how far its zone is ahead of UTC if it names one. Both are in seconds."""
     if not text:
-        return 0.0
+        return 0.0, np.nan
     if not (time := _TIME.fullmatch(text.lower())) or int(time[2]) > 24:
-        return np.nan
+        return np.nan, np.nan
     korean, hour, minute, second, half, zone, sign, zone_hour, zone_minute = time.groups("0")
     hours = int(hour)
     if time[1] or time[5]:
         hours = hours % 12 + 12 * (korean == "오후" or half == "p")
     offset = (int(zone_hour) * 60 + int(zone_minute)) * (1 if sign == "+" else -1) + 60 * _ZONES.get(zone, 0)
-    return (hours * 60 + int(minute) - offset) * 60 + float(second.replace(",", "."))
+    seconds = (hours * 60 + int(minute)) * 60 + float(second.replace(",", "."))
+    return seconds, 60.0 * offset if time[6] or time[7] else np.nan

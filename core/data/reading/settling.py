@@ -36,6 +36,7 @@ class Receipt:
         self.stories: dict[tuple[str, str], list[str]] = defaultdict(list)
         self.marks = Counter[str]()
         self.marked: list[str] = []
+        self.labelled_pairs: list[str] = []
 
     def settle(self, name: str, column: Parsed) -> Any:
         reading, doubt = column.reading, column.doubt
@@ -92,7 +93,7 @@ class Receipt:
                 f"in {listed(map(quoted, self.marked), 4)}."
             )
             notes.append(Note("missing", text, tuple(self.marked)))
-        return [*self._unmatched_codes(), *self.words.finish(), *self.notes, *notes]
+        return [*self._unmatched_codes(), *self._about_pairs(), *self.words.finish(), *self.notes, *notes]
 
     def _unmatched_codes(self) -> list[Question]:
         codes = self.options.missing_codes
@@ -102,6 +103,19 @@ class Receipt:
         unmatched = listed(quoted(code) for code in codes if code not in found)
         note = Note("missing", f"No cell was made missing by {unmatched}. Check the codes for missing.")
         return [Question(note, (Answer(f"Remove {unmatched}", {"missing_codes": found}),))]
+
+    def _about_pairs(self) -> list[Question]:
+        """Two labelled codes serve as numbers too, such as 0 and 1 to add up, so the user is asked."""
+        if not (names := self.labelled_pairs):
+            return []
+        text = (
+            f"The file names the two codes of {listed(map(quoted, names), 3)}. Show the names, as categories?"
+        )
+        answers = (
+            Answer("Use the names", self.options.for_columns("column_types", names, "category")),
+            Answer("Keep the numbers", self.options.for_columns("column_types", names, "number")),
+        )
+        return [Question(Note("type", text, tuple(names)), answers)]
 
     def _strays(self, column: Parsed) -> str:
         cells = [
@@ -132,12 +146,14 @@ class Receipt:
         labels = self.table.value_labels[name]
         codes, which = np.unique(values, return_inverse=True)
         known = codes[~np.isnan(codes)]
-        named = len(known) > 2 and all(code in labels for code in known)
-        if self.wanted.get(name, "category" if named else "number") != "category":
+        is_labelled = all(code in labels for code in known)
+        if self.wanted.get(name, "category" if is_labelled and len(known) > 2 else "number") != "category":
             meanings = listed(
                 f"{code} = {quoted(label)}".replace(".0 =", " =") for code, label in labels.items()
             )
             self.stories["type", f"as numbers; the file's labels are {meanings}"].append(name)
+            if len(known) == 2 and is_labelled and name not in self.wanted:
+                self.labelled_pairs.append(name)
             return values
         self.stories["type", "as categories, by the file's value labels"].append(name)
         texts = [tidy(str(labels.get(code, ""))) or f"{code:.15g}" for code in known]
