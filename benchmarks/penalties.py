@@ -45,7 +45,12 @@ def glmnet_path(frame: pd.DataFrame, alphas: Any, l1_ratio: float, family: str, 
 
 
 def _against_cv_glmnet(
-    job: str, frame: pd.DataFrame, target: float, l1_ratio: float = 1, family: str = "gaussian"
+    job: str,
+    frame: pd.DataFrame,
+    target: float,
+    l1_ratio: float = 1,
+    family: str = "gaussian",
+    converged: bool = False,
 ) -> Iterator[Line]:
     path, is_wide = fitline(frame, l1_ratio, family), frame.shape[1] > len(frame)
     labels = split_rows(path.matrix, path.folds).labels
@@ -58,7 +63,7 @@ def _against_cv_glmnet(
 
     job = f"{job}, 10 folds"
     yield versus(job, ours, "cv.glmnet", cv_glmnet(3 if is_wide else 1), target, _TOLERANCE)
-    if len(frame) <= 200:  # where its default stops furthest from the optimum
+    if converged:  # its default stops furthest from the optimum where the table is wide
         yield versus(job, ours, "cv.glmnet run to convergence", cv_glmnet(1, ", thresh = 1e-12"), None, 1e-2)
 
 
@@ -98,7 +103,7 @@ def wide_shapes() -> Iterator[Line]:
 def wide_lasso() -> Iterator[Line]:
     frame, job = numbers(200, 2000), "200 × 2,000, the path alone"
     yield _against_lasso_cv("200 × 2,000", frame, 1)
-    yield from _against_cv_glmnet("200 × 2,000", frame, 2)
+    yield from _against_cv_glmnet("200 × 2,000", frame, 2, converged=True)
     alphas = fitline(frame).alphas
 
     def scikit_learn() -> Any:

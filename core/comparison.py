@@ -14,7 +14,7 @@ from .model.dates import in_periods
 from .model.fitting import fit_rows
 from .model.model import Model
 from .model.nesting import nested_tests
-from .progress import Progress, reporting_to, tracked
+from .progress import Progress, reporting_to, step, tracked
 from .specs.families import simplest_family
 from .specs.families.family import Loss, Totals
 from .specs.spec import Spec
@@ -51,32 +51,30 @@ def compare(
     frame: pd.DataFrame, specs: Mapping[str, Spec], folds: Folds = TEN_FOLDS, progress: Progress = None
 ) -> Comparison:
     _refuse_unlike(specs)
+    with reporting_to(progress), step("Comparing the models"):
+        return _compared(frame, specs, folds)
+
+
+def _compared(frame: pd.DataFrame, specs: Mapping[str, Spec], folds: Folds) -> Comparison:
     rows, row_notes = _shared_rows(frame, specs)
     chosen = {}
-    for name, spec in specs.items():
-        with _naming(name):
-            chosen[name] = fit_rows(spec, rows, row_notes)
+    with step(stop=0.15):
+        for name in tracked(specs):
+            with _naming(name):
+                chosen[name] = fit_rows(specs[name], rows, row_notes)
     _refuse_differences("events", {name: model.design.event for name, model in chosen.items()})
     first = next(iter(chosen.values()))
-    mean_only = Spec(
-        first.response,
-        (),
-        simplest_family(first.spec.family),
-        True,
-        first.event,
-        first.spec.weights,
-        exposure=first.spec.exposure,
-        frequencies=first.spec.frequencies,
-        weight_power=first.spec.weight_power,
-    )
     baseline = BASELINE
     while baseline in specs:
         baseline += " (baseline)"
-    models = chosen | {baseline: fit_rows(mean_only, rows, row_notes)}
+    models = chosen | {baseline: fit_rows(_mean_only(first, specs), rows, row_notes)}
 
     split = split_rows(first.matrix, folds)
-    with reporting_to(progress):
-        validations = {name: validate_on(models[name], split) for name in tracked(models)}
+    validations = {}
+    with step(start=0.15, stop=0.95):
+        for name in tracked(models):
+            with _naming(name):
+                validations[name] = validate_on(models[name], split)
     best = min(validations, key=lambda name: np.nan_to_num(validations[name].error, nan=np.inf))
     loss, lines = validations[best].loss, []
     for name, validation in validations.items():
@@ -99,6 +97,21 @@ def compare(
         best,
         loss,
         notes,
+    )
+
+
+def _mean_only(model: Model, specs: Mapping[str, Spec]) -> Spec:
+    """It takes an exposure only if every model has the same, so that their order does not matter."""
+    spec = model.spec
+    return Spec(
+        model.response,
+        (),
+        simplest_family(spec.family),
+        event=model.event,
+        weights=spec.weights,
+        exposure=spec.exposure if all(other.exposure == spec.exposure for other in specs.values()) else None,
+        frequencies=spec.frequencies,
+        weight_power=spec.weight_power,
     )
 
 

@@ -2,7 +2,7 @@
 
 import heapq
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from numbers import Integral
 
 import numpy as np
@@ -11,10 +11,11 @@ import pandas as pd
 from .arrays import Array
 from .design.matrix import DesignMatrix
 from .messages import FitlineError, counted, listed, quoted
-from .solvers.roots import combined_root
+from .solvers.blocks import map_slices
 
 SCHEMES = ("random", "group", "time")
 MAX_FOLDS = 100
+_MOST_TO_SHUFFLE = 200_000  # rows
 
 
 @dataclass(frozen=True)
@@ -67,10 +68,6 @@ class Split:
     def training_parts(self, part: int) -> list[int]:
         return [other for other in range(part if self.ordered else self.parts) if other != part]
 
-    def training_root(self, roots: list[Array], part: int) -> Array:
-        """From one root per part, the root of the rows that `part` is tested against."""
-        return combined_root([roots[other] for other in self.training_parts(part)])
-
     def training_rows(self, part: int) -> Array:
         return np.flatnonzero(self.labels < part if self.ordered else self.labels != part)
 
@@ -79,8 +76,7 @@ class Split:
 
     def training_means(self, values: Array) -> Array:
         """For each part, the mean over the rows that it is tested against; NaN if it is not tested."""
-        totals = np.bincount(self.labels, values if self.weights is None else values * self.weights)
-        means = np.full(self.parts, np.nan)
+        totals, means = self._totals(values), np.full(self.parts, np.nan)
         for part in self.tested:
             others = self.training_parts(part)
             means[part] = totals[others].sum() / self._weights_by_part[others].sum()
@@ -95,7 +91,18 @@ class Split:
 
     @cached_property
     def _weights_by_part(self) -> Array:
-        return np.bincount(self.labels, self.weights)
+        return self._totals(None)
+
+    def _totals(self, values: Array | None) -> Array:
+        """The weighted sum in each part. In runs, bincount's wider copy of the labels stays in the cache."""
+
+        def of_run(where: slice) -> Array:
+            factors = [each[where] for each in (values, self.weights) if each is not None]
+            return np.bincount(
+                self.labels[where], reduce(np.multiply, factors) if factors else None, self.parts
+            )
+
+        return np.asarray(np.sum(map_slices(len(self.labels), of_run), axis=0))
 
 
 def split_rows(matrix: DesignMatrix, folds: Folds) -> Split:
@@ -121,10 +128,28 @@ def _at_random(n: int, count: int, events: Array | None, generator: np.random.Ge
     """Folds of equal size, each with its share of the events."""
     dealt = np.tile(np.arange(count, dtype=np.uint8), n // count + 1)[:n]
     if events is None:
-        return generator.permutation(dealt)
+        return _shuffled(dealt, generator)
     labels, first = np.empty(n, np.uint8), int(events.sum())
-    labels[events], labels[~events] = map(generator.permutation, (dealt[:first], dealt[first:]))
+    labels[events], labels[~events] = (_shuffled(part, generator) for part in (dealt[:first], dealt[first:]))
     return labels
+
+
+def _shuffled(labels: Array, generator: np.random.Generator) -> Array:
+    """For many rows it is quicker, and as random, to draw labels freely and then even out their numbers."""
+    if len(labels) <= _MOST_TO_SHUFFLE:
+        return generator.permutation(labels)
+    count = int(labels.max()) + 1
+    drawn = generator.integers(count, size=len(labels), dtype=np.uint8)
+    surplus = [np.count_nonzero(drawn == label) - np.count_nonzero(labels == label) for label in range(count)]
+    moving = [
+        generator.choice(np.flatnonzero(drawn == label), extra, replace=False)
+        for label, extra in enumerate(surplus)
+        if extra > 0
+    ]
+    if moving:
+        wanted = np.repeat(np.arange(count), np.maximum(np.negative(surplus), 0))
+        drawn[np.concatenate(moving)] = generator.permutation(wanted)
+    return drawn
 
 
 def _by_group(groups: Array, count: int, generator: np.random.Generator) -> Array:

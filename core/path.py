@@ -16,10 +16,11 @@ from .messages import FitlineError, Note
 from .model.fitting import as_terms, fit_rows
 from .model.methods import penalised_problem, shape_of
 from .model.model import Model
-from .progress import Progress, reporting_to, step
+from .progress import Progress, reporting_to, step, tracked
+from .relearning import Relearning
 from .solvers.blocks import Block, one_blas_thread, sum_blocks
 from .solvers.penalised import LikelihoodProblem, SquaresProblem, squared_errors
-from .solvers.roots import roots_by_label, rows_by_label
+from .solvers.roots import PartRoots
 from .solvers.tracking import each_in_parallel
 from .solvers.training_paths import Training, training_paths
 from .specs.families import DEFAULT_FAMILY, Loss
@@ -82,21 +83,29 @@ class PenaltyPath:
 
     def _held_out_losses(self, split: Split) -> list[Array]:
         """For each tested part, its total loss at each alpha."""
+        if relearning := Relearning(self.matrix):
+            return [self._relearned_losses(relearning, split, part) for part in tracked(split.tested)]
         if isinstance(self._problem, SquaresProblem):
             return self._squared_errors(self._problem, split)
         assert isinstance(self._problem, LikelihoodProblem)
         return self._likelihood_losses(self._problem, split)
 
+    def _relearned_losses(self, relearning: Relearning, split: Split, part: int) -> Array:
+        training = split.training_rows(part)
+        matrix = relearning.matrix(training)
+        found = penalised_problem(matrix.subset(training)).path(self.alphas)
+        return _losses(matrix.subset(split.test_rows(part)), found)
+
     def _squared_errors(self, whole: SquaresProblem, split: Split) -> list[Array]:
         matrix = self.matrix
-        if matrix.n <= matrix.width:  # so few rows are their own root
-            roots = rows_by_label(whole.root, split.labels, split.parts)
-        else:
-            with step(stop=0.2):
-                roots = roots_by_label(matrix, split.labels, split.parts)
+        with step(stop=0.2):  # few rows are their own root
+            roots = PartRoots(
+                matrix, split.labels, split.parts, whole.root if matrix.n <= matrix.width else None
+            )
 
         def errors(part: int) -> Array:
-            return squared_errors(roots[part], training_problem(matrix, split, roots, part).path(self.alphas))
+            found = training_problem(matrix, split, roots, part).path(self.alphas)
+            return squared_errors(roots.array([part]), found)
 
         least = _THREADED_LASSO if whole.scaling.shape.l1_ratio == 1 else _THREADED_RIDGE
         with step(start=0.2):
@@ -112,7 +121,7 @@ class PenaltyPath:
             paths = training_paths(whole, trainings, parts, self.alphas, self._found)
 
         def losses(part: int) -> Array:
-            return deviances(parts[part], paths[part - split.tested.start]) * self.loss.per_deviance
+            return _losses(parts[part], paths[part - split.tested.start])
 
         with step(start=0.9):
             return each_in_parallel(losses, split.tested)
@@ -177,20 +186,22 @@ def path_of_spec(
         return PenaltyPath(DesignMatrix(build_design(spec, rows), rows), folds, notes)
 
 
-def training_problem(matrix: DesignMatrix, split: Split, roots: list[Array], part: int) -> SquaresProblem:
-    root = split.training_root(roots, part)
-    return SquaresProblem(root, shape_of(matrix), lambda: matrix.subset(split.training_rows(part)))
+def training_problem(matrix: DesignMatrix, split: Split, roots: PartRoots, part: int) -> SquaresProblem:
+    root = roots.array(split.training_parts(part))
+    return SquaresProblem(root, shape_of(matrix), partial(_training_rows, matrix, split, part))
 
 
-def deviances(matrix: DesignMatrix, coefficients: Array) -> Array:
-    """The deviance over a matrix's rows, for each row of coefficients."""
-    pointwise = matrix.design.family.pointwise
+def _losses(matrix: DesignMatrix, coefficients: Array) -> Array:
+    """The total over a matrix's rows, for each row of coefficients."""
+    family = matrix.design.family
 
     def work(block: Block) -> tuple[Array]:
         linear = np.ascontiguousarray(block.linear(coefficients.T).T)
-        return (np.array([block.weighted(pointwise(block.response, each)[2]).sum() for each in linear]),)
+        return (
+            np.array([block.weighted(family.pointwise(block.response, each)[2]).sum() for each in linear]),
+        )
 
-    return np.asarray(sum_blocks(matrix, work)[0])
+    return np.asarray(sum_blocks(matrix, work)[0] * family.loss.per_deviance)
 
 
 def _training_rows(matrix: DesignMatrix, split: Split, part: int) -> DesignMatrix:

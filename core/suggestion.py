@@ -1,11 +1,12 @@
 """Suggest a model: search the offered terms, and measure the whole search on rows that it did not see."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
 import pandas as pd
 
-from .arrays import Array
 from .design.layout import Design, build_design
 from .design.matrix import DesignMatrix
 from .design.rows import usable_rows
@@ -13,13 +14,14 @@ from .folds import TEN_FOLDS, Folds, split_rows
 from .messages import FitlineError, Note, listed, quoted
 from .model.fitting import fit_rows
 from .model.model import Model
-from .progress import Progress, reporting_to, tracked
+from .progress import Progress, reporting_to, step
+from .solvers.absorbed import Root
 from .solvers.blocks import one_blas_thread, stored
-from .solvers.roots import combined_root, roots_by_label
+from .solvers.least_squares import Solution
+from .solvers.roots import PartRoots
 from .solvers.stepwise import Chosen, Search, Step
-from .solvers.triangular import column_norms
 from .specs.spec import Spec, family_of, method_of
-from .validation import Validation, assess
+from .validation import Validation, assess, held_out
 
 # With this many rows the full model shows what matters, and each step of a likelihood's search is slow.
 _AMPLE_ROWS, _AMPLE_ROWS_EACH = 10_000, 100
@@ -51,19 +53,27 @@ def suggest(
     rows, row_notes = usable_rows(frame, spec)
     matrix = DesignMatrix(build_design(spec, rows), rows)
     split = split_rows(matrix, folds)
-    roots = roots_by_label(matrix, split.labels, split.parts)
-
-    routes = []
     from_nothing = matrix.design.family.is_quadratic or matrix.n < max(
         _AMPLE_ROWS, _AMPLE_ROWS_EACH * matrix.width
     )
-    with one_blas_thread(), reporting_to(progress):
-        for part in tracked([*split.tested, None]):
-            parts = range(split.parts) if part is None else split.training_parts(part)
-            training = matrix if part is None else matrix.subset(split.training_rows(part))
-            search = _search(training, combined_root([roots[each] for each in parts]))
-            routes.append(search.run(from_nothing))
-    *in_folds, route = routes
+
+    @lru_cache(maxsize=1)
+    def roots_of(rows: DesignMatrix) -> PartRoots:
+        return PartRoots(rows, split.labels, split.parts)
+
+    def searcher(rows: DesignMatrix) -> Callable[[int], Solution]:
+        def best_without(part: int) -> Solution:
+            training = rows.subset(split.training_rows(part))
+            return _search(training, roots, split.training_parts(part)).run(from_nothing)[-1].solution
+
+        roots = roots_of(rows)
+        return best_without
+
+    with one_blas_thread(), reporting_to(progress), step("Searching among the terms"):
+        with step(stop=0.9):
+            linear, _ = held_out(matrix, split, searcher)
+        search = _search(matrix, roots_of(matrix), range(split.parts))
+        route = search.run(from_nothing)
 
     terms = [term.term for term in matrix.design.terms]
     chosen = {terms[group] for group in route[-1].chosen}
@@ -74,7 +84,7 @@ def suggest(
             "and have no finite estimate. A ridge penalty can use that."
         )
         notes.append(Note("separation", text))
-    validation = assess(matrix, split, [each[-1].solution for each in in_folds], ())
+    validation = assess(matrix, split, linear, ())
     if not validation.r_squared > 0:
         notes.append(
             Note("suggestion", "On rows that it did not see, the search did no better than the mean.")
@@ -83,7 +93,7 @@ def suggest(
     return Suggestion(suggested, model, _step_table(matrix.design, route), validation, (*row_notes, *notes))
 
 
-def _search(matrix: DesignMatrix, root: Array) -> Search:
+def _search(matrix: DesignMatrix, roots: PartRoots, parts: Sequence[int]) -> Search:
     terms, family = matrix.design.terms, matrix.design.family
     parents = [
         frozenset(at for at, other in enumerate(terms) if other.variables < term.variables)
@@ -92,18 +102,18 @@ def _search(matrix: DesignMatrix, root: Array) -> Search:
         for term in terms
     ]
     likelihood = None if family.is_quadratic else (stored(matrix), family.pointwise)
-    rounding = matrix.rounding(column_norms(root[:, :-1]))
+    root = roots.root(parts) if matrix.n > matrix.width else Root.plain(roots.array(parts))
+    rounding = matrix.rounding(root.norms[:-1])
     return Search(root, matrix.n, rounding, [term.span for term in terms], parents, likelihood)
 
 
 def _step_table(design: Design, route: list[Step]) -> pd.DataFrame:
-    def line(action: str, groups: Chosen, step: Step) -> tuple[str, str, float, float]:
+    def line(action: str, groups: Chosen, reached: Step) -> tuple[str, str, float, float]:
         names = ", ".join(str(design.terms[group].term) for group in sorted(groups))
-        return action, names or "Intercept", step.solution.df, step.score
+        return action, names or "Intercept", reached.solution.df, reached.score
 
     lines = [line("start", route[0].chosen, route[0])]
-    for before, step in pairwise(route):
-        lines.append(
-            line("add" if step.chosen > before.chosen else "drop", step.chosen ^ before.chosen, step)
-        )
+    for before, after in pairwise(route):
+        action = "add" if after.chosen > before.chosen else "drop"
+        lines.append(line(action, after.chosen ^ before.chosen, after))
     return pd.DataFrame(lines, columns=["action", "terms", "df", "score"])

@@ -1,6 +1,8 @@
 """How well a model predicts rows that it was not fitted to."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,12 +16,16 @@ from .model.methods import solve_matrix
 from .model.model import Model
 from .path import PenaltyPath, training_problem
 from .progress import Progress, reporting_to, step, tracked
-from .solvers.blocks import Block, one_blas_thread, stored, sum_blocks
-from .solvers.least_squares import Solution, solve_columns
+from .relearning import Relearning
+from .solvers.blocks import Block, map_blocks, map_slices, one_blas_thread, stored
+from .solvers.least_squares import Solution, solve_factor
 from .solvers.newton import newton_from
-from .solvers.roots import roots_by_label
+from .solvers.roots import PartRoots
 from .specs.families import Loss
 from .specs.spec import Tuning
+
+# Given a matrix of all the rows, it gives the function that fits without a part.
+FoldFitter = Callable[[DesignMatrix], Callable[[int], Solution]]
 
 _MOST_INNER_FOLDS = 5
 _SEPARABLE = (
@@ -53,66 +59,103 @@ class Validation:
 
 def cross_validate(model: Model, folds: Folds = TEN_FOLDS, progress: Progress = None) -> Validation:
     """Refit without each fold in turn. Scaling, and a tuned alpha, come from the training rows alone."""
-    with reporting_to(progress):
+    with reporting_to(progress), step("Cross-validating"):
         return validate_on(model, split_rows(model.matrix, folds))
 
 
 def validate_on(model: Model, split: Split) -> Validation:
-    matrix, penalty = model.matrix, model.spec.penalty if model.is_shrunk else None
-    parts = tracked(split.tested)
     with one_blas_thread():
-        if penalty and penalty.tuned:
-            fits = [
-                _tuned(matrix.subset(split.training_rows(part)), split.folds, penalty.tuned) for part in parts
-            ]
-        elif _has_one_maximum(model) or (penalty and model.family.is_quadratic):
-            roots = roots_by_label(matrix, split.labels, split.parts)
-            fits = [_from_roots(model, split, roots, part) for part in parts]
-        else:
-            fits = [solve_matrix(matrix.subset(split.training_rows(part))) for part in parts]
-    return assess(matrix, split, fits, _cautions(model, fits))
+        linear, fits = held_out(model.matrix, split, partial(_fitter, model, split))
+    return assess(model.matrix, split, linear, _cautions(model, fits))
 
 
-def _has_one_maximum(model: Model) -> bool:
-    """Theta would carry what the held-out rows show into the training fit."""
-    return model.method.maximises_likelihood and not model.family.shape_parameters
+def held_out(matrix: DesignMatrix, split: Split, fitter: FoldFitter) -> tuple[Array, list[Solution]]:
+    """Each row's linear predictor from the fit that did not see it, NaN if there is none, and those fits."""
+    if not (relearning := Relearning(matrix)):
+        with step(stop=0.15):
+            fit_without = fitter(matrix)
+        with step(start=0.15, stop=0.95):
+            fits = {part: fit_without(part) for part in tracked(split.tested)}
+        return _linear(matrix, split, fits), list(fits.values())
+    linear, fits = np.full(matrix.n, np.nan), {}
+    for part in tracked(split.tested):
+        with step(stop=0.5):
+            own = relearning.matrix(split.training_rows(part))
+            fit_without = fitter(own)
+        with step(start=0.5):
+            fits[part], tested = fit_without(part), split.test_rows(part)
+        linear[tested] = _linear(own, split, {part: fits[part]})[tested]
+    return linear, list(fits.values())
 
 
-def assess(matrix: DesignMatrix, split: Split, fits: list[Solution], notes: tuple[Note, ...]) -> Validation:
-    """The errors of one fit per tested part, each on its own part."""
-    coefficients = np.full((matrix.width, split.parts), np.nan)
-    coefficients[:, split.tested.start :] = np.column_stack([fit.coefficients for fit in fits])
+def _fitter(model: Model, split: Split, matrix: DesignMatrix) -> Callable[[int], Solution]:
+    penalty = model.spec.penalty if model.is_shrunk else None
 
+    def training(part: int) -> DesignMatrix:
+        return matrix.subset(split.training_rows(part))
+
+    if penalty and penalty.tuned:
+        rule = penalty.tuned
+        return lambda part: _tuned(training(part), split.folds, rule)
+    # Theta would carry what the held-out rows show into a fit that started from the whole table's.
+    has_one_maximum = model.method.maximises_likelihood and not model.family.shape_parameters
+    if matrix is not model.matrix or not (has_one_maximum or (penalty and model.family.is_quadratic)):
+        return lambda part: solve_matrix(training(part))
+    return partial(_from_roots, model, split, PartRoots(matrix, split.labels, split.parts))
+
+
+def _linear(matrix: DesignMatrix, split: Split, fits: Mapping[int, Solution]) -> Array:
+    """Each row's, by the fit for its own part."""
+    coefficients, linear = np.full((matrix.width, split.parts), np.nan), np.empty(matrix.n)
+    coefficients[:, list(fits)] = np.column_stack([fit.coefficients for fit in fits.values()])
+
+    def work(block: Block) -> None:
+        own = _times_own(block, coefficients, split.labels[block.where].astype(np.intp))
+        np.add(block.with_offset(own), matrix.design.response_centre, out=linear[block.where])
+
+    map_blocks(matrix, work, narrow=True)
+    if matrix.design.spec.group is not None:
+        for part, fit in fits.items():
+            tested = split.test_rows(part)
+            linear[tested] += held_out_effects(matrix, fit, tested)
+    return linear
+
+
+def _times_own(block: Block, coefficients: Array, parts: Array) -> Array:
+    """Each row of Z times the column of coefficients that `parts` names for it."""
+    rows = np.arange(len(parts))
+    own = (coefficients[block.dense_at[:-1]].T @ block.dense[:-1]).ravel().take(parts * len(parts) + rows)
+    if (coded := block.coded) is not None:
+        rows = np.repeat(rows, np.diff(coded.indptr))
+        places = block.coded_at.take(coded.indices) * coefficients.shape[1] + parts.take(rows)
+        own += np.bincount(rows, coded.data * coefficients.take(places), len(parts))
+    return np.asarray(own)
+
+
+def assess(matrix: DesignMatrix, split: Split, linear: Array, notes: tuple[Note, ...]) -> Validation:
+    """The errors of held-out linear predictors, which it overwrites with the predictions."""
     family, observed = matrix.design.family, matrix.in_own_units()
-    means, predictions = split.training_means(observed), np.empty(matrix.n)
+    means, weights = split.training_means(observed), split.weights
     if (exposures := matrix.exposures()) is not None:
         means = means / split.training_means(exposures)
 
-    shifts = np.broadcast_to(matrix.design.response_centre, matrix.n)
-    if matrix.design.spec.group is not None:
-        shifts = shifts.copy()
-        for part, fit in zip(split.tested, fits, strict=True):
-            tested = split.test_rows(part)
-            shifts[tested] += held_out_effects(matrix, fit, tested)
+    @np.errstate(over="ignore", invalid="ignore")
+    def totals(where: slice) -> list[Array]:
+        parts, y = split.labels[where].astype(np.intp), observed[where]
+        expected = means.take(parts) if exposures is None else means.take(parts) * exposures[where]
+        losses = family.losses(y, linear[where]), family.baseline_losses(y, expected)
+        linear[where] = family.in_own_units(linear[where])
+        return [
+            np.bincount(parts, each if weights is None else each * weights[where], split.parts)
+            for each in losses
+        ]
 
-    def work(block: Block) -> tuple[Array, ...]:
-        parts, y = split.labels[block.where].astype(np.intp), observed[block.where]
-        every_fit = block.linear(coefficients).T.ravel()
-        linear = every_fit.take(parts * len(parts) + np.arange(len(parts))) + shifts[block.where]
-        predictions[block.where] = family.in_own_units(linear)
-        expected = means.take(parts) if exposures is None else means.take(parts) * exposures[block.where]
-        with np.errstate(over="ignore", invalid="ignore"):
-            losses = family.losses(y, linear), family.baseline_losses(y, expected)
-            return tuple(np.bincount(parts, block.weighted(each), split.parts) for each in losses)
-
-    own, baseline = (
-        total[split.tested.start :] / split.sizes for total in sum_blocks(matrix, work, narrow=True)
-    )
+    own, baseline = np.sum(map_slices(matrix.n, totals), axis=0)[:, split.tested.start :] / split.sizes
     loss = family.loss
     r_squared = float(1 - split.pooled(own)[0] / split.pooled(baseline)[0])
     figures = (*_error(split, loss, own), *_error(split, loss, baseline))
-    series = pd.Series(predictions, matrix.rows.index, name="held_out", copy=False)
-    return Validation(series, loss, *figures, r_squared, own, notes)
+    predictions = pd.Series(linear, matrix.rows.index, name="held_out", copy=False)
+    return Validation(predictions, loss, *figures, r_squared, own, notes)
 
 
 def difference(split: Split, loss: Loss, losses: Array, others: Array) -> tuple[float, float]:
@@ -132,13 +175,12 @@ def _error(split: Split, loss: Loss, losses: Array) -> tuple[float, float]:
     return mean**0.5, std_error / (2 * mean**0.5 or 1)  # the delta method
 
 
-def _from_roots(model: Model, split: Split, roots: list[Array], part: int) -> Solution:
+def _from_roots(model: Model, split: Split, roots: PartRoots, part: int) -> Solution:
     matrix, spec = model.matrix, model.spec
     if spec.penalty and model.is_shrunk:
         return training_problem(matrix, split, roots, part).solution(spec.penalty.alpha)
-    root = split.training_root(roots, part)
-    rounding = matrix.rounding(np.linalg.norm(root[:, :-1], axis=0))
-    solution = solve_columns(root, np.arange(matrix.width), rounding)
+    root = roots.root(split.training_parts(part))
+    solution = replace(solve_factor(root, matrix.rounding(root.norms[:-1])), whole=None)
     if model.family.is_quadratic:
         return solution
     # A likelihood has one maximum, so starting from the whole table's fit saves steps and leaks nothing.
@@ -161,7 +203,7 @@ def _tuned(training: DesignMatrix, folds: Folds, rule: Tuning) -> Solution:
 
 def _cautions(model: Model, fits: list[Solution]) -> tuple[Note, ...]:
     notes = []
-    if short := sum(len(fit.kept) < len(model.solution.kept) for fit in fits):
+    if short := sum(len(fit.redundant) > len(model.solution.redundant) for fit in fits):
         text = (
             f"In {short} of {len(fits)} folds the training rows could not estimate every coefficient, as "
             "when a level occurs only among the held-out rows. Those coefficients counted as zero."

@@ -11,8 +11,9 @@ from ..design.matrix import DesignMatrix
 from ..folds import TEN_FOLDS, split_rows
 from ..model.fitting import fit_rows
 from ..model.model import Model
+from ..progress import step, tracked
 from ..solvers.least_squares import Solution, solve_factor
-from ..solvers.roots import combined_root, roots_by_label
+from ..solvers.roots import PartRoots
 from ..solvers.triangular import column_norms, triangulate
 from ..specs.terms import Poly, Spline
 from ..validation import validate_on
@@ -29,15 +30,17 @@ def errors_by_degree(highest: Model) -> pd.DataFrame:
     """Each lower degree is the first few columns of the highest, so one factor per fold serves them all."""
     matrix = highest.matrix
     split = split_rows(matrix, TEN_FOLDS)
-    roots = roots_by_label(matrix, split.labels, split.parts)
+    roots = PartRoots(matrix, split.labels, split.parts)
     degrees = range(1, most_determined(highest) + 1)
 
     def squared_errors(training: Array, tested: Array) -> list[float]:
         fits = (_leading(training, degree).coefficients for degree in degrees)
         return [float(np.sum((tested[:, : len(found)] @ found - tested[:, -1]) ** 2)) for found in fits]
 
-    everything = combined_root(roots)
-    held_out = [squared_errors(split.training_root(roots, part), roots[part]) for part in split.tested]
+    everything = roots.array(range(split.parts))
+    held_out = [
+        squared_errors(roots.array(split.training_parts(part)), roots.array([part])) for part in split.tested
+    ]
     totals = {"training": squared_errors(everything, everything), "held_out": np.sum(held_out, axis=0)}
     errors = {name: np.sqrt(np.divide(total, matrix.cases)) for name, total in totals.items()}
     return pd.DataFrame({"degree": degrees, **errors})
@@ -46,9 +49,10 @@ def errors_by_degree(highest: Model) -> pd.DataFrame:
 def errors_by_df(highest: Model) -> pd.DataFrame:
     """The same for splines, on the same folds. Each has knots of its own, and so a pass of its own."""
     split, lines = split_rows(highest.matrix, TEN_FOLDS), []
-    for df in range(1, most_determined(highest) + 1):
-        model = spline_of(highest, df)
-        lines.append((df, model.summary.rmse, validate_on(model, split).error))
+    with step("Testing each spline on held-out rows"):
+        for df in tracked(range(1, most_determined(highest) + 1)):
+            model = spline_of(highest, df)
+            lines.append((df, model.summary.rmse, validate_on(model, split).error))
     return pd.DataFrame(lines, columns=["degree", "training", "held_out"])
 
 

@@ -4,58 +4,106 @@ Many rows have a triangular root. A few rows are their own, and stacking roots j
 """
 
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, reduce
+from operator import add
 
 import numpy as np
 
 from ..arrays import Array
-from ..progress import tracked
+from ..memory import require_memory
+from .absorbed import Products, Root
 from .blocks import Block, Blocks, Matrix, sum_blocks
-from .least_squares import reduce_rows, row_products, weighted_rows
-from .triangular import column_norms, less_outer, triangular_factor
+from .least_squares import row_products, weighted_rows, whole_root
+from .tracking import each_in_parallel
+from .triangular import column_norms, less_outer, triangular_factor, triangulate
 
 _MOST_CELLS_AS_ROWS = 100_000
+_MOST_COLUMNS_TO_SPLIT = 100
 _CONSTANT = 1e-10  # a column's spread, relative to its size, below which it is only rounding
 
 
 def root_of(matrix: Blocks) -> Array:
-    return weighted_rows(matrix) if matrix.n <= matrix.width else reduce_rows(matrix)
+    return weighted_rows(matrix) if matrix.n <= matrix.width else whole_root(matrix).toarray()
 
 
-def roots_by_label(matrix: Matrix, labels: Array, count: int) -> list[Array]:
-    """A root for the rows with each label from 0 to count - 1, in one pass where that is accurate."""
-    if matrix.n <= max(count * matrix.width, _MOST_CELLS_AS_ROWS // matrix.width):
-        return rows_by_label(weighted_rows(matrix), labels, count)
-    if matrix.stored_width < matrix.width:  # splitting every block of a wide factor costs more than gathering
-        return [root_of(matrix.subset(np.flatnonzero(labels == label))) for label in tracked(range(count))]
+class PartRoots:
+    """The root of any set of parts, from one pass. `labels` gives each row's part, from 0 to count - 1."""
 
-    def work(block: Block) -> tuple[Array, ...]:
+    def __init__(self, matrix: Matrix, labels: Array, count: int, rows: Array | None = None) -> None:
+        """`rows` are the matrix's weighted rows, if they are at hand."""
+        self._matrix, self._labels, self._count = matrix, labels, count
+        if rows is None and matrix.n <= max(matrix.width, _MOST_CELLS_AS_ROWS // matrix.width):
+            rows = weighted_rows(matrix)
+        self._rows, self._own = rows, dict[int, Array]()
+        self._products = _products_by_label(matrix, labels, count) if rows is None else []
+
+    def array(self, parts: Sequence[int]) -> Array:
+        """Triangular in some order of its columns, unless there are fewer rows than columns."""
+        if self._rows is not None:
+            return combined_root([self._rows.T.compress(self._holds(parts), axis=1).T])
+        return self._own_root(parts[0]) if len(parts) == 1 else self.root(parts).toarray()
+
+    def root(self, parts: Sequence[int]) -> Root:
+        if self._rows is not None:
+            rows = self.array(parts)
+            return Root.plain(triangulate(rows) if len(rows) < rows.shape[1] else rows)
+
+        def rotated_products(rotation: Array) -> Array:
+            return np.asarray(sum(_squared(self._own_root(part) @ rotation) for part in parts))
+
+        def from_rows(rotation: Array) -> Array:
+            return row_products(self._subset(parts), rotation)
+
+        total = reduce(add, (self._products[part] for part in parts))
+        # A second pass for accuracy is shared between the sets, unless a large factor makes that dearer.
+        return total.root(from_rows if total.is_absorbed.any() else rotated_products)
+
+    def _own_root(self, part: int) -> Array:
+        if part not in self._own:
+            rows = self._subset([part])
+            if rows.n <= rows.width:
+                self._own[part] = weighted_rows(rows)
+            else:
+                self._own[part] = self._products[part].root(partial(row_products, rows)).toarray()
+        return self._own[part]
+
+    def _holds(self, parts: Sequence[int]) -> Array:
+        return np.asarray(np.bincount(parts, minlength=self._count).astype(bool)[self._labels])
+
+    def _subset(self, parts: Sequence[int]) -> Matrix:
+        holds = self._labels == parts[0] if len(parts) == 1 else self._holds(parts)
+        return self._matrix.subset(np.flatnonzero(holds))
+
+
+def _products_by_label(matrix: Matrix, labels: Array, count: int) -> list[Products]:
+    def of_each(block: Block) -> tuple[Products, ...]:
         own = labels[block.where]
         ends = np.bincount(own, minlength=count).cumsum()
         parts = map(block.part, np.split(np.argsort(own, kind="stable"), ends[:-1]))
-        return tuple(part.cross_products(part.weights) for part in parts)
+        return tuple(part.products(part.weights) for part in parts)
 
-    def second_pass(label: int, rotation: Array) -> Array:
-        return row_products(matrix.subset(np.flatnonzero(labels == label)), rotation)
+    def of_one(label: int) -> Products:
+        rows = matrix.subset(np.flatnonzero(labels == label))
+        total: Products = sum_blocks(rows, lambda block: (block.products(block.weights),), narrow=True)[0]
+        return total
 
-    products = sum_blocks(matrix, work, narrow=True)
-    return [triangular_factor(each, partial(second_pass, label)) for label, each in enumerate(products)]
-
-
-def rows_by_label(rows: Array, labels: Array, count: int) -> list[Array]:
-    return [rows.T.compress(labels == label, axis=1).T for label in range(count)]
+    if matrix.stored_width >= matrix.width and matrix.width <= _MOST_COLUMNS_TO_SPLIT:
+        return list(sum_blocks(matrix, of_each, narrow=True))
+    # Splitting every block of a wide factor or a wide table costs more than gathering each part's rows.
+    require_memory(8 * count * matrix.width * min(matrix.stored_width, matrix.width), "Cross-validation")
+    return each_in_parallel(of_one, range(count))
 
 
 def combined_root(roots: Sequence[Array]) -> Array:
     """One root for all their rows: triangular, unless there are fewer rows than columns."""
-    rows = np.vstack(roots)
+    rows = roots[0] if len(roots) == 1 else np.vstack(roots)
     if len(rows) < rows.shape[1]:
         return rows
+    return triangular_factor(_squared(rows), lambda rotation: _squared(rows @ rotation))
 
-    def products(columns: Array) -> Array:
-        return np.asarray(columns.T @ columns)
 
-    return triangular_factor(products(rows), lambda rotation: products(rows @ rotation))
+def _squared(rows: Array) -> Array:
+    return np.asarray(rows.T @ rows)
 
 
 def spreads_in_root(root: Array) -> tuple[Array, float]:

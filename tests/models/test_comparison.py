@@ -10,6 +10,11 @@ from pytest import approx  # noqa: PT013
 
 from core import Factor, FitlineError, Interaction, Log, Penalty, Poly, fit, penalty_path
 from core.comparison import compare
+from core.data.dataset import Dataset
+from core.data.formulas.learning import learn
+from core.data.formulas.tree import written
+from core.data.preparing.replay import with_columns
+from core.data.preparing.steps import Column
 from core.folds import Folds, split_rows
 from core.model.fitting import fit_spec
 from core.specs.spec import Spec
@@ -71,6 +76,77 @@ def test_held_out_predictions_are_those_of_refitting_by_hand(spec, n, folds):
     else:
         error = -np.log(np.where(tested.b, tested.p, 1 - tested.p)).mean()
     assert found.error == approx(error)
+
+
+def with_formulas(frame, **formulas):
+    columns = ()
+    for name, formula in formulas.items():
+        known = with_columns(Dataset("table", frame), columns).frame
+        columns += (Column(name, None, formula, written(learn(formula, known)[0])),)
+    return with_columns(Dataset("table", frame), columns).frame
+
+
+def test_a_predictor_made_of_the_responses_group_means_finds_nothing_in_noise():
+    frame = pd.DataFrame({"g": np.arange(120) % 30, "y": np.random.default_rng(0).normal(size=120)})
+    means = ", ".join(f"{level}, mean(if(g = {level}, y, missing()))" for level in range(30))
+    frame = with_formulas(frame, coded=f"recode(g, {means})", twice="2 * coded")
+    spec, frozen = Spec("y", ("twice",)), frame.copy()
+    frozen.attrs = {}
+    assert cross_validate(fit_spec(frozen, spec)).r_squared > 0.1  # what the held-out rows give away
+    by_level = cross_validate(fit(frame, "y", [Factor("g")]))
+    assert cross_validate(fit_spec(frame, spec)).error == approx(by_level.error)
+    assert suggest(frame, spec).validation.r_squared < 0
+    assert penalty_path(frame, "y", ["twice"], l1_ratio=1).errors.error.iloc[-1] == approx(
+        by_level.error**2, 1e-3
+    )
+    with pytest.raises(FitlineError, match="“coded” is computed from the response"):
+        cross_validate(fit_spec(frame, spec), Folds(5, "group", "g"))
+
+
+def test_cut_points_and_centres_come_from_the_training_rows():
+    frame = with_formulas(
+        DATA, band="quantile_bins(u, 3)", far="abs(v - mean(v))", low="log(s - min(s) + 0.01)"
+    )
+    model = fit(frame, "y", ["band", "far"])
+    found, split = cross_validate(model, Folds(4)), split_rows(model.matrix, Folds(4))
+    for part in split.tested:
+        training = with_formulas(
+            DATA[split.labels != part], band="quantile_bins(u, 3)", far="abs(v - mean(v))"
+        )
+        expected = fit(training, "y", ["band", "far"]).predict(DATA[split.labels == part]).estimate
+        assert found.predictions[expected.index].to_numpy() == approx(expected.to_numpy())
+    assert cross_validate(fit(frame, "y", ["low"])).predictions.notna().all()
+
+
+def test_many_rows_are_dealt_evenly_and_at_random():
+    frame = pd.DataFrame({"y": np.arange(250_003.0)})
+    labels = split_rows(fit(frame, "y", []).matrix, Folds()).labels
+    assert sorted(np.bincount(labels)) == [25_000] * 7 + [25_001] * 3
+    assert (labels[1:] == labels[:-1]).mean() == approx(0.1, abs=0.003)
+    assert frame.y.groupby(labels).mean().to_numpy() == approx(125_001, rel=0.015)
+
+
+def test_the_baseline_does_not_depend_on_the_order_of_the_models():
+    frame = DATA.assign(y=DATA.y.round())
+    specs = [("rate", Spec("y", ("u",), "poisson", exposure="w")), ("count", Spec("y", ("u",), "poisson"))]
+    first, second = (compare(frame, dict(specs[::order])).table.set_index("model") for order in (1, -1))
+    pd.testing.assert_frame_equal(first.sort_index(), second.sort_index())
+
+
+@pytest.mark.parametrize("response", ["y", "b"])
+def test_a_search_scores_a_large_factor_as_its_own_fit_does(response):
+    frame, rng = simulated(4000), np.random.default_rng(1)
+    codes = rng.integers(70, size=4000)
+    signal = frame.u + 1.6 * np.sin(codes) + rng.logistic(size=4000)
+    frame = frame.assign(
+        many=codes.astype(str), idle=rng.permutation(codes).astype(str), y=signal, b=signal > 0
+    )
+    family = "gaussian" if response == "y" else "binomial"
+    found = suggest(frame, Spec(response, ("u", "v", "many"), family), Folds(2))
+    assert found.spec.terms == ("u", "many")
+    gain = fit(frame, response, [], family=family).summary.bic - found.model.summary.bic
+    assert found.steps.score.iloc[0] - found.steps.score.iloc[-1] == approx(gain, abs=1e-3)
+    assert suggest(frame, Spec(response, ("u", "idle"), family), Folds(2)).spec.terms == ("u",)
 
 
 def test_leave_one_out_is_press_even_for_nearly_equal_columns():
