@@ -4,29 +4,28 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
-from core.formatting import number
-from core.lessons.coding import MOST_LEVELS, Coded, coded_terms, read_out
-from core.messages import FitlineError, counted, quoted
-from core.model.curves import fitted_curve, sweep
+from core.lessons.coding import MOST_LEVELS, Coded, coded_terms
+from core.messages import FitlineError, quoted
+from core.model.curves import fitted_curve
 from core.model.model import Model
 from core.reporting.statistics import joint_test
 from core.specs.spec import Spec
 from core.specs.terms import Factor, Interaction
-from ui.charts import categories, fits, palette
-from ui.charts.plot import Chart, Layer, axis_over, category_axis, upright_line
-from ui.panels.model import holding, maths, matrices, stage
+from ui.charts import palette
+from ui.charts.plot import Layer
+from ui.panels.lessons import codings
+from ui.panels.model import holding, stage
 from ui.panels.model.means import means
 from ui.panels.model.tabs import model_tabs
-from ui.render import show, tables
+from ui.render import show
 from ui.render.markup import Figure, defined
 from ui.render.show import Tab
 from ui.state import defaults
 from ui.state.cache import cached
 from ui.state.data import current_data, roles
-from ui.state.models import drawn_rows, fitted
+from ui.state.models import fitted
 from ui.state.page import Page, Prompt
 from ui.state.slots import Draft, SpecPart
 from ui.widgets import builder, pickers
@@ -86,7 +85,7 @@ def render() -> None:
 
     here = coded.predict(np.array([at]), level)
     with main:
-        chart = _groups_chart(coded, model, here, at)
+        chart = codings.groups_chart(coded, here, at)
         if pooled and predictor:
             curve = cached(fitted_curve, fitted(data, Spec(response, (predictor,))), level)
             line = Layer(
@@ -95,15 +94,15 @@ def render() -> None:
             chart = replace(chart, layers=[*chart.layers, line])
         show.chart(chart, selectable=True)
     with side:
-        show.chart(_predictions(coded, here, level))
+        show.chart(codings.predictions_chart(coded, here, level))
     stage.notes(model)
     model_tabs(
         model,
         level,
-        lambda: _maths(coded),
-        Tab("coefficients", "Coefficients", lambda: _coefficients(coded, level)),
+        lambda: codings.the_maths(coded),
+        Tab("coefficients", "Coefficients", lambda: codings.coefficients(coded, level)),
         *([Tab("adjusted_means", "Adjusted means", lambda: means(model, level))] if model.has_tests else []),
-        Tab("design_matrix", "Design matrix", lambda: _design(coded)),
+        Tab("design_matrix", "Design matrix", lambda: codings.design(coded)),
     )
 
 
@@ -179,22 +178,6 @@ def _first_model(response: str) -> Spec:
     return _Plan(response, group, _first_number(response, group)).spec()
 
 
-def _groups_chart(coded: Coded, model: Model, here: pd.DataFrame, at: float) -> Chart:
-    sample, levels = drawn_rows(model), tuple(coded.codes.index)
-    group, each = sample.groups(coded.group, levels), np.arange(len(levels))
-    if coded.numeric is None:
-        x, where, layers = category_axis(levels, model.codebook.title(coded.group), downward=False), each, []
-        xs = group + fits.jitter(len(group), 0.25)
-    else:
-        x, where, xs = sample.axis(coded.numeric), np.full(len(levels), at), sample.numbers(coded.numeric)
-        layers = [upright_line(at, palette.GUESS), cached(_lines, coded)]
-    layers += [
-        replace(sample.points(xs, sample.observed, group=group), opacity=0.5),
-        Layer("points", {"x": where, "y": here.estimate, "group": each}, size=190, opacity=1),
-    ]
-    return Chart("Groups", x, sample.axis(model.response), layers, levels, caption=sample.caption)
-
-
 def _test_figures(model: Model) -> list[Figure]:
     """What an ANOVA or ANCOVA asks. Without an intercept the test would be of levels at zero instead."""
     if not (model.has_tests and model.spec.intercept):
@@ -203,52 +186,6 @@ def _test_figures(model: Model) -> list[Figure]:
     row = model.anova.iloc[-1 if is_separate else 0]
     result = joint_test(model, row.statistic, row.df, row.p_value)
     return [defined("slopes_test" if is_separate else "category_test", result)] if result else []
-
-
-def _predictions(coded: Coded, here: pd.DataFrame, level: float) -> Chart:
-    at, ends = np.arange(len(here)), here if coded.numeric is None else cached(_at_both_ends, coded, level)
-    chart = categories.intervals("Predictions by group", list(here.group), here, "", False, 340)
-    title = f"Predicted {coded.model.codebook.title(coded.model.response)}"
-    x = axis_over(title, ends.estimate, ends.conf_low, ends.conf_high, here.estimate, margin=0.15)
-    values = {"x": here.estimate, "y": at - min(len(at) / 16, 0.45), "text": here.estimate.map(number)}
-    labels = [Layer("text", values, palette.FIT, size=14)] if len(at) <= 9 else []
-    return replace(chart, x=x, layers=[*chart.layers, *labels])
-
-
-def _at_both_ends(coded: Coded, level: float = 0.95) -> pd.DataFrame:
-    return coded.predict(sweep(coded.model, str(coded.numeric), 2), level)
-
-
-def _lines(coded: Coded) -> Layer:
-    ends = _at_both_ends(coded)
-    return Layer("line", {"x": ends.x, "y": ends.estimate, "group": pd.factorize(ends.group)[0]})
-
-
-def _coefficients(coded: Coded, level: float) -> None:
-    show.table("Coefficients", cached(tables.coefficient_table, coded.model, level))
-    show.heading("In plain words")
-    show.bullets(cached(read_out, coded))
-
-
-def _design(coded: Coded) -> None:
-    show.heading(f"{builder.CODINGS[coded.coding]} codes")
-    show.table("Codes", coded.codes.rename_axis("Level").reset_index(allow_duplicates=True))
-    show.heading("The top of X")
-    matrices.design_matrix(coded.model)
-
-
-def _maths(coded: Coded) -> None:
-    maths.step(
-        f"Each level of {quoted(coded.group)} becomes {counted(coded.codes.shape[1], 'number')}, c₁, "
-        f"c₂, …, as the "
-        "Design matrix tab shows. From there it is ordinary least squares. "
-        "Separate slopes add each c times x.",
-        r"\hat y = "
-        + (r"\beta_0 + " if coded.model.spec.intercept else "")
-        + r"\sum_k \gamma_k c_k"
-        + (r" + \beta x" if coded.numeric else ""),
-    )
-    maths.least_squares(coded.model)
 
 
 PAGE: Page = Page(

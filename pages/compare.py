@@ -1,39 +1,19 @@
 """Kept models side by side."""
 
-import math
-from dataclasses import replace
-
 import streamlit as st
 
-from core.comparison import Comparison
-from core.data.dataset import Dataset
-from core.folds import Folds
-from core.forecast.terms import time_of
-from core.formatting import number
-from core.messages import FitlineError, listed, quoted
-from core.reporting.frames import NOTES
-from core.specs.spec import Spec
-from core.suggestion import Suggestion, suggest
-from core.wording.equation import equation
+from core.messages import FitlineError
 from core.work.document import Kept
-from core.work.ranking import Ranking, rank_models
-from ui.charts.fits import comparison_chart
-from ui.panels import regression, same_rows
-from ui.panels.model import stage
-from ui.render import markup, show, tables
-from ui.render.glossary import GLOSSARY
-from ui.render.markup import Figure, defined
+from core.work.ranking import rank_models
+from ui.panels import ranking, regression, same_rows, suggesting
+from ui.render import markup, show
 from ui.render.show import Tab
-from ui.state import defaults, keeping, models
+from ui.state import keeping, models
 from ui.state.cache import cached
-from ui.state.data import roles, rows_of
 from ui.state.page import Page
 from ui.state.session import document, session
 from ui.widgets import pickers
-from ui.widgets.controls import choose, choose_many, menu
-
-_SCHEMES = {"random": "At random", "group": "By group", "time": "In time order"}
-_MOST_SEARCHED = 30
+from ui.widgets.controls import choose_many
 
 
 def render() -> None:
@@ -45,7 +25,7 @@ def render() -> None:
         offered, usual = rivals | offered, [*rivals, *usual]
     with pickers.row():
         ids = choose_many("models", "Models", list(offered), usual, shown=lambda each: offered[each].name)
-        folds = _folds([offered[model_id] for model_id in ids])
+        folds = ranking.folds_menu([offered[model_id] for model_id in ids])
     with show.explained():
         chosen = [models.retuned(offered[model_id]) for model_id in ids]
         entries = tuple(map(models.entry_of, chosen))
@@ -53,125 +33,18 @@ def render() -> None:
             raise FitlineError("There is no model to compare. Choose one or more.")
         found = None
         with st.container(), show.explained():
-            found = _ranking(cached(rank_models, entries, folds), folds)
+            found = ranking.ranked(cached(rank_models, entries, folds), folds)
         show.tabs(
             Tab("coefficients", "Regression table", lambda: _table(dict(zip(ids, chosen, strict=True)))),
-            Tab("nested_models", "Nested models", lambda: _nested(found)),
-            Tab("suggest_a_model", "Suggest a model", lambda: _suggest(chosen[-1], folds)),
+            Tab("nested_models", "Nested models", lambda: ranking.nested(found)),
+            Tab("suggest_a_model", "Suggest a model", lambda: suggesting.suggestion(chosen[-1], folds)),
         )
     _kept()
-
-
-def _folds(chosen: list[Kept]) -> Folds:
-    usual, column = _usual_folds(chosen), None
-    with menu("folds", "Folds", "view_week"):
-        hint = "Keep related rows, such as one patient's, together. For forecasts, train only on the past."
-        scheme = choose(
-            "scheme", "Hold rows out", list(_SCHEMES), usual.scheme, shown=_SCHEMES.__getitem__, help=hint
-        )
-        own = usual.column if scheme == usual.scheme else None
-        if scheme == "group":
-            column = pickers.column(
-                "group", "Group", roles().predictors, own or next(iter(roles().level_counts), None)
-            )
-        elif scheme == "time":
-            dates = (name for name, kind in roles().kinds.items() if kind == "date")
-            column = pickers.optional_column(
-                "time", "Time", roles().numbers, own or next(dates, None), none="The rows' own order"
-            )
-        count, seed = choose("folds", "Folds", (2, 3, 5, 10, 20), 10), choose("seed", "Seed", range(10))
-    return Folds(count, scheme, column, seed)
-
-
-def _usual_folds(chosen: list[Kept]) -> Folds:
-    """Random folds would flatter a forecast, or a model whose rows are known to come in clusters."""
-    predictors = {name for model in chosen for name in model.spec.predictors}
-    for model in chosen:
-        if model.page == "forecast":
-            return Folds(scheme="time", column=time_of(model.spec))
-        group = model.spec.group or model.spec.cluster
-        if group is not None and group not in predictors:  # or no fold would know its held-out levels
-            return Folds(scheme="group", column=group)
-    return Folds()
-
-
-def _ranking(ranking: Ranking, folds: Folds) -> Comparison | None:
-    if (found := ranking.comparison) is None:
-        st.html("".join(map(markup.note, ranking.notes)))
-        return None
-    best = found.validations[found.best]
-    figures = [
-        defined(tables.held_out(found.loss), number(best.error)),
-        Figure("Using the mean", number(best.baseline_error)),
-        tables.rows_used(found.models[found.best]),
-    ]
-    if folds.column is not None:
-        figures.append(Figure("Held out by", folds.column))
-    tied = [quoted(name) for name, each in found.validations.items() if math.isclose(each.error, best.error)]
-    if len(tied) > 1:
-        stage.announce(st.container(), f"{listed(tied)} predict these rows equally well", figures)
-    else:
-        stage.announce(st.container(), f"{quoted(found.best)} predicts unseen rows best", figures)
-    table = tables.comparison_table(found)
-    # As its own notes, so that they are not taken to describe the regression table below.
-    table.attrs[NOTES] = [str(note) for note in ranking.notes if note.kind != "unranked"]
-    for note in (note for note in ranking.notes if note.kind == "unranked"):
-        show.note(note)
-    show.table("Comparison", table)
-    show.chart(comparison_chart(found))
-    return found
 
 
 def _table(chosen: dict[str, Kept]) -> None:
     regression.panel(list(chosen.values()))
     same_rows.offer(chosen)
-
-
-def _nested(found: Comparison | None) -> None:
-    if found is None:
-        raise FitlineError("A test needs models that can be ranked together.")
-    if found.tests.empty:
-        raise FitlineError(
-            "No model here is another with terms added, so no test applies. Go by the held-out error."
-        )
-    show.text("Do the larger model's extra terms explain more than chance would?")
-    headings = {"smaller": "Smaller", "larger": "Larger", "test": "Test", **tables.terms("df")}
-    headings |= {"df_residual": "Residual df", "statistic": "Statistic", **tables.terms("p_value")}
-    show.table("Tests of nested models", tables.headed(found.tests, headings))
-
-
-def _suggest(like: Kept, folds: Folds) -> None:
-    response = like.spec.response_column
-    options = [name for name in roles().predictors if name != response]
-    with pickers.row():
-        names = pickers.columns(
-            "searched", "Columns to consider", options, defaults.promising(response)[:_MOST_SEARCHED]
-        )
-    everything = replace(like.spec, terms=tuple(names), penalty=None, intercept=True)
-    found = cached(_search, rows_of(like.selection), everything, folds)
-    validation = found.validation
-    error = f"{number(validation.error)} ± {number(validation.std_error, 2)}"
-    figures = [
-        defined(tables.held_out(validation.loss), error),
-        Figure("Using the mean", number(validation.baseline_error)),
-    ]
-    stage.announce(st.container(), equation(found.model), figures)
-    show.caption(
-        "The whole search was repeated inside each fold, so this error comes from rows that it never saw."
-    )
-    for note in found.notes:
-        show.note(note)
-    headings = {"action": "Action", "terms": "Terms", **tables.terms("df"), "score": GLOSSARY["extended_bic"]}
-    show.table("Steps of the search", tables.headed(found.steps, headings), 6)
-    # It may have more rows than the search, which left out those with a gap in any column considered.
-    suggested = replace(like, name="Suggested", spec=found.spec, page=None)
-    with st.container(horizontal=True):
-        st.button("Keep this model", type="primary", on_click=keeping.keep, args=[suggested])
-        st.button("Open it on its page", on_click=keeping.reopen, args=[suggested])
-
-
-def _search(data: Dataset, spec: Spec, folds: Folds) -> Suggestion:
-    return suggest(data.frame, spec, folds)
 
 
 def _kept() -> None:

@@ -2,14 +2,13 @@
 
 import streamlit as st
 
-from core.arrays import Array
 from core.formatting import number
-from core.lessons.descent import DIGITS, STEPS, Landscape, Outcome, landscape
+from core.lessons.descent import Landscape, landscape
 from core.lessons.line import round_to
 from core.specs.spec import Spec
 from ui.charts import descent, palette
+from ui.panels.lessons import descending
 from ui.panels.model import stage
-from ui.panels.model.maths import step, tex
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
 from ui.render.markup import Figure, defined
@@ -19,17 +18,12 @@ from ui.state.cache import cached
 from ui.state.data import current_data, roles
 from ui.state.models import drawn_rows, fitted
 from ui.state.page import Page, Prompt
-from ui.state.slots import Draft, reset_on_change, set_controls
+from ui.state.slots import Draft, reset_on_change
 from ui.widgets import builder, pickers
 from ui.widgets.controls import segments, switch
 from ui.widgets.slider import slider, whole_slider
 
 _METHODS = {"batch": "Batch", "mini_batch": "Mini-batch", "stochastic": "Stochastic"}
-_FAILURES = {
-    "diverges": "Diverging. Each step overshoots the valley by more than it corrects.",
-    "steep_rows": "Diverging. A few rows curve more steeply than all of them together, "
-    "so they need a smaller rate.",
-}
 
 
 def render() -> None:
@@ -44,9 +38,7 @@ def render() -> None:
     top, controls, main, side = stage.stage((2.4, 4.1, 3.5))
     with controls:
         stepper, rates = st.container(), st.container()
-        batch = {"batch": None, "stochastic": 1}.get(method, 0)
-        if batch == 0:
-            batch = whole_slider("batch", "Rows in a batch", 2, 64, 8)
+        batch = _batch_size(method)
         standardised = switch(
             "standardise", "Standardise", help="Centre each predictor and divide it by its SD."
         )
@@ -62,7 +54,7 @@ def render() -> None:
         losses, last = land.loss(path), len(path) - 1  # a path that diverges ends early
         with stepper:
             at = min(int(slider("step", "Step", 0, last, 4, step=1, playable=True)), last)
-        _verdict(land, land.outcome(path, rate, batch), at, standardised)
+        descending.verdict(land, land.outcome(path, rate, batch), at, standardised)
 
     figures = (
         Figure(f"Loss at step {at}", number(losses[at]), palette.GUESS),
@@ -83,69 +75,21 @@ def render() -> None:
     model_tabs(
         model,
         pickers.level_in_force(),
-        lambda: _maths(land, path[at], rate, batch),
-        Tab("coefficients", "Coefficients", lambda: _coefficients(land, path[at], at)),
+        lambda: descending.maths(land, path[at], rate, batch),
+        Tab("coefficients", "Coefficients", lambda: descending.coefficients(land, path[at], at)),
     )
+
+
+def _batch_size(method: str) -> int | None:
+    """None for all rows."""
+    if method == "mini_batch":
+        return whole_slider("batch", "Rows in a batch", 2, 64, 8)
+    return 1 if method == "stochastic" else None
 
 
 def _first_model(response: str) -> Spec:
     numbers = [name for name in roles().numbers if name != response]
     return Spec(response, tuple([defaults.strongest(response, numbers) or numbers[0]] if numbers else []))
-
-
-def _verdict(land: Landscape, outcome: Outcome, at: int, standardised: bool) -> None:
-    if outcome.kind in _FAILURES:
-        show.note(_FAILURES[outcome.kind], "problem")
-        remedy = "Use a stable rate"
-    else:
-        show.caption(_progress(land, outcome, at, standardised))
-        remedy = "Use a better rate"
-    if outcome.better_rate is not None:
-        st.button(remedy, width="stretch", on_click=lambda: set_controls(remedy, rate=outcome.better_rate))
-
-
-def _progress(land: Landscape, outcome: Outcome, at: int, standardised: bool) -> str:
-    if outcome.kind == "arrives":
-        if at < outcome.step:
-            return f"Still on its way. It arrives at step {outcome.step}."
-        return f"Arrived at step {outcome.step}: the formula's answer, to {DIGITS} digits."
-    if outcome.kind == "jitters":
-        return "Each step sees other rows, so it jitters. A smaller rate jitters less but moves more slowly."
-    if outcome.kind == "small_rate":
-        return f"Slow: the rate is too small to arrive in {STEPS} steps."
-    if outcome.kind == "large_rate":
-        return f"Slow: at this rate it swings from side to side, and does not settle in {STEPS} steps."
-    cause = (
-        f"Slow: the valley is {number(land.narrowness, 2)} times as curved across as along, "
-        f"so no rate arrives in {STEPS} steps."
-    )
-    return cause if standardised else f"{cause} Try Standardise."
-
-
-def _coefficients(land: Landscape, weights: Array, at: int) -> None:
-    table = land.model.coefficients[["term", "estimate"]].set_axis(["Term", "By the formula"], axis=1)
-    table.insert(1, f"At step {at}", land.in_user_units(weights))
-    show.table("Coefficients", table, DIGITS)
-
-
-def _maths(land: Landscape, weights: Array, rate: float, batch: int | None) -> None:
-    gradient = land.gradient(weights)[-1]
-    step(
-        "The loss is the mean squared error. Its gradient points uphill, so each step goes the other way.",
-        r"J(w) = \frac{1}{n}\lVert Xw - y\rVert^2 \qquad \nabla J = \frac{2}{n} X^\top (Xw - y) \qquad w "
-        r"\leftarrow w - \eta \nabla J",
-    )
-    step(
-        "From this step, the last predictor's weight moves like this on average. Each batch differs."
-        if batch
-        else "From this step, the last predictor's weight moves like this.",
-        rf"{tex(weights[-1])} - {tex(rate)} \times {tex(gradient)} = {tex(weights[-1] - rate * gradient)}",
-    )
-    step(
-        "Along a direction of curvature λ, each step multiplies the distance to the answer by 1 − ηλ. That "
-        "shrinks only while η is under 2 / λ, for the largest eigenvalue λ of 2XᵀX / n.",
-        rf"\eta < \frac{{2}}{{{tex(land.curvatures[0])}}} = {tex(land.stable_rate, 4)}",
-    )
 
 
 PAGE: Page = Page(

@@ -1,14 +1,11 @@
 """Maximum likelihood, and why it lands on the least-squares line."""
 
-import numpy as np
-
 from core.formatting import number
 from core.lessons import likelihood
 from core.lessons.line import line_sums, round_to
 from ui.charts import palette
-from ui.charts.plot import Chart, Layer
 from ui.panels.lessons import assumptions, guess
-from ui.panels.lessons import likelihood as likelihood_lessons
+from ui.panels.lessons.likelihood import Lessons
 from ui.panels.model import stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
@@ -17,7 +14,6 @@ from ui.render.show import Tab
 from ui.state.data import current_data
 from ui.state.models import drawn_rows, fitted
 from ui.state.page import Page, Prompt
-from ui.state.simulation import simulation
 from ui.state.slots import reset_on_change
 from ui.widgets import pickers
 from ui.widgets.slider import slider
@@ -27,7 +23,7 @@ def render() -> None:
     with pickers.row():
         draft = pickers.numeric_pair()
         level = pickers.inference_menu(draft)
-    model, simulated = fitted(current_data(), draft.spec), simulation()
+    model = fitted(current_data(), draft.spec)
     response, (predictor,) = draft.spec.response_column, draft.spec.predictors
     sums, sample = line_sums(model), drawn_rows(model)
     best_sigma = likelihood.best_sigma(sums)
@@ -52,31 +48,19 @@ def render() -> None:
     )
     stage.headline(top, model, *figures)
 
-    x, axes = sample.numbers(predictor), (sample.axis(predictor), sample.axis(response, margin=0.2))
-    log_densities = likelihood.log_density(sample.observed - line.at(x), sigma)
-    points = sample.points(x, sample.observed)
-    sizes = (points.size or 0) * (0.1 + 2.2 * np.minimum(np.exp(log_densities) * best_sigma * 2.5, 2))
-    ends = np.array([axes[0].low, axes[0].high])
-    layers = [
-        Layer("region", likelihood.standing_densities(line, sigma, best_sigma, *ends), palette.GUESS),
-        Layer("line", {"x": ends, "y": sums.best.at(ends)}, palette.FIT, "Most likely line", size=1.5),
-        *stage.truth(simulated, response, predictor, np.linspace(*model.ranges[predictor], 40)),
-        Layer("line", {"x": ends, "y": line.at(ends)}, palette.GUESS, "Your line"),
-        sample.points(x, sample.observed, size=sizes),
-    ]
+    lessons = Lessons(model, sums, line, sigma)
     with main:
-        show.chart(Chart("Densities along the line", *axes, layers, caption=sample.caption), selectable=True)
+        show.chart(lessons.densities(sample), selectable=True)
     with side:
         show.chart(guess.surface("Equal log-likelihood", sums, line))
 
     stage.notes(model)
-    lessons = likelihood_lessons.Lessons(model, sums, line, sigma)
     model_tabs(
         model,
         level,
         lessons.maths,
         Tab("two_surfaces", "Two surfaces", lessons.surfaces),
-        Tab("product_or_logs", "Product or logs", lambda: lessons.product(sample, log_densities)),
+        Tab("product_or_logs", "Product or logs", lambda: lessons.product(sample)),
         Tab("at_the_top", "At the top", lessons.at_the_maximum),
         Tab("assumptions", "Assumptions", lambda: assumptions.assumptions(model)),
     )

@@ -1,7 +1,6 @@
 """Any number of predictors, and the model builder."""
 
 from dataclasses import replace
-from functools import partial
 
 import streamlit as st
 
@@ -11,7 +10,6 @@ from core.messages import FitlineError
 from core.model.dates import in_periods
 from core.model.labels import with_labels
 from core.model.model import Model
-from core.specs import editing
 from core.specs.spec import Spec
 from ui.charts import fits, palette
 from ui.charts.plot import Chart
@@ -29,9 +27,9 @@ from ui.state.page import Page, Prompt
 from ui.state.session import session
 from ui.state.simulation import correlation_dial, preset, simulation
 from ui.state.slots import Draft
-from ui.widgets import builder, pickers
-from ui.widgets.controls import hidden, segments, switch
-from ui.widgets.slider import dial_slider, slider
+from ui.widgets import builder, penalty_controls, pickers
+from ui.widgets.controls import segments, switch
+from ui.widgets.slider import dial_slider
 
 
 def render() -> None:
@@ -50,7 +48,7 @@ def render() -> None:
     with controls:
         if (start := preset()) and len(start.predictors) > 1:
             dial_slider(correlation_dial(start), help="Of x1 with x2.")
-        _ridge(draft)
+        penalty_controls.ridge_if_any(draft)
         model = fitted(current_data(), draft.spec)
         varied, held = holding.vary_and_hold(model)
     sliced = Slice(model, varied, held, level)
@@ -80,17 +78,6 @@ def render() -> None:
 
 def _first_model(response: str) -> Spec:
     return Spec(response, defaults.usual_predictors(response))
-
-
-def _ridge(draft: Draft) -> None:
-    """Only a remedy, a kept model or a link brings one."""
-    with hidden():
-        if not switch(builder.ridge_part(draft, lambda _: 0.1), "Ridge penalty"):
-            return
-    slider(builder.penalty_part(draft, "alpha", "alpha"), "Ridge alpha", 1e-4, 100, 0.1, log=True)
-    remove = partial(draft.step, "Remove the ridge", partial(editing.with_penalty, penalty=None))
-    st.button("Remove the ridge", type="tertiary", on_click=remove)
-    switch(builder.penalty_part(draft, "standardise", "standardize"), "Standardise")
 
 
 def _prediction(sliced: Slice) -> None:

@@ -1,10 +1,7 @@
 """Curves, and how much bending is too much."""
 
 from contextlib import suppress
-from dataclasses import replace
 
-import numpy as np
-import pandas as pd
 import streamlit as st
 
 from core.data.dataset import Dataset
@@ -18,8 +15,9 @@ from core.specs.spec import Spec
 from core.specs.terms import Poly
 from ui.charts import palette
 from ui.charts.fits import curve_layers
-from ui.charts.plot import Axis, Chart, Layer, axis_over, marker, upright_line
-from ui.panels.model import maths, matrices, stage
+from ui.charts.plot import Chart, Layer
+from ui.panels.lessons import degrees
+from ui.panels.model import maths, stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
 from ui.render.markup import defined
@@ -57,7 +55,7 @@ def render() -> None:
             )
             degree = whole_slider(part, label, 1, most, 3, help=hint)
             st.button(f"Take the best: {best}", width="stretch", on_click=part.change, args=[best, label])
-            show.text(_diagnosis(errors, degree, best))
+            show.text(degrees.diagnosis(errors, degree, best))
         if most < HIGHEST:
             show.caption(
                 f"The degree stops at {most}: {quoted(predictor)} has too few clearly different values, "
@@ -82,9 +80,13 @@ def render() -> None:
         axes = sample.axis(predictor), sample.axis(response, margin=0.2)
         show.chart(Chart("Points and curve", *axes, layers, caption=sample.caption), selectable=True)
     with side:
-        show.chart(_error_chart(errors, degree, best, label))
+        show.chart(degrees.error_chart(errors, degree, best, label))
     stage.notes(model)
-    model_tabs(model, level, lambda: maths.least_squares(model) if is_spline else _maths(model, degree))
+    model_tabs(
+        model,
+        level,
+        lambda: maths.least_squares(model) if is_spline else degrees.polynomial_maths(model, degree),
+    )
 
 
 def _highest(data: Dataset, line: Spec) -> Model:
@@ -111,55 +113,6 @@ def _with_curve(spec: Spec, curve: str, bends: int | None = None) -> Spec:
 
 def _with_bends(spec: Spec, bends: float) -> Spec:
     return _with_curve(spec, _curve(spec), int(bends))
-
-
-def _diagnosis(errors: pd.DataFrame, degree: int, best: int) -> str:
-    if errors.held_out[degree - 1] <= 1.05 * errors.held_out[best - 1]:
-        return "About right: no other degree predicts unseen rows clearly better."
-    if degree < best:
-        return "Underfitting: the curve is too stiff, and misses both the rows it saw and those it did not."
-    return "Overfitting: the curve chases noise. It fits its own rows better and unseen rows worse."
-
-
-def _error_chart(errors: pd.DataFrame, degree: int, best: int, label: str) -> Chart:
-    # Held-out error can grow a millionfold, which would flatten all the rest.
-    ceiling = 2 * max(errors.held_out[0], errors.held_out[best - 1])
-    held_out = np.minimum(errors.held_out, 20 * ceiling)
-    layers = [
-        upright_line(degree, palette.GUESS, dashed=False),
-        Layer("line", {"x": errors.degree, "y": errors.training}, palette.FIT, "Training"),
-        Layer("line", {"x": errors.degree, "y": held_out}, palette.ALERT, "Held out"),
-        marker(best, held_out[best - 1], palette.DATA, "Best"),
-    ]
-    y = replace(axis_over("RMSE", [0], np.minimum(held_out, ceiling), margin=0.12), low=0)
-    return Chart(
-        "Error by degree",
-        Axis(label, 0.5, len(errors) + 0.5, "whole"),
-        y,
-        layers,
-        caption="By 10-fold cross-validation. The best is the lowest degree within 2% of the least.",
-    )
-
-
-def _maths(model: Model, degree: int) -> None:
-    powers = sorted({*range(1, min(degree, 3) + 1), degree})
-    gap = r"\dots,\ " if degree > 4 else ""
-    names = [rf"z_{{{power}}} = x^{{{power}}}" for power in powers]
-    maths.step(
-        f"Give each power of x = {quoted(model.spec.predictors[0])} a column of its own. The curve is then "
-        "linear in its coefficients: an ordinary multiple regression on the z's.",
-        "".join(rf"{name},\ " for name in names[:-1])
-        + gap
-        + names[-1]
-        + rf"\qquad \hat y = \beta_0 + \sum_{{k=1}}^{{{degree}}} \beta_k z_k",
-    )
-    matrices.design_matrix(model)
-    show.caption(
-        "Plain powers are nearly collinear, so Fitline solves with Chebyshev polynomials of a "
-        "centred, scaled x "
-        "and converts back. At a high degree the rounded equation will not reproduce the curve: use Predict."
-    )
-    maths.least_squares(model)
 
 
 PAGE: Page = Page(

@@ -13,8 +13,7 @@ from core.path import PenaltyPath
 from core.specs.spec import Penalty, Spec, Tuning
 from ui.charts import penalties
 from ui.panels.lessons import geometry
-from ui.panels.model import stage
-from ui.panels.model.maths import step, tex
+from ui.panels.model import method_maths, stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show, tables
 from ui.render.markup import Figure
@@ -22,22 +21,16 @@ from ui.render.show import Tab
 from ui.state import defaults, keeping
 from ui.state.cache import cached
 from ui.state.data import current_data, roles
-from ui.state.defaults import promising
 from ui.state.models import fitted, validated_path
 from ui.state.page import Page, Prompt
 from ui.state.session import document
 from ui.state.slots import Draft
-from ui.widgets import builder, pickers
-from ui.widgets.controls import choose, hidden, switch
+from ui.widgets import builder, penalty_controls, pickers
+from ui.widgets.controls import choose, hidden
 from ui.widgets.slider import slider
 
 _MOST_BY_DEFAULT = 40
 _FIRST_PENALTY = Penalty(1, 1, tuned="best")
-_AIM = "The fit minimises the mean loss ({loss}) plus a charge on the coefficients w. The intercept is free."
-_STANDARDISED_AIM = (
-    "The fit minimises the mean loss ({loss}) plus a charge on the coefficients w, each per SD of its "
-    "column. The intercept is free."
-)
 
 
 def render() -> None:
@@ -59,9 +52,8 @@ def render() -> None:
     top, controls, main, side = stage.stage()
     with controls:
         alpha_place = st.container()
-        geometry.mix_slider(builder.penalty_part(draft, "mix", "l1_ratio"))
-        hint = "Penalise each predictor per SD, so that units do not matter. Results stay in your units."
-        switch(builder.penalty_part(draft, "standardise", "standardize"), "Standardise", help=hint)
+        penalty_controls.mix_slider(penalty_controls.part(draft, "mix", "l1_ratio"))
+        penalty_controls.standardise_switch(draft)
     path = validated_path(data, draft.spec)
     rule = draft.part("rule", lambda spec: _penalty(spec).tuned or "best", _tuned)
     with hidden():
@@ -69,19 +61,10 @@ def render() -> None:
     with alpha_place:
         alpha = _alpha_slider(draft, path)
     with controls:
-        st.button(
-            f"Best: {number(path.best_alpha, 3)}",
-            width="stretch",
-            on_click=rule.change,
-            args=["best", "Alpha"],
-        )
-        st.button(
-            f"One SE: {number(path.one_se_alpha, 3)}",
-            width="stretch",
-            on_click=rule.change,
-            args=["one_se", "Alpha"],
-            help="The strongest penalty that predicts within one standard error of the best.",
-        )
+        best, one_se = f"Best: {number(path.best_alpha, 3)}", f"One SE: {number(path.one_se_alpha, 3)}"
+        hint = "The strongest penalty that predicts within one standard error of the best."
+        st.button(best, width="stretch", on_click=rule.change, args=["best", "Alpha"])
+        st.button(one_se, help=hint, width="stretch", on_click=rule.change, args=["one_se", "Alpha"])
     spec = draft.spec
     model = cached(PenaltyPath.model_at, path, alpha, _penalty(spec).tuned)
     slopes = model.estimates[spec.intercept :]
@@ -95,7 +78,7 @@ def render() -> None:
     model_tabs(
         model,
         pickers.level_in_force(),
-        lambda: _maths(model, path),
+        lambda: method_maths.penalised(model, path),
         Tab("coefficients", "Coefficients", lambda: _coefficients(data, model)),
         Tab(
             "circle_and_diamond",
@@ -116,7 +99,7 @@ def _tuned(spec: Spec, rule: Tuning) -> Spec:
 def _alpha_slider(draft: Draft, path: PenaltyPath) -> float:
     """It stands where cross-validation puts it, until the user moves it."""
     chosen = path.one_se_alpha if _penalty(draft.spec).tuned == "one_se" else path.best_alpha
-    part = builder.penalty_part(draft, "alpha", "alpha")
+    part = penalty_controls.part(draft, "alpha", "alpha")
     part = replace(part, read=lambda spec: None if _penalty(spec).tuned else _penalty(spec).alpha)
     return slider(
         part, "Alpha", path.alphas[-1], path.alphas[0], chosen, log=True, help="The penalty's strength."
@@ -141,7 +124,7 @@ def _on_the_users_terms(first: Spec) -> Spec | None:
 
 def _all_that_suit(response: str) -> list[str]:
     """Without gappy columns, each of which would cost the model rows."""
-    suited = set(roles().complete(promising(response), response)[:_MOST_BY_DEFAULT])
+    suited = set(roles().complete(defaults.promising(response), response)[:_MOST_BY_DEFAULT])
     return [name for name in roles().predictors if name in suited]
 
 
@@ -152,29 +135,6 @@ def _coefficients(data: Dataset, model: Model) -> None:
     show.table("Coefficients", table, 6)
     show.caption("In your own units. A penalty biases the estimates on purpose, so no p-values apply.")
     show.text(tables.in_scikit_learn(model))
-
-
-def _maths(model: Model, path: PenaltyPath) -> None:
-    penalty = model.spec.penalty
-    assert penalty is not None
-    weights = (model.estimates * (path.scales.to_numpy() if penalty.standardize else 1))[
-        model.spec.intercept :
-    ]
-    loss = model.penalised_loss
-    absolute, squared, mix = abs(weights).sum(), float(weights @ weights), penalty.l1_ratio
-    total = loss + penalty.alpha * (mix * absolute + (1 - mix) / 2 * squared)
-    step(
-        (_STANDARDISED_AIM if penalty.standardize else _AIM).format(loss=model.words.objective),
-        r"\text{loss} + \alpha\left(\rho \sum |w_j| + \frac{1 - \rho}{2} \sum w_j^2\right)",
-        rf"= {tex(loss)} + {tex(penalty.alpha, 4)} \times ({tex(mix)} \times {tex(absolute)} + "
-        rf"{tex((1 - mix) / 2)} \times {tex(squared)}) = {tex(total)}",
-    )
-    step(
-        "|w| has a corner at zero, so a coefficient stays exactly there until the loss pulls on it harder "
-        "than the penalty holds it. Ridge has no corner: it shrinks every coefficient and zeroes none.",
-        rf"w_j = 0 \iff \left|\frac{{\partial\, \text{{loss}}}}{{\partial w_j}}\right| \le \alpha\rho = "
-        rf"{tex(penalty.alpha * mix, 4)}",
-    )
 
 
 PAGE: Page = Page(

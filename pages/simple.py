@@ -1,30 +1,28 @@
 """One predictor, one line."""
 
-import numpy as np
 import streamlit as st
 
 from core.data.moving import MOVED
 from core.formatting import number
-from core.lessons.line import line_sums
+from core.lessons.line import Line, line_sums
 from core.model.curves import fitted_curve, held_frame
 from core.model.model import Model
 from core.specs.editing import with_method
-from ui.charts import lines, palette
+from ui.charts import palette
 from ui.charts.fits import curve_layers, effect_chart, jitter
 from ui.charts.plot import Chart, Layer, axis_over, level_line, marker
-from ui.panels.lessons import guess, moved_point, outlier
+from ui.panels.lessons import guessing_game, moved_point, outlier
 from ui.panels.lessons import line as line_lessons
 from ui.panels.model import calibration, holding, method_maths, stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
-from ui.render.markup import Figure, defined
+from ui.render.markup import Figure
 from ui.render.show import Tab
 from ui.state.cache import cached
 from ui.state.data import DRAG_MODE, current_data
 from ui.state.models import drawn_rows, fitted
 from ui.state.page import Page, Prompt
 from ui.state.session import document
-from ui.state.simulation import simulation
 from ui.state.slots import Draft, reset_on_change
 from ui.widgets import pickers
 from ui.widgets.controls import hidden, segments, switch
@@ -43,7 +41,6 @@ def render() -> None:
         calibration.page(draft, level)
         return
     model = fitted(current_data(), draft.spec)
-    outlier_lesson = Tab("an_outlier", "An outlier", outlier.outlier)
     with modes:
         mode = _mode(model)
     with hidden():
@@ -51,65 +48,29 @@ def render() -> None:
     if mode == "fit" and is_calibrating:
         calibration.page(draft, level)
         return
-    if model.discounts_outliers:
-        if mode == DRAG_MODE:
-            moved_point.drag_a_point(model)
-        else:
-            _plain_fit(draft, model, level)
-        stage.notes(model)
-        model_tabs(model, level, lambda: method_maths.of_numbers(model), outlier_lesson)
-        return
-    sums, sample = line_sums(model), drawn_rows(model)
-    axes = sample.axis(predictor), sample.axis(response, margin=0.1)
-    x, line = sample.numbers(predictor), sums.best
-
+    guessed = None
     if mode == "fit":
         _plain_fit(draft, model, level)
     elif mode == DRAG_MODE:
         moved_point.drag_a_point(model)
-    else:
-        top, controls, main, side = stage.stage()
-        with controls:
-            line = guess.guess_line(sums, sums.through_means(0.6 * sums.best.slope))
-            guess.snap_button(sums.best)
-            squares, revealed = (
-                switch("squares", "Your errors as squares", True),
-                switch("best", "The best line", True),
-            )
-            bands = revealed and switch("bands", "Prediction band", help="Where a new row will probably lie.")
-        yours = defined("your_sse", number(float(sums.sse(line.slope, line.height))), palette.GUESS)
-        if revealed:
-            stage.headline(top, model, yours, defined("best_sse", number(sums.rss), palette.FIT))
-        else:
-            stage.announce(top, f"Your line: {guess.spelled_out(response, predictor, line)}", [yours])
-
-        ends = np.array([axes[0].low, axes[0].high])
-        curve = cached(fitted_curve, model, level)
-        layers = [lines.squares(x, sample.observed, line.at(x), palette.GUESS)] if squares else []
-        if revealed:
-            layers += curve_layers(curve, level, bands) + stage.truth(
-                simulation(), response, predictor, curve.x
-            )
-        layers += [
-            Layer("line", {"x": ends, "y": line.at(ends)}, palette.GUESS, "Your line"),
-            sample.points(x, sample.observed),
-        ]
-        caption = sample.caption + lines.squares_caption(len(x)) if squares else sample.caption
-        with main:
-            show.chart(Chart("Points and lines", *axes, layers, caption=caption), selectable=True)
-        with side:
-            if not revealed:
-                show.caption("Switch on “The best line” to see the answer, this chart and the tabs.")
-                return
-            show.chart(guess.surface("Lines of equal SSE", sums, line))
-
+    elif (guessed := guessing_game.play(model, level)) is None:  # the tabs would give the answer away
+        return
     stage.notes(model)
+    _tabs(model, level, guessed)
+
+
+def _tabs(model: Model, level: float, guessed: Line | None) -> None:
+    outlier_lesson = Tab("an_outlier", "An outlier", outlier.outlier)
+    if model.discounts_outliers:
+        model_tabs(model, level, lambda: method_maths.of_numbers(model), outlier_lesson)
+        return
+    sums = line_sums(model)
     model_tabs(
         model,
         level,
         lambda: line_lessons.closed_form(model, sums),
-        Tab("the_parabola", "The parabola", lambda: line_lessons.parabola(sums, line)),
-        Tab("r_drawn", "R², drawn", lambda: line_lessons.r_squared(sample, sums)),
+        Tab("the_parabola", "The parabola", lambda: line_lessons.parabola(sums, guessed or sums.best)),
+        Tab("r_drawn", "R², drawn", lambda: line_lessons.r_squared(drawn_rows(model), sums)),
         outlier_lesson,
     )
 

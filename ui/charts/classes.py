@@ -11,7 +11,7 @@ from core.lessons.line import Line
 from core.model.classification import Confusion, Ranking
 from core.model.curves import fitted_curve
 
-from . import palette
+from . import lines, palette
 from .fits import Sample, effect_chart, jitter, response_title
 from .plot import Axis, Chart, Layer, axis_over, level_line, marker
 
@@ -66,11 +66,10 @@ def along_the_score(sample: Sample, threshold: float) -> Chart:
 
 
 def straightened(sigmoid: Sigmoid, binned: dict[str, Array], x: Axis, guess: Line, threshold: float) -> Chart:
-    ends = np.array([x.low, x.high])
     layers = [
         level_line(float(log_odds(np.array(threshold))), palette.GUESS),
-        Layer("line", {"x": ends, "y": sigmoid.best.at(ends)}, palette.FIT, "Fit"),
-        Layer("line", {"x": ends, "y": guess.at(ends)}, palette.GUESS, "Your curve"),
+        lines.across(x, sigmoid.best, palette.FIT, "Fit"),
+        lines.across(x, guess, palette.GUESS, "Your curve"),
         Layer("points", binned, label="Observed, in ten bins", size=70),
     ]
     y = axis_over("Log-odds", binned["y"], [-4, 4], margin=0.2)

@@ -6,9 +6,11 @@ import numpy as np
 
 from core.arrays import Array
 from core.lessons.descent import STEPS, Landscape
+from core.lessons.line import Line
 
 from . import palette
 from .fits import Sample
+from .lines import across
 from .plot import Axis, Chart, Layer, axis_over, level_line, marker
 
 _STEP_AXIS = Axis("Step", 0, STEPS)
@@ -41,11 +43,10 @@ def path_on_contours(land: Landscape, path: Array, at: int) -> Chart:
 def moving_line(land: Landscape, sample: Sample, weights: Array) -> Chart:
     response, predictor = land.model.spec.columns
     x = sample.axis(predictor)
-    ends = np.array([x.low, x.high])
 
     def line(of: Array, colour: str) -> Layer:
         intercept, slope = land.in_user_units(of)
-        return Layer("line", {"x": ends, "y": intercept + slope * ends}, colour)
+        return across(x, Line(slope, intercept), colour)
 
     points = sample.points(sample.numbers(predictor), sample.observed)
     layers = [replace(points, size=12), line(land.best, palette.FIT), line(weights, palette.GUESS)]

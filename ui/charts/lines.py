@@ -14,6 +14,12 @@ from .plot import Axis, Chart, Layer, marker
 _MOST_SQUARES = 50
 
 
+def across(x: Axis, line: Line, colour: str, label: str | None = None) -> Layer:
+    """From one end of the axis to the other."""
+    ends = np.array([x.low, x.high])
+    return Layer("line", {"x": ends, "y": line.at(ends)}, colour, label)
+
+
 def squares(x: Array, observed: Array, predicted: Array, colour: str) -> Layer:
     some = np.unique(np.linspace(0, len(x) - 1, _MOST_SQUARES).round().astype(int))
     return Layer("squares", {"x": x[some], "y": observed[some], "y2": predicted[some]}, colour)
@@ -28,20 +34,17 @@ def with_moved_point(
 ) -> Chart:
     """`sample` has every row in its own place, and `point` is one row with its present x and y."""
     row, x, y = point
-    across, up = (
+    along, up = (
         replace(axis, low=min(axis.low, at), high=max(axis.high, at))
         for axis, at in zip(axes, (x, y), strict=True)
     )
     points = sample.points(sample.numbers(sample.model.spec.predictors[0]), sample.observed)
     is_other = points.table["row"] != row
     others = {field: np.asarray(values)[is_other] for field, values in points.table.items()}
-    ends = np.array([across.low, across.high])
     layers = [
-        Layer(
-            "line", {"x": ends, "y": before.at(ends)}, palette.GUIDE, "Fit before the move", 1.5, dashed=True
-        ),
-        Layer("line", {"x": ends, "y": after.at(ends)}, palette.FIT, "Fit"),
+        replace(across(along, before, palette.GUIDE, "Fit before the move"), size=1.5, dashed=True),
+        across(along, after, palette.FIT, "Fit"),
         replace(points, table=others, opacity=1),
         replace(marker(x, y, palette.GUESS), table={"x": [x], "y": [y], "row": [row]}),
     ]
-    return Chart("Drag a point", across, up, layers, height=380, caption=sample.caption, draggable=True)
+    return Chart("Drag a point", along, up, layers, height=380, caption=sample.caption, draggable=True)

@@ -11,7 +11,7 @@ from core.data.dataset import Dataset
 from core.design.rows import Columns, Rows
 from core.messages import FitlineError
 from core.specs import editing
-from core.specs.spec import Penalty, Spec, family_of
+from core.specs.spec import Spec, family_of
 from core.specs.terms import MAX_DEGREE
 from core.work.document import Document
 
@@ -136,25 +136,6 @@ def _coding(draft: Draft, name: str) -> None:
     )
     with hidden(name not in draft.spec.codings):
         choose(part, f"Coding of {name}", list(CODINGS), shown=CODINGS.__getitem__)
-
-
-def penalty_part(draft: Draft, name: str, field: str) -> SpecPart:
-    """One field of the model's penalty. An alpha that the user sets is no longer tuned."""
-
-    def edit(spec: Spec, value: object) -> Spec:
-        if spec.penalty is None:
-            return spec
-        changes = {field: value, "tuned": None} if field == "alpha" else {field: value}
-        return replace(spec, penalty=replace(spec.penalty, **changes))  # type: ignore[arg-type]
-
-    return draft.part(name, lambda spec: spec.penalty and getattr(spec.penalty, field), edit)
-
-
-def ridge_part(draft: Draft, first_alpha: Callable[[Spec], float]) -> SpecPart:
-    def edit(spec: Spec, on: bool) -> Spec:
-        return editing.with_penalty(spec, spec.penalty or Penalty(first_alpha(spec), 0) if on else None)
-
-    return draft.part("ridge", lambda spec: spec.penalty is not None, edit)
 
 
 def _shapes(draft: Draft) -> None:

@@ -1,6 +1,5 @@
 """The table of columns, in which each one's name, label, unit, type, missing codes and levels are edited."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any, get_args
 
@@ -33,7 +32,7 @@ from ...state.slots import view
 from ...state.steps import take_step
 from ...widgets import pickers
 from ...widgets.cells import editable
-from ...widgets.controls import widget_key
+from ...widgets.controls import bound, widget_key
 
 _PLACE = "columns"
 _WARNINGS = {
@@ -135,20 +134,15 @@ def _distribution(data: Dataset, name: str) -> Chart:
     return spread_of(data.frame[name], codebook_of(data.frame).title(name), 220)
 
 
-def _shown(
-    widget: Callable[..., object], label: str, value: str, on_change: Callable[[str], None], **look: Any
-) -> None:
-    key = widget_key(f"column/{label}")
-    st.session_state[key] = value
-    widget(label, key=key, on_change=lambda: on_change(st.session_state[key]), **look)
-
-
 def _formula(column: Column) -> None:
     name = column.name
     with st.container(horizontal=True, vertical_alignment="bottom"):
         label = f"Change the formula of {quoted(name)}"
         refused = st.session_state.pop(widget_key("refused formula"), None)
-        _shown(st.text_input, "Formula", refused or column.formula, partial(_set_formula, label, name))
+        st.text_input(
+            "Formula",
+            **bound("column/Formula", refused or column.formula, partial(_set_formula, label, name)),
+        )
         st.button(
             "Remove",
             help=markup.inert(f"Remove the column {quoted(name)}"),
@@ -192,14 +186,12 @@ def _levels(column: Column) -> None:
         if cells.get("order"):
             move(levels[row], int(cells["order"]) - 1)
 
-    _shown(
-        st.selectbox,
+    st.selectbox(
         "Baseline",
-        levels[0],
-        partial(move, place=0),
-        options=levels,
+        levels,
         format_func=lambda level: named.get(level, level),
         help="The level that models compare the others with. It comes first in the order.",
+        **bound("column/Baseline", levels[0], partial(move, place=0)),
     )
     table = {"level": levels, "name": [named.get(level, level) for level in levels]}
     looks = {

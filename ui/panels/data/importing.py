@@ -18,7 +18,7 @@ from ...render import markup, show
 from ...state import opening
 from ...state.session import document, session
 from ...state.slots import view
-from ...widgets.controls import choose, widget_key
+from ...widgets.controls import bound, choose
 
 Apply = Callable[[str, Mapping[str, Any]], None]  # takes the name of the step, and changes to ReadOptions
 _RECEIPT, _CHOICES, _PASTE = "receipt", "import choices", "paste"
@@ -80,16 +80,14 @@ def _answers(key: str, answers: Sequence[Answer], apply: Apply, leading: int = 0
                 args=[answer.label, answer.changes],
             )
         if listed := {answer.label: answer.changes for answer in answers[len(buttons) :]}:
-            look = {"index": None, "placeholder": "Other readings", "label_visibility": "collapsed"}
-            _control(
-                st.selectbox,
-                key,
-                None,
-                lambda label: apply(label, listed[label]),
+            st.selectbox(
                 "Other readings",
                 listed,
+                index=None,
+                placeholder="Other readings",
+                label_visibility="collapsed",
                 width=320,
-                **look,
+                **bound(key, None, lambda label: apply(label, listed[label])),
             )
 
 
@@ -128,8 +126,8 @@ def choices() -> None:
         raise FitlineError("Import choices apply to a file of your own. Upload one in the sidebar.")
     if table.source is None:
         raise FitlineError(NO_ORIGINAL)
-    used, scope = table.data.settled or options, widget_key("import")
-    option = partial(_option, scope, options, used, _choose)
+    used = table.data.settled or options
+    option = partial(_option, "import", options, used, _choose)
     show.refusal(_CHOICES)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if table.data.sheets:
@@ -143,30 +141,8 @@ def choices() -> None:
         option("decimal", "Decimal mark", DECIMALS)
         option("day_first", "Dates", DATE_ORDERS)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = choose(view("typed_column"), "Column", list(table.data.frame.columns), width=230)
-        _control(
-            st.selectbox,
-            f"{scope}/type of {name}",
-            dict(options.column_types).get(name, "automatic"),
-            lambda kind: _choose(
-                f"Change the type of {quoted(name)}",
-                options.for_columns("column_types", [name], kind if kind in COLUMN_TYPES else None),
-            ),
-            "Its type",
-            ("automatic", *COLUMN_TYPES),
-            width=170,
-        )
-        _control(
-            st.text_input,
-            f"{scope}/missing",
-            "; ".join(options.missing_codes),
-            lambda text: _choose(
-                "Change the codes for missing", {"missing_codes": typed_codes(text, used.decimal)}
-            ),
-            "More codes for missing",
-            placeholder="Such as -99, -98",
-            width=230,
-        )
+        _column_type(list(table.data.frame.columns), options)
+        _missing_codes(options, used.decimal)
     switches = {
         "keep_totals": "Keep totals and subtotals",
         "keep_footer": "Keep rows below the table",
@@ -174,9 +150,7 @@ def choices() -> None:
     }
     with st.container(horizontal=True, gap="medium"):
         for field, label in switches.items():
-            _control(
-                st.toggle, f"{scope}/{field}", getattr(options, field), partial(_set, field, label), label
-            )
+            st.toggle(label, **bound(f"import/{field}", getattr(options, field), partial(_set, field, label)))
     if options != (automatic := ReadOptions(sheet=options.sheet)):
         label = "Clear my import choices"
         st.button(label, type="tertiary", on_click=_choose, args=[label, vars(automatic)])
@@ -184,6 +158,25 @@ def choices() -> None:
         show.caption(
             "; ".join(f"{quoted(column)} is read as a {kind}" for column, kind in options.column_types) + "."
         )
+
+
+def _column_type(names: list[str], options: ReadOptions) -> None:
+    name = choose(view("typed_column"), "Column", names, width=230)
+
+    def change(kind: Any) -> None:
+        changes = options.for_columns("column_types", [name], kind if kind in COLUMN_TYPES else None)
+        _choose(f"Change the type of {quoted(name)}", changes)
+
+    binding = bound(f"import/type of {name}", dict(options.column_types).get(name, "automatic"), change)
+    st.selectbox("Its type", ("automatic", *COLUMN_TYPES), width=170, **binding)
+
+
+def _missing_codes(options: ReadOptions, decimal: str | None) -> None:
+    def change(text: str) -> None:
+        _choose("Change the codes for missing", {"missing_codes": typed_codes(text, decimal)})
+
+    binding = bound("import/missing", "; ".join(options.missing_codes), change)
+    st.text_input("More codes for missing", placeholder="Such as -99, -98", width=230, **binding)
 
 
 def paste() -> None:
@@ -210,24 +203,8 @@ def _option(
     automatic = "Automatic" if used is None or current is not None else f"Auto: {names.get(used, used)}"
     values = {automatic: None} | {text: value for value, text in names.items()}
     shown = next((text for text, value in values.items() if value == current), automatic)
-    key = f"{scope}/{field}"
-    _control(
-        st.selectbox,
-        key,
-        shown,
-        lambda text: apply(f"Change {label}", {field: values[text]}),
-        label,
-        list(values),
-        width=185,
-    )
-
-
-def _control(
-    widget: Any, key: str, value: object, changed: Callable[[Any], None], *arguments: Any, **look: Any
-) -> None:
-    """A widget that shows the options in force, whatever was last chosen in it."""
-    st.session_state[key] = value
-    widget(*arguments, key=key, on_change=lambda: changed(st.session_state[key]), **look)
+    binding = bound(f"{scope}/{field}", shown, lambda text: apply(f"Change {label}", {field: values[text]}))
+    st.selectbox(label, list(values), width=185, **binding)
 
 
 def _set(field: str, label: str, value: object) -> None:

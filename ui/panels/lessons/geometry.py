@@ -29,10 +29,9 @@ from ...state import defaults
 from ...state.cache import cached
 from ...state.data import current_data
 from ...state.models import fitted
-from ...state.slots import Draft, SpecPart
-from ...widgets import builder
+from ...state.slots import Draft
+from ...widgets import penalty_controls
 from ...widgets.controls import choose
-from ...widgets.slider import slider
 
 _SMALLEST_OUTLINE = 0.05
 
@@ -58,8 +57,8 @@ def geometry(data: Dataset, model: Model, draft: Draft, alpha_slider: Callable[[
         )
     with sliders:
         alpha_slider()
-        mix = builder.penalty_part(draft, "mix", "l1_ratio")
-        mix_slider(replace(mix, edit=partial(_with_mix, (first, second))))
+        mix = penalty_controls.part(draft, "mix", "l1_ratio")
+        penalty_controls.mix_slider(replace(mix, edit=partial(_with_mix, (first, second))))
     grid, held = _pair(data, model.spec, (first, second))
     free = grid.free
     rings, touching = grid.rings(cached(LossGrid.heights, grid), held)
@@ -81,17 +80,13 @@ def geometry(data: Dataset, model: Model, draft: Draft, alpha_slider: Callable[[
     with picture, st.container(width=430):
         show.chart(Chart("Contours and penalty", x, y, layers, height=440, caption=caption))
         if outline_size(grid, held, penalty.l1_ratio) < _SMALLEST_OUTLINE:
-            alpha = builder.penalty_part(draft, "alpha", "alpha")
+            alpha = penalty_controls.part(draft, "alpha", "alpha")
             st.button(
                 "The outline is too small to see: lower alpha",
                 on_click=lambda: alpha.change(
                     rounded(alpha_for_size(grid, 0.3, penalty.l1_ratio), 3), "Alpha"
                 ),
             )
-
-
-def mix_slider(part: SpecPart) -> None:
-    slider(part, "Ridge 0 … lasso 1", 0, 1, 1, step=0.05, help="l1_ratio: between them is the elastic net.")
 
 
 def _pair(data: Dataset, spec: Spec, names: tuple[str, str]) -> tuple[LossGrid, Array]:

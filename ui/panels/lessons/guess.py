@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from core.formatting import cell_value, day, number
+from core.formatting import cell_value, day
 from core.lessons.boundary import Sigmoid
 from core.lessons.line import Line, LineSums, round_to
 
@@ -46,11 +46,6 @@ def snap_button(best: Line, **more: float) -> None:
         width="stretch",
         on_click=lambda: set_controls("Snap to the best", slope=best.slope, height=best.height, **more),
     )
-
-
-def spelled_out(response: str, predictor: str, line: Line) -> str:
-    sign = "−" if line.slope < 0 else "+"
-    return f"{response} = {number(line.intercept)} {sign} {number(abs(line.slope))} × {predictor}"
 
 
 def plane_axes(sums: LineSums) -> tuple[Axis, Axis]:

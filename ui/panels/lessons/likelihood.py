@@ -1,4 +1,4 @@
-"""The tabs that explain maximum likelihood."""
+"""The chart and the tabs that explain maximum likelihood."""
 
 from dataclasses import dataclass, replace
 
@@ -12,12 +12,14 @@ from core.lessons import likelihood
 from core.lessons.line import Line, LineSums
 from core.model.model import Model
 
-from ...charts import palette
+from ...charts import lines, palette
 from ...charts.fits import Sample
-from ...charts.plot import Chart, Layer, axis_over, level_line, marker, upright_line
+from ...charts.plot import Chart, Layer, axis_over, level_line, marker, point_size, upright_line
 from ...render import show
 from ...render.markup import Figure
+from ...state.simulation import simulation
 from ...widgets.slider import whole_slider
+from ..model import stage
 from ..model.maths import step, tex
 from . import guess
 
@@ -31,13 +33,33 @@ class Lessons:
     line: Line
     sigma: float
 
+    def densities(self, sample: Sample) -> Chart:
+        response, (predictor,) = self.model.response, self.model.spec.predictors
+        x, y = sample.axis(predictor), sample.axis(response, margin=0.2)
+        xs, best_sigma = sample.numbers(predictor), likelihood.best_sigma(self.sums)
+        # A point on the best line, under the best σ, has a share of 1.
+        shares = np.exp(self._log_densities(sample)) * best_sigma * np.sqrt(2 * np.pi)
+        sizes = point_size(len(xs)) * (0.1 + 2.2 * np.minimum(shares, 2))
+        bells = likelihood.standing_densities(self.line, self.sigma, best_sigma, x.low, x.high)
+        layers = [
+            Layer("region", bells, palette.GUESS),
+            replace(lines.across(x, self.sums.best, palette.FIT, "Most likely line"), size=1.5),
+            *stage.truth(simulation(), response, predictor, np.linspace(*self.model.ranges[predictor], 40)),
+            lines.across(x, self.line, palette.GUESS, "Your line"),
+            sample.points(xs, sample.observed, size=sizes),
+        ]
+        return Chart("Densities along the line", x, y, layers, caption=sample.caption)
+
+    def _log_densities(self, sample: Sample) -> Array:
+        misses = sample.observed - self.line.at(sample.numbers(self.model.spec.predictors[0]))
+        return likelihood.log_density(misses, self.sigma)
+
     def surfaces(self) -> None:
         sums, line = self.sums, self.line
         show.text(
-            "The log-likelihood is a constant minus SSE / 2σ². So the two have the same contours, "
-            "and the lowest "
-            "point of one is the highest of the other, whatever σ is. "
-            "Below each is its slice along the slope."
+            "The log-likelihood is a constant minus SSE / 2σ². So the two have the same contours, and the "
+            "lowest point of one is the highest of the other, whatever σ is. Below each is its slice along "
+            "the slope."
         )
         guess.repeated(sums, line)
         x = guess.plane_axes(sums)[0]
@@ -58,7 +80,8 @@ class Lessons:
                 ]
                 show.chart(Chart(f"{name} along the slope", x, axis_over(name, values), layers, height=180))
 
-    def product(self, sample: Sample, log_densities: Array) -> None:
+    def product(self, sample: Sample) -> None:
+        log_densities = self._log_densities(sample)
         words, picture = st.columns([2, 3])
         with words:
             hint = "Past the rows drawn, the same rows are used again."
@@ -139,8 +162,7 @@ class Lessons:
             ]
             caption = (
                 "The likelihood peaks at RSS / n, which runs low: the line was fitted to these very "
-                "rows. Dividing "
-                "by n − p, here with p = 2, removes that bias."
+                "rows. Dividing by n − p, here with p = 2, removes that bias."
             )
             show.chart(
                 Chart(

@@ -37,9 +37,8 @@ def parabola(sums: LineSums, line: Line) -> None:
     with words:
         show.text(
             "Each error changes in step with the slope, so its square, and the sum of all the squares, is a "
-            "parabola. A parabola has one lowest point, where it is flat. "
-            "Setting its slope to zero gives the "
-            "formula under “The maths”: no searching is needed."
+            "parabola. A parabola has one lowest point, where it is flat. Setting its slope to zero gives "
+            "the formula under “The maths”: no searching is needed."
         )
 
 
@@ -47,18 +46,17 @@ def r_squared(sample: Sample, sums: LineSums) -> None:
     response, predictor = sample.model.spec.columns[:2]
     x, y = sample.numbers(predictor), sample.observed
     axes = sample.axis(predictor), sample.axis(response, margin=0.1)
-    ends = np.array([axes[0].low, axes[0].high])
     points = replace(sample.points(x, y), opacity=0.9)
     around_mean = [
         lines.squares(x, y, np.full(len(x), sums.mean_y), palette.DATA),
         level_line(sums.mean_y),
         points,
     ]
-    fit = Layer("line", {"x": ends, "y": sums.best.at(ends)}, palette.FIT)
+    fit = lines.across(axes[0], sums.best, palette.FIT)
     around_line = [lines.squares(x, y, sums.best.at(x), palette.FIT), fit, points]
     show.text(
         f"R² = 1 − RSS / TSS = 1 − {number(sums.rss)} / {number(sums.tss)} = "
-        f"{1 - sums.rss / sums.tss:.3f}: the share "
+        f"{sample.model.summary.r_squared:.3f}: the share "
         f"of the grey area that the line takes away.{lines.squares_caption(len(x))}"
     )
     pictures = ("TSS: errors of the mean", around_mean), ("RSS: errors of the line", around_line)

@@ -197,8 +197,7 @@ class _Study:
         table = cached(Resampling.by_degree, self.samples, self.count)
         show.text(
             "The expected squared error of predicting a fresh y, by the degree of the fitted "
-            "polynomial. Too low a "
-            "degree leaves bias; each further one adds variance; the noise never goes. "
+            "polynomial. Too low a degree leaves bias; each further one adds variance; the noise never goes. "
             "Try the simulation “A curve”."
         )
         bars = [

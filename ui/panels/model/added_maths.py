@@ -23,8 +23,7 @@ def splines(model: Model) -> None:
         shown = day if isinstance(variable, str) and model.is_date(variable) else number
         maths.step(
             f"The spline of x = {quoted(variable)} is a cubic between each pair of knots, and straight "
-            f"beyond the "
-            f"outer two. The cubics join smoothly. The knots are quantiles of x: "
+            "beyond the outer two. The cubics join smoothly. The knots are quantiles of x: "
             f"{listed(map(shown, knots), 21)}.",
             rf"f(x) = \sum_{{k=1}}^{{{len(knots) - 1}}} \beta_k N_k(x) \qquad "
             r"f''(x) = 0 \text{ at and beyond the outer knots}",
@@ -44,9 +43,8 @@ def newey_west(model: Model) -> None:
     if model.spec.errors == "HAC" and model.has_tests:
         maths.step(
             "The table shows Newey-West errors. Each row's score s is its columns times its residual. Rows "
-            "that are "
-            "up to L apart in time add the product of their scores, and B is the classical covariance "
-            "without σ².",
+            "that are up to L apart in time add the product of their scores, and B is the classical "
+            "covariance without σ².",
             rf"L = \lfloor 4 (n / 100)^{{2/9}} \rfloor = {usual_lag(model.n)} \qquad "
             r"V = \frac{n}{n - p}\, B \Big[\sum_{|i - j| \le L} \big(1 - \tfrac{|i - j|}{L + 1}\big) s_i "
             r"s_j^\top\Big] B",

@@ -95,20 +95,14 @@ def _options(draft: Draft) -> None:
     def weighted(spec: Spec, kind: str) -> Spec:
         return with_weights(spec, None if kind == "equal" else spec.predictors[0], _POWERS[kind])
 
-    segments(
-        draft.part(
-            "weighting", lambda spec: list(_POWERS)[list(_POWERS.values()).index(spec.weight_power)], weighted
-        ),
-        "Weights, if scatter grows with x",
-        _WEIGHTS,
+    def weighting(spec: Spec) -> str:
+        return next(kind for kind, power in _POWERS.items() if power == spec.weight_power)
+
+    segments(draft.part("weighting", weighting, weighted), "Weights, if scatter grows with x", _WEIGHTS)
+    origin = draft.part(
+        "origin", lambda spec: not spec.intercept, lambda spec, on: replace(spec, intercept=not on)
     )
-    switch(
-        draft.part(
-            "origin", lambda spec: not spec.intercept, lambda spec, on: replace(spec, intercept=not on)
-        ),
-        "Through the origin",
-        help="The line has no intercept, so it is 0 where x is 0.",
-    )
+    switch(origin, "Through the origin", help="The line has no intercept, so it is 0 where x is 0.")
 
 
 def _measured(model: Model) -> float:
@@ -185,8 +179,7 @@ def _maths(model: Model, found: pd.Series) -> None:
     tex, intercept = maths.tex, model.estimates[0] if model.spec.intercept else 0.0
     maths.step(
         "Solve the line for x at the measured y. The interval holds every x whose prediction band holds "
-        "that y "
-        "(Fieller). It has two ends only if the slope b is clearly not zero.",
+        "that y (Fieller). It has two ends only if the slope b is clearly not zero.",
         rf"\hat x = \frac{{y - a}}{{b}} = "
         rf"\frac{{{tex(found.observed)} - {tex(intercept)}}}{{{tex(model.estimates[-1])}}} = "
         rf"{tex(found.estimate)}",

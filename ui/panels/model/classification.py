@@ -11,6 +11,7 @@ from core.validation import cross_validate
 
 from ...charts import classes
 from ...render import show
+from ...render.glossary import GLOSSARY
 from ...state.cache import cached
 from .maths import step, tex
 from .method_maths import firth
@@ -18,6 +19,11 @@ from .method_maths import firth
 
 def training_ranking(model: Model) -> Ranking:
     return rank(model.predicted(), model.observed(), model.frequencies)
+
+
+def shares(confusion: Confusion) -> dict[str, float]:
+    """By their ids in the glossary."""
+    return {name: getattr(confusion, name) for name in ("accuracy", "precision", "recall", "specificity")}
 
 
 def confusion_matrix(model: Model, confusion: Confusion) -> None:
@@ -37,24 +43,17 @@ def confusion_matrix(model: Model, confusion: Confusion) -> None:
 def performance(model: Model, threshold: float) -> None:
     validation = cached(cross_validate, model)
     rankings = {"Training": cached(training_ranking, model), "Held out": cached(_held_out_ranking, model)}
-    table: dict[str, list[object]] = {
-        "Figure": ["Accuracy", "Precision", "Sensitivity (recall)", "Specificity", "AUC", "Log loss"]
-    }
-    for (name, ranking), loss in zip(
-        rankings.items(), (model.summary.log_loss, validation.error), strict=True
-    ):
-        confusion = ranking.confusion(threshold)
-        table[name] = [
-            confusion.accuracy,
-            confusion.precision,
-            confusion.recall,
-            confusion.specificity,
-            ranking.auc,
-            loss,
-        ]
+    losses = {"Training": model.summary.log_loss, "Held out": validation.error}
+    table = pd.DataFrame(
+        {
+            name: shares(ranking.confusion(threshold)) | {"auc": ranking.auc, "log_loss": losses[name]}
+            for name, ranking in rankings.items()
+        }
+    )
+    table.insert(0, "Figure", [GLOSSARY[name].label for name in table.index])
     left, right = st.columns([2, 3])
     with left:
-        show.table("Training and held-out figures", pd.DataFrame(table))
+        show.table("Training and held-out figures", table.reset_index(drop=True))
         show.caption(
             "Held-out figures come from 10-fold cross-validation. They are the ones to expect on new rows."
         )

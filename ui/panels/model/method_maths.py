@@ -1,12 +1,19 @@
-"""The formulas of counts, Huber's method, Firth's method and a random intercept, with the model's numbers."""
+"""The formulas of every fit but plain least squares and plain logistic regression, with its numbers."""
 
 import math
 
 from core.messages import quoted
 from core.model.model import Model
+from core.path import PenaltyPath
 from core.solvers.huber import BEND
 
 from .maths import least_squares, step, tex
+
+_AIM = "The fit minimises the mean loss ({loss}) plus a charge on the coefficients w. The intercept is free."
+_STANDARDISED_AIM = (
+    "The fit minimises the mean loss ({loss}) plus a charge on the coefficients w, each per SD of its "
+    "column. The intercept is free."
+)
 
 
 def of_numbers(model: Model) -> None:
@@ -65,6 +72,27 @@ def counts(model: Model) -> None:
         "Deviance R² compares the deviance with that of a model without predictors.",
         rf"1 - \frac{{{tex(summary.deviance)}}}{{{tex(summary.null_deviance)}}} = "
         rf"{tex(summary.r_squared, 4)}",
+    )
+
+
+def penalised(model: Model, path: PenaltyPath) -> None:
+    penalty = model.spec.penalty
+    assert penalty is not None
+    scaled = model.estimates * (path.scales.to_numpy() if penalty.standardize else 1)
+    weights, loss = scaled[model.spec.intercept :], model.penalised_loss
+    absolute, squared, mix = abs(weights).sum(), float(weights @ weights), penalty.l1_ratio
+    total = loss + penalty.alpha * (mix * absolute + (1 - mix) / 2 * squared)
+    step(
+        (_STANDARDISED_AIM if penalty.standardize else _AIM).format(loss=model.words.objective),
+        r"\text{loss} + \alpha\left(\rho \sum |w_j| + \frac{1 - \rho}{2} \sum w_j^2\right)",
+        rf"= {tex(loss)} + {tex(penalty.alpha, 4)} \times ({tex(mix)} \times {tex(absolute)} + "
+        rf"{tex((1 - mix) / 2)} \times {tex(squared)}) = {tex(total)}",
+    )
+    step(
+        "|w| has a corner at zero, so a coefficient stays exactly there until the loss pulls on it harder "
+        "than the penalty holds it. Ridge has no corner: it shrinks every coefficient and zeroes none.",
+        rf"w_j = 0 \iff \left|\frac{{\partial\, \text{{loss}}}}{{\partial w_j}}\right| \le \alpha\rho = "
+        rf"{tex(penalty.alpha * mix, 4)}",
     )
 
 

@@ -29,8 +29,8 @@ def overlap(model: Model, simulated: Simulation | None) -> None:
     with right:
         show.text(
             "Where two predictors move together, the data cannot say which of them matters. "
-            "Their coefficients "
-            "then swing in opposite directions from sample to sample, while predictions stay steady."
+            "Their coefficients then swing in opposite directions from sample to sample, while predictions "
+            "stay steady."
         )
         if simulated and len(simulated.predictors) > 1 and not simulated.binary:
             show.chart(_cloud(simulated))

@@ -1,0 +1,97 @@
+"""Several models on the same folds: which predicts best, and which differences are clear."""
+
+import math
+
+import streamlit as st
+
+from core.comparison import Comparison
+from core.folds import Folds
+from core.forecast.terms import time_of
+from core.formatting import number
+from core.messages import FitlineError, listed, quoted
+from core.reporting.frames import NOTES
+from core.work.document import Kept
+from core.work.ranking import Ranking
+
+from ..charts.fits import comparison_chart
+from ..render import markup, show, tables
+from ..render.markup import Figure, defined
+from ..state.data import roles
+from ..widgets import pickers
+from ..widgets.controls import choose, menu
+from .model import stage
+
+_SCHEMES = {"random": "At random", "group": "By group", "time": "In time order"}
+
+
+def folds_menu(chosen: list[Kept]) -> Folds:
+    usual, column = _usual_folds(chosen), None
+    with menu("folds", "Folds", "view_week"):
+        hint = "Keep related rows, such as one patient's, together. For forecasts, train only on the past."
+        scheme = choose(
+            "scheme", "Hold rows out", list(_SCHEMES), usual.scheme, shown=_SCHEMES.__getitem__, help=hint
+        )
+        own = usual.column if scheme == usual.scheme else None
+        if scheme == "group":
+            column = pickers.column(
+                "group", "Group", roles().predictors, own or next(iter(roles().level_counts), None)
+            )
+        elif scheme == "time":
+            dates = (name for name, kind in roles().kinds.items() if kind == "date")
+            column = pickers.optional_column(
+                "time", "Time", roles().numbers, own or next(dates, None), none="The rows' own order"
+            )
+        count, seed = choose("folds", "Folds", (2, 3, 5, 10, 20), 10), choose("seed", "Seed", range(10))
+    return Folds(count, scheme, column, seed)
+
+
+def _usual_folds(chosen: list[Kept]) -> Folds:
+    """Random folds would flatter a forecast, or a model whose rows are known to come in clusters."""
+    predictors = {name for model in chosen for name in model.spec.predictors}
+    for model in chosen:
+        if model.page == "forecast":
+            return Folds(scheme="time", column=time_of(model.spec))
+        group = model.spec.group or model.spec.cluster
+        if group is not None and group not in predictors:  # or no fold would know its held-out levels
+            return Folds(scheme="group", column=group)
+    return Folds()
+
+
+def ranked(ranking: Ranking, folds: Folds) -> Comparison | None:
+    if (found := ranking.comparison) is None:
+        st.html("".join(map(markup.note, ranking.notes)))
+        return None
+    best = found.validations[found.best]
+    figures = [
+        defined(tables.held_out(found.loss), number(best.error)),
+        Figure("Using the mean", number(best.baseline_error)),
+        tables.rows_used(found.models[found.best]),
+    ]
+    if folds.column is not None:
+        figures.append(Figure("Held out by", folds.column))
+    tied = [quoted(name) for name, each in found.validations.items() if math.isclose(each.error, best.error)]
+    if len(tied) > 1:
+        stage.announce(st.container(), f"{listed(tied)} predict these rows equally well", figures)
+    else:
+        stage.announce(st.container(), f"{quoted(found.best)} predicts unseen rows best", figures)
+    table = tables.comparison_table(found)
+    # As its own notes, so that they are not taken to describe the regression table below.
+    table.attrs[NOTES] = [str(note) for note in ranking.notes if note.kind != "unranked"]
+    for note in (note for note in ranking.notes if note.kind == "unranked"):
+        show.note(note)
+    show.table("Comparison", table)
+    show.chart(comparison_chart(found))
+    return found
+
+
+def nested(found: Comparison | None) -> None:
+    if found is None:
+        raise FitlineError("A test needs models that can be ranked together.")
+    if found.tests.empty:
+        raise FitlineError(
+            "No model here is another with terms added, so no test applies. Go by the held-out error."
+        )
+    show.text("Do the larger model's extra terms explain more than chance would?")
+    headings = {"smaller": "Smaller", "larger": "Larger", "test": "Test", **tables.terms("df")}
+    headings |= {"df_residual": "Residual df", "statistic": "Statistic", **tables.terms("p_value")}
+    show.table("Tests of nested models", tables.headed(found.tests, headings))
