@@ -83,7 +83,10 @@ def _response_axis(model: Model, estimate: float, curves: list[pd.DataFrame]) ->
     if model.has_classes:
         return Axis(fits.response_title(model), -0.03, 1.03)
     if model.spec.exposure is None:
-        return models.drawn_rows(model).axis(model.response, estimate)
+        rows = models.drawn_rows(model).axis(model.response, estimate)
+        span = rows.high - rows.low  # a curve may leave the rows' range, but a wild one is cut off
+        ends = (curve.estimate.clip(rows.low - span, rows.high + span) for curve in curves)
+        return models.drawn_rows(model).axis(model.response, estimate, *ends)
     # The rows' own counts have other exposures.
     title = model.codebook.title(model.response)
     return axis_over(title, [0], estimate, *(curve.estimate for curve in curves), margin=0.15)

@@ -157,3 +157,12 @@ def test_an_axis_title_of_any_usual_length_is_drawn_whole():
     ]
     drawn = images.pictures([categories.bars("Bars", ["a"], [1], title) for title in titles], "svg", Look())
     assert all(title in words_of(svg) for title, svg in zip(titles, drawn, strict=True))
+
+
+def test_the_c_of_a_ridge_counts_the_cases_of_frequency_weights():
+    frame = pupils(40).assign(passed=np.arange(40) % 3 == 0, cases=np.arange(40) % 5 + 1)
+    choices = {"y": "passed", "xs": ["hrs", "score"], "ridge": True, "standardise": False, "c": 0.01}
+    counted = App("logistic", frame, frequencies="cases", **choices)
+    repeated = App("logistic", frame.loc[frame.index.repeat(frame.cases)], **choices)
+    assert "C=0.01," in counted.text
+    assert counted.equation == repeated.equation

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import streamlit as st
 
 from core.data.dataset import Dataset
@@ -82,4 +83,6 @@ def _total_weight(spec: Spec) -> float:
 
 def _weigh(data: Dataset, spec: Spec) -> float:
     rows, _ = usable_rows(data.frame, spec)
-    return rows.n if spec.weights is None else float(rows.numbers(spec.weights).sum())
+    precisions = 1.0 if spec.weights is None else rows.numbers(spec.weights) ** spec.weight_power
+    cases = np.ones(rows.n) if spec.frequencies is None else rows.numbers(spec.frequencies)
+    return float((precisions * cases).sum())
