@@ -24,6 +24,7 @@ from .harness import Line, at_most, case
 
 _DRAWING_SECONDS = 0.045  # what a browser takes over an answer before it sends the next move
 _SWEEPS_PER_SECOND = 0.4
+_CROWD, _CROWD_SECONDS = 30, 10
 
 
 class Dragger:
@@ -47,11 +48,14 @@ class Dragger:
         self._widget.id = component.id
 
     def _next(self) -> ForwardMsg:
-        return ForwardMsg.FromString(self._socket.recv(120, decode=False))
+        message: ForwardMsg = ForwardMsg.FromString(self._socket.recv(120, decode=False))
+        return message
 
     def _value_at(self, share: float) -> float:
         low, high, step = (self._slider[name] for name in ("low", "high", "step"))
-        value = low * (high / low) ** share if step is None else low + step * round((high - low) * share / step)
+        value = (
+            low * (high / low) ** share if step is None else low + step * round((high - low) * share / step)
+        )
         return float(value)
 
     def drag(self, start: float, is_over: Callable[[], bool]) -> list[float]:
@@ -59,19 +63,22 @@ class Dragger:
         waits, began, sent = [], time.perf_counter(), math.nan
         while not is_over():
             share = abs((start + 2 * _SWEEPS_PER_SECOND * (time.perf_counter() - began)) % 2 - 1)
+            pause = 0.0
             if (value := self._value_at(share)) != sent:
-                waits.append(self._move(sent := value))
-            time.sleep(_DRAWING_SECONDS)
+                wait, pause = self._move(sent := value)
+                waits.append(wait)
+            time.sleep(max(pause, _DRAWING_SECONDS))
         return waits
 
-    def _move(self, value: float) -> float:
+    def _move(self, value: float) -> tuple[float, float]:
+        """Gives the seconds until the answer, and the pause that it asks for."""
         ticket, start = next(self._tickets), time.perf_counter()
         self._widget.json_value = json.dumps({"move": {"value": value, "gesture": 1, "ticket": ticket}})
         self._socket.send(self._request.SerializeToString())
         while True:
             component = self._next().delta.new_element.bidi_component
-            if component.id == self._widget.id and json.loads(component.json)["ticket"] == ticket:
-                return time.perf_counter() - start
+            if component.id == self._widget.id and (answer := json.loads(component.json))["ticket"] == ticket:
+                return time.perf_counter() - start, answer["pause"]
 
 
 @contextmanager
@@ -96,9 +103,14 @@ def crowd_waits(server: Server, address: str, users: int, seconds: float) -> lis
 def thirty_users_dragging() -> Iterator[Line]:
     with serve() as server:
         for address in ("simple", "multiple", "polynomial", "logistic", "regularization"):
-            alone, waits = (crowd_waits(server, address, *crowd) for crowd in ((1, 2), (30, 8)))
-            detail = f"95% within {np.quantile(waits, 0.95):.2f} s; {statistics.median(alone):.3f} s alone"
-            yield at_most(f"{address}, median seconds to an answer", statistics.median(waits), 0.15, detail)
+            alone = statistics.median(crowd_waits(server, address, 1, 2))
+            waits = crowd_waits(server, address, _CROWD, _CROWD_SECONDS)
+            answer, rate = statistics.median(waits), len(waits) / _CROWD / _CROWD_SECONDS
+            detail = f"95% within {np.quantile(waits, 0.95):.2f} s; {alone:.3f} s alone"
+            yield at_most(f"{address}, median seconds to an answer", answer, 0.15, detail)
+            # A hand does not wait for its turn: on average it moved half a round before its move was sent.
+            lag = answer + 0.5 / rate
+            yield Line(f"{address}: {rate:.1f} answers a second each, {lag:.2f} s from hand to answer")
 
 
 @case

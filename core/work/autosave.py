@@ -18,7 +18,7 @@ from .parts import parts_of
 from .store import Store, new_work_id
 
 # The longest that a drag's latest value waits to be written.
-_DRAG_SECONDS = 0.2
+_DRAG_SECONDS = 1.0
 _REST_FACTOR = 20
 _MOST_QUICK_CELLS = 1_000_000
 _DELETED = "This work was deleted from the server, in another tab or because it had expired."

@@ -9,9 +9,14 @@ function courierFor(element, retry) {
   const page = (window.fitlineCourier ??= { isBusy: false, waiting: new Set() });
   let ticket, watch;
 
-  function release() {
+  function release(pauseSeconds = 0) {
     clearInterval(watch);
     ticket = null;
+    if (pauseSeconds) setTimeout(letOthersSend, 1000 * pauseSeconds);
+    else letOthersSend();
+  }
+
+  function letOthersSend() {
     page.isBusy = false;
     const waiting = [...page.waiting];
     page.waiting.clear();
@@ -41,10 +46,10 @@ function courierFor(element, retry) {
       return true;
     },
 
-    // Whether this is the answer to the move in flight.
-    isAnsweredBy(heard) {
-      if (!ticket || heard !== ticket) return false;
-      release();
+    // Whether this is the answer to the move in flight. A crowded server asks for a pause: see pacing.py.
+    isAnsweredBy(answer) {
+      if (!ticket || answer.ticket !== ticket) return false;
+      release(answer.pause);
       return true;
     },
   };

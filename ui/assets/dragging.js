@@ -71,7 +71,7 @@ function build(host) {
   return {
     update(next, nextReport) {
       [data, report] = [next, nextReport];
-      if (courier.isAnsweredBy(data.ticket)) send();
+      if (courier.isAnsweredBy(data)) send();
     },
   };
 }

@@ -126,12 +126,12 @@ function build(root) {
   };
 
   function update(next, nextReport) {
-    const looks = (each) => JSON.stringify({ ...each, value: 0, ticket: 0, message: 0 });
+    const looks = (each) => JSON.stringify({ ...each, value: 0, ticket: 0, pause: 0, message: 0 });
     const restyled = looks(next) !== looks(data);
     [data, report] = [next, nextReport];
     if (restyled) style();
 
-    const answered = courier.isAnsweredBy(data.ticket);
+    const answered = courier.isAnsweredBy(data);
     if (courier.isInFlight()) return;
     if (value !== sent || unsentText !== undefined) return send();
     if (dragging) return;

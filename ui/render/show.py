@@ -25,7 +25,7 @@ from ..widgets.controls import open_tab, widget_key
 from . import markup
 from .grid import grid
 
-# A tab follows a drag unless it is this slow, on a table of this size.
+# A tab follows a drag unless it is this slow, on a table of this size, or the server is crowded.
 _SLOW_PANEL_SECONDS, _LARGE_CELLS = 0.04, 50_000
 _LARGE_TYPE = {"axis": {"labelFontSize": 17, "titleFontSize": 19}, "legend": {"labelFontSize": 17}}
 
@@ -124,9 +124,11 @@ def tabs(*choices: Tab) -> None:
 
 
 def _waits_for_release(panel: Panel | None) -> bool:
-    gesture = session().gesture
-    if gesture is None or panel is None or gesture.rpartition("/")[0] in panel.sliders:
+    state = session()
+    if not state.dragging or panel is None or state.dragged in panel.sliders:
         return False
+    if state.pause_seconds:
+        return True
     return panel.seconds > _SLOW_PANEL_SECONDS and whole_table().frame.size > _LARGE_CELLS
 
 

@@ -1,17 +1,19 @@
 """The frame around every page: navigation, title, toolbar, and what to say when the data does not suit."""
 
 import gc
+import time
 from collections.abc import Mapping, Sequence
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.messages import FitlineError, UnsettledError
 from core.reporting.html import STYLE as TABLE_STYLE
 
 from ..panels.model import verdict
 from ..render import markup, show
-from ..runtime import live, memory, process
+from ..runtime import live, memory, pacing, process
 from ..runtime.spot import Spot
 from ..state import browser, scene, waiting
 from ..state.budget import budget
@@ -96,18 +98,17 @@ def _finish_last_action() -> None:
 
 
 def _body(page: Page) -> None:
-    state = session()
+    state, start = session(), time.perf_counter()
     _finish_last_action()
     scene.show_work(page)
     waiting.begin_page()
     state.cache.begin_run()
-    _save()
+    if not state.continues_drag:
+        _save()
     if not state.dragging and sidebar.is_out_of_date():
         st.rerun()
     with sliders_last():
-        with st.container(horizontal=True, vertical_alignment="center", key="title-row"):
-            st.html(markup.title(page.title))
-            tools = st.container(horizontal=True, width="content", key="toolbar", gap="xsmall")
+        tools = None if _can_wait_for_release() else _title_row(page)
         introduction.draw(page)
         top, content = st.container(key="notices"), st.container()
         state.drawn = Drawn()
@@ -118,18 +119,34 @@ def _body(page: Page) -> None:
             except FitlineError as error:
                 _unsuitable(page, error)
         state.link = {}
-        with tools:
-            toolbar.draw(page)
+        if tools is not None:
+            with tools:
+                toolbar.draw(page)
         with top:
             notices.draw()
         state.desk.save(state.work, soon=True)  # what drawing has amended
-        scene.publish()
+        if not _can_wait_for_release():
+            scene.publish()
         downloads.deliver()
     verdict.draw()
     waiting.end_page()
-    if not state.dragging:
+    if state.dragging:
+        pacing.note_move(id(state), time.perf_counter() - start)
+    else:
         gc.collect()
-    state.gesture = None
+    state.gesture, state.last_gesture = None, state.gesture
+
+
+def _can_wait_for_release() -> bool:
+    """The next block stays as the first move of the drag left it."""
+    return session().continues_drag and live.leave_next_as_it_is()
+
+
+def _title_row(page: Page) -> DeltaGenerator:
+    """Gives the toolbar's place."""
+    with st.container(horizontal=True, vertical_alignment="center", key="title-row"):
+        st.html(markup.title(page.title))
+        return st.container(horizontal=True, width="content", key="toolbar", gap="xsmall")
 
 
 def _unsuitable(page: Page, error: FitlineError) -> None:

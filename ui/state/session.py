@@ -20,6 +20,7 @@ from core.work.document import Document
 from core.work.tables import File
 
 from ..charts.plot import Axis, Chart
+from ..runtime import pacing
 from ..runtime.spot import Spot
 from ..runtime.tab import per_tab
 from .results import Results
@@ -115,6 +116,7 @@ class Session:
     toast: str = ""
     destination: str = ""  # a page to turn to, since a callback cannot
     gesture: str | None = None  # the drag that this run answers: its control, a slash and an id
+    last_gesture: str | None = None  # and the one that the run before it answered
     downloaded: Document | None = None  # as the browser last received it in a saved file
     # A click starts a second run while the first is still carrying out an action. It waits for this.
     acting: threading.RLock = field(default_factory=threading.RLock)
@@ -141,6 +143,20 @@ class Session:
     @property
     def dragging(self) -> bool:
         return self.gesture is not None
+
+    @property
+    def dragged(self) -> str | None:
+        """The name of the control."""
+        return self.gesture and self.gesture.rpartition("/")[0]
+
+    @property
+    def continues_drag(self) -> bool:
+        return self.dragging and self.gesture == self.last_gesture
+
+    @property
+    def pause_seconds(self) -> float:
+        """Before this tab's next move. Above zero, the server is crowded."""
+        return pacing.pause_seconds(id(self)) if self.dragging else 0.0
 
     def show_on(self, address: str) -> None:
         """Have another page show the work that is on screen."""

@@ -17,7 +17,11 @@ def drag_points(chart: Chart, on_move: Callable[[int, float, float, str], None])
     widget, spot = widget_key("dragged point"), st.container(key="dragger")
     tables = (layer.table for layer in chart.layers if "row" in layer.table)
     points = np.concatenate([np.column_stack([table["row"], table["x"], table["y"]]) for table in tables])
-    data = {"points": points.tolist(), "x": [chart.x.low, chart.x.high], "y": [chart.y.low, chart.y.high]}
+    data: dict[str, object] = {
+        "points": points.tolist(),
+        "x": [chart.x.low, chart.x.high],
+        "y": [chart.y.low, chart.y.high],
+    }
 
     def moved() -> None:
         move = st.session_state[widget]["move"]
@@ -30,6 +34,7 @@ def drag_points(chart: Chart, on_move: Callable[[int, float, float, str], None])
 
     def mount() -> None:
         data["ticket"] = (st.session_state.get(widget, {}).get("move") or {}).get("ticket")
+        data["pause"] = session().pause_seconds
         with spot:
             live.control((widget, data), draw)
 
