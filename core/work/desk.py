@@ -30,6 +30,8 @@ class Desk:
     store: Store | None = None
     chosen: Work | None = None  # None until the user chooses data: each page then shows its own example
     lessons: dict[str, Work] = field(default_factory=dict)  # pages that show a sample for now
+    # A lesson that is not on disk is lost in a refresh. Its link brings it back when its page is next shown.
+    lost_lessons: dict[str, str] = field(default_factory=dict)
     _open: list[Work] = field(default_factory=list)
 
     def for_page(self, address: str, example: str) -> Work:
@@ -63,6 +65,7 @@ class Desk:
     def choose(self, work: Work | None) -> None:
         self.chosen = work
         self.lessons.clear()
+        self.lost_lessons.clear()
         if work is not None:
             work.chosen = True
             if self.store is not None:

@@ -40,6 +40,10 @@ class Storage:
     total_bytes: int | None = None
     expiry_days: float | None = None
 
+    def work_folders(self) -> list[Path]:
+        """Of every browser."""
+        return sorted(self.home.glob("work/*/*/"))
+
 
 def storage_from(environment: Mapping[str, str]) -> Storage | None:
     """None if autosave is switched off."""
@@ -99,11 +103,7 @@ class Store:
             return None
 
     def read(self, work_id: str, loaded: Parts) -> tuple[Heading, History]:
-        """What is in `loaded` is not read from the disk again."""
-        folder = self.folder / work_id
-        with _explained():
-            lines = (folder / _JOURNAL).read_bytes().splitlines()
-            return journal.read(lines, loaded, lambda name: (folder / name).read_bytes())
+        return read_folder(self.folder / work_id, loaded)
 
     def write(self, work_id: str, heading: Heading, history: History, every_step: bool = False) -> None:
         """The parts go first, so that whenever the process dies the journal on disk is whole and true."""
@@ -161,9 +161,16 @@ class Store:
             raise FitlineError(f"It would pass this server's limit of {total / 10**6:,g} MB for all users.")
 
 
+def read_folder(folder: Path, loaded: Parts) -> tuple[Heading, History]:
+    """What is in `loaded` is not read from the disk again."""
+    with _explained():
+        lines = (folder / _JOURNAL).read_bytes().splitlines()
+        return journal.read(lines, loaded, lambda name: (folder / name).read_bytes())
+
+
 def sweep(storage: Storage) -> None:
     """Delete expired work, and what a first write left behind when the process died."""
-    for folder in storage.home.glob("work/*/*/"):
+    for folder in storage.work_folders():
         with suppress(OSError):
             is_whole = (folder / _JOURNAL).exists()
             days = storage.expiry_days if is_whole else 1

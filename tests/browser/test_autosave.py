@@ -149,3 +149,16 @@ def test_with_autosave_off_nothing_is_written_and_the_page_offers_the_file(open_
         assert user.download("Download the work", tmp_path).name == "cities.fitline"
         user.page.close()
     assert not (tmp_path / "home").exists()
+
+
+def test_an_edited_lesson_survives_a_refresh_on_another_page(open_app):
+    user = open_app("polynomial?try=1")
+    user.type_value("Degree", 7)
+    edited = user.headline()
+    user.visit("data")
+    for _ in range(2):
+        user.page.reload()
+        user.sees("Missing cells")
+        user.settle()
+    user.visit("polynomial")
+    shows(user, edited)

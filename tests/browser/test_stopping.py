@@ -71,7 +71,9 @@ def test_a_fit_shows_its_progress_and_ends_with_stop_the_page_or_the_tab(open_ap
     expect(box(user)).to_be_hidden()
     before = user.headline()
     jobs.hold("fit")
-    user.slider("Noise σ").press("ArrowRight")
+    noise = user.page.get_by_role("textbox", name="Noise σ, typed")
+    noise.fill("2")
+    noise.press("Enter")
     expect(box(user)).to_contain_text("The fit40%")
     user.click("Stop")
     user.sees("The fit was stopped. Nothing is lost.")
@@ -144,8 +146,8 @@ def test_a_download_ends_with_stop_or_the_page(open_app, jobs, tmp_path):
         press(user, "Excel workbook")
         expect(box(user)).to_contain_text("The workbook40%")
         leave()
-        jobs.wait_for_copies("workbook", 0)
         expect(user.page.get_by_test_id("stToast").first).to_contain_text("xlsx was stopped")
+        jobs.wait_for_copies("workbook", 0)
         expect(box(user)).to_be_hidden()
 
 

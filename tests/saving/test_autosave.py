@@ -14,10 +14,12 @@ import pytest
 from core import FitlineError
 from core.specs.spec import Spec
 from core.work import autosave, parts
+from core.work.archive import open_work
 from core.work.desk import Desk
 from core.work.document import Kept
 from core.work.history import History, Step
 from core.work.importing import read_again
+from core.work.rescue import rescue
 from core.work.store import Storage, Store, storage_from, sweep
 from tests.reference import ROOT
 from tests.saving import example
@@ -243,3 +245,12 @@ def test_a_kill_in_the_middle_of_a_write_loses_no_finished_step(store, moment):
     assert work.document.table.options.missing_codes == ("2",)
     step(work, lambda old: old.with_rows(excluded=()))
     assert not [path for path in files(store) if path.suffix == ".partial"]
+
+
+def test_work_whose_cookie_is_lost_can_be_rescued(store, tmp_path):
+    work, damaged = uploaded(store), uploaded(store)
+    uploaded(replace(store, secret="another browser"))
+    next((store.folder / damaged.id).glob("*.parquet")).write_bytes(b"")
+    said = list(rescue(store.storage, tmp_path / "out"))
+    assert sorted(line.split()[0] for line in said) == ["Left", "Wrote", "Wrote"]
+    assert [open_work(file) for file in (tmp_path / "out").iterdir()] == [work.document] * 2

@@ -33,6 +33,8 @@ def download_work(label: str, primary: bool = False) -> None:
 def recent_work() -> None:
     entries = session().desk.recent()
     if not entries:
+        if other := browser.other_address():
+            show.caption(f"Looking for earlier work? If you began it at {other}, open that address.")
         return
     with st.container(border=True, key=_PLACE):
         show.heading("Recent work")

@@ -25,6 +25,7 @@ from .session import session
 
 _COOKIE, _SECRET = "fitline", re.compile(r"[0-9a-f]{64}")
 _SWEEP_SECONDS = 3600
+_OTHER_NAME = {"localhost": "127.0.0.1", "127.0.0.1": "localhost"}
 
 
 @dataclass
@@ -61,9 +62,14 @@ def greet() -> bool:
 
 def tab_state() -> dict[str, Any]:
     """What the tab remembers through a refresh or a lost connection."""
-    desk = session().desk
-    lessons = {address: work.id for address, work in desk.lessons.items()}
-    return {"chosen": desk.chosen and desk.chosen.id, "lessons": lessons, "shown": session().work.id}
+    state, desk = session(), session().desk
+    unsaved = (address for address, work in desk.lessons.items() if not work.is_stored)
+    return {
+        "chosen": desk.chosen and desk.chosen.id,
+        "lessons": {address: work.id for address, work in desk.lessons.items()},
+        "links": desk.lost_lessons | {address: state.page_links.get(address, "") for address in unsaved},
+        "shown": state.work.id,
+    }
 
 
 def where_saved() -> str:
@@ -71,11 +77,20 @@ def where_saved() -> str:
     if store is None:
         return visit().why_unsaved
     host = urlsplit(st.context.url or "").hostname or "localhost"
-    place = f"in {store.storage.home}" if host in ("localhost", "127.0.0.1") else f"on the server {host}"
+    place = f"in {store.storage.home}" if host in _OTHER_NAME else f"on the server {host}"
     said = f"Work is saved as you go, {place}. Only this browser can open it, by its cookie."
     if store.storage.expiry_days is None:
         return said
     return f"{said} It is deleted after {store.storage.expiry_days:g} days without use."
+
+
+def other_address() -> str | None:
+    """A browser keeps separate cookies for the two names of this computer, and so separate work."""
+    store, url = session().desk.store, urlsplit(st.context.url or "")
+    if store is None or url.hostname not in _OTHER_NAME or not url.port:
+        return None
+    has_other_work = any(folder.parent != store.folder for folder in store.storage.work_folders())
+    return f"{url.scheme}://{_OTHER_NAME[url.hostname]}:{url.port}" if has_other_work else None
 
 
 def _as_secret(value: object) -> str:
@@ -112,6 +127,7 @@ def _restore(desk: Desk, answer: dict[str, Any]) -> None:
             desk.choose(chosen)
     with suppress(AttributeError):
         desk.lessons = {address: work for address, id_ in tab["lessons"].items() if (work := found(id_))}
+        desk.lost_lessons = {address: str(link) for address, link in tab.get("links", {}).items()}
     shown = found(tab.get("shown"))
     # A scene that was not worth saving comes back through its link.
     visit().is_return = answer.get("sameAddress") is True and shown is not None and shown.is_stored

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 import streamlit as st
 
@@ -30,6 +30,8 @@ def enter(page: Page) -> None:
     state = session()
     is_link = (not state.page and not browser.visit().is_return) or "try" in st.query_params
     link = st.query_params.to_dict() if is_link else {}
+    lost_lesson = state.desk.lost_lessons.pop(page.address, "")
+    link = link or dict(parse_qsl(lost_lesson.removeprefix("?")))
     if state.page not in ("", page.address):
         state.refusal = state.refused_file = None
     state.page = page.address
@@ -100,7 +102,8 @@ def query() -> str:
 def publish() -> None:
     state = session()
     unsaved = any(work.document != state.downloaded for work in state.desk.unsaved())
-    data = {"query": query(), "tab": browser.tab_state(), "unsaved": unsaved, "scrolls": state.scrolls}
+    link = state.page_links[state.page] = query()
+    data = {"query": link, "tab": browser.tab_state(), "unsaved": unsaved, "scrolls": state.scrolls}
     data["dragging"] = state.dragging
     with st.container(key="address"):
         st.components.v2.component("fitline_address", js=asset("address.js"))(key="address-bar", data=data)

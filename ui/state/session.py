@@ -109,6 +109,7 @@ class Session:
     page: str = ""
     shown: Work | None = None  # what the screen was drawn from, and so what a click acts on
     link: dict[str, object] = field(default_factory=dict)  # values for the controls of this run to take
+    page_links: dict[str, str] = field(default_factory=dict)  # what each page last put in the address
     detours: list[Detour] = field(default_factory=list)
     undone_detours: list[Detour] = field(default_factory=list)
     refusal: Refusal | None = None

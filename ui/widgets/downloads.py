@@ -79,7 +79,7 @@ def deliver() -> None:
     for key, file in list(downloads.pending.items()):
         if file.is_given_up:
             del downloads.pending[key]
-            st.toast(markup.inert(f"Making {file.name} was stopped."))
+            st.toast(markup.inert(f"Making {file.name} was stopped."), duration="long")
             st.rerun()
     while downloads.failures:  # their buttons have left the screen
         st.toast(markup.inert(downloads.failures.popitem()[1]), duration="infinite")
