@@ -1,13 +1,29 @@
-"""Tables, means, slopes and marginal effects, each with its fit, against R and statsmodels."""
+"""Means, slopes and marginal effects against R and statsmodels, and the time of each table and export."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator, Mapping
 
+import pandas as pd
 import statsmodels.api as sm
 
-from core import Factor, Interaction, adjusted_means, fit, marginal_effects, regression_table, simple_slopes
+from core import (
+    Dataset,
+    Factor,
+    Interaction,
+    adjusted_means,
+    fit,
+    marginal_effects,
+    regression_table,
+    simple_slopes,
+)
+from core.export import python_script, r_script, script_data, workbook
 from core.reporting.frames import tabulated
 from core.reporting.html import page_html
 from core.specs.terms import Term
+from core.work.tables import Selection, Table
+from ui.charts.plot import Chart
+from ui.render.documents import html_of
+from ui.render.report import Report, Reported
 
 from .harness import Line, at_most, case, in_r, race, versus
 from .tables import MILLION, numbers, predictors, with_factor
@@ -51,6 +67,12 @@ def average_marginal_effects() -> Iterator[Line]:
     yield versus("Marginal effects, 200,000 × 10", ours, "statsmodels", theirs, target=2, tolerance=1e-6)
 
 
+def _timed(jobs: Mapping[str, tuple[Callable[[], object], float]]) -> Iterator[Line]:
+    for job, (work, limit) in jobs.items():
+        (run,) = race(work)
+        yield at_most(f"{job}, seconds", run.seconds, limit, run)
+
+
 @case
 def result_tables() -> Iterator[Line]:
     frame = numbers(MILLION, 20)
@@ -66,6 +88,52 @@ def result_tables() -> Iterator[Line]:
             0.005,
         ),
     }
-    for job, (work, limit) in jobs.items():
-        (run,) = race(work)
-        yield at_most(f"{job}, seconds", run.seconds, limit, run)
+    yield from _timed(jobs)
+
+
+def _report_page(frame: pd.DataFrame) -> list[str]:
+    """All that the page works out for two models, their fits included."""
+    data, names = Dataset("table", frame), predictors(frame)
+    models = {"Smaller": fit(frame, "y", names[1:]), "Larger": fit(frame, "y", names)}
+    entries = tuple(Reported(name, data, model, Selection(Table(data))) for name, model in models.items())
+    parts = Report(entries, entries[1:], regression_table(models)).parts()
+    return [html_of(part) for part in parts if not isinstance(part, Chart)]
+
+
+def _exports(size: str, frame: pd.DataFrame, page: float, each: float) -> Iterator[Line]:
+    """`page` and `each` are the targets of the Report page and of every other export."""
+    model = fit(frame, "y", predictors(frame))
+    table = regression_table({"Model": model})
+    yield from _timed({f"Report page with two models, {size}": (lambda: _report_page(frame), page)})
+    jobs = {
+        "Regression table": lambda: regression_table({"Model": model}),
+        "Word table": table.to_docx,
+        "LaTeX table": table.to_latex,
+        "Workbook": lambda: workbook(model),
+        "Python and R scripts": lambda: (python_script(model), r_script(model)),
+        "data.csv": lambda: script_data(model),
+    }
+    for job, work in jobs.items():
+        start = time.perf_counter()  # once, as a user would
+        work()
+        yield at_most(f"{job}, {size}, seconds", time.perf_counter() - start, each, "first time")
+
+
+@case
+def exports_by_rows() -> Iterator[Line]:
+    for rows, page, each in ((10_000, 0.5, 0.5), (100_000, 1.0, 1.0), (MILLION, 3.0, 3.0)):
+        yield from _exports(f"{rows:,} × 20", with_factor(numbers(rows, 19), "g", 5), page, each)
+
+
+@case
+def exports_by_levels() -> Iterator[Line]:
+    for levels, page, each in ((240, 1.0, 0.5), (2_400, 3.0, 1.5)):
+        yield from _exports(
+            f"50,000 rows and {levels:,} levels", with_factor(numbers(50_000, 3), "g", levels), page, each
+        )
+
+
+@case
+def exports_by_columns() -> Iterator[Line]:
+    for columns, page, each in ((200, 1.0, 1.0), (2_000, 3.0, 3.0)):
+        yield from _exports(f"5,000 × {columns:,}", numbers(5_000, columns), page, each)

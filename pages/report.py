@@ -14,6 +14,7 @@ from core.work.scripts import source_of
 from ui.charts.plot import Chart
 from ui.panels import regression, saving
 from ui.panels.model import ratios
+from ui.panels.ranking import folds_of_compare
 from ui.render import markup, show
 from ui.render.documents import html_file, html_of, word_file
 from ui.render.report import SECTIONS, Report
@@ -98,7 +99,8 @@ def _report(main: Kept) -> Report:
         entries if of_all else tuple(entry for entry in entries if entry.model is own.model)[:1] or (own,)
     )
     steps = ratios.steps_in_force(entry.model for entry in entries if entry.model.words.ratio)
-    return cached(Report, entries, detailed, table, level, sections, tuple(steps.items()))
+    folds = folds_of_compare(chosen)
+    return cached(Report, entries, detailed, table, level, sections, tuple(steps.items()), folds)
 
 
 def _is_rival(first: Kept, second: Kept) -> bool:

@@ -118,7 +118,7 @@ class Calculator:
         )
         return (
             f"{noise!r}/IF({cell}>0,{cell}^({spec.weight_power}),{self.model.typical_weight!r})",
-            noise * value** -spec.weight_power,
+            noise * value**-spec.weight_power,
         )
 
     def _unlinked(self, values: Array) -> tuple[str, Array, str]:

@@ -3,66 +3,24 @@
 They evaluate the solver's centred columns: plain powers of a year would cancel away every digit.
 """
 
-import operator
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Array
-from ..design.functions import applied
 from ..model.model import Model
 from ..progress import checkpoint, step, tracked
 from ..specs.terms import Log, Variable, column_of
 from .cells import EPOCH, put, put_row
 from .data import Field, fields_of
-from .formulas import ATOM, Formula
+from .formulas import Formula
+from .live import FUNCTIONS, Live
 from .made import MadeColumns
 
 _FIRST_INPUT = 4  # rows count from 1 in an address, and from 0 in XlsxWriter
 _MOST_OFFERED = 30  # values of a text that only a formula reads. More could be a list of people.
-_LONGEST_PART = 120  # characters
-_FUNCTIONS = {
-    "positive_part": "MAX({},0)",
-    "equals": "IF({}={},1,0)",
-    "sin": "SIN({})",
-    "cos": "COS({})",
-    "quarter": f"INT((MONTH({{}}+{EPOCH})+2)/3)",
-    "month": f"MONTH({{}}+{EPOCH})",
-    "weekday": "(MOD(INT({})+3,7)+1)",
-    "hour": "MOD(INT(ROUND({}*86400,0)/3600),24)",
-}
-_OPERATIONS = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "^": operator.pow,
-}
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Live(Formula):
-    """A formula with its present value. A long one gets its own cell, or recursions would explode."""
-
-    value: float
-    step: Callable[[str, str, float], str]
-
-    def __abs__(self) -> Self:
-        return replace(self, text=f"ABS({self})", binding=ATOM, value=abs(self.value))
-
-    def applied(self, name: str, *constants: float) -> Self:
-        return replace(super().applied(name, *constants), value=float(applied(name, self.value, *constants)))
-
-    def _combined(self, left: Self | float, sign: str, right: Self | float, binding: int) -> Self:
-        operands = (each.value if isinstance(each, _Live) else each for each in (left, right))
-        value = _OPERATIONS[sign.strip()](*operands)
-        result = replace(super()._combined(left, sign.strip(), right, binding), value=value)
-        if len(result.text) > _LONGEST_PART:
-            return replace(result, text=self.step("Part of a column", result.text, value), binding=ATOM)
-        return result
 
 
 class Inputs:
@@ -238,11 +196,11 @@ class Inputs:
 
     def _live(self, text: str, value: float) -> Formula:
         checkpoint()
-        return _Live(text, functions=_FUNCTIONS, value=float(value), step=self.step)
+        return Live(text, functions=FUNCTIONS, value=float(value), step=self.step)
 
     def _design_row(self) -> Array:
         formulas = self.model.design.solver_columns(self)
-        values = np.array([each.value if isinstance(each, _Live) else each for each in formulas], np.float64)
+        values = np.array([each.value if isinstance(each, Live) else each for each in formulas], np.float64)
         put_row(self.columns, 0, ["Centred column behind", "Value"], self.bold)
         for row, (name, formula) in enumerate(zip(self.model.coefficient_names, formulas, strict=True), 1):
             put(self.columns, row, 0, name)

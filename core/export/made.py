@@ -17,6 +17,7 @@ from ..data.preparing.steps import Column
 from ..formatting import exact
 from ..model.model import Model
 from .cells import EPOCH
+from .live import DATE_PARTS
 
 # {0} is the first value, and {all} is all of them. A test gives 1 or 0.
 _SPELLINGS = {
@@ -35,9 +36,7 @@ _SPELLINGS = {
     "floor": "INT({0})",
     "ceiling": "-INT(-{0})",
     "mean": "AVERAGE({all})",
-    **{name: f"{name.upper()}({{0}}+{EPOCH})" for name in ("year", "month", "day", "hour")},
-    "quarter": f"INT((MONTH({{0}}+{EPOCH})+2)/3)",
-    "weekday": "MOD(INT({0})+3,7)+1",
+    **DATE_PARTS,
 }
 _BY_COUNT = {"log": ("LN({0})", "LN({0})/LN({1})"), "round": ("ROUND({0},0)", "ROUND({0},{1})")}
 # Text has a decimal point and ISO dates, whatever the spreadsheet's language.

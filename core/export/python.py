@@ -129,7 +129,7 @@ def _naming(recipe: Recipe) -> Iterator[str]:
             yield f"table = table.rename({{table.index[{at}]: {literal(name)}}})"
 
 
-def fit_lines(recipe: Recipe, templates: Sequence[str], errors: str = "") -> list[str]:
+def _fit_lines(recipe: Recipe, templates: Sequence[str], errors: str = "") -> list[str]:
     """Fills in each line's {model}, {formula}, {offset} and {errors}."""
     spec, exports, names = recipe.model.spec, recipe.model.family.exports, recipe.names
     values = {
@@ -146,10 +146,10 @@ def _plain(recipe: Recipe, level: float) -> Fitting:
     imports = [*exports.python_imports, STATSMODELS]
     if errors is None:
         imports.append("from scipy import special, stats" if recipe.rescalings else "from scipy import stats")
-        lines = [*fit_lines(recipe, exports.python), *_covariance(recipe), *table_lines(recipe, level)]
+        lines = [*_fit_lines(recipe, exports.python), *_covariance(recipe), *_table_lines(recipe, level)]
     else:
         lines = [
-            *fit_lines(recipe, exports.python, errors),
+            *_fit_lines(recipe, exports.python, errors),
             'table = pd.DataFrame({"estimate": fit.params, "std_error": fit.bse})',
             'table["statistic"], table["p_value"] = fit.tvalues, fit.pvalues',
             f'table[["conf_low", "conf_high"]] = fit.conf_int(alpha={1 - level:.12g})',
@@ -175,7 +175,7 @@ def _own_errors(recipe: Recipe) -> str | None:
     return None if spec.has_robust_errors else ""
 
 
-def table_lines(
+def _table_lines(
     recipe: Recipe, level: float, estimate: str = "fit.params", df: str | None = None
 ) -> Iterator[str]:
     """From `fit`, `covariance` and `figures`. A `df` may use `combinations` of the fit's estimates."""
@@ -270,7 +270,7 @@ def _written_out(algorithm: algorithms.Algorithm, recipe: Recipe, level: float) 
         f"weights = {weights}",
         *([] if spec.group is None else [f"codes = pd.factorize({names.field(spec.group)})[0]"]),
         algorithm.code,
-        *table_lines(recipe, level, "pd.Series(beta, design.columns)", algorithm.df),
+        *_table_lines(recipe, level, "pd.Series(beta, design.columns)", algorithm.df),
     ]
     scipy = sorted([*algorithm.scipy, "stats", *(["special"] if recipe.rescalings else [])])
     return Fitting(

@@ -123,7 +123,7 @@ def _naming(recipe: Recipe) -> Iterator[str]:
             yield f"rownames(table)[{at + 1}] <- {literal(name)}"
 
 
-def fit_lines(recipe: Recipe, templates: Sequence[str], *more_terms: str) -> list[str]:
+def _fit_lines(recipe: Recipe, templates: Sequence[str], *more_terms: str) -> list[str]:
     """Fills in each line's {formula}, {weights}, {options} (with the weights), {response} and {r_squared}."""
     model, names = recipe.model, recipe.names
     spec, exports = model.spec, model.family.exports
@@ -148,11 +148,11 @@ def fit_lines(recipe: Recipe, templates: Sequence[str], *more_terms: str) -> lis
 def _plain(recipe: Recipe, level: float) -> Fitting:
     model = recipe.model
     robust = model.spec.has_robust_errors and model.covariance.df > 0
-    lines = fit_lines(recipe, model.family.exports.r)
+    lines = _fit_lines(recipe, model.family.exports.r)
     if recipe.counts_cases:
-        lines += [*_by_cases(recipe, robust), *table_lines(recipe, level)]
+        lines += [*_by_cases(recipe, robust), *_table_lines(recipe, level)]
     elif robust or recipe.explicit:
-        lines += [f"covariance <- {_robust(recipe) if robust else 'vcov(fit)'}", *table_lines(recipe, level)]
+        lines += [f"covariance <- {_robust(recipe) if robust else 'vcov(fit)'}", *_table_lines(recipe, level)]
     else:
         # glm's own confint profiles the likelihood, where Fitline gives Wald intervals.
         limits = "confint" if model.has_sums_of_squares else "confint.default"
@@ -174,7 +174,7 @@ def _firth(recipe: Recipe, level: float) -> Fitting:
         "figures <- c(deviance = deviance(fit))",
         "covariance <- vcov(fit)",
     )
-    return Fitting("brglm2", [*fit_lines(recipe, fit), *table_lines(recipe, level)])
+    return Fitting("brglm2", [*_fit_lines(recipe, fit), *_table_lines(recipe, level)])
 
 
 def _huber(recipe: Recipe, level: float) -> Fitting:
@@ -183,7 +183,7 @@ def _huber(recipe: Recipe, level: float) -> Fitting:
         "figures <- c(sigma = fit$s)",
         "covariance <- vcov(fit)",
     )
-    return Fitting("MASS", [*fit_lines(recipe, fit), *table_lines(recipe, level)])
+    return Fitting("MASS", [*_fit_lines(recipe, fit), *_table_lines(recipe, level)])
 
 
 def _random_intercept(recipe: Recipe, level: float) -> Fitting:
@@ -193,12 +193,12 @@ def _random_intercept(recipe: Recipe, level: float) -> Fitting:
         'figures <- c("group SD" = sqrt(lme4::VarCorr(fit)[[1]][1]), sigma = sigma(fit))',
         "covariance <- as.matrix(vcov(fit))",
     )
-    lines = fit_lines(recipe, fit, f"(1 | {recipe.names.in_formula(str(recipe.model.spec.group))})")
+    lines = _fit_lines(recipe, fit, f"(1 | {recipe.names.in_formula(str(recipe.model.spec.group))})")
     df = "apply(combinations, 1, function(each) lmerTest::contest1D(fit, each)$df)  # Satterthwaite's"
-    return Fitting("lmerTest", [*lines, *table_lines(recipe, level, "lme4::fixef(fit)", df)])
+    return Fitting("lmerTest", [*lines, *_table_lines(recipe, level, "lme4::fixef(fit)", df)])
 
 
-def table_lines(
+def _table_lines(
     recipe: Recipe, level: float, estimate: str = "coef(fit)", df: str | None = None
 ) -> Iterator[str]:
     """From `fit`, `covariance` and `figures`. A `df` may use `combinations` of the fit's estimates."""

@@ -12,6 +12,7 @@ from ..model.labels import with_labels
 from ..model.model import Model
 from ..progress import step, stoppable, tracked
 from ..reporting.frames import limit_headings
+from ..reporting.statistics import r_squared_name
 from ..wording import describe_method, explain_coefficients, explain_fit
 from ..wording.equation import whole_equation
 from .calculator import Calculator
@@ -99,15 +100,7 @@ def _texts(model: Model, notes: Sequence[str], level: float) -> list[str]:
 
 
 def _summary(model: Model) -> pd.DataFrame:
-    labels = _FIGURES
-    if model.family.takes_exposure:
-        labels = labels | {
-            "r_squared": "R² (of the deviance)",
-            "adj_r_squared": "Adjusted R² (of the deviance)",
-        }
-    elif not model.has_sums_of_squares:
-        labels = labels | {"r_squared": "R² (McFadden)", "adj_r_squared": "Adjusted R² (McFadden)"}
-    elif not model.summary.centred:
-        labels = labels | {"r_squared": "R² (uncentred)", "adj_r_squared": "Adjusted R² (uncentred)"}
+    name = r_squared_name(model)
+    labels = _FIGURES | {"r_squared": name, "adj_r_squared": f"{name}, adjusted"}
     figures = [(label, getattr(model.summary, key)) for key, label in labels.items()]
     return pd.DataFrame([pair for pair in figures if math.isfinite(pair[1])], columns=["Figure", "Value"])

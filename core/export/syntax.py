@@ -14,23 +14,22 @@ def comment(text: str) -> list[str]:
 
 
 def comma_separated(items: Iterable[object]) -> str:
-    """With commas, over several lines if long."""
-    lines = [""]
-    for item in items:
-        if lines[-1] and len(lines[-1]) + len(str(item)) > _WIDTH - 25:
-            lines.append("")
-        lines[-1] += f"{item}, "
-    return "\n    ".join(line.rstrip() for line in lines).removesuffix(",")
+    """Over several lines if long."""
+    return "\n    ".join(line.rstrip() for line in _lines(map(str, items), ", ")).removesuffix(",")
 
 
 def summed(terms: Iterable[str], line_break: str) -> str:
     """With plus signs, over several lines if long."""
+    return line_break.join(_lines(terms, " + ")).removesuffix(" + ")
+
+
+def _lines(items: Iterable[str], after_each: str) -> list[str]:
     lines = [""]
-    for term in terms:
-        if lines[-1] and len(lines[-1]) + len(term) > _WIDTH - 25:
+    for item in items:
+        if lines[-1] and len(lines[-1]) + len(item) > _WIDTH - 25:
             lines.append("")
-        lines[-1] += f"{term} + "
-    return line_break.join(lines).removesuffix(" + ")
+        lines[-1] += item + after_each
+    return lines
 
 
 @dataclass(frozen=True, kw_only=True)

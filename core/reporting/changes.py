@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from ..messages import quoted
 from ..model.model import Model
 from ..model.nesting import nested_tests
@@ -34,7 +32,7 @@ def changes(models: Mapping[str, Model]) -> dict[str, Change]:
     for at, name in enumerate(tracked(names)):
         for earlier in reversed(names[:at]):
             small, large = models[earlier], models[name]
-            if small.solution.df < large.solution.df and same_data(small, large):
+            if small.solution.df < large.solution.df and _same_data(small, large):
                 tests = nested_tests({earlier: small, name: large})
                 if len(tests):
                     # From the deviances, since one R² may be centred and the other not.
@@ -45,12 +43,22 @@ def changes(models: Mapping[str, Model]) -> dict[str, Change]:
     return found
 
 
-def same_data(one: Model, other: Model) -> bool:
+def _same_data(one: Model, other: Model) -> bool:
     """Kept models each have their own rows, and a column's name may stand for different numbers."""
-    if _kind(one) != _kind(other) or not np.array_equal(one.row_labels, other.row_labels):
+    if _kind(one) != _kind(other) or not one.row_labels.equals(other.row_labels):
         return False
-    shared = tuple(name for name in one.spec.columns if name in other.spec.columns)
-    return one.matrix.rows.frame(shared).equals(other.matrix.rows.frame(shared))
+    shared = set(one.spec.columns) & set(other.spec.columns)
+    doubtful = [name for name in shared if not _is_one_column(one, other, name)]
+    return one.cells(doubtful).equals(other.cells(doubtful))
+
+
+def _is_one_column(one: Model, other: Model, name: str) -> bool:
+    """Both read the same memory under the same row numbers, as models of one table mostly do."""
+    columns = one.matrix.rows.columns, other.matrix.rows.columns
+    if not (one.table.index.is_(other.table.index) and all(each.is_numeric(name) for each in columns)):
+        return False
+    first, second = (each.numbers(name).__array_interface__ for each in columns)
+    return one.table.index.is_unique and first == second
 
 
 def _kind(model: Model) -> tuple[object, ...]:

@@ -28,6 +28,7 @@ from .statistics import as_f, statistic_symbol
 from .table import Table
 
 _ENDS = ["estimate", "conf_low", "conf_high"]
+_MOST_LEVELS_COMPARED = 8
 
 
 def _headed(frame: pd.DataFrame, headings: Mapping[str, str], against: Sequence[float] = ()) -> pd.DataFrame:
@@ -79,6 +80,12 @@ def anova_notes(model: Model) -> list[str]:
 def anova_table(model: Model) -> Table:
     title = "Analysis of variance" if model.has_sums_of_squares else "Tests of whole terms"
     return tabulated(title, anova_frame(model), anova_notes(model))
+
+
+def compared_factors(model: Model) -> list[str]:
+    """Those with few enough levels for a table of all their pairs, and free to move alone."""
+    few = [name for name, levels in model.levels.items() if 1 < len(levels) <= _MOST_LEVELS_COMPARED]
+    return [name for name in few if name not in Grid(model).followers]
 
 
 def means_table(model: Model, factor: str, level: float = 0.95) -> Table:
@@ -196,21 +203,22 @@ def marginal_table(model: Model, steps: Steps, level: float = 0.95) -> Table:
 
 
 def held_at(model: Model, varied: Sequence[str]) -> list[str]:
-    held, notes = Grid(model).held, []
+    grid, notes = Grid(model), []
+    free = [name for name in model.spec.predictors if name not in (*varied, *grid.followers)]
+    averaged = [name for name in free if name in model.levels or len(grid.held[name]) > 1]
     means = [
-        f"{name} = {value_text(model, name, own[0])}"
-        for name, own in held.items()
-        if len(own) == 1 and name not in varied
+        f"{name} = {value_text(model, name, grid.held[name][0])}" for name in free if name not in averaged
     ]
     if means:
         notes.append(f"Numbers are at their means: {listed(means, 12)}.")
+    if grid.followers:
+        notes.append(f"Worked out from the means or levels of their inputs: {listed(grid.followers, 12)}.")
     if model.design.seasons:
         notes.append("The parts of each season count equally.")
     if (offset := model.spec.offset) is not None:
-        usual = number(math.exp(Grid(model).mean(offset)))
+        usual = number(math.exp(grid.mean(offset)))
         notes.append(f"The exposure {offset.column} is at its geometric mean, {usual}.")
-    averaged = [name for name in model.spec.predictors if name in model.levels or len(held[name]) > 1]
-    if averaged := [name for name in averaged if name not in varied]:
+    if averaged:
         notes.append(f"The levels of {listed(averaged, 12)} count equally.")
     return notes
 

@@ -6,7 +6,6 @@ from ..model.model import Model
 from .frames import headed, limit_headings, tabulated
 from .table import Table
 
-MOST_UNKNOWNS = 100
 _METHOD = (
     "Each interval runs between the places where the measured value meets the prediction band (Fieller)."
 )
@@ -14,12 +13,9 @@ _METHOD = (
 
 def readings_table(model: Model, typed: float | None, level: float) -> Table | None:
     """Of a measurement that the user typed, and of the rows with a blank predictor. None without either."""
-    (name,), notes = model.spec.predictors, [_METHOD]
-    rows = unknowns(model, name)
-    if len(rows) > MOST_UNKNOWNS:
-        notes.append(f"These are the first {MOST_UNKNOWNS} of {len(rows):,} rows with a blank {name}.")
+    (name,) = model.spec.predictors
     measured = {} if typed is None else {"Typed": typed}
-    measured |= {f"Row {row}": value for row, value in rows.head(MOST_UNKNOWNS).items()}
+    measured |= {f"Row {row}": value for row, value in unknowns(model, name).items()}
     if not measured:
         return None
     found = solve_for(model, name, measured.values(), level).assign(source=list(measured))
@@ -29,4 +25,4 @@ def readings_table(model: Model, typed: float | None, level: float) -> Table | N
     headings |= {"estimate": model.codebook.title(name), **limit_headings(level)}
     if found["note"].any():
         headings["note"] = "Note"
-    return tabulated("Values read from the line", headed(found, headings), notes)
+    return tabulated("Values read from the line", headed(found, headings), [_METHOD])

@@ -72,6 +72,11 @@ def _sentence(statement: str, conditions: Sequence[str] = (), estimate: _Estimat
     return text[0].upper() + text[1:]
 
 
+def _is_intricate(term: EncodedTerm) -> bool:
+    """An interaction with a curve, or of three columns, whose coefficients no sentence can tell."""
+    return any(basis.degree > 1 for basis in term.bases) or len(term.variables) > 2
+
+
 @dataclass(frozen=True)
 class _Teller:
     model: Model
@@ -127,9 +132,9 @@ class _Teller:
         model = self.model
         if term.bases and isinstance(term.bases[0], SeasonBasis):
             yield self._season(term, term.bases[0])
-        elif len(term.variables) == 1 and term.bases and self._is_curve(column_of(term.bases[0].variable)):
-            yield from self._curve(column_of(term.bases[0].variable))
-        elif any(basis.degree > 1 for basis in term.bases) or len(term.variables) > 2:
+        elif (name := self._curved_column(term)) is not None:
+            yield from self._curve(name)
+        elif _is_intricate(term):
             yield f"{quoted(term.term)} lets each part's pattern depend on the rest: see the effect plots."
         else:
             table = model.coefficients.iloc[term.span.start : term.span.stop]
@@ -141,15 +146,9 @@ class _Teller:
     def of_column(self, term: EncodedTerm, at: int) -> str:
         if isinstance(term.term, Season):
             return next(self.of_term(term))
-        if (
-            len(term.variables) == 1
-            and term.bases
-            and self._is_curve(name := column_of(term.bases[0].variable))
-        ):
+        if (name := self._curved_column(term)) is not None:
             return f"The link with {self.say.name(name)} is a curve. {list(self._curve(name))[-1]}"
-        if any(basis.degree > 1 for basis in term.bases) or len(term.variables) > 2:
-            return next(self.of_term(term))
-        return self._of_column(term, at)
+        return next(self.of_term(term)) if _is_intricate(term) else self._of_column(term, at)
 
     def _of_column(self, term: EncodedTerm, at: int) -> str:
         model, design, say = self.model, self.model.design, self.say
@@ -191,6 +190,12 @@ class _Teller:
             f"{name} is in the model without all of its parts: see the effect plots. "
             f"Its coefficient is {figure(*estimate)}{self._interval(estimate, figure)}."
         )
+
+    def _curved_column(self, term: EncodedTerm) -> str | None:
+        if len(term.variables) != 1 or not term.bases:
+            return None
+        name = column_of(term.bases[0].variable)
+        return name if self._is_curve(name) else None
 
     def _is_curve(self, name: str) -> bool:
         own = (term for term in self.model.design.terms if len(term.variables) == 1 and term.bases)

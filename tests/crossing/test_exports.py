@@ -83,7 +83,7 @@ def test_the_workbook(case, in_r, recalculated):
     coefficients = pd.DataFrame(list(book["Coefficients"].values)[1:]).set_index(0)
     assert_same_rows(coefficients, as_on_screen(case, in_r[case]))
     assert ("day (per year)" in coefficients.index) == case.date
-    # It says that it is for an exposure of 1, a weight of 1 and a typical group.
+    # It says that it is for an exposure of 1, a typical weight and a typical group.
     expected = model.predict(new_rows(case).drop(columns=["t", "w", "site"])).iloc[-1, :5].dropna()
     found = [cell.value for _, cell, _ in book["Predict"].iter_rows(min_row=4) if cell.font.bold]
     assert_close(found, expected.astype(float)[: 5 if model.spec.group is None else 1], 1e-8)

@@ -18,6 +18,7 @@ from core.export import python_script, r_script, script_data, workbook
 from core.inference.slopes import Moderation
 from core.progress import watching
 from core.reporting.contents import Paragraph
+from core.reporting.frames import tabulated
 from core.reporting.model_tables import slopes_table
 from core.wording import explain_finding
 from core.wording.equation import equation, whole_equation
@@ -77,6 +78,16 @@ def test_the_report_has_the_separate_fits_that_the_user_made():
     table = app.visit("report").tables["Regression of Sales, separately by US"]
     rows = app.document.selection.rows().frame.query("US == 'Yes'")
     assert table.frame.Yes[2] == f"{fit(rows, 'Sales', ['Price', 'Age']).estimates[1]:.3f}"
+
+
+def test_the_report_ranks_on_the_folds_of_the_compare_page():
+    app = App("multiple", "carseats", xs=["Price"]).keep("A").set(xs=["Price", "Age"]).keep("B")
+    app.visit("compare").set(scheme="group", group="Education", folds=3)
+    frames = (table for table in app.tables.values() if isinstance(table, pd.DataFrame))
+    on_screen = tabulated("", next(frame for frame in frames if "Behind the best" in frame))
+    table = app.visit("report").tables["Held-out error"]
+    assert table.frame.equals(on_screen.frame)
+    assert table.notes[0] == "Held out by 3 folds, each with whole groups of Education."
 
 
 def test_the_report_has_the_readings_that_the_user_made():

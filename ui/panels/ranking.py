@@ -6,17 +6,18 @@ import streamlit as st
 
 from core.comparison import Comparison
 from core.folds import Folds
-from core.forecast.terms import time_of
 from core.formatting import number
 from core.messages import FitlineError, listed, quoted
 from core.reporting.frames import NOTES
 from core.work.document import Kept
+from core.work.folding import chosen_folds, usual_folds
 from core.work.ranking import Ranking
 
 from ..charts.fits import comparison_chart
 from ..render import markup, show, tables
 from ..render.markup import Figure, defined
 from ..state.data import roles
+from ..state.session import document
 from ..widgets import pickers
 from ..widgets.controls import choose, menu
 from .model import stage
@@ -25,36 +26,30 @@ _SCHEMES = {"random": "At random", "group": "By group", "time": "In time order"}
 
 
 def folds_menu(chosen: list[Kept]) -> Folds:
-    usual, column = _usual_folds(chosen), None
+    usual, column = usual_folds(chosen), None
     with menu("folds", "Folds", "view_week"):
         hint = "Keep related rows, such as one patient's, together. For forecasts, train only on the past."
         scheme = choose(
             "scheme", "Hold rows out", list(_SCHEMES), usual.scheme, shown=_SCHEMES.__getitem__, help=hint
         )
-        own = usual.column if scheme == usual.scheme else None
+        own = usual.column if scheme == usual.scheme else _first_columns().get(scheme)
         if scheme == "group":
-            column = pickers.column(
-                "group", "Group", roles().predictors, own or next(iter(roles().level_counts), None)
-            )
+            column = pickers.column("group", "Group", roles().predictors, own)
         elif scheme == "time":
-            dates = (name for name, kind in roles().kinds.items() if kind == "date")
-            column = pickers.optional_column(
-                "time", "Time", roles().numbers, own or next(dates, None), none="The rows' own order"
-            )
+            column = pickers.optional_column("time", "Time", roles().numbers, own, none="The rows' own order")
         count, seed = choose("folds", "Folds", (2, 3, 5, 10, 20), 10), choose("seed", "Seed", range(10))
     return Folds(count, scheme, column, seed)
 
 
-def _usual_folds(chosen: list[Kept]) -> Folds:
-    """Random folds would flatter a forecast, or a model whose rows are known to come in clusters."""
-    predictors = {name for model in chosen for name in model.spec.predictors}
-    for model in chosen:
-        if model.page == "forecast":
-            return Folds(scheme="time", column=time_of(model.spec))
-        group = model.spec.group or model.spec.cluster
-        if group is not None and group not in predictors:  # or no fold would know its held-out levels
-            return Folds(scheme="group", column=group)
-    return Folds()
+def folds_of_compare(chosen: list[Kept]) -> Folds:
+    """What that menu gives on the Compare page, for the report."""
+    return chosen_folds(chosen, document().page("compare").settings, _first_columns())
+
+
+def _first_columns() -> dict[str, str | None]:
+    """By scheme, the column that the menu starts on."""
+    dates = (name for name, kind in roles().kinds.items() if kind == "date")
+    return {"group": next(iter(roles().level_counts), None), "time": next(dates, None)}
 
 
 def ranked(ranking: Ranking, folds: Folds) -> Comparison | None:

@@ -8,6 +8,7 @@ from itertools import groupby
 from core.checks import run_checks
 from core.data.dataset import Dataset
 from core.data.describing import table_one
+from core.folds import TEN_FOLDS, Folds
 from core.forecast import outlook, wording
 from core.forecast.backtest import backtest
 from core.forecast.plan import Forecast
@@ -54,7 +55,7 @@ SECTIONS = {
     "comparison": "Comparison",
 }
 Sections = dict[str, Callable[[], Iterator[Part]]]
-_MOST_EFFECTS, _MOST_FACTORS, _MOST_LEVELS_COMPARED, _MOST_DESCRIBED = 8, 4, 8, 30
+_MOST_EFFECTS, _MOST_FACTORS, _MOST_DESCRIBED = 8, 4, 30
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,7 @@ class Report:
     level: float = 0.95
     sections: tuple[str, ...] = tuple(SECTIONS)
     steps: tuple[tuple[str, float], ...] = ()
+    folds: Folds = TEN_FOLDS
 
     @property
     def title(self) -> str:
@@ -135,17 +137,23 @@ class Report:
     def _comparison(self) -> Iterator[Part]:
         if len(self.entries) < 2:
             return
-        ranking = rank_models([(entry.name, entry.data, entry.model) for entry in self.entries])
+        ranking = rank_models([(entry.name, entry.data, entry.model) for entry in self.entries], self.folds)
         notes = tuple(map(str, ranking.notes))
         if (found := ranking.comparison) is None:
             yield Bullets(notes)
             return
-        yield tabulated(
-            "Held-out error", tables.comparison_table(found), ["Held out by 10 random folds.", *notes]
+        held_out = _FOLDS[self.folds.scheme].format(
+            count=len(found.validations[found.best].fold_losses), column=self.folds.column or "the rows"
         )
+        yield tabulated("Held-out error", tables.comparison_table(found), [held_out, *notes])
         yield fits.comparison_chart(found)
 
 
+_FOLDS = {
+    "random": "Held out by {count} random folds.",
+    "group": "Held out by {count} folds, each with whole groups of {column}.",
+    "time": "Held out by {count} folds in the order of {column}, each predicted from the rows before it.",
+}
 _HEADINGS = {"methods": "Methods", "results": "Results", "data": "Data", "coefficients": "Estimates"}
 
 
@@ -238,13 +246,11 @@ class _OneModel:
         yield model_tables.anova_table(self.model)
 
     def _means(self) -> Iterator[Part]:
-        names = [
-            name for name, levels in self.model.levels.items() if 1 < len(levels) <= _MOST_LEVELS_COMPARED
-        ]
-        for name in names[:_MOST_FACTORS]:
+        names = model_tables.compared_factors(self.model)[:_MOST_FACTORS]
+        for name in names:
             yield model_tables.means_table(self.model, name, self.level)
             yield model_tables.pairs_table(self.model, name, self.level)
-        yield from (estimates.means_chart(self.model, name, self.level) for name in names[:_MOST_FACTORS])
+        yield from (estimates.means_chart(self.model, name, self.level) for name in names)
 
     def _slopes(self) -> Iterator[Part]:
         """Each pair of interacting columns once."""
