@@ -105,7 +105,7 @@ def _exports(size: str, frame: pd.DataFrame, page: float, each: float) -> Iterat
     model = fit(frame, "y", predictors(frame))
     table = regression_table({"Model": model})
     yield from _timed({f"Report page with two models, {size}": (lambda: _report_page(frame), page)})
-    jobs = {
+    jobs: dict[str, Callable[[], object]] = {
         "Regression table": lambda: regression_table({"Model": model}),
         "Word table": table.to_docx,
         "LaTeX table": table.to_latex,

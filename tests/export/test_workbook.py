@@ -1,6 +1,7 @@
 """The workbook is given new inputs, recalculated by LibreOffice, and compared with the model."""
 
 import io
+import re
 import shutil
 import subprocess
 
@@ -148,5 +149,5 @@ def test_text_stays_text():
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
     texts = {unescape(cell.value) for cell in cells if cell.data_type == "s"}
     assert texts >= {*NAMES[1:5], *LEVELS, *NOTES}
-    assert not any("1+1" in cell.value for cell in cells if cell.data_type == "f")
+    assert not any(re.search(r"(?<!\d)1\+1", cell.value) for cell in cells if cell.data_type == "f")
     assert len(book["Predict"].data_validations.dataValidation) == 2

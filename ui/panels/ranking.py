@@ -43,7 +43,9 @@ def folds_menu(chosen: list[Kept]) -> Folds:
 
 def folds_of_compare(chosen: list[Kept]) -> Folds:
     """What that menu gives on the Compare page, for the report."""
-    return chosen_folds(chosen, document().page("compare").settings, _first_columns())
+    settings = document().page("compare").settings
+    settings = {name: None if value == pickers.NONE else value for name, value in settings.items()}
+    return chosen_folds(chosen, settings, _first_columns())
 
 
 def _first_columns() -> dict[str, str | None]:
