@@ -210,3 +210,37 @@ def test_the_same_header_after_an_empty_row_is_a_question():
 )
 def test_shapes(text, shape):
     assert read(text).frame.shape == shape
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("name   pet\nAnn    cat\nBo     dog\n", [["Ann", "cat"], ["Bo", "dog"]]),
+        ("name    pet\n-----   ---\nAnn     cat\nBo      dog\n", [["Ann", "cat"], ["Bo", "dog"]]),
+        ("name pet\n Ann  ox\n  Bo  ox\nCarl cat\n", [["Ann", "ox"], ["Bo", "ox"], ["Carl", "cat"]]),
+        (
+            "Pets of the street\n\nname      pet\nAnn Lee   cat\nBo        guinea pig\n\nSource: a survey\n",
+            [["Ann Lee", "cat"], ["Bo", "guinea pig"]],
+        ),
+        (
+            "Owners and their animals\nname      pet\nAnn Lee   cat\nBo\nCy        dog\n",
+            [["Ann Lee", "cat"], ["Bo", ""], ["Cy", "dog"]],
+        ),
+        (
+            "name   pet\nAnn    cat\nBo     2 dogs\nCy     dog\nDi     ox\n",
+            [["Ann", "cat"], ["Bo", "2 dogs"], ["Cy", "dog"], ["Di", "ox"]],
+        ),
+    ],
+)
+def test_aligned_text_without_numbers(text, rows):
+    frame = read(text).frame
+    assert list(frame) == ["name", "pet"]
+    assert frame.astype(object).fillna("").to_numpy().tolist() == rows
+
+
+def test_words_with_single_spaces_are_one_column_until_the_user_says_otherwise():
+    text = "name pet\nAnn cat\nBo dog\n"
+    assert (read(text).frame.shape, len(asked(read(text)))) == ((2, 1), 1)
+    assert list(answered(text, "Split").frame) == ["name", "pet"]
+    assert not asked(answered(text, "one column"))
+    assert read("name\nAnn  Lee\nBo Li\nCarl  Moe\nDi\nEd Wu\nFlo Ray\n").frame.shape == (6, 1)

@@ -55,9 +55,11 @@ class Alignment:
 
 
 def find_alignment(sample: list[str]) -> Alignment | None:
-    """From the longest stretch of lines with numbers, and the names above it. `None` without two columns."""
+    """From the longest stretch of records, and the names above it. `None` without two columns."""
     lines = list(map(_tidy, sample))
-    body = _body(lines)
+    body, words = _body(lines), _body_of_words(lines)
+    if 2 * len(body) <= len(words) and all(words[0] - 1 <= at <= words[-1] for at in body if words):
+        body = words
     if not body:
         return None
     rows = [lines[at] for at in body]
@@ -83,10 +85,8 @@ def find_alignment(sample: list[str]) -> Alignment | None:
 def is_table(sample: list[str], alignment: Alignment) -> bool:
     """Whether the spaces part columns, and not the words of one column: Room 1, 5 kg, 1 200."""
     rows = [sample[at].strip() for at in alignment.body if sample[at].strip()]
-    if (
-        2 * len(rows) < sum(bool(line.strip()) and not _COMMENT.match(line) for line in sample)
-        and len(rows) < 3
-    ):
+    filled = sum(bool(line.strip()) and not _COMMENT.match(line) for line in sample)
+    if len(rows) < 3 and 2 * (len(rows) + len(alignment.header)) < filled:
         return False
     if alignment.header:
         return True
@@ -155,6 +155,28 @@ def _body(lines: list[str]) -> list[int]:
     while body[-1] > usual[-1] and not is_record(body[-1]):
         body.pop()
     return body
+
+
+def _body_of_words(lines: list[str]) -> list[int]:
+    """For a table with few numbers or none: the longest stretch of lines that line up, less its first."""
+    filled = [at for at, line in enumerate(lines) if not line or not _RULE.fullmatch(line)]
+    stretches = [list(group) for has, group in groupby(filled, lambda at: bool(lines[at])) if has]
+    stretch = max(stretches, key=lambda each: sum(bool(_GAP.search(lines[at])) for at in each), default=[])
+    gapped = [lines[at] for at in stretch if _GAP.search(lines[at].strip())]
+    spans = _occupied(gapped)
+    if len(gapped) < 2 or len(spans) < 2:
+        return []
+
+    def lines_up(at: int) -> bool:
+        words = [word.span() for word in _WORD.finditer(lines[at])]
+        is_spread = len({_nearest(word, spans) for word in words}) == len(spans)
+        return bool(_GAP.search(lines[at].strip())) or (
+            is_spread and all(_overlaps(word, spans) == 1 for word in words)
+        )
+
+    ends = [at for at in stretch if lines_up(at)]
+    body = [at for at in stretch if ends[0] < at <= ends[-1]]
+    return body if 2 * len(gapped) > len(body) else []
 
 
 def _line_above(lines: list[str], at: int) -> int | None:

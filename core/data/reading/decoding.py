@@ -2,16 +2,16 @@
 
 import codecs
 import io
+import mmap
 import re
 from collections.abc import Iterator
-from mmap import mmap
 
 from ...messages import Note, listed, quoted
 from ...progress import checkpoint
 from ..questions import Answer, LayoutError, Question
 from .limits import require_room
 
-Content = bytes | mmap
+Content = bytes | mmap.mmap
 
 ENCODINGS = {
     "utf-8": "UTF-8",
@@ -79,6 +79,12 @@ def slices(data: Content) -> Iterator[slice]:
 
 def contains(data: Content, wanted: bytes) -> bool:
     return any(data.find(wanted, part.start, part.stop + len(wanted)) >= 0 for part in slices(data))
+
+
+def set_aside(data: Content) -> None:
+    """A mapped file then takes no memory, unless it is read again."""
+    if isinstance(data, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        data.madvise(mmap.MADV_DONTNEED)
 
 
 def undecodable(data: Content, encoding: str) -> LayoutError:

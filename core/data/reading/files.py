@@ -13,7 +13,7 @@ from ..dataset import Dataset
 from ..questions import LayoutError, Question
 from .cells import Table
 from .conversion import convert
-from .decoding import Content, contains, decode, undecodable
+from .decoding import Content, contains, decode, set_aside, undecodable
 from .delimited import first_lines, head_lines, read_delimited
 from .kinds import file_kind
 from .layout import locate_table
@@ -21,13 +21,12 @@ from .limits import MAX_FILE_BYTES, check_file_size, check_shape, require_room
 from .options import ReadOptions
 from .parquet import read_parquet
 from .quoting import Quoting
-from .separators import find_separator
+from .separators import about_separator, find_separator
 from .statistics_files import read_statistics_file
 from .workbooks import read_workbook
 
 Source = str | os.PathLike[str] | bytes | BinaryIO
 _READ, _FOUND = 0.65, 0.7  # how much of the work is done when the cells are read, and the table is found
-_SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 
 
 def read_table(
@@ -102,6 +101,7 @@ def _open(data: Content, options: ReadOptions) -> tuple[Table, ReadOptions, tupl
         return table, options, (), None
     sheets: tuple[str, ...] = ()
     text: Content = b""
+    has_quotes = False
     notes: list[Note | Question] = []
     try:
         if kind == "workbook":
@@ -113,13 +113,16 @@ def _open(data: Content, options: ReadOptions) -> tuple[Table, ReadOptions, tupl
         else:
             text, encoding, about_encoding = decode(data, options.encoding)
             options = replace(options, sheet=None, encoding=encoding)
-            options = replace(options, separator=options.separator or find_separator(head_lines(text)))
+            head = head_lines(text)
+            separator = options.separator or find_separator(head)
+            notes += [about_encoding, about_separator(head, separator, is_chosen=bool(options.separator))]
+            options = replace(options, separator=separator)
             # A column that the user makes a category needs its cells as they are written.
             parse_numbers = "category" not in dict(options.column_types).values()
             with step(stop=_READ):
                 grid = read_delimited(text, options, parse_numbers=parse_numbers)
-            separator = _SEPARATOR_NAMES.get(options.separator or "", quoted(options.separator))
-            notes += [about_encoding, Note("separator", f"Cells are separated by {separator}.")]
+            has_quotes = contains(text, b'"')
+            set_aside(text)
         with step("Finding the table", _READ, _FOUND):
             table, options = stoppable(partial(locate_table, grid, options))
     except UnicodeError:  # UTF-8 is checked only as it is parsed
@@ -127,5 +130,5 @@ def _open(data: Content, options: ReadOptions) -> tuple[Table, ReadOptions, tupl
     except LayoutError as error:
         error.settled, error.sheets, error.lines = options, sheets, first_lines(text)
         raise
-    quoting = Quoting(text, options) if contains(text, b'"') else None
+    quoting = Quoting(text, options) if has_quotes else None
     return replace(table, notes=notes + table.notes), options, sheets, quoting

@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from ..questions import Answer, LayoutError
+from ...messages import Note, quoted
+from ..questions import Answer, LayoutError, Question
 from .aligned import find_alignment, is_table
 
 # On a tie the earlier one wins: a comma may be a decimal mark.
 _SEPARATORS = "\t;|,"
+_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _ONE_NUMBER = re.compile(r"[^\w,]*\d[\d. ]*(,\d+|(,\d{3})*(\.\d+)?)[^\d,]?\s*|[^\d,]*")
 # In prose a space follows each comma, unless it lies within a number.
 _CELL_BORDER = re.compile(
@@ -59,6 +61,20 @@ def find_separator(sample: list[str]) -> str:
     # One column. Commas that had to be quoted show that the comma is the separator.
     quoted_commas = any(re.match(r'"[^"]*,', line) for line in lines)
     return "," if quoted_commas else "\t"
+
+
+def about_separator(sample: list[str], separator: str, *, is_chosen: bool) -> Note | Question:
+    """Words with single spaces between them may be one column, as in "Ann Lee", or several."""
+    lines = [line for line in sample if line.strip()]
+    widths = {len(line.split()) for line in lines}
+    if is_chosen or separator != "\t" or "\t" in "".join(lines) or len(widths) != 1 or widths == {1}:
+        return Note("separator", f"Cells are separated by {_NAMES.get(separator, quoted(separator))}.")
+    text = f"Each line has {widths.pop()} words, and was read as one cell. Are the words separate columns?"
+    answers = (
+        Answer("Split at the spaces", {"separator": " "}),
+        Answer("It is one column", {"separator": "\t"}),
+    )
+    return Question(Note("separator", text), answers)
 
 
 def _score(lines: list[str], separator: str) -> int:

@@ -22,7 +22,7 @@ from xml.etree import ElementTree
 
 # The first rows stay text, so that the header is as it was written.
 HEAD_ROWS, BATCH_CELLS = 300, 6_000
-PIECE_BYTES, MESSAGE_CELLS = 2**23, 2**18
+PIECE_BYTES, MESSAGE_CELLS = 2**22, 2**18
 THREADS = 2
 SHEET_DATA = re.compile(rb"<((?:\w+:)?)sheetData>")
 Ranges = Iterable[tuple[tuple[int, int], tuple[int, int]]]
