@@ -50,24 +50,28 @@ class Comparison:
 def compare(
     frame: pd.DataFrame, specs: Mapping[str, Spec], folds: Folds = TEN_FOLDS, progress: Progress = None
 ) -> Comparison:
+    with reporting_to(progress):
+        return compare_on_own_tables(dict.fromkeys(specs, frame), specs, folds)
+
+
+@step("Comparing the models")
+def compare_on_own_tables(
+    frames: Mapping[str, pd.DataFrame], specs: Mapping[str, Spec], folds: Folds
+) -> Comparison:
+    """The frames have the same rows in the same order. Each tells how its own computed columns come about."""
     _refuse_unlike(specs)
-    with reporting_to(progress), step("Comparing the models"):
-        return _compared(frame, specs, folds)
-
-
-def _compared(frame: pd.DataFrame, specs: Mapping[str, Spec], folds: Folds) -> Comparison:
-    rows, row_notes = _shared_rows(frame, specs)
+    rows, row_notes = _shared_rows(frames, specs)
     chosen = {}
     with step(stop=0.15):
         for name in tracked(specs):
             with _naming(name):
-                chosen[name] = fit_rows(specs[name], rows, row_notes)
+                chosen[name] = fit_rows(specs[name], rows[name], row_notes)
     _refuse_differences("events", {name: model.design.event for name, model in chosen.items()})
     first = next(iter(chosen.values()))
     baseline = BASELINE
     while baseline in specs:
         baseline += " (baseline)"
-    models = chosen | {baseline: fit_rows(_mean_only(first, specs), rows, row_notes)}
+    models = chosen | {baseline: fit_rows(_mean_only(first, specs), first.matrix.rows, row_notes)}
 
     split = split_rows(first.matrix, folds)
     validations = {}
@@ -143,24 +147,29 @@ def side_by_side(models: Mapping[str, Model]) -> pd.DataFrame:
     return pd.concat(columns, axis=1, sort=False).rename_axis("term")
 
 
-def _shared_rows(frame: pd.DataFrame, specs: Mapping[str, Spec]) -> tuple[Rows, tuple[Note, ...]]:
-    usable, gaps = np.ones(len(frame), bool), []
+def _shared_rows(
+    frames: Mapping[str, pd.DataFrame], specs: Mapping[str, Spec]
+) -> tuple[dict[str, Rows], tuple[Note, ...]]:
+    own, gaps = {}, []
     for name, spec in specs.items():
         with _naming(name):
-            rows, notes = usable_rows(frame, spec)
-        if rows.positions is not None:
-            usable &= np.bincount(rows.positions, minlength=len(frame)) > 0
+            own[name], notes = usable_rows(frames[name], spec)
         gaps += [column for note in notes for column in note.columns]
+    usable = np.ones(len(frames[name]), bool)
+    for rows in own.values():
+        if rows.positions is not None:
+            usable &= np.bincount(rows.positions, minlength=len(usable)) > 0
     if usable.all():
-        return rows, ()
+        return own, ()
     columns = tuple(dict.fromkeys(gaps))
     if not usable.any():
         raise FitlineError(f"No row suits every model, given the gaps in {listed(map(quoted, columns))}.")
     text = (
-        f"Every model is fitted to the same {usable.sum():,} of {len(frame):,} rows: "
+        f"Every model is fitted to the same {usable.sum():,} of {len(usable):,} rows: "
         f"the others have no usable value in {listed(map(quoted, columns))}."
     )
-    return Rows(rows.columns, np.flatnonzero(usable)), (Note("rows", text, columns),)
+    positions = np.flatnonzero(usable)
+    return {name: Rows(rows.columns, positions) for name, rows in own.items()}, (Note("rows", text, columns),)
 
 
 def _refuse_unlike(specs: Mapping[str, Spec]) -> None:

@@ -11,7 +11,8 @@ from ..arrays import Array
 from ..data.calendar import DAYS_IN, as_dates
 from ..messages import FitlineError, quoted
 from ..specs.terms import Season
-from .functions import FUNCTIONS, applied
+from .clocks import Clock, clock_of
+from .functions import applied
 from .pieces import Piece, Style
 from .rows import Rows
 
@@ -27,12 +28,17 @@ PLACE_NAMES = {
 WAVES = 6
 
 
+def _place_of(x: Any, by: str, clock: Clock | None) -> Any:
+    return applied(by, x if clock is None else clock.local(x))
+
+
 class Place(NamedTuple):
     """1 in one month, quarter, weekday or hour."""
 
     variable: str
     by: str
     number: int
+    clock: Clock | None = None
 
     @property
     def label(self) -> str:
@@ -43,7 +49,7 @@ class Place(NamedTuple):
         return f"{self.variable}[{self.label}]"
 
     def of(self, x: Any) -> Any:
-        return applied("equals", applied(self.by, x), self.number)
+        return applied("equals", _place_of(x, self.by, self.clock), self.number)
 
 
 class Wave(NamedTuple):
@@ -75,10 +81,14 @@ class SeasonBasis(NamedTuple):
             return list(self.places[1:])
         return [Wave(self.variable, each, count) for count in range(1, WAVES + 1) for each in ("sin", "cos")]
 
+    def place_of(self, x: Any) -> Any:
+        """The number of each date's month, quarter, weekday or hour."""
+        return _place_of(x, self.by, self.places[0].clock)
+
     def values(self, x: Any, style: Style) -> list[Any]:
         if not self.places:
             return [wave.of(x) for wave in self.pieces()]
-        numbers = applied(self.by, x)
+        numbers = self.place_of(x)
         return [applied("equals", numbers, place.number) for place in self.places[1:]]
 
     def expansions(self, style: Style) -> list[Mapping[Piece | None, Decimal]]:
@@ -96,12 +106,12 @@ class SeasonBasis(NamedTuple):
         """Days over which each part of the season counts equally."""
         if not self.places:
             return np.linspace(0, DAYS_IN["year"], WAVES + 1, endpoint=False)
-        return np.asarray(dates[np.unique(FUNCTIONS[self.by](dates), return_index=True)[1]])
+        return np.asarray(dates[np.unique(self.place_of(dates), return_index=True)[1]])
 
     def has_seen(self, dates: Array) -> Array:
         if not self.places:
             return np.ones(len(dates), bool)
-        return np.isin(FUNCTIONS[self.by](dates), [place.number for place in self.places])
+        return np.isin(self.place_of(dates), [place.number for place in self.places])
 
 
 def season_basis(season: Season, rows: Rows) -> SeasonBasis:
@@ -110,8 +120,10 @@ def season_basis(season: Season, rows: Rows) -> SeasonBasis:
         raise FitlineError(f"A season needs dates, and {quoted(name)} has none. Change that column's type.")
     if by not in PLACE_NAMES:
         return SeasonBasis(name, by, ())
-    present = np.flatnonzero(np.bincount(FUNCTIONS[by](rows.numbers(name)))).tolist()
-    places = tuple(Place(name, by, number) for number in present)
+    days = rows.numbers(name)
+    clock = clock_of(rows.columns.series(name), days)
+    present = np.flatnonzero(np.bincount(_place_of(days, by, clock))).tolist()
+    places = tuple(Place(name, by, number, clock) for number in present)
     if len(places) == 1:
         raise FitlineError(
             f"Every date in {quoted(name)} falls in {places[0].label}, so it has no such season."

@@ -132,7 +132,7 @@ class Inputs:
             valid, need = f"AND({valid},{own}>0)", "a number above zero"
         for season in self.model.design.seasons:
             if season.variable == name and season.places:
-                place = self.number(name).applied(season.by)
+                place = season.place_of(self.number(name))
                 seen = ",".join(f"{place}={each.number}" for each in season.places)
                 valid, need = f"AND({valid},OR({seen}))", "a date in a season that was fitted"
         check = self.step(f"{field.name} is valid", f"IF({valid},1,0)", 1)

@@ -10,6 +10,8 @@ from ..arrays import Array
 from ..messages import FitlineError
 from ..model.fitting import fit_rows
 from ..model.model import Model
+from ..progress import step, tracked
+from ..relearning import Relearning
 from .outlook import history
 from .terms import time_of
 from .timeline import FEWEST_PERIODS, Timeline
@@ -52,22 +54,33 @@ def backtest(
     horizon = min(horizon, spare)
     origins = origins or int(np.clip(-(-_ENOUGH_PERIODS // horizon), _FEWEST_ORIGINS, _MOST_ORIGINS))
     order = np.argsort(model.numbers(time_of(model.spec)), kind="stable")
-    means, tested = history(model, line).observed, []
-    for origin in range(min(origins, spare // horizon), 0, -1):
-        first = line.periods - origin * horizon
-        start, stop = starts[first], starts[first + horizon]
-        with suppress(FitlineError):
-            refit = fit_rows(model.spec, model.matrix.rows.subset(np.sort(order[:start])))
-            predicted = refit.predict(model.cells(model.spec.columns, order[start:stop]), level)
-            known = {
-                "origin": line.times[start],
-                "time": line.times[start:stop],
-                "observed": model.observed(order[start:stop]),
-            }
-            earlier = _last_season(means.iloc[:first], line.numbers[start:stop], line.season_length)
-            tested.append(predicted[["estimate", "pred_low", "pred_high"]].assign(**known, earlier=earlier))
+    means, relearning, tested = history(model, line).observed, Relearning(model.matrix), []
+    with step("Testing the forecast on the past"):
+        for origin in tracked(range(min(origins, spare // horizon), 0, -1)):
+            first = line.periods - origin * horizon
+            start, stop = starts[first], starts[first + horizon]
+            with suppress(FitlineError):
+                predicted = _from_the_past(
+                    model, relearning, np.sort(order[:start]), order[start:stop], level
+                )
+                known = {
+                    "origin": line.times[start],
+                    "time": line.times[start:stop],
+                    "observed": model.observed(order[start:stop]),
+                    "earlier": _last_season(means.iloc[:first], line.numbers[start:stop], line.season_length),
+                }
+                tested.append(predicted[["estimate", "pred_low", "pred_high"]].assign(**known))
     rows = pd.concat(tested).dropna() if tested else pd.DataFrame()
     return None if rows.empty else Backtest(rows, horizon, line.season_length > 1)
+
+
+def _from_the_past(
+    model: Model, relearning: Relearning, past: Array, ahead: Array, level: float
+) -> pd.DataFrame:
+    rows = relearning.rows(past)
+    return fit_rows(model.spec, rows.subset(past)).predict(
+        rows.subset(ahead).frame(model.spec.columns), level
+    )
 
 
 def _last_season(known: "pd.Series[float]", numbers: Array, length: int) -> Array:

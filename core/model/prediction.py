@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
+from ..design.clocks import on_clock_of
 from ..design.matrix import DesignMatrix
 from ..design.rows import Columns, Rows
 from ..messages import FitlineError, listed, quoted
@@ -167,6 +168,12 @@ def _conform(solved: Solved, ranges: Ranges, new: pd.DataFrame) -> Columns:
             )
         elif name in dated and not known.is_date(name):
             raise FitlineError(f"{quoted(name)} holds dates in the new rows, but numbers in the fitted ones.")
+        if (
+            known.is_date(name)
+            and (local := on_clock_of(known.series(name), given := parsed[name])) is not given
+        ):
+            parsed = parsed.copy(deep=False)
+            parsed[name] = local
     return columns if parsed is new else Columns(parsed)
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..arrays import Array
-from ..progress import advance, stoppable
+from ..progress import advance, checkpoint
 from .active_search import UnitColumns, ridge_minima, sparse_minima
 from .active_systems import factor, kernel_of, prefers_dual
-from .triangular import column_norms, invert, less_outer
+from .triangular import column_norms, decomposed, invert, less_outer
 
 # Twin columns tie under the lasso. This much extra penalty per position lets the earlier one win.
 _TIE_BREAK = 1e-12
@@ -21,6 +21,7 @@ class Quadratic:
 
     def __init__(self, root: Array, factors: Array, l1_ratio: float, intercept: bool) -> None:
         self.root, self.l1_ratio, self.intercept = root, l1_ratio, intercept
+        checkpoint()
         self._used = np.flatnonzero(factors)
         columns = root.T[self._used]
         if intercept:
@@ -81,7 +82,7 @@ class Quadratic:
             return 1.0, 1e-4
         tops, bottoms = [], []
         if self.l1_ratio < 1:  # ridge halves a direction when alpha equals its curvature
-            least, greatest = stoppable(self._curvature_range)
+            least, greatest = self._curvature_range()
             tops.append(100 * greatest)
             bottoms.append(max(least / 100, 1e-6 / self._factors.max() ** 2) / (1 - self.l1_ratio))
         if self.l1_ratio >= 1e-3:
@@ -94,10 +95,11 @@ class Quadratic:
     def _curvature_range(self) -> tuple[float, float]:
         """Among the directions that are not flat."""
         scaled = self._columns.values / self._factors[:, None]
-        products = scaled @ scaled.T if len(scaled) <= len(self.root) else scaled.T @ scaled
-        curvatures = np.linalg.eigvalsh(products)[::-1][: self._columns.most_rank]
+        flat = scaled if len(scaled) <= len(self.root) else scaled.T
+        curvatures = decomposed(lambda rows: np.linalg.eigvalsh(rows @ rows.T), flat)[::-1]
+        curvatures = curvatures[: self._columns.most_rank]
         if curvatures[-1] < 1e-8 * curvatures[0]:  # the products have lost the least of them
-            curvatures = np.linalg.svd(scaled, compute_uv=False) ** 2
+            curvatures = decomposed(np.linalg.svdvals, scaled) ** 2
         return curvatures[curvatures > 1e-24 * curvatures[0]][-1], curvatures[0]
 
     def _reduced(self, linear: Array) -> Array:

@@ -11,15 +11,14 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from ..arrays import Array
-from ..progress import stoppable
-from .triangular import invert, solve_products, triangulate
+from .triangular import decomposed, invert, solve_products, triangulate
 
 _LEAST_PIVOT = 1e-5  # below it, Cholesky has lost too many digits
 _LEAST_CURVATURE = 1e-26  # turns a flat direction into a long step, which ends where a coefficient is zero
 _LEAST_DUAL_RIDGE = 1e-9
 _LEAST_TO_UPDATE = 24  # columns; a smaller factor is as quickly made anew
 _SMALL_CHOLESKY = 80  # columns
-_SLOW_QR, _SMALL_PRODUCT = 1_000_000, 1000  # cells
+_SMALL_PRODUCT = 1000  # cells
 
 
 class LassoSystem:
@@ -150,9 +149,7 @@ def factor(products: Array, columns: Array, ridge: Array) -> Array:
     if (r := _cholesky(_plus_diagonal(products, ridge))) is not None:
         return r
     rows = np.vstack([columns.T, np.diag(np.sqrt(ridge + _LEAST_CURVATURE))])
-    return np.asfortranarray(
-        stoppable(lambda: triangulate(rows)) if rows.size > _SLOW_QR else triangulate(rows)
-    )
+    return np.asfortranarray(triangulate(rows))
 
 
 def _plus_diagonal(square: Array, values: Array | float) -> Array:
@@ -166,7 +163,7 @@ def _cholesky(products: Array) -> Array | None:
         r, failed = lapack.dpotrf(products)
         return None if failed or min(r.diagonal().tolist()) < _LEAST_PIVOT else r
     try:
-        r = np.linalg.cholesky(products).T  # unlike scipy's, it lets other threads run
+        r = decomposed(np.linalg.cholesky, products).T
     except np.linalg.LinAlgError:
         return None
     return None if r.diagonal().min() < _LEAST_PIVOT else r

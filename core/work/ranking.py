@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from ..comparison import Comparison, compare
+from ..comparison import Comparison, compare_on_own_tables
 from ..data.dataset import Dataset
 from ..folds import TEN_FOLDS, Folds
 from ..messages import FitlineError, Note, listed, quoted
@@ -45,7 +45,8 @@ def rank_models(entries: Sequence[Entry], folds: Folds = TEN_FOLDS) -> Ranking:
     if frame.empty:
         text = "These models have rows of their own and share none, so they cannot be ranked."
         return Ranking(None, (Note("rows", text), *notes))
-    comparison = compare(frame, {name: spec for name, (_, spec) in fits.items()}, folds)
+    tables = {name: _on_shared_rows(rows, frame) for name, (rows, _) in fits.items()}
+    comparison = compare_on_own_tables(tables, {name: spec for name, (_, spec) in fits.items()}, folds)
     shared = comparison.models[comparison.best].n
     if any(model.n != shared for _, _, model in ranked):
         text = (
@@ -54,6 +55,16 @@ def rank_models(entries: Sequence[Entry], folds: Folds = TEN_FOLDS) -> Ranking:
         )
         notes.insert(0, Note("rows", text))
     return Ranking(comparison, (*notes, *comparison.notes))
+
+
+def _on_shared_rows(own: pd.DataFrame, shared: pd.DataFrame) -> pd.DataFrame:
+    """With its own codebook and inputs, from which validation learns a computed column's constants again."""
+    if own is shared:
+        return own
+    table = own.loc[shared.index]
+    for name in shared.columns.difference(own.columns):
+        table[name] = shared[name]
+    return table
 
 
 def _aim(spec: Spec) -> tuple[object, ...]:

@@ -11,15 +11,13 @@ from pytest import approx  # noqa: PT013
 from core import Factor, FitlineError, Interaction, Log, Penalty, Poly, fit, penalty_path
 from core.comparison import compare
 from core.data.dataset import Dataset
-from core.data.formulas.learning import learn
-from core.data.formulas.tree import written
-from core.data.preparing.replay import with_columns
-from core.data.preparing.steps import Column
 from core.folds import Folds, split_rows
 from core.model.fitting import fit_spec
 from core.specs.spec import Spec
 from core.suggestion import suggest
 from core.validation import cross_validate
+from core.work.ranking import rank_models
+from tests.models.computed import with_formulas
 
 SMALL = pd.DataFrame(
     {"x": [1, 2, 3, 4, 5, 6], "y": [1, 3, 2, 5, 4, 6], "z": [2, 1, 4, 3, 6, 8], "b": [0, 0, 1, 0, 1, 1]}
@@ -78,14 +76,6 @@ def test_held_out_predictions_are_those_of_refitting_by_hand(spec, n, folds):
     assert found.error == approx(error)
 
 
-def with_formulas(frame, **formulas):
-    columns = ()
-    for name, formula in formulas.items():
-        known = with_columns(Dataset("table", frame), columns).frame
-        columns += (Column(name, None, formula, written(learn(formula, known)[0])),)
-    return with_columns(Dataset("table", frame), columns).frame
-
-
 def test_a_predictor_made_of_the_responses_group_means_finds_nothing_in_noise():
     frame = pd.DataFrame({"g": np.arange(120) % 30, "y": np.random.default_rng(0).normal(size=120)})
     means = ", ".join(f"{level}, mean(if(g = {level}, y, missing()))" for level in range(30))
@@ -95,6 +85,12 @@ def test_a_predictor_made_of_the_responses_group_means_finds_nothing_in_noise():
     assert cross_validate(fit_spec(frozen, spec)).r_squared > 0.1  # what the held-out rows give away
     by_level = cross_validate(fit(frame, "y", [Factor("g")]))
     assert cross_validate(fit_spec(frame, spec)).error == approx(by_level.error)
+    other = Dataset("other", frame[["g", "y"]][1:].assign(x=np.arange(119.0)))
+    entries = [
+        ("coded", Dataset("own", frame), fit_spec(frame, spec)),
+        ("x", other, fit(other.frame, "y", "x")),
+    ]
+    assert rank_models(entries).comparison.validations["coded"].r_squared < 0
     assert suggest(frame, spec).validation.r_squared < 0
     assert penalty_path(frame, "y", ["twice"], l1_ratio=1).errors.error.iloc[-1] == approx(
         by_level.error**2, 1e-3

@@ -4,8 +4,13 @@ import pytest
 from numpy.testing import assert_allclose
 
 from core import FitlineError, Interaction, Log, Season, fit, simple_slopes
+from core.data.calendar import Period
+from core.data.dataset import Dataset
+from core.export.formulas import Formula
+from core.export.python import SYNTAX
 from core.forecast import outlook, terms
 from core.forecast.backtest import backtest
+from core.forecast.incomplete import incomplete_ends
 from core.forecast.timeline import timeline_of
 from core.forecast.wording import band_is_too_narrow
 from core.inference.steps import per_step
@@ -13,6 +18,10 @@ from core.model.dates import in_periods
 from core.reporting.model_tables import usual_steps
 from core.specs.spec import Spec
 from core.wording import explain_coefficients
+from core.work.document import document_of
+from core.work.gathering import one_row_per_period
+from core.work.tables import Table
+from tests.models.computed import with_formulas
 from tests.time.tables import BAND, MONTHLY, R, days, table_of
 
 TERMS = ["date", Season("date", "month")]
@@ -137,3 +146,70 @@ def test_simple_slopes_and_ratios_along_a_date_are_per_year_too():
     slope = simple_slopes(model, "date", by="half").iloc[0]
     assert (slope.term, slope.estimate) == ("date (per year)", pytest.approx(365.25 * model.estimates[1]))
     assert per_step(model, usual_steps(model)).label[1] == per_step(model, {}).label[1] == "date (per year)"
+
+
+def orders(start, stop, each_day=40):
+    """At random moments of the shop's hours."""
+    random, dates = np.random.default_rng(0), pd.date_range("2024-01-01", periods=120)
+    moments = pd.Series(dates.repeat(each_day)) + pd.to_timedelta(random.uniform(9, 18, 120 * each_day), "h")
+    return pd.DataFrame({"at": moments[moments.between(start, stop)].dt.floor("s").sort_values(), "y": 1.0})
+
+
+def gathered(frame, summary):
+    document = document_of(Table(Dataset("orders", frame.reset_index(drop=True))))
+    document = one_row_per_period(document, "forecast", Spec("y", ("at",)), summary)
+    return document.selection.rows().frame
+
+
+@pytest.mark.parametrize(
+    ("start", "stop", "first", "count"),
+    [
+        ("2024-01-01", "2024-03-01", "2024-01-01", 60),
+        ("2024-01-01", "2024-03-01 15:00", "2024-01-01", 60),
+        ("2024-01-01 12:00", "2024-03-01 10:00", "2024-01-02", 59),
+    ],
+)
+def test_adding_up_leaves_out_a_day_that_the_file_covers_in_part(start, stop, first, count):
+    totals = gathered(orders(start, stop), "sum")
+    assert (totals.day.min(), totals.y.tolist()) == (pd.Timestamp(first), [40] * count)
+
+
+def test_adding_up_leaves_out_a_month_that_some_shops_have_not_reported():
+    frame = pd.DataFrame({"at": pd.date_range("2022", periods=24, freq="MS").repeat(10), "y": 1.0})
+    assert gathered(frame, "sum").y.tolist() == [10] * 24
+    assert gathered(frame[:-1], "sum").y.tolist() == [10] * 23
+    assert gathered(frame[:-1], "mean").y.tolist() == [1] * 24
+
+
+def test_whole_periods_are_seldom_taken_for_incomplete():
+    random, alarms = np.random.default_rng(0), 0
+    for _ in range(100):
+        counts = random.poisson(np.linspace(20, 80, 90) * np.resize([1, 1, 1, 1, 1, 2, 0.3], 90))
+        times = np.repeat(np.arange(90), counts) + random.uniform(0.3, 0.8, counts.sum())
+        alarms += len(incomplete_ends(times, Period("day")))
+    assert alarms <= 10  # of 200 ends
+
+
+@pytest.mark.parametrize("zone", ["America/New_York", "Asia/Seoul", "dateutil/Australia/Lord_Howe"])
+def test_seasons_are_read_on_the_column_s_own_clock(zone):
+    moments = pd.date_range("2024-03-01", "2024-04-20", freq="h", tz=zone)
+    frame = pd.DataFrame({"at": moments, "y": 100 * moments.month + 30 * moments.day_of_week + moments.hour})
+    model = fit(frame, "y", [Season("at", by) for by in ("hour", "weekday", "month")])
+    assert_allclose(model.predicted(), frame.y)
+    later = pd.Series([pd.Timestamp("2025-03-31 23:00")])  # a Monday
+    for new in (later, later.astype(str), later.dt.tz_localize(zone).dt.tz_convert("UTC")):
+        assert model.predict(pd.DataFrame({"at": new})).estimate[0] == pytest.approx(323)
+    for season, expected in zip(model.design.seasons, (moments.hour, moments.day_of_week + 1), strict=False):
+        spelled = season.place_of(Formula("x", "**", functions=SYNTAX.functions))
+        assert eval(str(spelled), {"np": np, "x": model.numbers("at")}).tolist() == expected.tolist()
+
+
+def test_the_back_test_learns_a_computed_column_s_constants_from_the_past_alone():
+    frame = MONTHLY.assign(late=(np.arange(len(MONTHLY)) % 3).astype(float))
+    formula = "abs(late - mean(if(late > 0, y, missing())) / 1000)"
+    tested = []
+    for last in (0, 1e6):
+        changed = frame.assign(y=frame.y + last * (frame.date == frame.date[frame.late > 0].max()))
+        model = fit(with_formulas(changed, made=formula), "y", ["date", "made"])
+        tested.append(backtest(model, outlook.timeline(model), 6, 0.95).rows.estimate)
+    assert_allclose(*tested)
