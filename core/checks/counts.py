@@ -17,14 +17,14 @@ from ..model.fitting import fit_rows
 from ..model.model import Model
 from ..specs.editing import with_exposure, with_weights
 from ..specs.terms import Log
-from .remedies import offer
+from .remedies import WIDEST_TRIED, offer
 from .residuals import Residuals
 from .results import Check, CheckPlot, Remedy, graded
 
 _ALPHA = 0.01
 _NEAR_ZERO = 3  # counts that never come this low behave much as any positive number does
 _TRIAL_ROWS, _MOST_EXPOSURES, _MOST_BARS = 5_000, 12, 12
-_WIDEST_TRIED, _WIDEST_SEARCHED = 300, 60  # coefficients, since each trial is a whole fit
+_WIDEST_SEARCHED = 60  # coefficients, since each column that could be an exposure takes a fit
 # The gain in log-likelihood of a model of counts: in all, and for each row.
 _CLEAR_GAIN, _GAIN_LIMITS = 4.0, (0.02, 0.15)
 _DISPERSION_LIMITS, _TOO_STEADY = (1.2, 2.0), 0.7
@@ -49,7 +49,7 @@ def count_response(residuals: Residuals) -> Check | None:
     values = model.matrix.observed()
     if model.family.multiplies or model.is_date(model.response) or not _could_be_counts(values):
         return None
-    if model.design.width > _WIDEST_TRIED:
+    if model.design.width > WIDEST_TRIED:
         return None
     rows = _trial_rows(residuals)
     plain = with_weights(model.spec, None)

@@ -9,20 +9,23 @@ from ..arrays import Array
 from ..design.basis import curved_basis
 from ..design.columns import EncodedTerm
 from ..formatting import percent
-from ..messages import quoted
+from ..messages import FitlineError, quoted
 from ..model.clusters import cluster_codes, group_sums
+from ..model.fitting import fit_rows
 from ..model.model import Model
+from ..progress import tracked
 from ..solvers.absorbed import Coordinates
 from ..solvers.blocks import Block, sum_blocks
-from ..specs.editing import USUAL_SPLINE_DF, with_spline
+from ..specs.editing import USUAL_SPLINE_DF, logged, with_logged, with_spline
 from ..specs.terms import MAX_DEGREE, Poly, Season, Spline, column_of
-from .remedies import log_response
+from .remedies import WIDEST_TRIED, log_response
 from .residuals import SAMPLE, Residuals
 from .results import Check, Remedy, graded
 
 _ALPHA = 0.02
 _OVERWHELMING = 0.8
 _VALUES_PER_DF = 5
+_MOST_TESTED = 60  # terms, since each test costs as much as a column of the fit
 _BEND = (
     "The residuals bend along {variable}: a curve would explain about {share} of what the model "
     "leaves unexplained."
@@ -35,8 +38,7 @@ _BEND_IN_FIT = (
 
 def curvature(residuals: Residuals) -> Check | None:
     model = residuals.model
-    terms = _numeric_terms(model)
-    gains, clear = _score_tests(model, terms)
+    terms, gains, clear = _bends(model)
     if np.isnan(gains).all():
         return None
     caution, problem = model.family.curvature_limits
@@ -53,6 +55,7 @@ def curvature(residuals: Residuals) -> Check | None:
         if term:
             finding = _BEND.format(variable=quoted(variable), share=share)
             remedies = _more_bends(model, term, term.bases[0].degree + 1 + worst % 2)
+            remedies[:0] = _logarithm(model, term, float(gains[worst]))
         else:
             finding = _BEND_IN_FIT.format(share=share)
         remedies += log_response(residuals, _largest_gain, float(np.nanmax(gains)))
@@ -72,7 +75,33 @@ def curvature(residuals: Residuals) -> Check | None:
 
 
 def _largest_gain(residuals: Residuals) -> float:
-    return float(np.nan_to_num(_score_tests(residuals.model, _numeric_terms(residuals.model))[0]).max())
+    return float(np.nan_to_num(_bends(residuals.model)[1]).max())
+
+
+def _bends(model: Model) -> tuple[list[EncodedTerm], Array, Array]:
+    """The terms that were tested, and their `_score_tests`."""
+    terms = _numeric_terms(model)
+    if (untested := len(terms) - _MOST_TESTED) > 0:
+        promise = np.array(_rough_gains(model, terms))
+        terms = [terms[at] for at in np.sort(np.argsort(promise)[untested:])]
+    return terms, *_score_tests(model, terms, 2 * max(untested, 0))
+
+
+def _rough_gains(model: Model, terms: list[EncodedTerm]) -> list[float]:
+    """Of each term's next two powers, allowing for its own lower ones but not for other predictors."""
+    rows, weights = model.matrix.rows, model.matrix.weights()
+    residual, variance, _ = model.family.pointwise(model.matrix.observed(), model.linear)
+    root = np.sqrt(variance if weights is None else variance * weights)
+    scores, gains = residual if weights is None else residual * weights, []
+    for term in tracked(terms):
+        basis = curved_basis(rows, term.bases[0].variable, len(term.span) + 2)
+        powers = np.array([np.ones(rows.n), *basis.values(rows.numbers(basis.variable), "centred")])
+        pull = powers @ scores
+        powers *= root
+        gains.append(
+            float(pull @ np.linalg.solve(powers @ powers.T + 1e-9 * (root @ root) * np.eye(len(pull)), pull))
+        )
+    return gains
 
 
 def _numeric_terms(model: Model) -> list[EncodedTerm]:
@@ -93,6 +122,23 @@ def _more_bends(model: Model, term: EncodedTerm, degree: int) -> list[Remedy]:
     return remedies
 
 
+def _logarithm(model: Model, term: EncodedTerm, gain: float) -> list[Remedy]:
+    """Only where it explains more than a further power would, and that with no further coefficient."""
+    name, spec, rows = term.term, model.spec, model.matrix.rows
+    if not isinstance(name, str) or model.is_date(name) or model.ranges[name][0] <= 0:
+        return []
+    if model.design.width > WIDEST_TRIED:
+        return []
+    try:
+        trial = fit_rows(with_logged(spec, [*logged(spec), name]), rows)
+    except FitlineError:
+        return []
+    helps = (
+        trial.solution.deviance < (1 - gain) * model.solution.deviance and not model.family.shape_parameters
+    )
+    return [Remedy(f"Use the logarithm of {quoted(name)}", trial.spec)] if helps else []
+
+
 def _higher_power(model: Model, term: EncodedTerm, degree: int) -> list[Remedy]:
     if degree > MAX_DEGREE:
         return []
@@ -103,10 +149,11 @@ def _higher_power(model: Model, term: EncodedTerm, degree: int) -> list[Remedy]:
     return [Remedy(label, replace(model.spec, terms=terms))]
 
 
-def _score_tests(model: Model, terms: list[EncodedTerm]) -> tuple[Array, Array]:
+def _score_tests(model: Model, terms: list[EncodedTerm], passed_over: int) -> tuple[Array, Array]:
     """For each term's next two powers and then the squared fit: the gain, and whether it is clear.
 
     The tests are robust (Wooldridge), so unequal variance or one wild row does not pass for a bend.
+    Chance is allowed for among these and the `passed_over` tests too.
     """
     rows = model.matrix.rows
     bases = [curved_basis(rows, term.bases[0].variable, len(term.span) + 2) for term in terms]
@@ -148,15 +195,16 @@ def _score_tests(model: Model, terms: list[EncodedTerm]) -> tuple[Array, Array]:
         return Coordinates(new), residual
 
     scores, information, variances = sum_blocks(model.matrix, sums)
-    if (clusters := cluster_codes(model)) is not None:
+    if (clusters := cluster_codes(model.matrix)) is not None:
         variances = np.square(group_sums(model, clusters, scores_of).dense).sum(axis=0)
     testable = information > 1e-12 * lengths
     scores = np.where(testable, scores, np.nan)
     with np.errstate(divide="ignore", invalid="ignore"):
         p_values = special.chdtrc(1, scores**2 / variances)
         gains = scores**2 / information / model.solution.deviance
-    clear = p_values * testable.sum() < _ALPHA
+    tests = testable.sum() + passed_over
+    clear = p_values * tests < _ALPHA
     if model.family.has_dispersion:  # in a dozen rows no robust test can fire, even on a perfect curve
         by_chance = special.betainc((model.df_residual - 1) / 2, 0.5, np.maximum(1 - gains, 0))
-        clear |= (gains > _OVERWHELMING) & (by_chance * testable.sum() < _ALPHA / 10)
+        clear |= (gains > _OVERWHELMING) & (by_chance * tests < _ALPHA / 10)
     return gains, clear

@@ -7,13 +7,14 @@ from scipy import special
 from ..arrays import Array
 from ..messages import listed, quoted
 from ..model.model import Model
+from ..progress import tracked
 from ..specs.terms import Variable, column_of
 from .bars import largest_bars
 from .remedies import dropping, is_exact
 from .results import Check, Verdict
 from .sampling import random_positions
 
-_SAMPLE = 20_000
+_SAMPLE, _SCREENED_ROWS, _MOST_UNSCREENED = 20_000, 1_000, 100
 _NEARLY = 0.9999
 _MOST_STANDARDS, _LEAST_SCATTER, _MOST_SCATTER = 60, 1e-8, 0.05
 # How unlikely a perfect match must be by luck, as minus its log chance.
@@ -36,9 +37,22 @@ def leakage(model: Model) -> Check | None:
     variables: list[Variable] = [*numbers, *design.levels]
     if not variables:
         return None
-    matrix = model.matrix.subset(random_positions(model.matrix.n, _SAMPLE))
-    rows, y = matrix.rows, _Ranked(matrix.observed())
-    matches = [_match(_Ranked(rows.numbers(variable)), y) for variable in numbers]
+    positions = random_positions(model.matrix.n, _SAMPLE)
+    matrix, few = model.matrix.subset(positions), model.matrix.subset(positions[:_SCREENED_ROWS])
+    rows, y, few_y = matrix.rows, _Ranked(matrix.observed()), _Ranked(few.observed())
+
+    def number_match(variable: Variable) -> tuple[float, bool]:
+        """Among many predictors, a few rows clear nearly all."""
+        if len(numbers) > _MOST_UNSCREENED:
+            x = _Ranked(few.rows.numbers(variable))
+            if (
+                min(x.arrangements, few_y.arrangements) > _BEYOND_LUCK
+                and (rough := _match(x, few_y))[0] < 0.5
+            ):
+                return rough
+        return _match(_Ranked(rows.numbers(variable)), y)
+
+    matches = list(map(number_match, tracked(numbers)))
     matches += [_level_match(rows.take(rows.columns.categories(name)[0]), y) for name in design.levels]
     closeness, exact = np.array(matches).T
     found = np.flatnonzero(closeness >= _NEARLY)

@@ -71,7 +71,9 @@ def row_order(residuals: Residuals) -> Check:
         finding = _FINDINGS[found.order is not None, found.correlation > 0].format(
             correlation=number(np.clip(found.correlation, -1, 1), 2), time=quoted(found.time)
         )
-        if (clusters := cluster_codes(model)) is not None and _keeps_neighbours(_in(found.order, clusters)):
+        if (clusters := cluster_codes(model.matrix)) is not None and _keeps_neighbours(
+            _in(found.order, clusters)
+        ):
             verdict, caveat = "ok", "Correlation in row order, allowed for by the clustered errors"
             finding += " They mostly share a cluster, so the clustered errors allow for that."
         elif spec.errors == "HAC" and (spec.time is not None or in_table.verdict != "ok"):

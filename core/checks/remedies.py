@@ -6,15 +6,21 @@ from typing import Any
 
 import numpy as np
 
+from ..design.layout import build_design
+from ..design.matrix import DesignMatrix
+from ..design.rows import usable_rows
 from ..messages import FitlineError, quoted
 from ..model.clusters import cluster_codes
-from ..model.fitting import fit_rows, fit_spec
+from ..model.fitting import fit_rows
+from ..model.methods import solve_matrix
 from ..model.model import Model
 from ..specs.editing import with_errors
 from ..specs.spec import Penalty, Spec, family_of
 from ..specs.terms import Log, Variable, parts_of, variable_of
 from .residuals import SAMPLE, Residuals
 from .results import Remedy
+
+WIDEST_TRIED = 300  # coefficients, since each trial is a whole fit
 
 
 def offer(label: str, spec: Spec, **changes: Any) -> list[Remedy]:
@@ -73,14 +79,18 @@ def is_exact(model: Model) -> bool:
     return model.family.has_dispersion and model.summary.deviance < 1e-20 * model.summary.null_deviance
 
 
-def fits(model: Model, remedy: Remedy) -> bool:
+def can_be_fitted(model: Model, remedy: Remedy) -> bool:
+    """A wide model's remedies are laid out but not solved, since each could outlast all the checks."""
     rows = model.matrix.rows
     try:
         if remedy.exclude:
-            refit = fit_rows(remedy.spec, rows.subset(np.flatnonzero(~rows.index.isin(remedy.exclude))))
+            rows = rows.subset(np.flatnonzero(~rows.index.isin(remedy.exclude)))
         else:
-            refit = fit_spec(rows.columns.frame, remedy.spec)
-        cluster_codes(refit)
+            rows, _ = usable_rows(rows.columns.frame, remedy.spec)
+        matrix = DesignMatrix(build_design(remedy.spec, rows), rows)
+        cluster_codes(matrix)
+        if matrix.width <= WIDEST_TRIED:
+            solve_matrix(matrix)
     except FitlineError:
         return False
     return True

@@ -80,7 +80,10 @@ def quantile_bins(values: Array, count: int) -> Array:
     # Where nearly all rows hold an end value, as in a lopsided 0/1 column, the others are the second group.
     if len(edges) == 1 and edges[0] in ordered[[0, -1]]:
         return np.asarray(values != edges[0], np.intp)
-    return np.searchsorted(edges, values, side="right")
+    codes = np.zeros(len(values), np.uint8)
+    for edge in edges:  # several times as fast as a search among so few
+        codes += values >= edge
+    return codes.astype(np.intp)
 
 
 def _running_mean(x: Array, y: Array) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..design.cases import case_positions
 from ..design.rows import Columns
+from ..memory import require_memory
 from ..messages import FitlineError
 from ..model.fitting import fit_rows
 from ..model.methods import FITTERS
@@ -25,7 +26,7 @@ from .influential import influential_rows
 from .leakage import leakage
 from .normality import normality
 from .order import row_order
-from .remedies import fits, has_residuals
+from .remedies import can_be_fitted, has_residuals
 from .residuals import SAMPLE, Residuals
 from .results import Check
 from .size import sample_size
@@ -48,6 +49,7 @@ RESIDUAL_CHECKS: dict[str, Callable[[Residuals], Check | None]] = {
 
 @one_blas_thread()
 def run_checks(model: Model) -> tuple[Check, ...]:
+    require_memory(30 * 8 * model.n, "Running the checks")
     with step("Running the checks"):
         with step(stop=0.6):
             checks = _residual_checks(model)
@@ -55,7 +57,7 @@ def run_checks(model: Model) -> tuple[Check, ...]:
             checks += [check(model) for check in tracked((collinearity, sample_size, leakage))]
         with step(start=0.8):
             offered = {remedy for check in checks if check for remedy in check.remedies}
-            working = {remedy for remedy in tracked(offered) if fits(model, remedy)}
+            working = {remedy for remedy in tracked(offered) if can_be_fitted(model, remedy)}
     return tuple(
         replace(check, remedies=tuple(remedy for remedy in check.remedies if remedy in working))
         for check in checks

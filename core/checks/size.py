@@ -73,7 +73,7 @@ def sample_size(model: Model) -> Check:
                 remedies.append(Remedy(f"Drop {quoted(widest.term)}", replace(spec, terms=terms)))
     if (
         model.has_tests
-        and (clusters := cluster_codes(model)) is not None
+        and (clusters := cluster_codes(model.matrix)) is not None
         and clusters.max() + 1 < FEWEST_CLUSTERS
     ):
         verdict = "caution" if verdict == "ok" else verdict

@@ -10,6 +10,7 @@ from scipy import special
 from ..arrays import Array
 from ..formatting import number
 from ..messages import quoted
+from ..progress import tracked
 from ..specs.terms import Variable, column_of
 from .remedies import log_response
 from .residuals import Residuals, quantile_bins
@@ -72,23 +73,25 @@ def _largest_variation(residuals: Residuals) -> float:
 def _spreads(residuals: Residuals) -> list[_Spread]:
     """Levene's test for each way of grouping the rows."""
     sizes, found = np.abs(residuals.standardized[residuals.sample]), []
-    groupings = list(_groupings(residuals))
-    for along, codes in groupings:
+    model, middle, total = residuals.model, sizes.mean(), len(sizes) * sizes.var()
+    tried = len(model.design.numbers) + len(model.design.levels) + (len(model.spec.predictors) > 1)
+    for along, codes in _groupings(residuals):
         # A few rows share one fitted mean, which ties their residuals' sizes; so small groups are pooled.
-        codes = np.where(np.bincount(codes)[codes] < min(_SMALLEST_GROUP, len(codes) // 5), 0, codes + 1)
         counts, sums = np.bincount(codes), np.bincount(codes, sizes)
+        small = counts < min(_SMALLEST_GROUP, len(codes) // 5)
+        counts, sums = (np.append(each[small].sum(), each[~small]) for each in (counts, sums))
         counts, means = counts[counts > 0], sums[counts > 0] / counts[counts > 0]
         if not 1 < len(counts) < len(sizes) / 2:
             continue
-        between = counts @ (means - sizes.mean()) ** 2
-        noise = max((len(sizes) * sizes.var() - between) / (len(sizes) - len(counts)), 1e-12)
+        between = counts @ (means - middle) ** 2
+        noise = max((total - between) / (len(sizes) - len(counts)), 1e-12)
         p_value = special.fdtrc(
             len(counts) - 1, len(sizes) - len(counts), between / (len(counts) - 1) / noise
         )
-        variation = np.sqrt(max(between - (len(counts) - 1) * noise, 0) / len(sizes)) / sizes.mean()
+        variation = np.sqrt(max(between - (len(counts) - 1) * noise, 0) / len(sizes)) / middle
         solid = means[counts >= min(_SMALLEST_GROUP, np.sort(counts)[-2])]
         ratio = solid.max() / max(solid.min(), 1e-12)
-        found.append(_Spread(bool(p_value * len(groupings) < _ALPHA), float(variation), float(ratio), along))
+        found.append(_Spread(bool(p_value * tried < _ALPHA), float(variation), float(ratio), along))
     return found
 
 
@@ -96,7 +99,7 @@ def _groupings(residuals: Residuals) -> Iterator[tuple[Variable | None, Array]]:
     model = residuals.model
     rows = model.matrix.rows.subset(residuals.sample)
     count = 3 if rows.n < 200 else 5
-    for variable in model.design.numbers:
+    for variable in tracked(model.design.numbers):
         yield variable, quantile_bins(rows.numbers(variable), count)
     for name in model.design.levels:
         yield name, rows.take(rows.columns.categories(name)[0]).astype(np.intp)

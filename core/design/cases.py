@@ -23,6 +23,13 @@ def quantiles(values: Array, frequencies: Array | None, shares: ArrayLike) -> Ar
     return np.asarray(below + (above - below) * (places % 1))
 
 
+def median(values: Array, frequencies: Array | None) -> float:
+    if frequencies is not None:
+        return float(quantiles(values, frequencies, 0.5))
+    ordered = np.sort(values)  # several times as fast as numpy's own median
+    return float(ordered[(len(values) - 1) // 2] / 2 + ordered[len(values) // 2] / 2)
+
+
 def standard_deviation(values: Array, frequencies: Array | None) -> float:
     if frequencies is None:
         return float(values.std(ddof=1))

@@ -67,6 +67,15 @@ class Design:
         return tuple(dict.fromkeys(basis.variable for term in self.terms for basis in term.bases))
 
     @cached_property
+    def terms_of(self) -> dict[str, list[EncodedTerm]]:
+        """For each predictor, the terms that use it."""
+        found: dict[str, list[EncodedTerm]] = {}
+        for term in self.terms:
+            for name in set(map(column_of, term.variables)):
+                found.setdefault(name, []).append(term)
+        return found
+
+    @cached_property
     def seasons(self) -> list[SeasonBasis]:
         return [basis for term in self.terms for basis in term.bases if isinstance(basis, SeasonBasis)]
 

@@ -1,7 +1,8 @@
 """A design applied to some rows: the matrix that the solvers walk, one block at a time."""
 
+import math
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -23,6 +24,11 @@ class _Lookup(NamedTuple):
     stored: Array  # the frame's code for each row, which indexes the other two
     cells: Array  # what the level adds to the cell's number
     numbers: Array
+
+
+@cache
+def _precision(stored: np.dtype[Any]) -> float:
+    return float(np.finfo(stored if stored.kind == "f" else np.float64).eps)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,8 +128,7 @@ class DesignMatrix:
                 basis, at = term.bases[0], term.span[0]
                 stored = self.rows.columns.numbers(basis.variable).dtype
                 offset = norms[0] * basis.centre / basis.half_range if self.design.spec.intercept else 0
-                precision = np.finfo(stored if stored.kind == "f" else np.float64).eps
-                rounding[at] = float(precision) * np.hypot(norms[at], offset)
+                rounding[at] = _precision(stored) * math.hypot(norms[at], offset)
         return rounding
 
     def block(self, where: slice) -> Block:
@@ -133,8 +138,11 @@ class DesignMatrix:
         filled = 1 if self.design.spec.intercept else 0
         dense[:filled] = 1
         strips = []
-        for term in self.design.terms:
-            if term.cells > _MOST_DENSE_CELLS:
+        for term, plain in zip(self.design.terms, self._plain_numbers, strict=True):
+            if plain is not None:
+                np.subtract(self.rows.take(plain[0], where), plain[1], out=dense[filled], dtype=np.float64)
+                filled += 1
+            elif term.cells > _MOST_DENSE_CELLS:
                 strips.append(self._strip(term, where))
             elif term.span:
                 self._fill(term, where, dense[filled : filled + len(term.span)])
@@ -145,13 +153,21 @@ class DesignMatrix:
         weights, offset = self.weights(where), self.offset(where)
         return Block(where, dense, dense_at, coded, coded_at, weights, offset, self.absorbed)
 
+    @cached_property
+    def _plain_numbers(self) -> list[tuple[Array, float] | None]:
+        """For each term of the commonest kind by far: its stored column, and what is taken off that."""
+        numbers = self.rows.columns.numbers
+        return [
+            (
+                numbers(term.bases[0].variable),
+                term.bases[0].centre if term.style == "centred" else sum(term.shifts),
+            )
+            if term.is_one_number and term.style != "anchored"
+            else None
+            for term in self.design.terms
+        ]
+
     def _fill(self, term: EncodedTerm, where: slice, out: Array) -> None:
-        if term.is_one_number and term.style != "anchored":
-            # The commonest term by far, in one step from the stored column.
-            values = self.rows.take(self.rows.columns.numbers(term.bases[0].variable), where)
-            shift = term.bases[0].centre if term.style == "centred" else sum(term.shifts)
-            np.subtract(values, shift, out=out[0], dtype=np.float64)
-            return
         products = self._products(term, where)
         if term.factors:
             cells = self.cell_values(term, where)

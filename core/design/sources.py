@@ -44,7 +44,10 @@ class RowSource:
         return self.rows.numbers(variable)
 
     def is_level(self, column: str, level: str) -> Array:
-        return np.asarray(self.position(column) == self.design.levels[column].index(level), np.float64)
+        codes, labels = self.rows.columns.categories(column)
+        return np.asarray(
+            self.rows.take(codes) == (labels.index(level) if level in labels else -2), np.float64
+        )
 
     def position(self, column: str) -> Array:
         return self.rows.positions_among(column, self.design.levels[column])

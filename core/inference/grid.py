@@ -19,6 +19,7 @@ from ..design.columns import EncodedTerm
 from ..design.rows import Columns, Rows
 from ..design.seasons import SeasonBasis
 from ..design.sources import Setting
+from ..memory import require_memory
 from ..messages import FitlineError, listed, quoted
 from ..model.curves import held_frame
 from ..model.model import Model
@@ -108,7 +109,9 @@ class Grid:
     def rows(self, settings: Settings) -> Array:
         """The solver's columns at each setting, averaged over the rest of the grid."""
         design, tied = self.model.design, self._tied(settings)
-        rows = np.ones((max(map(len, settings.values()), default=1), design.width))
+        count = max(map(len, settings.values()), default=1)
+        require_memory(6 * 8 * count * design.width, "Comparing so many levels")
+        rows = np.ones((count, design.width))
         for term in filter(lambda term: term.span, design.terms):
             own = {name: tied[name] for name in map(column_of, term.variables) if name in tied}
             combinations = [

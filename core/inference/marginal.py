@@ -110,7 +110,7 @@ class _Averages:
 
     def _at_levels(self, name: str) -> Array:
         levels = self.model.design.levels[name]
-        term, *others = (term for term in self.model.design.terms if name in term.variables)
+        term, *others = self.model.design.terms_of[name]
         only_shifts = not others and len(term.variables) == 1 and not self.model.ties_levels(name)
         reach = (
             np.ptp(self.model.internal[term.span]) if only_shifts and len(levels) > _FEW_LEVELS else np.inf
@@ -152,7 +152,7 @@ class _Averages:
         values = self.rows.columns.numbers(name).astype(np.float64)
         low, high = self.model.ranges[name]
         step: Array = np.full(len(values), max(_STEP * (high - low), 1e-12 * abs(high)) or _STEP)
-        if any(Log(name) in term.variables for term in self.model.design.terms):
+        if any(Log(name) in term.variables for term in self.model.design.terms_of[name]):
             step = np.minimum(step, _STEP * values)
         above, below = values + step, values - step
         shares = self.shares / (self.rows.take(above) - self.rows.take(below))

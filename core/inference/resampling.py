@@ -87,7 +87,7 @@ def bootstrap(
 def _clusters(model: Model) -> tuple[Array | None, str]:
     """What is drawn whole, unless that is single rows, and its name."""
     if model.spec.errors != "HAC":
-        codes = cluster_codes(model)
+        codes = cluster_codes(model.matrix)
         return codes, "Rows" if codes is None else "Clusters"
     # Neighbours in time stay together, as in Carlstein (1986).
     length, order = max(usual_lag(model.n) + 1, round(model.n ** (1 / 3))), time_order(model, model.spec.time)

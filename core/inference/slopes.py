@@ -12,7 +12,6 @@ from ..arrays import Array
 from ..data.calendar import DAYS_IN, Unit
 from ..design.cases import standard_deviation
 from ..design.rows import level_label
-from ..memory import require_memory
 from ..messages import FitlineError, listed, quoted
 from ..model.dates import slope_units
 from ..model.model import Model
@@ -105,7 +104,6 @@ class Moderation:
     @one_blas_thread()
     def slopes(self, at: Sequence[object] | Array | None = None, level: float = 0.95) -> pd.DataFrame:
         values = self.usual_values if at is None else self._checked(at)
-        require_memory(32 * len(values) * len(self.terms) * self.model.design.width, "These slopes")
         stacked = self._contrasts(values, np.arange(len(self.terms)))
         table = contrast_tests(self.model, np.repeat(self.terms, len(values)), stacked, level)
         table.insert(0, "at", np.tile(values, len(self.terms)))

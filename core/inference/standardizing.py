@@ -9,6 +9,7 @@ import pandas as pd
 from ..arrays import Array
 from ..design.cases import standard_deviation
 from ..design.layout import Design, Units, build_design
+from ..design.matrix import DesignMatrix
 from ..model.fitting import fit_rows
 from ..model.model import Model
 from ..solvers.blocks import one_blas_thread
@@ -30,7 +31,7 @@ def standardized(model: Model, level: float = 0.95) -> pd.DataFrame:
     units = {name: _units(model, rows.numbers(name), centred=name not in anchored) for name in design.numbers}
     df = None
     if not model.is_shrunk:
-        table = fit_rows(spec, rows, units=units).coefficients
+        table = (fit_rows(spec, rows, units=units) if anchored else _in_units(model, units)).coefficients
         df = table["df"].to_numpy() if "df" in table else None
         estimates, errors = table["estimate"].to_numpy(copy=True), table["std_error"].to_numpy()
     else:
@@ -40,6 +41,14 @@ def standardized(model: Model, level: float = 0.95) -> pd.DataFrame:
         estimates[0] -= origin
         estimates, errors = estimates / unit, errors / unit
     return model.covariance.tests([column.name for column in design.columns], estimates, errors, level, df)
+
+
+def _in_units(model: Model, units: Units) -> Model:
+    """Centred columns are the same in any units, so only the way back to the user's differs."""
+    rows = model.matrix.rows
+    twin = Model(DesignMatrix(build_design(model.spec, rows, units), rows), model.solution)
+    vars(twin).update(whitening=model.whitening, covariance=model.covariance)
+    return twin
 
 
 def _units(model: Model, values: Array, *, centred: bool) -> tuple[float, float]:

@@ -136,9 +136,10 @@ class _Tests:
         matrix, family, plain = self.solved.matrix, self.solved.family, self._without(dropped)
         if family.is_quadratic:
             return plain.deviance
-        return newton_from(
-            stored(matrix), family.pointwise, replace(plain, coefficients=np.zeros(matrix.width))
-        ).deviance
+        start = np.zeros(matrix.width)
+        if self.solved.is_separated:  # the infinite estimates take dozens of steps to reach again
+            start[plain.kept] = self.solved.internal[plain.kept]
+        return newton_from(stored(matrix), family.pointwise, replace(plain, coefficients=start)).deviance
 
     def _least_squares_without(self, dropped: Dropped) -> Solution:
         matrix = self.solved.matrix

@@ -9,6 +9,7 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from ..arrays import Array
+from ..design.matrix import DesignMatrix
 from ..memory import require_memory
 from ..messages import FitlineError, quoted
 from ..progress import checkpoint, tracked
@@ -22,9 +23,9 @@ NEARLY_ALL = 1 - 1e-6
 _ROWS_AT_ONCE = 4096
 
 
-def cluster_codes(solved: Solved) -> Array | None:
+def cluster_codes(matrix: DesignMatrix) -> Array | None:
     """Each used row's cluster, numbered from 0 in order of appearance."""
-    rows, cluster = solved.matrix.rows, solved.spec.cluster
+    rows, cluster = matrix.rows, matrix.design.spec.cluster
     if cluster is None:
         return None
     codes, found = pd.factorize(rows.take(rows.columns.categories(cluster)[0]))

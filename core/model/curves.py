@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..arrays import Array
 from ..data.preparing.replay import SETTINGS
-from ..design.cases import quantiles
+from ..design.cases import median
 from ..design.matrix import DesignMatrix
 from ..design.rows import Columns, Rows
 from ..messages import FitlineError
@@ -34,9 +34,7 @@ def typical_values(model: Model, names: Iterable[str] | None = None) -> dict[str
         cells = rows.numbers(name, some)
         present = ~np.isnan(cells)
         counts = None if frequencies is None else frequencies[present]
-        middle = (
-            float(quantiles(cells[present], counts, 0.5)) if present.any() else model.inputs.ranges[name][0]
-        )
+        middle = median(cells[present], counts) if present.any() else model.inputs.ranges[name][0]
         values = _seasonal_dates(model, name, determined_values(model, name))
         typical[name] = middle if values is None else float(values[np.abs(values - middle).argmin()])
     return typical
@@ -59,11 +57,10 @@ def determined_values(model: Model, name: str) -> Array | None:
     """
     if name in model.inputs.yes_or_no:
         return np.array([0.0, 1.0])
-    design, redundant = model.design, set(model.solution.redundant.tolist())
-    own = [term for term in design.terms if any(column_of(basis.variable) == name for basis in term.bases)]
+    own = model.design.terms_of.get(name, [])
     bases = {basis for term in own for basis in term.bases if column_of(basis.variable) == name}
     is_curve = len({basis.variable for basis in bases}) > 1 or any(basis.degree > 1 for basis in bases)
-    if not is_curve or all(redundant.isdisjoint(term.span) for term in own):
+    if not is_curve or not any(np.isin(term.span, model.solution.redundant).any() for term in own):
         return None
     values = np.unique(model.numbers(name))
     evenly = np.linspace(0, len(values) - 1, min(len(values), _MOST_VALUES))

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..arrays import Array
 from ..design.matrix import DesignMatrix
+from ..memory import require_memory
 from ..solvers.firth import firth
 from ..solvers.huber import huber
 from ..solvers.least_squares import Solution, least_squares
@@ -22,6 +23,9 @@ from .sandwich import covariance_of
 from .solved import Solved
 from .summary import Summary
 
+# At its peak a fit holds about so many arrays of width × width numbers, and of one number a row.
+_SQUARES_HELD, _COLUMNS_HELD = 10, 6
+
 
 class Fitter(NamedTuple):
     solution: Callable[[DesignMatrix], Solution]
@@ -30,10 +34,14 @@ class Fitter(NamedTuple):
     rows: Callable[[Solved], pd.DataFrame] = row_table
     # A response on which least squares gives the same coefficients, and residuals that checks can read.
     steadied: Callable[[Solved], Array] | None = None
+    absorbs: bool = True  # it keeps a large factor's block diagonal
 
 
 def solve_matrix(matrix: DesignMatrix) -> Solution:
-    return FITTERS[matrix.design.method].solution(matrix)
+    fitter = FITTERS[matrix.design.method]
+    decomposed = matrix.width - (len(matrix.absorbed) if fitter.absorbs else 0)
+    require_memory(8 * (_SQUARES_HELD * decomposed * matrix.width + _COLUMNS_HELD * matrix.n), "This fit")
+    return fitter.solution(matrix)
 
 
 def _plain(matrix: DesignMatrix) -> Solution:
@@ -62,13 +70,13 @@ def shape_of(matrix: DesignMatrix) -> Shape:
 
 FITTERS = {
     PLAIN: Fitter(_plain, covariance_of),
-    PENALISED: Fitter(_penalised, lambda _: NO_COVARIANCE),
+    PENALISED: Fitter(_penalised, lambda _: NO_COVARIANCE, absorbs=False),
     FIRTH: Fitter(
         lambda matrix: firth(matrix, matrix.design.family.pointwise),
         lambda solved: Covariance(1.0, np.eye(len(solved.solution.kept)), np.inf),
     ),
     HUBER: Fitter(huber, resistant.covariance, resistant.summary, resistant.rows, resistant.steadied),
     RANDOM_INTERCEPT: Fitter(
-        groups.solution, groups.covariance, groups.summary, groups.rows, groups.steadied
+        groups.solution, groups.covariance, groups.summary, groups.rows, groups.steadied, absorbs=False
     ),
 }

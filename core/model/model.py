@@ -12,6 +12,7 @@ from ..arrays import Array
 from ..data.preparing.codebook import Codebook, codebook_of
 from ..design.rows import Rows
 from ..design.splines import NaturalSpline
+from ..memory import require_memory
 from ..messages import Note
 from ..progress import step
 from ..specs.families.family import Loss, Words
@@ -215,6 +216,7 @@ class Model(Solved):
 
     @cached_property
     def rows(self) -> pd.DataFrame:
+        require_memory(20 * 8 * self.n, "Measuring each row's influence")
         with step("Measuring each row's influence"):
             return FITTERS[self.method].rows(self)
 

@@ -6,6 +6,7 @@ from itertools import islice, product
 import numpy as np
 import pandas as pd
 
+from ..data.preparing.codebook import codebook_of
 from ..design.basis import Powers
 from ..design.columns import EncodedTerm
 from ..messages import Note, listed, quoted
@@ -22,7 +23,7 @@ _COMPLETE_SEPARATION = (
 )
 _PARTIAL_SEPARATION = (
     "Separation: {terms} can predict some rows without error, so no finite estimate exists for some "
-    "coefficients and no p-value is shown. Firth's method or a ridge penalty gives finite estimates."
+    "coefficients, which have no p-value. Firth's method or a ridge penalty gives finite estimates."
 )
 _ONLY_ZEROS = (
     "{response} is 0 in every row with {levels}. That rate is estimated as 0, so some coefficients have no "
@@ -61,7 +62,9 @@ def notes_on(solved: Solved, summary: Summary, covariance: Covariance) -> Iterat
     if solved.family.has_classes:
         name = solved.spec.response_column
         text = _EVENT.format(
-            response=quoted(name), event=quoted(design.event), other=quoted(design.non_event)
+            response=quoted(codebook_of(solved.matrix.rows.columns.frame).label(name)),
+            event=quoted(design.event),
+            other=quoted(design.non_event),
         )
         yield Note("event", text, (name,))
     yield from _redundancies(solved)

@@ -10,6 +10,7 @@ from ..arrays import Array
 from ..design.clocks import on_clock_of
 from ..design.matrix import DesignMatrix
 from ..design.rows import Columns, Rows
+from ..memory import require_memory
 from ..messages import FitlineError, listed, quoted
 from ..solvers.blocks import Block, map_blocks, map_slices
 from ..specs.terms import SEASONS, column_of
@@ -38,6 +39,7 @@ def predict(
 ) -> pd.DataFrame:
     critical = covariance.critical_value(level)
     columns = _conform(solved, ranges, new)
+    require_memory(10 * 8 * len(new), "Predicting these rows")
     outside = _outside(ranges, columns)
     refusals = list(_refusals(solved, columns, outside))
     rows = Rows(columns, np.delete(np.arange(len(new)), noted_rows(refusals)) if refusals else None)

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Array
+from ..memory import require_memory
 from ..solvers.absorbed import Coordinates, Products
 from ..solvers.blocks import Block, sum_blocks
 from ..solvers.serial import serial_root, usual_lag
@@ -29,7 +30,9 @@ def covariance_of(solved: Solved) -> Covariance:
     if solved.df_residual <= 0:
         return NO_COVARIANCE
     df = solved.df_residual if solved.family.has_dispersion else np.inf
-    if (codes := cluster_codes(solved)) is not None:
+    if spec.has_robust_errors:
+        require_memory(48 * solved.design.width**2, "Working out robust errors")
+    if (codes := cluster_codes(solved.matrix)) is not None:
         return _clustered(solved, codes)
     if spec.errors == "classical":
         return Covariance(float(np.sqrt(solved.dispersion)), None, df)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array
-from ..design.cases import quantiles
+from ..design.cases import median
 from ..design.layout import Design
 from ..design.matrix import DesignMatrix
 from ..solvers.absorbed import Coordinates, Root
@@ -76,7 +76,7 @@ class Solved:
     def typical_weight(self) -> float:
         """The median precision weight, which stands in for a new row that has none."""
         precisions = self.matrix.precisions()
-        return 1.0 if precisions is None else float(quantiles(precisions, self.matrix.frequencies(), 0.5))
+        return 1.0 if precisions is None else median(precisions, self.matrix.frequencies())
 
     @property
     def internal(self) -> Array:

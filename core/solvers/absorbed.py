@@ -130,16 +130,18 @@ class Root:
 
     def of_columns(self, columns: Array) -> "Root":
         """The root of some of A's columns."""
-        if not self.absorbed:
-            return Root.plain(triangulate(self.corner[:, columns]))
+        if np.array_equal(columns, np.arange(len(self))):
+            return self
         return self.regress(columns, columns[:0])[0]
 
     def regress(self, columns: Array, others: Array) -> tuple["Root", Array, Array]:
         """The root of `columns`, the coordinates of `others` in it, and the root of what is left of those."""
         (levels, rest), beside = _places(self.is_absorbed, columns), self.columns(others)
         freed, count = np.delete(np.arange(self.absorbed), levels), len(rest)
-        below = np.vstack([self.corner[:, rest], self.side[freed][:, rest]])
-        r = triangulate(np.hstack([below, np.vstack([beside[self.absorbed :], beside[freed]])]))
+        r = np.hstack([self.corner[:, rest], beside[self.absorbed :]])
+        if len(freed := freed[self.diagonal[freed] > 0]):  # a level without rows leaves nothing behind
+            r = np.vstack([r, np.hstack([self.side[freed][:, rest], beside[freed]])])
+        r = triangulate(r)
         root = Root(
             self.is_absorbed[columns], self.diagonal[levels], self.side[levels][:, rest], r[:count, :count]
         )

@@ -9,6 +9,7 @@ from functools import cache, reduce
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
+from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
 from ..arrays import Array
@@ -21,6 +22,7 @@ _CELLS_PER_BLOCK, _CELLS_IN_CACHE = 600_000, 60_000
 _WORKERS = min(os.cpu_count() or 1, 4)
 _LEAST_ROWS, _MOST_ROWS = 2048, 65_536
 _MOST_THIN, _SMALL_PRODUCT = 24, 512
+_PANEL = 256
 _MOST_CELLS_TO_STORE = 10_000_000
 
 
@@ -69,9 +71,12 @@ class Block:
     def times(self, matrix: Array) -> Array:
         """Z @ matrix, or [Z, y] @ matrix when it has a row for y."""
         stop = None if len(matrix) == len(self.dense_at) + len(self.coded_at) else -1
-        product: Array = (matrix[self.dense_at[:stop]].T @ self.dense[:stop]).T
-        if self.coded is not None:
-            product += self.coded @ matrix[self.coded_at]
+        if self.coded is None:
+            return _combinations(matrix, self.dense[:stop]).T
+        # With its entries at their places in Z, so that the rows of `matrix` need not be gathered.
+        entries = self.coded.data, self.coded_at.take(self.coded.indices), self.coded.indptr
+        product: Array = sparse.csr_array(entries, (len(self.response), len(matrix))) @ matrix
+        product += self.dense[:stop].T @ matrix[self.dense_at[:stop]]
         return product
 
     def coordinates(self, whitening: Coordinates) -> Coordinates:
@@ -127,6 +132,18 @@ class Block:
         corner[np.ix_(dense_at, dense_at)] = of_dense
         diagonal = np.bincount(coded.indices, weighted.data * coded.data, len(self.coded_at))
         return Products(is_absorbed, diagonal[start:stop], by_rest[start:stop], corner)
+
+
+def _combinations(matrix: Array, columns: Array) -> Array:
+    """matrixᵀ @ columns. A large matrix is mostly a triangle, so it goes in panels that skip its zeros."""
+    if matrix.ndim < 2 or matrix.shape[1] < 2 * _PANEL:
+        return np.asarray(matrix.T @ columns)
+    product = np.empty((matrix.shape[1], columns.shape[1]))
+    for panel in _runs(matrix.shape[1], _PANEL):
+        checkpoint()
+        used = len(matrix) - int(np.argmax(np.any(matrix[::-1, panel], axis=1)))
+        np.matmul(matrix[:used, panel].T, columns[:used], out=product[panel])
+    return product
 
 
 def _products(columns: Array) -> Array:

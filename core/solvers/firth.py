@@ -14,8 +14,9 @@ from .absorbed import Root
 from .blocks import Block, Matrix, sum_blocks
 from .least_squares import Solution
 from .newton import LEAST_VARIANCE, Pointwise, curvature, evaluate, newton
+from .quasi_newton import PastSteps
 
-_MOST_STEPS, _MOST_HALVINGS, _MEMORY = 500, 40, 12
+_MOST_STEPS, _MOST_HALVINGS = 500, 40
 _SETTLED = 1e-7  # a step's length, in standard errors
 # Under separation there can be several peaks. Plain steps, until they are this short, reach brglm2's.
 _NEAR = 0.01
@@ -39,10 +40,9 @@ def firth(matrix: Matrix, pointwise: Pointwise) -> Solution:
     kept = start.kept
     here = _point(matrix, pointwise, start.coefficients, kept)
     score = _score(matrix, pointwise, here, kept)
-    history: list[tuple[Array, Array]] = []
-    step = np.zeros(matrix.width)
+    past, step = PastSteps(), np.zeros(matrix.width)
     for _ in range(_MOST_STEPS):
-        step[kept] = _direction(here.root, score, history[-_MEMORY:])
+        step[kept] = past.direction(score, here.root.solve_products)
         if (length := np.linalg.norm(here.root.times(step[kept]))) < _SETTLED:
             return replace(
                 start, coefficients=here.coefficients + step, deviance=here.deviance, root=here.root
@@ -53,10 +53,8 @@ def firth(matrix: Matrix, pointwise: Pointwise) -> Solution:
                 break
             step /= 2
         before, score, here = score, _score(matrix, pointwise, there, kept), there
-        if (history or length < _NEAR) and (before - score) @ step[kept] > 0:
-            history.append((step[kept], before - score))
-        else:  # the objective is not convex everywhere
-            history.clear()
+        if past or length < _NEAR:
+            past.remember(step[kept], before - score)
     raise FitlineError("Firth's fit did not settle. Remove a predictor with extreme values.")
 
 
@@ -91,15 +89,3 @@ def _score(matrix: Matrix, pointwise: Pointwise, point: _Point, kept: Array) -> 
         return (block.transposed_times(block.weighted(adjusted)),)
 
     return np.asarray(sum_blocks(matrix, work)[0][kept])
-
-
-def _direction(root: Root, score: Array, history: list[tuple[Array, Array]]) -> Array:
-    """The two loops of L-BFGS (Nocedal and Wright, algorithm 7.4) around the information."""
-    shares = []
-    for step, change in reversed(history):
-        shares.append(step @ score / (step @ change))
-        score = score - shares[-1] * change
-    direction = root.solve_products(score)
-    for (step, change), share in zip(history, reversed(shares), strict=True):
-        direction = direction + (share - change @ direction / (step @ change)) * step
-    return direction

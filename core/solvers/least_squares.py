@@ -13,6 +13,7 @@ from .blocks import Block, Blocks, Matrix, sum_blocks
 from .triangular import (
     are_surely_independent,
     independent_columns,
+    triangular_factor,
     triangulate,
 )
 
@@ -73,7 +74,7 @@ def weighted_rows(matrix: Blocks) -> Array:
 def whole_root(matrix: Blocks) -> Root:
     """Of [Z, y], weighted."""
     if matrix.n <= matrix.width:
-        return Root.plain(triangulate(weighted_rows(matrix)))
+        return Root.plain(reduce_rows(matrix))
     return _products(matrix).root(partial(row_products, matrix))
 
 
@@ -95,7 +96,9 @@ def root_over(products: Products, columns: Array, rotated_products: Callable[[Ar
 
 def reduce_rows(matrix: Blocks) -> Array:
     """The root of [Z, y] as a plain triangle."""
-    return whole_root(matrix).triangle
+    if matrix.n <= matrix.width:
+        return triangulate(weighted_rows(matrix))
+    return triangular_factor(row_products(matrix), partial(row_products, matrix))
 
 
 def solve_factor(factor: Root | Array, rounding: Array) -> Solution:
@@ -155,9 +158,11 @@ def _last_columns(redundancies: Array) -> Array:
 
 def solve_columns(root: Root | Array, columns: Array, rounding: Array) -> Solution:
     """Least squares on some columns of a root of [Z, y]. The others' coefficients are zero."""
-    whole = root if isinstance(root, Root) else Root.plain(root)
-    solution = solve_factor(whole.of_columns(np.append(columns, len(whole) - 1)), rounding[columns])
-    coefficients = np.zeros(len(whole) - 1)
+    if isinstance(root, Root):
+        width, own = len(root) - 1, root.of_columns(np.append(columns, len(root) - 1))
+    else:
+        width, own = root.shape[1] - 1, Root.plain(triangulate(root[:, [*columns, -1]]))
+    solution, coefficients = solve_factor(own, rounding[columns]), np.zeros(width)
     coefficients[columns] = solution.coefficients
     return replace(solution, coefficients=coefficients, kept=columns[solution.kept], whole=None)
 

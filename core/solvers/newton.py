@@ -11,6 +11,7 @@ from ..messages import FitlineError
 from .absorbed import Products, Root
 from .blocks import Block, Blocks, Matrix, map_blocks, stored, sum_blocks
 from .least_squares import Solution, columns_root, least_squares, root_over
+from .quasi_newton import PastSteps
 from .separation import is_separated
 
 # (response, linear predictor) -> each row's residual, variance and deviance
@@ -27,8 +28,11 @@ _NO_GAIN = 1e-12  # of the deviance
 _STILL_MISSED = 1e4  # a row's deviance in a stalled fit, in units of no gain
 _ENDLESS = 200.0  # a linear predictor at which a row that can be fitted perfectly has no deviance left
 _LEAST_DAMPING, _DAMPING_STEP = 1e-18, 30
+_STRIDE, _STRIDE_UNTIL = 4, 20  # steps at once, until the gain is down to so many units of no gain
 LEAST_VARIANCE = 1e-30
 _SUBSAMPLE, _RUN = 16, 32
+_MANY_COLUMNS, _MOST_CHEAP_STEPS = 300, 30
+_NEARLY_FLAT = 1e-6  # a mean variance
 
 
 @dataclass(frozen=True)
@@ -102,10 +106,45 @@ def newton(matrix: Matrix, pointwise: Pointwise, start: Callable[[Matrix], Solut
     """`start` makes a first guess, and finds the redundant columns."""
     if (fewer := subsample(matrix)) is not None:
         # Gathering scattered rows costs as much as a step on them, so it is done once.
-        rough = newton_from(stored(fewer), pointwise, start(fewer))
+        rough = newton_from(stored(fewer), pointwise, _approach(fewer, pointwise, start(fewer)))
         if speaks_for_all(rough):
             return newton_from(matrix, pointwise, rough)
-    return newton_from(matrix, pointwise, start(matrix))
+    return newton_from(matrix, pointwise, _approach(matrix, pointwise, start(matrix)))
+
+
+def _approach(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Solution:
+    """Among many columns a gradient costs a small part of a curvature, so it does most of the way."""
+    if matrix.stored_width < _MANY_COLUMNS or (root := start.root) is None:
+        return start
+    kept, coefficients, step, past = start.kept, start.coefficients, np.zeros(matrix.width), PastSteps()
+
+    def slope() -> tuple[float, Array, float, float]:
+        """After the step: the deviance, its gradient, the rows' mean variance, and the largest move."""
+        both = np.column_stack([coefficients + step, step])
+
+        def work(block: Block) -> tuple[Array, Array, list[float]]:
+            linear, moved = block.times(both).T
+            residual, variance, deviance = pointwise(block.response, block.with_offset(linear))
+            totals = block.weighted(np.array([deviance, variance, np.ones(len(linear))])).sum(axis=1)
+            return totals, block.transposed_times(block.weighted(residual)), [np.abs(moved).max()]
+
+        (deviance, variance, weight), gradient, moves = sum_blocks(matrix, work, narrow=True)
+        return deviance, gradient[kept], variance / weight, max(moves)
+
+    def rough_step(pull: Array) -> Array:
+        return root.solve_products(pull) / variance
+
+    deviance, gradient, variance, _ = slope()
+    for _ in range(_MOST_CHEAP_STEPS):
+        step[kept] = past.direction(gradient, rough_step)
+        reached, after, variance, moved = slope()
+        if not reached < deviance or variance < _NEARLY_FLAT:  # Newton's own steps cope with that
+            break
+        past.remember(step[kept], gradient - after)
+        coefficients, deviance, gradient = coefficients + step, reached, after
+        if moved < SETTLED:
+            break
+    return replace(start, coefficients=coefficients)
 
 
 def subsample(matrix: Matrix) -> Matrix | None:
@@ -127,17 +166,22 @@ def newton_from(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Soluti
     kept, coefficients = start.kept, start.coefficients
     step = np.zeros_like(coefficients)
     here = evaluate(matrix, pointwise, coefficients, step)
-    stalls, moved = 0, np.inf
+    stalls, moved, gain = 0, np.inf, np.inf
     least, weight = here.deviance, _weight_scale(matrix)
     plain_root, damping = cache(lambda: columns_root(matrix, kept)), _LEAST_DAMPING
     for _ in range(_MOST_STEPS):
         root = curvature(matrix, pointwise, coefficients, kept, here)
         half = root.solve_transposed(here.gradient[kept])
-        step[kept], gain = root.solve(half), float(half @ half)
+        step[kept], gain, last_gain = root.solve(half), float(half @ half), gain
         if moved < SETTLED:
             return replace(start, coefficients=coefficients + step, deviance=here.deviance - gain, root=root)
+        no_gain = _NO_GAIN * (here.deviance + weight)
+        # On the way to infinity each step moves by 1 and gains 1/e of the last, so take several at once.
+        is_endless = abs(moved - 1) < 0.02 and gain < last_gain / 2
+        stride = _STRIDE if is_endless and gain > _STRIDE_UNTIL * no_gain else 1
+        step *= stride
         there = evaluate(matrix, pointwise, coefficients + step, step)
-        moved = there.largest_move
+        moved = there.largest_move / stride
         # Rows that are fitted almost perfectly have no curvature, so a step can fling them to the wrong
         # side. Shortening it would crawl; lending every row some curvature turns it instead (Levenberg).
         damping = max(damping / _DAMPING_STEP**2, _LEAST_DAMPING)
@@ -145,7 +189,6 @@ def newton_from(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Soluti
             damping *= _DAMPING_STEP
             step[kept] = root.stacked(plain_root(), np.sqrt(damping)).solve_products(here.gradient[kept])
             there = evaluate(matrix, pointwise, coefficients + step, step)
-        no_gain = _NO_GAIN * (here.deviance + weight)
         stalls = stalls + 1 if least - there.deviance < no_gain else 0
         least = min(least, there.deviance)  # rounding can make the deviance wander
         separated = stalls == _STALLS_TO_TEST and _is_separated(

@@ -14,6 +14,7 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from ..arrays import Array
+from ..memory import require_memory
 from ..messages import FitlineError
 from ..progress import checkpoint
 from .absorbed import Root
@@ -112,6 +113,7 @@ def random_intercept(matrix: Matrix, codes: Array, name: str = "the group") -> G
             f"Each group of {name} has one row, so differences between groups cannot be told from "
             "differences between rows. Choose a column whose values repeat, or fit without groups."
         )
+    require_memory(48 * count * matrix.width, f"A random intercept for {name}")
     factor = plain.whole.of_columns(np.append(plain.kept, matrix.width)).triangle
     if matrix.n <= rank or abs(factor[-1, -1]) <= 1e-13 * np.linalg.norm(factor[:, -1]):
         raise FitlineError("The predictors fit every row exactly, so nothing is left for groups to explain.")

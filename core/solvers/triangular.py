@@ -11,6 +11,7 @@ from ..progress import checkpoint, stoppable
 
 T = TypeVar("T")
 
+_SMALL = 10_000  # cells, up to which no shortcut is worth looking for
 _LONG = 1e9  # multiplications that take long enough to hold up a Stop
 # Cross-products lose about log10 of the summed variance inflation in digits.
 _MOST_INFLATION = 1e6
@@ -58,6 +59,9 @@ def triangulate(matrix: Array) -> Array:
     """The square R of a QR decomposition."""
     r = np.zeros((matrix.shape[1],) * 2)
     matrix = _without_empty_rows(matrix)
+    if matrix.size > _SMALL and not np.tril(matrix, -1).any():
+        r[: len(matrix)] = matrix[: len(r)]
+        return r
     r[: len(matrix)] = decomposed(lambda rows: np.linalg.qr(rows, mode="r"), matrix)
     return r
 

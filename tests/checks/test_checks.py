@@ -168,3 +168,17 @@ def test_groups_are_found_in_a_long_panel_that_is_sorted_by_year():
     d, people = table(50_000, 0), np.random.default_rng(0).normal(size=25_000)
     frame = d[["x"]].assign(person=np.tile(np.arange(25_000), 2), y=d.x + np.tile(people, 2) + d.noise / 2)
     assert checks(fit(frame, "y", ["x"]))["groups"].remedies[0].spec.group == "person"
+
+
+def test_the_logarithm_of_a_predictor_comes_first_where_it_fits_best():
+    frame = D.assign(u=np.exp(D.x), y=3 * D.x + D.noise)
+    assert checks(fit(frame, "y", ["u", "z"]))["curvature"].remedies[0].spec.terms == (Log("u"), "z")
+
+
+def test_faults_are_found_among_many_predictors():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(2000, 151))).add_prefix("x")
+    names, y = list(frame.columns[:-1]), frame.x150 + frame.x0
+    assert not alarms(fit(frame.assign(y=y), "y", names))
+    assert checks(fit(frame.assign(y=y + frame.x99**2 / 3), "y", names))["curvature"].columns == ("x99",)
+    for copy in (np.exp(y), y**2, (y > y.nlargest(4).iloc[-1]) * 1.0):
+        assert checks(fit(frame.assign(y=y, x77=copy), "y", names))["leakage"].columns == ("x77",)

@@ -205,3 +205,20 @@ def test_few_distinct_values_get_one_note_for_all_lost_powers(intercept, degree)
     assert model.coefficients.estimate.notna().sum() == 5
     (note,) = model.notes
     assert f"“x” has 5 distinct values, which support degree {degree} at most." in note.text
+
+
+@pytest.mark.parametrize("family", ["binomial", "poisson"])
+def test_the_cheap_first_steps_of_a_wide_likelihood_lead_to_the_same_maximum(family):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(2500, 520))).add_prefix("x")
+    names, linear = list(frame), frame.x0 / 2 - frame.x1 / 3
+    frame["y"] = (
+        random.poisson(np.exp(linear)) if family == "poisson" else linear > random.logistic(size=2500)
+    )
+    model = fit(frame, "y", names, family=family)
+    x = np.column_stack([np.ones(2500), frame[names]])
+    residual, variance, _ = model.family.pointwise(model.observed(), model.linear)
+    assert np.abs(residual @ x).max() < 1e-8
+    covariance = np.linalg.inv(x.T * variance @ x)
+    np.testing.assert_allclose(model.coefficients.std_error, np.sqrt(covariance.diagonal()), rtol=1e-6)
+    np.testing.assert_allclose(model.rows.leverage, variance * (x @ covariance * x).sum(axis=1), rtol=1e-6)
