@@ -7,8 +7,9 @@ LOWEST := .venv/lowest
 run: .venv/requirements.installed
 	$(BIN)/streamlit run dashboard.py
 
+# Three workers on two cores, since a browser test spends part of its time waiting.
 test: .venv/requirements-dev.installed
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 3 --dist worksteal
 
 # The reader and the solvers, on the lowest version of each package that requirements.txt allows.
 # Those are pinned first, so that the tests' own packages stay recent and move none of them.

@@ -17,7 +17,7 @@ class Tabs:
         """A tab with no cookies or storage. Any other option of `new_context` gets one never used before."""
         page = self._spare.pop() if self._spare and not options else self._new(options)
         page.set_viewport_size(viewport)
-        page.emulate_media(color_scheme=color_scheme)
+        page.emulate_media(color_scheme=color_scheme, reduced_motion="reduce")  # animations only cost time
         origins = set()
 
         def note_origin(frame):

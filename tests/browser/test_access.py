@@ -18,7 +18,7 @@ IS_DRAWN = "!document.querySelector('[data-testid=stSkeleton], [data-stale=true]
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_axe_finds_nothing_serious(open_app, theme):
     require(AXE.exists(), "axe-core is not installed: run `npm install --no-save axe-core`")
-    user, faults = open_app(color_scheme=theme, reduced_motion="reduce"), {}
+    user, faults = open_app(color_scheme=theme), {}
     user.page.add_script_tag(path=AXE)
 
     def look(place):

@@ -60,6 +60,7 @@ def test_gradient_descent_diverges_and_is_mended(open_app):
     user = step(open_app, "Make it diverge")
     user.sees("Diverging")
     user.click("Use a stable rate")
+    user.type_value("Step", 280)
     user.page.get_by_role("button", name="Play").click()
     user.sees("Loss at step 300")
     assert user.figure("step 300") == user.figure("Least")
