@@ -13,6 +13,7 @@ from urllib.parse import parse_qsl
 import numpy as np
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
+from streamlit.testing.v1.local_script_runner import require_widgets_deltas
 
 import dashboard
 from core.work.desk import Desk
@@ -100,11 +101,12 @@ class App:
         self.test._page_hash = self.state.links[address]._script_hash  # switch_page knows only files
 
     def run(self):
-        # Each would take longer than most pages: a search of all installed packages for components, of which
-        # the app uses none, and the collection of garbage that follows a run.
+        # Two of these would take longer than most pages: a search of all installed packages for components,
+        # of which the app uses none, and the collection of garbage that follows a run.
         with (
             patch.object(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None),
             patch("gc.collect", lambda *_: 0),
+            patch("streamlit.testing.v1.local_script_runner.require_widgets_deltas", wait_without_polling),
         ):
             self.test.run()
         assert not self.test.exception, self.where  # the log has the trace
@@ -122,14 +124,16 @@ class App:
         button.click()
         return self.run()
 
-    def each_tab(self):
+    def each_tab(self, skipping=()):
         """Opens every tab, and every view of the Tests tab."""
         for tab in self.state.drawn.tabs:
-            yield self.set(tab=tab)
-            for view in (
-                ("shares_of_r", "levels", "standardised", "bootstrap", "terms") if tab == "tests" else ()
-            ):
-                yield self.set(test=view)
+            if tab in skipping:
+                continue
+            yield self.set(tab=tab, test="terms") if tab == "tests" else self.set(tab=tab)
+            if tab == "tests":
+                shown = (each for each in self.test.segmented_control if (each.key or "").endswith("/test"))
+                for view in [view for each in shown for view in each.format_func.__self__][1:]:
+                    yield self.set(test=view)
 
     @property
     def markup(self):
@@ -174,6 +178,11 @@ class App:
             assert chart.x.low != chart.x.high, where
             assert chart.y.low != chart.y.high, where
             assert any(has_a_mark(layer.table) for layer in chart.layers), where
+
+
+def wait_without_polling(runner, timeout):
+    runner._script_thread.join(timeout)
+    require_widgets_deltas(runner, 1)  # stops a run that has not ended, and raises
 
 
 def has_a_mark(table):

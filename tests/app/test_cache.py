@@ -1,5 +1,6 @@
 """What a session keeps while a slider makes one model after another."""
 
+import gc
 import weakref
 
 from tests.app.driver import App
@@ -11,6 +12,7 @@ def models_alive_after_a_drag():
         app.set(alpha=0.1 + step / 10)
         newest = (result for result in reversed(app.state.cache.values()) if hasattr(result, "solution"))
         made.append(weakref.ref(next(newest)))
+    gc.collect()  # as the app does after a run, which the driver skips
     return [model() is not None for model in made]
 
 

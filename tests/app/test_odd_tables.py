@@ -107,18 +107,23 @@ USABLE = {
     "wider than long": ("simple", "multiple", "regularization"),
     "thousands of levels": ("simple", "multiple", "logistic"),
 }
+# These show the same for the same model, on whichever page.
+SHARED_TABS = ("checks", "rows", "tests", "by_group")
 
 
 @pytest.mark.parametrize("name", TABLES)
 def test_every_page_and_tab(name):
+    seen = set()
     for address in PAGES:
         app = App(address, TABLES[name])
         assert_sound(app)
         if address == "data" or address in USABLE.get(name, ()):
             assert app.tables, app.where
             assert not app.refused, app.where
-        for _ in app.each_tab():
+        spec = app.state.drawn.spec
+        for _ in app.each_tab(skipping=SHARED_TABS if spec is not None and spec in seen else ()):
             assert_sound(app)
+        seen.add(spec)
 
 
 @pytest.mark.parametrize("seed", range(WALKS))

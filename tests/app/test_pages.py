@@ -26,6 +26,13 @@ def test_a_page_opens_on_a_picture_and_every_tab_works(address):
         app.assert_no_empty_chart()
 
 
+def test_the_walk_through_the_tabs_opens_every_view_of_the_tests():
+    app = App("multiple", "penguins")
+    others = set(app.state.drawn.tabs) - {"tests"}
+    views = [each.document.page("multiple").settings["test"] for each in app.each_tab(skipping=others)]
+    assert views == ["terms", "shares_of_r", "levels", "standardised", "bootstrap"]
+
+
 @pytest.mark.parametrize("address", MODEL_PAGES)
 def test_a_model_page_shows_its_equation_figures_table_and_maths(address):
     app = App(address)

@@ -104,5 +104,5 @@ def test_refused_weights_leave_their_control_on_screen():
 def test_a_date_has_calendar_ticks_and_a_slope_per_year():
     app = App("simple", "cafe", mode="fit", x="month")
     assert app.tables["Coefficients"].Term[1] == "month (per year)"
-    (ticks,) = vega.tables_of(app.charts["Points and lines"])["frame"]["x_dates"].to_pylist()
+    (ticks,) = vega.tables_of(app.charts["Points and lines"])["frame"]["x_ticks"].to_pylist()
     assert {str(np.datetime64(int(float(tick)), "D"))[4:] for tick in ticks.split(",")} == {"-01-01"}

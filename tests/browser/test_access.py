@@ -7,25 +7,28 @@ from tests.app.driver import PAGES
 from tests.reference import ROOT, require
 
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
-SERIOUS_FAULTS = """async () => {
-    const {violations} = await axe.run({resultTypes: ['violations']});
+SERIOUS_FAULTS = """async (rules) => {
+    const {violations} = await axe.run({resultTypes: ['violations'], ...rules});
     return violations.filter((each) => ['serious', 'critical'].includes(each.impact)).flatMap(
         (each) => each.nodes.map((node) => `${each.id}: ${node.html.slice(0, 200)} ${node.failureSummary}`));
 }"""
 IS_DRAWN = "!document.querySelector('[data-testid=stSkeleton], [data-stale=true]')"
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
-def test_axe_finds_nothing_serious(open_app, theme):
+# The themes differ only in their colours.
+@pytest.mark.parametrize(
+    ("theme", "rules"), [("light", {}), ("dark", {"runOnly": ["cat.color"]})], ids=["light", "dark"]
+)
+def test_axe_finds_nothing_serious(open_app, theme, rules):
     require(AXE.exists(), "axe-core is not installed: run `npm install --no-save axe-core`")
     user, faults = open_app(color_scheme=theme), {}
     user.page.add_script_tag(path=AXE)
 
     def look(place):
         user.page.wait_for_function(IS_DRAWN)
-        if user.page.evaluate(SERIOUS_FAULTS):  # a control may have been caught half drawn
+        if user.page.evaluate(SERIOUS_FAULTS, rules):  # a control may have been caught half drawn
             user.page.wait_for_timeout(1000)
-            faults[place] = user.page.evaluate(SERIOUS_FAULTS)
+            faults[place] = user.page.evaluate(SERIOUS_FAULTS, rules)
 
     look("home")
     for address in PAGES:

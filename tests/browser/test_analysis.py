@@ -135,7 +135,7 @@ def test_korean(open_app, finish):
     assert "모형" in finish(user)
 
 
-def test_german(open_app, finish):
+def test_german(open_app, tmp_path):
     user = first_model(open_app, "messy/de_btw21_strukturdaten.csv")
     assert user.figure("Rows used") == 299
     user.visit("data")
@@ -146,7 +146,8 @@ def test_german(open_app, finish):
     user.visit("multiple")
     assert user.figure("Rows used") == 299
     user.keep("Wahlkreise")
-    assert "leaving out 17 rows" in finish(user)
+    user.visit("report")
+    assert "leaving out 17 rows" in user.download("Report (HTML)", tmp_path).read_text("utf-8")
 
 
 def test_a_yes_no_response(open_app, finish):
