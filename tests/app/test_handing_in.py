@@ -166,3 +166,17 @@ def test_the_c_of_a_ridge_counts_the_cases_of_frequency_weights():
     repeated = App("logistic", frame.loc[frame.index.repeat(frame.cases)], **choices)
     assert "C=0.01," in counted.text
     assert counted.equation == repeated.equation
+
+
+def test_a_formula_that_is_not_yet_right_lists_the_columns_as_it_spells_them():
+    app = App("data", pupils().rename(columns={"hrs": "study hours"}), tab="new_column")
+    assert "The columns are school, [study hours], inc and score." in app.text
+
+
+def test_a_control_that_loads_late_still_shows_the_model():
+    """Only the first run tells the browser to set a value. After that it has just the default to go by."""
+    test = App("multiple", pupils(), y="score", xs=["inc", "school"], scale="raw").run().test
+    [response, *_], [predictors, *_] = test.selectbox, test.multiselect
+    assert response.options[response.proto.default] == "score"
+    assert [predictors.options[at] for at in predictors.proto.default] == ["inc", "school"]
+    assert list(test.segmented_control[0].proto.default) == [1]

@@ -14,7 +14,7 @@ from ..state.session import document, session
 from ..state.slots import SHARED
 from ..state.steps import take_step
 from ..widgets import pickers
-from ..widgets.controls import widget_key
+from ..widgets.controls import bound
 from .data import importing
 
 _MOST_BUTTONS, _LIKELIEST, _LABEL_LETTERS, _FEWEST_DATES = 24, 2, 32, 12
@@ -51,33 +51,36 @@ def ask() -> None:
                 "What do you want to explain?", "This column is the response, or dependent variable."
             )
         )
-        likely = cached(likely_responses, roles())[
-            : _MOST_BUTTONS if len(kinds) <= _MOST_BUTTONS else _LIKELIEST
-        ]
-        with st.container(horizontal=True, key="responses"):
-            for at, name in enumerate(likely):
-                aside = shortened(
-                    roles().codebook.column(name).label or _KINDS[kinds[name]][0], _LABEL_LETTERS
-                )
-                label = f"**{markup.inert(name)}** *{markup.inert(aside)}*"
-                st.button(label, f"explain {at}", on_click=_explain, args=[name, kinds[name]])
-        if len(kinds) > len(likely):
-            key = widget_key("response")
+        likely = cached(likely_responses, roles())
+        if len(kinds) <= _MOST_BUTTONS:
+            _buttons({name: kinds[name] for name in (*likely, *kinds)})
+        else:
+            _buttons({name: kinds[name] for name in likely[:_LIKELIEST]})
+            _list(kinds)
 
-            def chosen() -> None:
-                if (name := st.session_state[key]) is not None:
-                    _explain(name, kinds[name])
 
-            st.selectbox(
-                f"Or any of the {len(kinds):,} columns",
-                list(kinds),
-                None,
-                pickers.namer(),
-                key=key,
-                on_change=chosen,
-                placeholder="Type or choose a name",
-                width=360,
-            )
+def _buttons(kinds: dict[str, ResponseKind]) -> None:
+    with st.container(horizontal=True, key="responses"):
+        for at, (name, kind) in enumerate(kinds.items()):
+            aside = shortened(roles().codebook.column(name).label or _KINDS[kind][0], _LABEL_LETTERS)
+            label = f"**{markup.inert(name)}** *{markup.inert(aside)}*"
+            st.button(label, f"explain {at}", on_click=_explain, args=[name, kind])
+
+
+def _list(kinds: dict[str, ResponseKind]) -> None:
+    def chosen(name: str | None) -> None:
+        if name is not None:
+            _explain(name, kinds[name])
+
+    st.selectbox(
+        f"Or any of the {len(kinds):,} columns",
+        list(kinds),
+        index=None,
+        format_func=pickers.namer(),
+        placeholder="Type or choose a name",
+        width=360,
+        **bound("response", None, chosen),
+    )
 
 
 def _page_for(name: str, kind: ResponseKind) -> str:

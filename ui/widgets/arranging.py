@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 import streamlit as st
 
@@ -63,12 +64,11 @@ def arranged(name: str, label: str, items: Sequence[str]) -> Arrangement:
             save(replace(now, names={each: own for each, own in names.items() if own}))
 
         key, words = f"{name}/{item}", inert(item)
-        is_shown = bound(f"{key}/shown", item not in now.hidden, reveal)
-        st.checkbox(f"Show {words}", label_visibility="collapsed", width=24, **is_shown)
-        text = bound(f"{key}/name", now.names.get(item, ""), rename)
-        st.text_input(
-            f"Name of {words}", placeholder=item, max_chars=100, label_visibility="collapsed", **text
-        )
+        is_shown, text = item not in now.hidden, now.names.get(item, "")
+        look: dict[str, Any] = {"label_visibility": "collapsed"}
+        st.checkbox(f"Show {words}", is_shown, width=24, **look, **bound(f"{key}/shown", is_shown, reveal))
+        look |= {"placeholder": item, "max_chars": 100}
+        st.text_input(f"Name of {words}", text, **look, **bound(f"{key}/name", text, rename))
         for sign, by, hint in (("↑", -1, "Move up"), ("↓", 1, "Move down")):
             is_at_end = not 0 <= at + by < len(order)
             st.button(sign, f"{key}/{by}", hint, move, [item, by], type="tertiary", disabled=is_at_end)

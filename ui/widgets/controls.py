@@ -36,7 +36,8 @@ def choose(
     by_spelling.setdefault(spelled(value), value)  # a Spec keeps what the rows no longer offer
     if not session().drawn.hidden:
         words = {each: shown(option) for each, option in by_spelling.items()}
-        _pick(st.selectbox, slot, label, words, spelled(value), by_spelling.get, help=help, width=width)
+        looks = {"index": list(words).index(spelled(value)), "help": help, "width": width}
+        _pick(st.selectbox, slot, label, words, spelled(value), by_spelling.get, **looks)
     return value
 
 
@@ -65,7 +66,7 @@ def choose_many(
         words = {each: shown(option) for each, option in by_spelling.items()}
         spellings = list(map(spelled, values))
         looks = {"help": help, "placeholder": "None", "wrap": len(values) <= _MOST_WRAPPED}
-        _pick(st.multiselect, slot, label, words, spellings, among_options, **looks)
+        _pick(st.multiselect, slot, label, words, spellings, among_options, default=spellings, **looks)
     return values
 
 
@@ -81,7 +82,8 @@ def segments(
     slot = slot_of(place)
     value = _one_of(slot, options, default)
     if not session().drawn.hidden:
-        _pick(st.segmented_control, slot, label, dict(options), value, str, required=True, help=help)
+        looks = {"default": value, "required": True, "help": help}
+        _pick(st.segmented_control, slot, label, dict(options), value, str, **looks)
     return value
 
 
@@ -91,7 +93,7 @@ def switch(place: str | Slot, label: str, default: bool = False, *, help: str | 
     if not session().drawn.hidden:
         live.control(
             (slot.name, label, value, help),
-            lambda: st.toggle(label, help=help, **_binding(slot, label, value, bool)),
+            lambda: st.toggle(label, value, help=help, **_binding(slot, label, value, bool)),
         )
     return value
 
@@ -103,7 +105,7 @@ def text_box(place: str | Slot, label: str, default: str = "", *, width: Any = "
         live.control(
             (slot.name, label, value),
             lambda: st.text_input(
-                inert(label), max_chars=200, width=width, **_binding(slot, label, value, str)
+                inert(label), value, max_chars=200, width=width, **_binding(slot, label, value, str)
             ),
         )
     return value
@@ -189,7 +191,11 @@ def _binding(slot: Slot, label: str, value: object, meaning: Callable[[Any], obj
 
 
 def bound(name: str, value: object, change: Callable[[Any], None]) -> dict[str, Any]:
-    """The arguments with which a widget shows this value, and reports the user's."""
+    """The arguments with which a widget shows this value, and reports the user's.
+
+    Give the widget the same value as its default. Streamlit sends a value that was set here only once, and
+    a browser that is still loading the widget's code misses it.
+    """
     key = widget_key(name)
     if st.session_state.get(key) != value:
         st.session_state[key] = value

@@ -11,14 +11,14 @@ import streamlit as st
 from core.data.dataset import Dataset
 from core.data.formulas.evaluation import Result
 from core.data.formulas.parsing import FormulaError, parse
-from core.data.formulas.tree import columns_in
+from core.data.formulas.tree import columns_in, written_name
 from core.data.formulas.values import value_of, words
 from core.data.preparing import menus
 from core.data.preparing.editing import MOST_NAME, tidy_name
 from core.data.preparing.menus import Proposal
 from core.data.preparing.replay import kind_of
 from core.data.preparing.telling import with_constants
-from core.messages import FitlineError, quoted
+from core.messages import FitlineError, listed, quoted
 from core.work.document import Document, unused_name
 from core.work.preparing import add_column, editor_of
 from core.work.tables import Selection
@@ -37,7 +37,7 @@ from .controls import widget_key
 
 _PLACE = "new column"
 _PREVIEW_ROWS, _MOST_RECODED, _MOST_INPUTS_SHOWN = 200, 200, 3
-_ROWS_IN_VIEW = 3
+_ROWS_IN_VIEW, _MOST_NAMED = 3, 60
 
 
 def form(then: Callable[[Document, str], Document] = lambda document, _: document) -> bool:
@@ -70,6 +70,8 @@ def form(then: Callable[[Document, str], Document] = lambda document, _: documen
             frozen, result = cached(_preview, selection(), proposal.formula)
         except FitlineError as error:
             _explain(error, "caution" if wanted or proposal else "info")
+            if way == "formula":
+                show.caption(f"The columns are {listed(map(written_name, taken), _MOST_NAMED)}.")
             return False
         _show_preview(name, proposal.formula, frozen, result)
     if not wanted:

@@ -139,10 +139,8 @@ def _formula(column: Column) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         label = f"Change the formula of {quoted(name)}"
         refused = st.session_state.pop(widget_key("refused formula"), None)
-        st.text_input(
-            "Formula",
-            **bound("column/Formula", refused or column.formula, partial(_set_formula, label, name)),
-        )
+        text = refused or column.formula
+        st.text_input("Formula", text, **bound("column/Formula", text, partial(_set_formula, label, name)))
         st.button(
             "Remove",
             help=markup.inert(f"Remove the column {quoted(name)}"),

@@ -150,7 +150,8 @@ def choices() -> None:
     }
     with st.container(horizontal=True, gap="medium"):
         for field, label in switches.items():
-            st.toggle(label, **bound(f"import/{field}", getattr(options, field), partial(_set, field, label)))
+            is_on = getattr(options, field)
+            st.toggle(label, is_on, **bound(f"import/{field}", is_on, partial(_set, field, label)))
     if options != (automatic := ReadOptions(sheet=options.sheet)):
         label = "Clear my import choices"
         st.button(label, type="tertiary", on_click=_choose, args=[label, vars(automatic)])
@@ -167,16 +168,19 @@ def _column_type(names: list[str], options: ReadOptions) -> None:
         changes = options.for_columns("column_types", [name], kind if kind in COLUMN_TYPES else None)
         _choose(f"Change the type of {quoted(name)}", changes)
 
-    binding = bound(f"import/type of {name}", dict(options.column_types).get(name, "automatic"), change)
-    st.selectbox("Its type", ("automatic", *COLUMN_TYPES), width=170, **binding)
+    kinds, kind = ("automatic", *COLUMN_TYPES), dict(options.column_types).get(name, "automatic")
+    st.selectbox(
+        "Its type", kinds, kinds.index(kind), width=170, **bound(f"import/type of {name}", kind, change)
+    )
 
 
 def _missing_codes(options: ReadOptions, decimal: str | None) -> None:
     def change(text: str) -> None:
         _choose("Change the codes for missing", {"missing_codes": typed_codes(text, decimal)})
 
-    binding = bound("import/missing", "; ".join(options.missing_codes), change)
-    st.text_input("More codes for missing", placeholder="Such as -99, -98", width=230, **binding)
+    codes = "; ".join(options.missing_codes)
+    binding = bound("import/missing", codes, change)
+    st.text_input("More codes for missing", codes, placeholder="Such as -99, -98", width=230, **binding)
 
 
 def paste() -> None:
@@ -204,7 +208,7 @@ def _option(
     values = {automatic: None} | {text: value for value, text in names.items()}
     shown = next((text for text, value in values.items() if value == current), automatic)
     binding = bound(f"{scope}/{field}", shown, lambda text: apply(f"Change {label}", {field: values[text]}))
-    st.selectbox(label, list(values), width=185, **binding)
+    st.selectbox(label, list(values), list(values).index(shown), width=185, **binding)
 
 
 def _set(field: str, label: str, value: object) -> None:

@@ -9,7 +9,7 @@ import streamlit as st
 from core.data.dataset import Dataset
 from core.data.reading.cells import named_rows
 from core.data.reading.options import DATE_ORDERS, DECIMALS, ReadOptions
-from core.data.writing import to_csv
+from core.data.writing import MOST_SHEET_ROWS, to_csv, to_xlsx
 from core.messages import counted, listed, quoted
 from core.model.model import Model
 from core.model.scoring import Scored, score_blanks, score_file
@@ -73,6 +73,8 @@ def _scored(scored: Scored, name: str) -> None:
             "predictions.csv",
             primary=True,
         )
+        if len(notes) <= MOST_SHEET_ROWS:
+            download("For Excel", lambda: to_xlsx(scored.table, index=True), "predictions.xlsx")
     commonest = notes[notes != ""].value_counts().head(_MOST_NOTES).index
     rows = {text: named_rows(notes.index[notes == text].to_numpy()).capitalize() for text in commonest}
     if rows:
