@@ -179,8 +179,8 @@ def _calibration(unknowns: int) -> Line:
             ["estimate", "conf_high", "conf_low"]
         ]
     )
-    setup = """read <- function(fit, y, column) uniroot(
-      function(x) predict(fit, list(x = x), interval = 'prediction')[, column] - y, c(1, 10), tol = 1e-10)$root"""
-    call = "{fit <- lm(y ~ x + I(x^2), frame); sapply(observed, function(y) sapply(1:3, read, fit = fit, y = y))}"
+    setup = """miss <- function(x, fit, y, column) predict(fit, list(x = x), interval = 'p')[, column] - y
+    read <- function(y, fit) sapply(1:3, function(at) uniroot(miss, c(1, 10), fit, y, at, tol=1e-9)$root)"""
+    call = "sapply(observed, read, lm(y ~ x + I(x^2), frame))"
     peer = in_r(frame, setup, call, 3, observed=observed)
     return versus(f"{unknowns} unknowns on a quadratic", ours, "R's uniroot on predict", peer, target=2)

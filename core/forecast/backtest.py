@@ -12,8 +12,7 @@ from ..model.fitting import fit_rows
 from ..model.model import Model
 from ..progress import step, tracked
 from ..relearning import Relearning
-from .outlook import history
-from .terms import time_of
+from .outlook import period_means, time_order
 from .timeline import FEWEST_PERIODS, Timeline
 
 _FEWEST_ORIGINS, _MOST_ORIGINS, _ENOUGH_PERIODS = 3, 12, 24
@@ -46,32 +45,34 @@ def backtest(
     model: Model, line: Timeline, horizon: int, level: float, origins: int | None = None
 ) -> Backtest | None:
     """The last runs of `horizon` periods, each from the rows before it. None for too short a series."""
-    starts = np.append(np.flatnonzero(np.diff(line.numbers, prepend=-1)), model.n)
-    first_season = int(np.searchsorted(line.numbers[starts[:-1]], line.season_length))
+    starts, numbers = np.append(line.firsts, model.n), line.numbers[line.firsts]
+    length = line.season_length
+    first_season = int(np.searchsorted(numbers, length))
     spare = line.periods - max(line.periods // 2, first_season + 2, FEWEST_PERIODS)
     if spare < 1:
         return None
     horizon = min(horizon, spare)
     origins = origins or int(np.clip(-(-_ENOUGH_PERIODS // horizon), _FEWEST_ORIGINS, _MOST_ORIGINS))
-    order = np.argsort(model.numbers(time_of(model.spec)), kind="stable")
-    means, relearning, tested = history(model, line).observed, Relearning(model.matrix), []
+    order, relearning, tested = time_order(model), Relearning(model.matrix), []
+    observed = model.observed(order)
+    means = period_means(model, line, order, observed)
     with step("Testing the forecast on the past"):
         for origin in tracked(range(min(origins, spare // horizon), 0, -1)):
             first = line.periods - origin * horizon
-            start, stop = starts[first], starts[first + horizon]
+            ahead = slice(starts[first], starts[first + horizon])
             with suppress(FitlineError):
                 predicted = _from_the_past(
-                    model, relearning, np.sort(order[:start]), order[start:stop], level
+                    model, relearning, np.sort(order[: ahead.start]), order[ahead], level
                 )
-                known = {
-                    "origin": line.times[start],
-                    "time": line.times[start:stop],
-                    "observed": model.observed(order[start:stop]),
-                    "earlier": _last_season(means.iloc[:first], line.numbers[start:stop], line.season_length),
+                columns = {name: predicted[name] for name in ("estimate", "pred_low", "pred_high")} | {
+                    "origin": line.times[ahead.start],
+                    "time": line.times[ahead],
+                    "observed": observed[ahead],
+                    "earlier": _latest(means[:first], numbers[:first] % length, line.numbers[ahead] % length),
                 }
-                tested.append(predicted[["estimate", "pred_low", "pred_high"]].assign(**known))
+                tested.append(pd.DataFrame(columns))
     rows = pd.concat(tested).dropna() if tested else pd.DataFrame()
-    return None if rows.empty else Backtest(rows, horizon, line.season_length > 1)
+    return None if rows.empty else Backtest(rows, horizon, length > 1)
 
 
 def _from_the_past(
@@ -83,7 +84,8 @@ def _from_the_past(
     )
 
 
-def _last_season(known: "pd.Series[float]", numbers: Array, length: int) -> Array:
-    """The latest known value at the same place in the season. `known` is indexed by period."""
-    latest = known.groupby(known.index % length).last()
-    return latest.reindex(numbers % length).to_numpy()
+def _latest(values: Array, places: Array, wanted: Array) -> Array:
+    """The last of the values at each wanted place in the season; NaN where there is none."""
+    last = np.full(max(places.max(), wanted.max()) + 1, -1)
+    np.maximum.at(last, places, np.arange(len(places)))
+    return np.asarray(np.append(values, np.nan)[last[wanted]])

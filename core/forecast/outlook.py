@@ -41,13 +41,20 @@ def timeline(model: Model) -> Timeline:
 
 def history(model: Model, line: Timeline) -> pd.DataFrame:
     """`time, observed, fitted` for each period that has a row, as means where it has several."""
-    order = np.argsort(model.numbers(time_of(model.spec)), kind="stable")
-    table = pd.DataFrame(
-        {"time": line.times, "observed": model.observed(order), "fitted": model.predicted(order)}
-    )
+    order = time_order(model)
+    columns = {"time": line.times, "observed": model.observed(order), "fitted": model.predicted(order)}
+    means = {name: period_means(model, line, order, values) for name, values in columns.items()}
+    return pd.DataFrame(means, line.numbers[line.firsts])
+
+
+def time_order(model: Model) -> Array:
+    return np.argsort(model.numbers(time_of(model.spec)), kind="stable")
+
+
+def period_means(model: Model, line: Timeline, order: Array, values: Array) -> Array:
+    """`values` are in time order."""
     counts = np.ones(model.n) if (given := model.frequencies) is None else given[order]
-    totals = table.mul(counts, axis=0).groupby(line.numbers).sum()
-    return totals.div(pd.Series(counts).groupby(line.numbers).sum(), axis=0)
+    return np.asarray(np.add.reduceat(values * counts, line.firsts) / np.add.reduceat(counts, line.firsts))
 
 
 def planned_in_table(model: Model, times: Array, step: float) -> Planned:

@@ -29,7 +29,7 @@ def better_history(
 ) -> RecentHistory | None:
     """Tries two, four and eight times the stretch that was back-tested, each on those same dates."""
     times, found = model.numbers(time_of(model.spec)), []
-    starts = line.times[np.flatnonzero(np.diff(line.numbers, prepend=-1))]
+    starts = line.times[line.firsts]
     stretch = np.count_nonzero(starts >= tested.rows.time.min())
     for periods in tracked([int(each * stretch) for each in (2, 4, 8) if each * stretch < line.periods]):
         with suppress(FitlineError):

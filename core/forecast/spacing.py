@@ -1,6 +1,7 @@
 """How often a series is measured, read from its dates, and which dates come next."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,7 +22,7 @@ class Spacing:
     period: Period
     regular: bool
 
-    @property
+    @cached_property
     def numbers(self) -> Array:
         """Each date's period, counted from the first."""
         if self.regular and not self.period.months:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -33,10 +34,15 @@ class Timeline:
     spacing: Spacing | None  # None where the times are plain numbers
     step: float  # the length of a period
 
+    @cached_property
+    def firsts(self) -> Array:
+        """The position of each period's first row."""
+        return np.flatnonzero(np.diff(self.numbers, prepend=-1))
+
     @property
     def periods(self) -> int:
         """That have a row."""
-        return int(np.count_nonzero(np.diff(self.numbers))) + 1
+        return len(self.firsts)
 
     @property
     def repeats(self) -> int:
@@ -51,7 +57,7 @@ class Timeline:
             return self.spacing.following(count)
         return np.asarray(self.times[-1] + self.step * np.arange(1, count + 1))
 
-    @property
+    @cached_property
     def seasons(self) -> dict[str, float]:
         """Those that come round about twice or more, shortest first, each with its length in days."""
         if self.spacing is None:

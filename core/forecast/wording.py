@@ -14,28 +14,13 @@ from .backtest import Backtest
 from .terms import others_of, time_of
 from .timeline import Timeline
 
+_MISSED = "In the back-test the forecast missed by {error} on average. "
 # By whether the rival repeats a season, and whether the model beats it.
 _AGAINST_RIVAL = {
-    (
-        True,
-        True,
-    ): "In the back-test the forecast missed by {error} on average. "
-    "That is better than repeating the last season, which missed by {rival}.",
-    (
-        True,
-        False,
-    ): "In the back-test the forecast missed by {error} on average. "
-    "That is no better than repeating the last season, which missed by {rival}.",
-    (
-        False,
-        True,
-    ): "In the back-test the forecast missed by {error} on average. "
-    "That is better than repeating the last value, which missed by {rival}.",
-    (
-        False,
-        False,
-    ): "In the back-test the forecast missed by {error} on average. "
-    "That is no better than repeating the last value, which missed by {rival}.",
+    (True, True): "That is better than repeating the last season, which missed by {rival}.",
+    (True, False): "That is no better than repeating the last season, which missed by {rival}.",
+    (False, True): "That is better than repeating the last value, which missed by {rival}.",
+    (False, False): "That is no better than repeating the last value, which missed by {rival}.",
 }
 MEDIAN = "With a trend by a percentage the forecast is a median: half of the outcomes lie above it."
 _FAR_TOO_FEW = 0.02
@@ -92,7 +77,7 @@ def describe_timeline(line: Timeline) -> str:
 
 
 def explain_backtest(tested: Backtest, level: float) -> list[str]:
-    against = _AGAINST_RIVAL[tested.seasonal, tested.error < tested.rival_error]
+    against = _MISSED + _AGAINST_RIVAL[tested.seasonal, tested.error < tested.rival_error]
     band = f"The {percent(level)} band held {tested.held:,} of {counted(len(tested.rows), 'later value')}."
     if band_is_too_narrow(tested, level):
         band += " That is too few, so expect larger misses than the band shows."
@@ -102,8 +87,7 @@ def explain_backtest(tested: Backtest, level: float) -> list[str]:
 def describe_backtest(model: Model, line: Timeline, tested: Backtest, level: float) -> list[str]:
     said = [
         f"The model was fitted again at {counted(tested.rows.origin.nunique(), 'earlier date')}, and each "
-        f"time "
-        f"it forecast the next {counted(tested.horizon, period_name(line))}.",
+        f"time it forecast the next {counted(tested.horizon, period_name(line))}.",
         *explain_backtest(tested, level),
     ]
     if others_of(model.spec):

@@ -56,7 +56,7 @@ class UnitColumns:
 def ridge_minima(columns: UnitColumns, target: Array, alphas: Array) -> Iterator[tuple[Array, Array]]:
     """Without the lasso's penalty every column is active, and there is nothing to search."""
     every, values, l2 = np.arange(len(target)), columns.values, columns.l2
-    system = RidgeSystem(lambda: columns.products(every))
+    system = RidgeSystem(lambda _: columns.products(every))
     for alpha in alphas.tolist():
         point = system.solve(values, l2, alpha, target)
         if prefers_dual(values, alpha * l2):
@@ -109,7 +109,10 @@ class _Search:
         self._point[:], self._signs[:] = start[active], np.sign(start[active])
         self.fit: Array = self._point @ self._columns[: self._count]
         self._largest_pull = self._scale = float(np.abs(target).max())
-        self._system = (LassoSystem if self._is_lasso else RidgeSystem)(self._products)
+        ids, system = self._ids, LassoSystem if self._is_lasso else RidgeSystem
+        self._system = system(
+            lambda count: columns.products(ids[:count])
+        )  # no cycle, which would hold memory
         self._alphas: list[float] = []  # the last two
 
     @property
@@ -153,9 +156,6 @@ class _Search:
         facts = self._facts[:, :stop]
         self._pull, self._l1, self._l2, self._point, self._signs, self._gradient, self._earlier = facts
         facts[:3, first:], facts[3:, first:] = (self._target[ids], self._all.l1[ids], self._all.l2[ids]), 0
-
-    def _products(self) -> Array:
-        return self._all.products(self.active)
 
     def _foretold(self, alpha: float) -> Array:
         """The gradient at this alpha. A lasso path is linear between its turns."""

@@ -24,8 +24,8 @@ _SMALL_PRODUCT = 1000  # cells
 class LassoSystem:
     """The same at every alpha. A root S of its inverse takes a border or one reflection for each change."""
 
-    def __init__(self, products: Callable[[], Array]) -> None:
-        """`products` gives the active columns' cross-products."""
+    def __init__(self, products: Callable[[int], Array]) -> None:
+        """`products` gives the cross-products of this many active columns."""
         self._products = products
         self.forget()
 
@@ -39,7 +39,7 @@ class LassoSystem:
             solved: Array = s @ (values @ s)
             return solved
         if self._r is None:
-            self._r = factor(self._products(), columns, l2)
+            self._r = factor(self._products(len(columns)), columns, l2)
         return solve_products(self._r, values)
 
     def admit(self, columns: Array, l2: Array, before: int) -> None:
@@ -79,7 +79,7 @@ class LassoSystem:
 class RidgeSystem:
     """Factored anew at each alpha: from the columns' products, or the rows' where those are fewer."""
 
-    def __init__(self, products: Callable[[], Array]) -> None:
+    def __init__(self, products: Callable[[int], Array]) -> None:
         self._products = products
         self.forget()
 
@@ -94,7 +94,7 @@ class RidgeSystem:
             solved: Array = (values - columns @ solve_products(r, values / ridge @ columns)) / ridge
             return solved
         if self._gram is None:
-            self._gram = self._products()
+            self._gram = self._products(len(columns))
         return solve_products(factor(self._gram[: len(l2), : len(l2)].copy("K"), columns, ridge), values)
 
     def admit(self, columns: Array, l2: Array, before: int) -> None:

@@ -47,7 +47,7 @@ class Search:
         self.separating: set[int] = set()
         self._products = None if likelihood else _products_of(root)
         self._least_deviance = 1e-24 * root.norms[-1] ** 2 + np.finfo(float).tiny
-        self._starts = np.array([span.start for span in spans])
+        self._starts, self._stops = np.array([(span.start, span.stop) for span in spans]).T
         # Most groups are one column that needs no other, and these are scored together.
         self._is_simple = np.array(
             [
@@ -159,24 +159,30 @@ class Search:
 
     def _forecast_drops(self, here: Step, groups: Chosen) -> Iterator[tuple[float, int]]:
         """Exact for least squares, and otherwise a Wald test."""
+        if not groups:
+            return
         solution, root = here.solution, here.solution.root
         assert root is not None
         rest, inverse = solution.kept[~root.is_absorbed], invert(root.corner)
         errors, estimates = column_norms(inverse.T), solution.coefficients[solution.kept]
         directions, t = inverse / errors[:, None], solution.coefficients[rest] / errors
-        for group in sorted(groups):
-            ends = [self.spans[group].start, self.spans[group].stop]
-            first, last = np.searchsorted(solution.kept, ends)
+        every = np.array(sorted(groups), np.intp)
+        ends = self._starts[every], self._stops[every]
+        (firsts, lasts), own = np.searchsorted(solution.kept, ends), np.searchsorted(rest, ends)
+        is_single = (lasts - firsts == 1) & (own[1] - own[0] == 1)
+        deviances = solution.deviance + t[own[0, is_single]] ** 2
+        scores = self._scores(deviances, solution.df - 1, len(here.chosen) - 1)
+        yield from zip(scores.tolist(), every[is_single].tolist(), strict=True)
+        for at in np.flatnonzero(~is_single).tolist():
+            first, last, columns = firsts[at], lasts[at], slice(*own[:, at])
             if root.is_absorbed[first:last].any():
-                staying = np.r_[:first, last : len(estimates)]
-                change = estimates.copy()
+                staying, change = np.r_[:first, last : len(estimates)], estimates.copy()
                 change[staying] -= _nearest(solution, solution.kept[staying])
                 effects = root.times(change)
             else:
-                own = slice(*np.searchsorted(rest, ends))
-                effects = t[own] if len(t[own]) < 2 else np.linalg.lstsq(directions[own], t[own])[0]
+                effects = np.linalg.lstsq(directions[columns], t[columns])[0]
             deviance, df = solution.deviance + float(effects @ effects), solution.df - (last - first)
-            yield self._score(deviance, df, len(here.chosen) - 1), group
+            yield self._score(deviance, df, len(here.chosen) - 1), int(every[at])
 
     def _fit(self, chosen: Chosen, near: Step | None = None) -> Step:
         checkpoint()
