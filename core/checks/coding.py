@@ -3,8 +3,9 @@
 import numpy as np
 
 from ..formatting import percent
-from ..messages import FitlineError, quoted
+from ..messages import FitlineError
 from ..model.fitting import fit_rows
+from ..model.labels import quoted_label
 from ..model.model import Model
 from ..model.nesting import nested_tests
 from ..specs.editing import with_coding
@@ -30,10 +31,14 @@ def tied_levels(residuals: Residuals) -> Check | None:
     )
     if verdict != "ok":
         finding = (
-            f"The levels of {quoted(name)} do not have the gaps that their coding forces: dummy coding would "
-            f"explain about {percent(gain, 2)} of what the model leaves unexplained."
+            f"The levels of {quoted_label(model, name)} do not have the gaps that their coding forces: "
+            f"dummy coding would explain about {percent(gain, 2)} of what the model leaves unexplained."
         )
-        remedies = [Remedy(f"Use dummy coding for {quoted(name)}", with_coding(model.spec, name, "dummy"))]
+        remedies = [
+            Remedy(
+                f"Use dummy coding for {quoted_label(model, name)}", with_coding(model.spec, name, "dummy")
+            )
+        ]
     positions = model.matrix.rows.positions_among(name, model.levels[name])
     misses = np.abs(np.bincount(positions, residuals.raw) / np.bincount(positions))
     return Check(

@@ -8,6 +8,7 @@ from ..formatting import number
 from ..inference.inflation import main_effect_inflation
 from ..messages import listed, quoted
 from ..model.fitting import fit_rows
+from ..model.labels import term_label
 from ..model.model import Model
 from ..specs.terms import column_of
 from .bars import largest_bars
@@ -19,13 +20,14 @@ _TALLEST_BAR = 100
 
 
 def collinearity(model: Model) -> Check | None:
-    spec = model.spec
+    spec, given = model.spec, model
     if model.summary.centred and not spec.intercept:  # else every column overlaps with the hidden constant
         model = fit_rows(replace(spec, intercept=True), model.matrix.rows)
     terms = [term for term in model.design.terms if len(term.variables) == 1]
     if len(terms) < 2:
         return None
     table = main_effect_inflation(model)
+    labels = [term_label(model.codebook, term.term) for term in terms]
     inflation = np.nan_to_num(table["se_factor"].to_numpy() ** 2, nan=1, posinf=np.inf)
     # Of twins, the later one is blamed, as in the coefficient table.
     ranked = np.argsort(inflation.astype(np.float32), kind="stable")[::-1]
@@ -40,7 +42,7 @@ def collinearity(model: Model) -> Check | None:
     )
     remedies, caveat = [], ""
     if verdict != "ok":
-        name = quoted(table["term"][worst])
+        name = quoted(labels[worst])
         finding = (
             f"{name} repeats what other predictors say exactly."
             if np.isinf(inflation[worst])
@@ -48,18 +50,16 @@ def collinearity(model: Model) -> Check | None:
             f"{number(table['se_factor'][worst], 2)} times as wide."
         )
         if len(high) > 1:
-            finding += f" The overlap also affects {listed(quoted(table['term'][at]) for at in high[1:])}."
+            finding += f" The overlap also affects {listed(quoted(labels[at]) for at in high[1:])}."
         if not model.is_shrunk:
-            remedies = [*dropping(spec, *variables[:2]), *ridge(spec)]
+            remedies = [*dropping(given, *variables[:2]), *ridge(spec)]
         else:
             verdict, caveat = "ok", "Collinearity, steadied by the penalty"
             finding = (
                 f"{name} overlaps with other predictors. The penalty steadies the predictions, "
                 "but which predictor gets the credit remains uncertain."
             )
-    plot = largest_bars(
-        table["term"], np.minimum(inflation, _TALLEST_BAR), "Term", "Variance inflation", _CAUTION
-    )
+    plot = largest_bars(labels, np.minimum(inflation, _TALLEST_BAR), "Term", "Variance inflation", _CAUTION)
     if inflation[worst] > _TALLEST_BAR:
         plot = replace(plot, caption=f"{plot.caption} Bars are cut off at {_TALLEST_BAR}.".lstrip())
     return Check(

@@ -12,8 +12,9 @@ from scipy import special
 from ..arrays import Array
 from ..design.rows import Rows
 from ..formatting import number
-from ..messages import FitlineError, counted, quoted
+from ..messages import FitlineError, counted
 from ..model.fitting import fit_rows
+from ..model.labels import quoted_label
 from ..model.model import Model
 from ..specs.editing import with_exposure, with_weights
 from ..specs.terms import Log
@@ -59,7 +60,7 @@ def count_response(residuals: Residuals) -> Check | None:
     except FitlineError:
         return None
     verdict = graded(gain / rows.n, *_GAIN_LIMITS, clear=gain > _CLEAR_GAIN)
-    name = quoted(model.response)
+    name = quoted_label(model, model.response)
     finding, remedies = f"{name} could be counts, but a model of counts fits no clearly better.", []
     if verdict != "ok":
         finding = _COUNTS.format(response=name)
@@ -67,7 +68,7 @@ def count_response(residuals: Residuals) -> Check | None:
             finding += " " + _BELOW_ZERO.format(rows=counted(negative, "row"))
         remedies = offer("Fit a Poisson model", model.spec, family="poisson")
         if remedies and (exposure := likely_exposure(rival)) is not None:
-            label = f"Fit a Poisson model of the rate per {quoted(exposure)}"
+            label = f"Fit a Poisson model of the rate per {quoted_label(model, exposure)}"
             remedies.append(Remedy(label, with_exposure(remedies[0].spec, exposure)))
     return Check(
         "counts",
@@ -77,7 +78,7 @@ def count_response(residuals: Residuals) -> Check | None:
         finding,
         "Counts cannot go below zero, and they scatter more where they are larger. Least squares ignores "
         "both, so its predictions and intervals mislead.",
-        _frequencies(values, model.response),
+        _frequencies(values, model.codebook.title(model.response)),
         tuple(remedies),
         "counts",
     )
@@ -139,17 +140,22 @@ def missing_exposure(residuals: Residuals) -> Check | None:
         return None
     if name is None or Log(name) in model.design.numbers:
         return None
-    plot = residuals.plot(model.numbers(name), model.matrix.observed(), name, model.response)
+    plot = residuals.plot(
+        model.numbers(name),
+        model.matrix.observed(),
+        model.codebook.title(name),
+        model.codebook.title(model.response),
+    )
     return Check(
         "exposure",
         "An exposure may be missing",
         "No sign of a missing exposure",
         "caution",
-        _PROPORTIONAL.format(response=quoted(model.response), column=quoted(name)),
+        _PROPORTIONAL.format(response=quoted_label(model, model.response), column=quoted_label(model, name)),
         "Rows that were watched for longer, or are larger, have higher counts for that reason alone. Without "
         "the exposure, other predictors take the credit.",
         plot,
-        (Remedy(f"Use {quoted(name)} as the exposure", with_exposure(model.spec, name)),),
+        (Remedy(f"Use {quoted_label(model, name)} as the exposure", with_exposure(model.spec, name)),),
         "counts",
     )
 

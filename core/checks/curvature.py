@@ -9,9 +9,10 @@ from ..arrays import Array
 from ..design.basis import curved_basis
 from ..design.columns import EncodedTerm
 from ..formatting import percent
-from ..messages import FitlineError, quoted
+from ..messages import FitlineError
 from ..model.clusters import cluster_codes, group_sums
 from ..model.fitting import fit_rows
+from ..model.labels import quoted_label
 from ..model.model import Model
 from ..progress import tracked
 from ..solvers.absorbed import Coordinates
@@ -53,7 +54,7 @@ def curvature(residuals: Residuals) -> Check | None:
     if verdict != "ok":
         share = percent(min(gains[worst], 1), 2)
         if term:
-            finding = _BEND.format(variable=quoted(variable), share=share)
+            finding = _BEND.format(variable=quoted_label(model, term.bases[0].variable), share=share)
             remedies = _more_bends(model, term, term.bases[0].degree + 1 + worst % 2)
             remedies[:0] = _logarithm(model, term, float(gains[worst]))
         else:
@@ -118,7 +119,7 @@ def _more_bends(model: Model, term: EncodedTerm, degree: int) -> list[Remedy]:
     distinct = len(np.unique(model.matrix.rows.numbers(variable, slice(SAMPLE))))
     if df <= MAX_DEGREE and distinct >= _VALUES_PER_DF * df:
         spec = with_spline(model.spec, column_of(variable), df)
-        remedies.append(Remedy(f"Use a spline of {df} df for {quoted(variable)}", spec))
+        remedies.append(Remedy(f"Use a spline of {df} df for {quoted_label(model, variable)}", spec))
     return remedies
 
 
@@ -136,7 +137,7 @@ def _logarithm(model: Model, term: EncodedTerm, gain: float) -> list[Remedy]:
     helps = (
         trial.solution.deviance < (1 - gain) * model.solution.deviance and not model.family.shape_parameters
     )
-    return [Remedy(f"Use the logarithm of {quoted(name)}", trial.spec)] if helps else []
+    return [Remedy(f"Use the logarithm of {quoted_label(model, name)}", trial.spec)] if helps else []
 
 
 def _higher_power(model: Model, term: EncodedTerm, degree: int) -> list[Remedy]:
@@ -144,7 +145,7 @@ def _higher_power(model: Model, term: EncodedTerm, degree: int) -> list[Remedy]:
         return []
     variable = term.bases[0].variable
     terms = tuple(Poly(variable, degree) if each == term.term else each for each in model.spec.terms)
-    name = quoted(variable)
+    name = quoted_label(model, variable)
     label = f"Add a squared term for {name}" if degree == 2 else f"Add powers up to {degree} for {name}"
     return [Remedy(label, replace(model.spec, terms=terms))]
 

@@ -10,7 +10,8 @@ from scipy import special
 
 from ..arrays import Array
 from ..formatting import percent
-from ..messages import FitlineError, quoted
+from ..messages import FitlineError
+from ..model.labels import quoted_label
 from ..progress import tracked
 from ..specs.editing import with_errors
 from ..specs.terms import Factor
@@ -54,7 +55,7 @@ def grouped_rows(residuals: Residuals) -> Check | None:
     # Of groupings that lie within one another, the one that holds the most is the one to model.
     worst = max(found, key=lambda each: (is_clear(each) and each.design_effect >= _CAUTION, each.share))
     verdict = graded(worst.design_effect, _CAUTION, _PROBLEM, clear=is_clear(worst))
-    name, count = quoted(worst.name), len(worst.labels)
+    name, count = quoted_label(residuals.model, worst.name), len(worst.labels)
     finding, remedies, caveat = "Rows that share a value of another column are no more alike for it.", [], ""
     if verdict != "ok":
         finding = _ALIKE.format(column=name, count=count, share=percent(worst.share, 2))
@@ -77,7 +78,7 @@ def grouped_rows(residuals: Residuals) -> Check | None:
         largest_bars(
             worst.labels.astype(str),
             np.abs(worst.means),
-            worst.name,
+            residuals.model.codebook.label(worst.name),
             "Size of the mean residual, in SDs",
             0.0,
         ),

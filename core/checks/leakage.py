@@ -5,7 +5,8 @@ import pandas as pd
 from scipy import special
 
 from ..arrays import Array
-from ..messages import listed, quoted
+from ..messages import listed
+from ..model.labels import quoted_label, term_label
 from ..model.model import Model
 from ..progress import tracked
 from ..specs.terms import Variable, column_of
@@ -58,7 +59,7 @@ def leakage(model: Model) -> Check | None:
     found = np.flatnonzero(closeness >= _NEARLY)
     culprits = [variables[at] for at in found]
 
-    response, one = quoted(column_of(model.spec.response)), len(culprits) == 1
+    response, one = quoted_label(model, model.response), len(culprits) == 1
     verdict: Verdict = "ok"
     finding = f"No predictor is a copy or a transform of {response}."
     caveat = ""
@@ -73,11 +74,12 @@ def leakage(model: Model) -> Check | None:
     elif culprits:
         verdict = "problem" if exact.any() else "caution"
         finding = _FINDINGS[one, bool(exact.any())].format(
-            names=listed(map(quoted, culprits)), response=response
+            names=listed(quoted_label(model, each) for each in culprits), response=response
         )
     elif model.has_tests and model.df_residual >= 3 and is_exact(model):
         verdict = "problem"
         finding = f"Together the predictors give {response} exactly, so it was probably computed from them."
+    labels = [term_label(model.codebook, variable) for variable in variables]
     return Check(
         "leakage",
         "A copy of the response",
@@ -85,8 +87,8 @@ def leakage(model: Model) -> Check | None:
         verdict,
         finding,
         "A predictor made from the response flatters the fit, and is not known when a prediction is needed.",
-        largest_bars(variables, closeness, "Predictor", "Closeness to the response (1 is a copy)", _NEARLY),
-        tuple(dropping(model.spec, *culprits[:3])),
+        largest_bars(labels, closeness, "Predictor", "Closeness to the response (1 is a copy)", _NEARLY),
+        tuple(dropping(model, *culprits[:3])),
         "multiple",
         tuple(dict.fromkeys(map(column_of, culprits))),
         caveat,

@@ -10,10 +10,12 @@ from scipy import special
 
 from ..arrays import Array
 from ..formatting import number
-from ..messages import FitlineError, quoted
+from ..messages import FitlineError
 from ..model.clusters import cluster_codes
+from ..model.labels import quoted_label
 from ..model.model import Model
 from ..model.sandwich import time_order
+from ..progress import tracked
 from ..solvers.blocks import Block, sum_blocks
 from ..specs.editing import with_errors
 from .remedies import offer
@@ -69,7 +71,8 @@ def row_order(residuals: Residuals) -> Check:
         finding = "The rows are sorted by the response, or nearly so. Their order can show nothing else."
     elif verdict != "ok":
         finding = _FINDINGS[found.order is not None, found.correlation > 0].format(
-            correlation=number(np.clip(found.correlation, -1, 1), 2), time=quoted(found.time)
+            correlation=number(np.clip(found.correlation, -1, 1), 2),
+            time=found.time and quoted_label(model, found.time),
         )
         if (clusters := cluster_codes(model.matrix)) is not None and _keeps_neighbours(
             _in(found.order, clusters)
@@ -86,7 +89,9 @@ def row_order(residuals: Residuals) -> Check:
         elif found.order is None and (
             name := max(_runs(model, values[:SAMPLE]), default=(0, None), key=lambda run: run[0])[1]
         ):
-            remedies = offer(f"Cluster the errors by {quoted(name)}", with_errors(spec), cluster=name)
+            remedies = offer(
+                f"Cluster the errors by {quoted_label(model, name)}", with_errors(spec), cluster=name
+            )
         else:
             finding += " A trend, a season or a grouping may be missing from the model."
             remedies = offer("Use Newey-West errors", with_errors(spec), errors="HAC", time=found.time)
@@ -187,7 +192,7 @@ def _runs(model: Model, values: Array) -> Iterator[tuple[float, str]]:
     """Complete columns whose values run in blocks of rows, and how much of the residuals they explain."""
     rows = model.matrix.rows
     head = rows.subset(np.arange(len(values)))
-    for name in rows.columns.frame.columns.difference([model.response], sort=False):
+    for name in tracked(rows.columns.frame.columns.difference([model.response], sort=False)):
         with suppress(FitlineError):
             series = rows.columns.series(name)
             if not _keeps_neighbours(codes := pd.factorize(head.frame((name,))[name])[0]):

@@ -9,9 +9,10 @@ import numpy as np
 from ..design.layout import build_design
 from ..design.matrix import DesignMatrix
 from ..design.rows import usable_rows
-from ..messages import FitlineError, quoted
+from ..messages import FitlineError
 from ..model.clusters import cluster_codes
 from ..model.fitting import fit_rows
+from ..model.labels import quoted_label
 from ..model.methods import solve_matrix
 from ..model.model import Model
 from ..specs.editing import with_errors
@@ -43,13 +44,13 @@ def huber(spec: Spec) -> list[Remedy]:
     return offer("Resist outliers (Huber)", spec, method="huber")
 
 
-def dropping(spec: Spec, *variables: Variable) -> list[Remedy]:
+def dropping(model: Model, *variables: Variable) -> list[Remedy]:
     """For each variable, the model without any term that uses it."""
-    remedies = []
+    spec, remedies = model.spec, []
     for variable in dict.fromkeys(variables):
         terms = tuple(term for term in spec.terms if variable not in map(variable_of, parts_of(term)))
         if terms or spec.intercept:
-            remedies.append(Remedy(f"Drop {quoted(variable)}", replace(spec, terms=terms)))
+            remedies.append(Remedy(f"Drop {quoted_label(model, variable)}", replace(spec, terms=terms)))
     return remedies
 
 
@@ -66,7 +67,7 @@ def log_response(residuals: Residuals, fault: Callable[[Residuals], float], size
         helps = not has_residuals(trial) or fault(Residuals(trial)) < size * 2 / 3
     except FitlineError:
         return []
-    return [Remedy(f"Log the response {quoted(name)}", spec)] if helps else []
+    return [Remedy(f"Log the response {quoted_label(model, name)}", spec)] if helps else []
 
 
 def has_residuals(model: Model) -> bool:

@@ -9,6 +9,7 @@ import pandas as pd
 from ..formatting import number
 from ..messages import counted, quoted
 from ..model.clusters import cluster_codes
+from ..model.labels import quoted_label
 from ..model.model import Model
 from ..model.notes import levels_of_zeros
 from ..specs.editing import with_method
@@ -68,9 +69,11 @@ def sample_size(model: Model) -> Check:
         if len(widest.span) > max(design.width / 3, 2):
             terms = tuple(term for term in spec.terms if term != widest.term)
             if len(widest.variables) == 1:
-                remedies += dropping(spec, *widest.variables)
+                remedies += dropping(model, *widest.variables)
             elif terms or spec.intercept:
-                remedies.append(Remedy(f"Drop {quoted(widest.term)}", replace(spec, terms=terms)))
+                remedies.append(
+                    Remedy(f"Drop {quoted_label(model, widest.term)}", replace(spec, terms=terms))
+                )
     if (
         model.has_tests
         and (clusters := cluster_codes(model.matrix)) is not None
@@ -82,7 +85,12 @@ def sample_size(model: Model) -> Check:
         verdict = "caution" if verdict == "ok" else verdict
         finding += f" With only {model.summary.groups:.0f} groups, their variance is a rough guess."
         terms = (*spec.terms, Factor(str(spec.group)))
-        remedies += offer(f"Use {quoted(spec.group)} as a predictor instead", spec, terms=terms, group=None)
+        remedies += offer(
+            f"Use {quoted_label(model, str(spec.group))} as a predictor instead",
+            spec,
+            terms=terms,
+            group=None,
+        )
     caveat = ""
     if verdict == "caution" and model.method.reduces_bias:
         verdict, caveat, remedies = "ok", "Few events, allowed for by Firth's method", []

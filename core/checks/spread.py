@@ -9,7 +9,7 @@ from scipy import special
 
 from ..arrays import Array
 from ..formatting import number
-from ..messages import quoted
+from ..model.labels import quoted_label
 from ..progress import tracked
 from ..specs.terms import Variable, column_of
 from .remedies import log_response
@@ -38,7 +38,7 @@ def unequal_variance(residuals: Residuals) -> Check | None:
     finding, remedies = "The scatter shows no change that is both clear and large enough to matter.", []
     caveat = ""
     if verdict != "ok":
-        along = "the fitted value" if worst.along is None else quoted(worst.along)
+        along = "the fitted value" if worst.along is None else quoted_label(model, worst.along)
         times = number(worst.ratio, 2) if worst.ratio < 100 else "over 100"
         finding = f"The scatter changes with {along}: it is {times} times as wide in some rows as in others."
         if spec.has_robust_errors:

@@ -12,6 +12,7 @@ from ..messages import FitlineError, Note, quoted
 from ..model.fitting import fit_rows
 from ..model.model import Model
 from ..model.nesting import nested_tests
+from ..progress import tracked
 from ..specs.spec import Spec
 from ..specs.terms import Factor, Interaction, Season, column_of, parts_of
 
@@ -81,7 +82,7 @@ def fit_separately(frame: pd.DataFrame, spec: Spec, by: str) -> SeparateFits:
     codes, levels = rows.columns.categories(by)
     codes = rows.take(codes)
     models, refusals = {}, {}
-    for group in groups:
+    for group in tracked(groups):
         try:
             model = fit_rows(spec, rows.subset(np.flatnonzero(codes == levels.index(group))))
             model.covariance  # noqa: B018  (a group with one cluster is refused here)

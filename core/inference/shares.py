@@ -14,7 +14,7 @@ from ..model.fitting import fit_rows
 from ..model.model import Model
 from ..progress import step, tracked
 from ..solvers.blocks import in_parallel, one_blas_thread
-from ..solvers.triangular import independent_columns, triangular_factor, triangulate
+from ..solvers.triangular import independent_columns, is_well_conditioned, triangulate
 from .requirements import require_maximum
 
 _MOST_EXACT_TERMS, _MOST_ORDERS, _FEWEST_ORDERS = 12, 2000, 16
@@ -70,7 +70,13 @@ class _Entries:
         self._roots = whole.of_columns(rest).corner if whole.absorbed else whole.corner, whole.corner
         self._norms, self._rounding = whole.norms[rest], model.matrix.rounding(whole.norms[:-1])[rest[:-1]]
         self._has_redundant = bool(len(model.solution.redundant))
-        self._products = [root.T @ root for root in self._roots[: 1 + bool(whole.absorbed)]]
+        # Cross-products are several times as quick to factorise, in any order of the columns.
+        is_quick = (
+            self.width > _NARROW
+            and not self._has_redundant
+            and is_well_conditioned(whole.corner / self._norms)
+        )
+        self._products = [root.T @ root for root in self._roots[: 1 + bool(whole.absorbed)] if is_quick]
 
     def gains(self, order: Array) -> Array:
         """The sum of squares that each term adds when these enter in this order."""
@@ -91,12 +97,10 @@ class _Entries:
         """The gains of the terms that are placed before `stop`, and the sum of squares that they leave."""
         own = places[self._owners]
         columns = np.append(np.argsort(own, kind="stable")[: np.count_nonzero(own < stop)], self.width - 1)
-        root = self._roots[within]
-        if self._has_redundant or self.width <= _NARROW:
-            r = triangulate(root[:, columns])
+        if self._products:
+            r = np.linalg.cholesky(self._products[within].take(columns, axis=0).take(columns, axis=1)).T
         else:
-            products = self._products[within].take(columns, axis=0).take(columns, axis=1)
-            r = triangular_factor(products, lambda turn: (turned := root[:, columns] @ turn).T @ turned)
+            r = triangulate(self._roots[within][:, columns])
         if self._has_redundant:
             kept = independent_columns(r[:, :-1], self._rounding[columns[:-1]], self._norms[columns[:-1]])
             r, columns = triangulate(r[:, np.append(kept, -1)]), columns[np.append(kept, -1)]

@@ -12,6 +12,7 @@ from ..model.dates import periods_of, slope_units, step_size
 from ..model.fitting import fit_rows
 from ..model.labels import column_label
 from ..model.model import Model
+from ..progress import tracked
 from ..specs.terms import Interaction, Term, column_of
 
 Steps = Mapping[str, float]
@@ -52,4 +53,6 @@ def crude_models(model: Model) -> list[Model]:
     for term in model.spec.terms:
         if not isinstance(term, Interaction):
             terms.setdefault(column_of(term), []).append(term)
-    return [fit_rows(replace(model.spec, terms=tuple(own)), model.matrix.rows) for own in terms.values()]
+    return [
+        fit_rows(replace(model.spec, terms=tuple(own)), model.matrix.rows) for own in tracked(terms.values())
+    ]

@@ -4,6 +4,7 @@ import pandas as pd
 
 from ..data.preparing.codebook import Codebook, codebook_of
 from ..design.columns import Column
+from ..messages import quoted
 from ..specs.terms import Term, Variable, column_of, parts_of, variable_of
 from .solved import Solved
 
@@ -16,6 +17,11 @@ def variable_label(book: Codebook, variable: Variable) -> str:
 
 def term_label(book: Codebook, term: Term) -> str:
     return " × ".join(_relabelled(book, str(part), variable_of(part)) for part in parts_of(term))
+
+
+def quoted_label(solved: Solved, term: Term) -> str:
+    """For a sentence."""
+    return quoted(term_label(codebook_of(solved.matrix.rows.columns.frame), term))
 
 
 def column_label(book: Codebook, column: Column) -> str:

@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from ..arrays import Array
+from ..design.columns import EncodedTerm
 from ..solvers.blocks import map_blocks
 from ..solvers.least_squares import share_outside
-from .directions import directions_beyond
+from .directions import Directions, directions_beyond, directions_of
 from .model import Model
 
 _COLUMNS = ["smaller", "larger", "test", "df", "df_residual", "statistic", "p_value"]
@@ -96,7 +98,31 @@ def _wald(small: Model, large: Model) -> tuple[float, float]:
     fit, covariance = large.whitened_coefficients, large.covariance
     if not small.spec.intercept:  # then nothing in it absorbs the response's centre
         fit = fit + large.root.columns(np.arange(1))[:, 0] * large.design.response_centre
-    tested = directions_beyond(
+    tested = _added_directions(small, large)
+    return covariance.wald(fit, tested), covariance.joint_df(tested)
+
+
+def _added_directions(small: Model, large: Model) -> Directions:
+    """Mostly the small model's columns are among the large one's, which spares a pass over the rows."""
+    shared = _places(small, large) if large.covariance.satterthwaite is None else None
+    if shared is not None and np.isin(shared, large.solution.kept).all():
+        return directions_of(large, np.setdiff1d(large.solution.kept, shared))
+    return directions_beyond(
         large, lambda block: small.matrix.block(block.where).coordinates(small.whitening).toarray()
     )
-    return covariance.wald(fit, tested), covariance.joint_df(tested)
+
+
+def _places(small: Model, large: Model) -> Array | None:
+    """Of the small model's kept columns among the large one's, if it has the very same."""
+
+    def made_of(term: EncodedTerm) -> EncodedTerm:
+        return term._replace(span=range(0))
+
+    spans = {term.term: (made_of(term), term.span) for term in large.design.terms}
+    places = [0] if small.spec.intercept else []
+    for term in small.design.terms:
+        twin, span = spans.get(term.term, (None, range(0)))
+        if twin != made_of(term):
+            return None
+        places += span
+    return np.array(places)[small.solution.kept] if small.spec.intercept <= large.spec.intercept else None

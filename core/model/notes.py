@@ -6,12 +6,12 @@ from itertools import islice, product
 import numpy as np
 import pandas as pd
 
-from ..data.preparing.codebook import codebook_of
 from ..design.basis import Powers
 from ..design.columns import EncodedTerm
 from ..messages import Note, listed, quoted
 from ..specs.terms import Spline, Variable, column_of, parts_of
 from .covariance import Covariance
+from .labels import quoted_label
 from .solved import Solved
 from .summary import Summary
 
@@ -62,7 +62,7 @@ def notes_on(solved: Solved, summary: Summary, covariance: Covariance) -> Iterat
     if solved.family.has_classes:
         name = solved.spec.response_column
         text = _EVENT.format(
-            response=quoted(codebook_of(solved.matrix.rows.columns.frame).label(name)),
+            response=quoted_label(solved, name),
             event=quoted(design.event),
             other=quoted(design.non_event),
         )
@@ -111,7 +111,7 @@ def _redundancies(solved: Solved) -> Iterator[Note]:
     design, redundant = solved.design, solved.solution.redundant
     if not len(redundant) or not solved.has_tests:
         return
-    explained: set[int] = set()
+    explained, lost_columns = set[int](), set(redundant.tolist())
     for variable, (count, degree) in _supported_degrees(solved).items():
         if lost := {at for at in redundant if design.columns[at].powers.get(variable, 0) > degree}:
             explained |= lost
@@ -121,7 +121,7 @@ def _redundancies(solved: Solved) -> Iterator[Note]:
             )
             yield Note("redundant", text, (column_of(variable),))
     for term in design.terms:
-        if set(term.span) & set(redundant) and (note := _empty_cells(solved, term)):
+        if not lost_columns.isdisjoint(term.span) and (note := _empty_cells(solved, term)):
             explained |= set(term.span)
             yield note
     others = [

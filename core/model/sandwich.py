@@ -58,10 +58,8 @@ def time_order(solved: Solved, time: str | None) -> Array | None:
 def _serial_root(solved: Solved) -> Array:
     """As NeweyWest(lag = usual_lag, prewhite = FALSE)."""
 
-    def scores(block: Block) -> Array:
-        return (
-            block.coordinates(solved.whitening).scaled(block.weighted(solved.pointwise(block)[0])).toarray()
-        )
+    def scores(block: Block) -> Coordinates:
+        return block.coordinates(solved.whitening).scaled(block.weighted(solved.pointwise(block)[0]))
 
     matrix, order = solved.matrix, time_order(solved, solved.spec.time)
     return serial_root(matrix if order is None else matrix.subset(order), scores, usual_lag(matrix.n))

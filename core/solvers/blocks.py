@@ -1,5 +1,6 @@
 """Passes over a tall matrix in cache-sized blocks, on every core. The whole matrix never exists."""
 
+import operator
 import os
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -13,6 +14,7 @@ from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
 from ..arrays import Array
+from ..memory import require_memory
 from ..progress import advance_pass, checkpoint, on_threads
 from .absorbed import Coordinates, Products
 
@@ -162,12 +164,8 @@ def _products(columns: Array) -> Array:
 
 def _scaled_products(columns: Array, scales: Array) -> Array:
     """In pieces, so that the scaled copy is still in the cache when it is multiplied."""
-    products = np.zeros((len(columns),) * 2)
-    for where in _runs(len(scales), max(_CELLS_IN_CACHE // len(columns), 1024)):
-        checkpoint()
-        piece = columns[:, where] * scales[where]
-        products += _products(piece)
-    return products
+    runs = _runs(len(scales), max(_CELLS_IN_CACHE // len(columns), _LEAST_ROWS))
+    return np.asarray(reduce(operator.iadd, (_products(columns[:, run] * scales[run]) for run in runs)))
 
 
 class Blocks(Protocol):
@@ -204,10 +202,11 @@ class View:
         return self._make(where)
 
 
-def stored(matrix: Blocks) -> Blocks:
+def stored(matrix: Blocks, most_cells: int = _MOST_CELLS_TO_STORE) -> Blocks:
     """For hundreds of passes: a matrix of moderate size that makes each block only once."""
-    if matrix.n * matrix.stored_width > _MOST_CELLS_TO_STORE:
+    if matrix.n * matrix.stored_width > most_cells:
         return matrix
+    require_memory(8 * matrix.n * matrix.stored_width, "This fit")
     between = cache(lambda start, stop: matrix.block(slice(start, stop)))
     return View(matrix, lambda where: between(where.start, where.stop))
 
@@ -226,15 +225,19 @@ def map_slices(n: int, work: Callable[[slice], T]) -> list[T]:
 def sum_blocks(
     matrix: Blocks, work: Callable[[Block], tuple[Any, ...]], *, narrow: bool = False
 ) -> tuple[Any, ...]:
-    """The sums of what `work` returns, holding one running total per core."""
+    """The sums of what `work` returns for each block."""
+    return sum_slices(block_slices(matrix, narrow), lambda where: work(matrix.block(where)))
+
+
+def sum_slices(slices: list[slice], work: Callable[[slice], tuple[Any, ...]]) -> tuple[Any, ...]:
+    """A pass that holds one running total per core."""
 
     def total(results: Iterable[tuple[Any, ...]]) -> tuple[Any, ...]:
         return reduce(lambda sums, more: tuple(a + b for a, b in zip(sums, more, strict=True)), results)
 
     def sum_of(share: list[slice]) -> tuple[Any, ...]:
-        return total(_as_a_pass((work(matrix.block(where)) for where in share), len(share)))
+        return total(_as_a_pass(map(work, share), len(share)))
 
-    slices = block_slices(matrix, narrow)
     own, *others = (slices[first::_WORKERS] for first in range(min(_WORKERS, len(slices))))
     if not others:
         return sum_of(own)

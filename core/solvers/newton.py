@@ -20,7 +20,7 @@ Pointwise = Callable[[Array, Array], tuple[Array, Array, Array]]
 _MOST_STEPS = 500
 _FAR = 25.0  # a linear predictor that stands for infinity
 # Convergence is quadratic: after a step that moves no row further than this, the next moves 1e-7.
-SETTLED = 4e-4
+SETTLED, _ARRIVED = 4e-4, 1e-7
 SHORT_STEP = 0.5
 # Steps without gain: before testing for separation, and before stopping when they are short or long.
 _STALLS_TO_TEST, _MOST_SHORT_STALLS, _MOST_STALLS = 3, 8, 125
@@ -31,7 +31,7 @@ _LEAST_DAMPING, _DAMPING_STEP = 1e-18, 30
 _STRIDE, _STRIDE_UNTIL = 4, 20  # steps at once, until the gain is down to so many units of no gain
 LEAST_VARIANCE = 1e-30
 _SUBSAMPLE, _RUN = 16, 32
-_MANY_COLUMNS, _MOST_CHEAP_STEPS = 300, 30
+_MANY_COLUMNS, _MOST_CHEAP_STEPS, _MOST_WIDE_CELLS = 300, 50, 30_000_000
 _NEARLY_FLAT = 1e-6  # a mean variance
 
 
@@ -106,16 +106,21 @@ def newton(matrix: Matrix, pointwise: Pointwise, start: Callable[[Matrix], Solut
     """`start` makes a first guess, and finds the redundant columns."""
     if (fewer := subsample(matrix)) is not None:
         # Gathering scattered rows costs as much as a step on them, so it is done once.
-        rough = newton_from(stored(fewer), pointwise, _approach(fewer, pointwise, start(fewer)))
+        rough = _from_afar(stored(fewer), pointwise, start(fewer))
         if speaks_for_all(rough):
             return newton_from(matrix, pointwise, rough)
-    return newton_from(matrix, pointwise, _approach(matrix, pointwise, start(matrix)))
+    return _from_afar(matrix, pointwise, start(matrix))
 
 
-def _approach(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Solution:
+def _from_afar(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Solution:
+    if matrix.stored_width >= _MANY_COLUMNS and start.root is not None:
+        matrix = stored(matrix, _MOST_WIDE_CELLS)
+        start = _approach(matrix, pointwise, start, start.root)
+    return newton_from(matrix, pointwise, start)
+
+
+def _approach(matrix: Blocks, pointwise: Pointwise, start: Solution, root: Root) -> Solution:
     """Among many columns a gradient costs a small part of a curvature, so it does most of the way."""
-    if matrix.stored_width < _MANY_COLUMNS or (root := start.root) is None:
-        return start
     kept, coefficients, step, past = start.kept, start.coefficients, np.zeros(matrix.width), PastSteps()
 
     def slope() -> tuple[float, Array, float, float]:
@@ -138,11 +143,11 @@ def _approach(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Solution
     for _ in range(_MOST_CHEAP_STEPS):
         step[kept] = past.direction(gradient, rough_step)
         reached, after, variance, moved = slope()
-        if not reached < deviance or variance < _NEARLY_FLAT:  # Newton's own steps cope with that
-            break
+        if not (reached < deviance or moved < SETTLED) or variance < _NEARLY_FLAT:
+            break  # Newton's own steps cope with that
         past.remember(step[kept], gradient - after)
         coefficients, deviance, gradient = coefficients + step, reached, after
-        if moved < SETTLED:
+        if moved < _ARRIVED / 10:
             break
     return replace(start, coefficients=coefficients)
 
@@ -173,7 +178,9 @@ def newton_from(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Soluti
         root = curvature(matrix, pointwise, coefficients, kept, here)
         half = root.solve_transposed(here.gradient[kept])
         step[kept], gain, last_gain = root.solve(half), float(half @ half), gain
-        if moved < SETTLED:
+        if moved < SETTLED or (
+            matrix.stored_width >= _MANY_COLUMNS and _largest_move(matrix, step) < _ARRIVED
+        ):
             return replace(start, coefficients=coefficients + step, deviance=here.deviance - gain, root=root)
         no_gain = _NO_GAIN * (here.deviance + weight)
         # On the way to infinity each step moves by 1 and gains 1/e of the last, so take several at once.
@@ -219,6 +226,10 @@ def _is_separated(
     return all(all_right) or is_separated(
         matrix, kept, np.concatenate(signs), np.concatenate(missed), (step, coefficients)
     )
+
+
+def _largest_move(matrix: Blocks, step: Array) -> float:
+    return max(map_blocks(matrix, lambda block: float(np.abs(block.times(step)).max()), narrow=True))
 
 
 def _is_sound(here: Evaluation, there: Evaluation) -> bool:

@@ -21,7 +21,7 @@ from .absorbed import Root
 from .blocks import Block, Matrix, sum_blocks
 from .crossing import downward_crossing
 from .least_squares import Solution, least_squares
-from .triangular import invert, solve
+from .triangular import decomposed, invert, solve
 
 # Of ratio × the mean group's weight: below the first the groups differ by nothing, above the last by all.
 _LEAST_RATIO, _MOST_RATIO = 1e-9, 1e15
@@ -53,7 +53,7 @@ class Satterthwaite:
 
     def joint_df(self, combinations: Array) -> float:
         """Of an F test of them all (Fai and Cornelius, 1996)."""
-        each = self.df(np.linalg.svd(combinations, full_matrices=False)[2])
+        each = self.df(decomposed(partial(np.linalg.svd, full_matrices=False), combinations)[2])
         if np.ptp(each) < 1e-8:
             return float(each.mean())
         mean = (each / (each - 2)).sum()
@@ -184,18 +184,17 @@ def _within_products(matrix: Matrix, codes: Array, rotation: Array, means: Array
     return np.asarray(sum_blocks(matrix, work)[0])
 
 
+def _weighted_products(rows: Array, weights: Array) -> Array:
+    return np.asarray(decomposed(lambda scaled: scaled.T @ scaled, rows * np.sqrt(weights)[:, None]))
+
+
 class _Profile:
     """REML as a function of the ratio alone, in coordinates where [Z, y] is orthonormal."""
 
     def __init__(self, n: int, sizes: Array, means: Array) -> None:
         self.n, self.sizes, self.means = n, sizes, means
         self.df = n - means.shape[1] + 1
-        self.within = np.eye(means.shape[1]) - self._between(sizes)
-
-    def _between(self, weights: Array) -> Array:
-        checkpoint()
-        rows = self.means * np.sqrt(weights)[:, None]
-        return np.asarray(rows.T @ rows)
+        self.within = np.eye(means.shape[1]) - _weighted_products(self.means, sizes)
 
     def _precisions(self, ratio: float) -> Array:
         """Of each group's mean."""
@@ -204,10 +203,16 @@ class _Profile:
     def varies_within(self) -> bool:
         """Whether the rows leave any degree of freedom after the groups and the predictors."""
         spare = self.n - len(self.sizes)
-        return spare >= len(self.within) or spare > (np.linalg.eigvalsh(self.within[:-1, :-1]) > 1e-9).sum()
+        return (
+            spare >= len(self.within)
+            or spare > (decomposed(np.linalg.eigvalsh, self.within[:-1, :-1]) > 1e-9).sum()
+        )
 
     def root(self, ratio: float) -> Array:
-        return np.asarray(lapack.dpotrf(self.within + self._between(self._precisions(ratio)))[0])
+        checkpoint()
+        return np.asarray(
+            lapack.dpotrf(self.within + _weighted_products(self.means, self._precisions(ratio)))[0]
+        )
 
     def criterion(self, ratio: float, diagonal: Array, restricted: bool = True) -> float:
         """From the diagonal of the root, in any coordinates."""
@@ -241,8 +246,8 @@ class _Profile:
 
     def satterthwaite(self, ratio: float) -> Satterthwaite:
         """From the observed curvature of REML. At a ratio of zero the df are the residual ones."""
-        precisions, whitening = self._precisions(ratio), invert(self.root(ratio))
-        first, second = (whitening.T @ self._between(precisions**power) @ whitening for power in (2, 3))
+        precisions, whitened = self._precisions(ratio), self.means @ invert(self.root(ratio))
+        first, second = (_weighted_products(whitened, precisions**power) for power in (2, 3))
         growth = first[:-1, :-1]
         if not ratio:
             return Satterthwaite(growth, np.diag([0, 1 / self.df]))

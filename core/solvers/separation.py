@@ -6,10 +6,12 @@ There is none exactly if some direction moves no row away from its outcome, and 
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ..arrays import Array
+from ..progress import step, stoppable
 from .blocks import Block, Blocks, View, map_blocks, sum_blocks
 from .least_squares import solve_columns, whole_root
 from .triangular import column_norms
@@ -19,6 +21,7 @@ _LEAST_MARGIN = 1e-11  # as a cosine; below it a row lies on the boundary
 _ROWS_PER_ROUND = 500
 
 
+@step("Testing for separation")
 def is_separated(matrix: Blocks, kept: Array, signs: Array, missed: Array, guesses: Sequence[Array]) -> bool:
     """`signs` is the way each row's linear predictor gains. `guesses` are directions worth trying first."""
     boundary = _Boundary(matrix, kept, signs, missed)
@@ -100,13 +103,15 @@ def _has_separating_direction(boundary: _Boundary) -> bool:
         if not len(wrong):
             return bool(margins.max() > 1e3 * max(-margins.min(), 0))
         chosen[wrong[np.argsort(margins[wrong])[:_ROWS_PER_ROUND]]] = True
-        best = linprog(
+        program = partial(
+            linprog,
             -total / np.abs(total).max(),
             -boundary.rows(chosen),
             np.zeros(chosen.sum()),
             bounds=(-1, 1),
             options={"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10},
         )
+        best = stoppable(program)
         if best.x is None:  # undecided, and a blank misleads less than a number
             return True
         if np.abs(best.x).max() < 0.5:  # any direction that gains is stretched to a bound

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
-from scipy.linalg import blas, lapack, qr_delete
+from scipy.linalg import blas, lapack
 
 from ..arrays import Array
 from ..progress import checkpoint, stoppable
@@ -33,7 +33,7 @@ def row_norms(matrix: Array) -> Array:
 
 
 def decomposed(decompose: Callable[[Array], T], matrix: Array) -> T:
-    """`decompose` is one of numpy's, which let other threads run, so that a long one can be stopped."""
+    """`decompose` calls numpy, which lets other threads run, so that a long one can be stopped."""
     if matrix.size * min(matrix.shape) < _LONG:
         return decompose(matrix)
     return stoppable(lambda: decompose(matrix))
@@ -51,6 +51,7 @@ def solve(r: Array, values: Array, *, transposed: bool = False) -> Array:
 
 
 def invert(r: Array) -> Array:
+    checkpoint()
     inverse: Array = lapack.dtrtri(r)[0] if r.size else r
     return inverse
 
@@ -70,14 +71,6 @@ def solve_products(r: Array, values: Array) -> Array:
     """(RᵀR)⁻¹ values, for one vector."""
     solved: Array = blas.dtrsv(r, blas.dtrsv(r, values, trans=1))
     return solved
-
-
-def without_columns(r: Array, positions: Array) -> Array:
-    """The factor of the other columns, by Givens rotations. It overwrites `r`."""
-    q: Array = np.zeros(r.shape, order="F")  # rotated along, and never read
-    for position in positions[::-1].tolist():
-        q, r = qr_delete(q, r, position, which="col", overwrite_qr=True, check_finite=False)
-    return np.asfortranarray(r[: r.shape[1]])
 
 
 def symmetric_root(products: Array) -> Array:
@@ -105,18 +98,18 @@ def triangular_factor(
         explained = explained / scale
         scaled -= explained.T @ explained
     r, failed = lapack.dpotrf(scaled.T)
-    checkpoint()
-    with np.errstate(over="ignore", invalid="ignore"):
-        if not failed and _sum_of_squares(invert(r)) < _MOST_INFLATION:
-            r *= norms
-            return np.asarray(r)
+    if not failed and is_well_conditioned(r):
+        r *= norms
+        return np.asarray(r)
     vectors = decomposed(np.linalg.eigh, scaled)[1]
     return triangulate(symmetric_root(rotated_products(vectors / scale[:, None])) @ vectors.T * norms)
 
 
-def _sum_of_squares(matrix: Array) -> float:
-    cells = matrix.ravel("K")
-    return float(cells @ cells)
+def is_well_conditioned(r: Array) -> bool:
+    """Whether cross-products keep enough digits, from the triangle of columns scaled to unit length."""
+    inverse = invert(r).ravel("K")
+    with np.errstate(over="ignore", invalid="ignore"):
+        return bool(r.diagonal().all() and inverse @ inverse < _MOST_INFLATION)
 
 
 def are_surely_independent(left: Array, norms: Array) -> bool:

@@ -105,6 +105,20 @@ def test_tests_of_a_large_factor_match_statsmodels(errors):
     assert breusch_pagan(model, peer.resid.to_numpy()).value == approx(len(TABLE) * squares.rsquared)
 
 
+def test_breusch_pagan_ignores_the_weights_and_adds_a_constant():
+    residuals = TABLE.y.to_numpy()
+    expected = len(TABLE) * smf.ols("squares ~ x + size", TABLE.assign(squares=residuals**2)).fit().rsquared
+    model = fit(TABLE, "y", ["x", "size"], weights="w", intercept=False)
+    assert breusch_pagan(model, residuals)[2:4] == approx((expected, 2))
+
+
+def test_shares_from_cross_products_are_those_from_the_root():
+    model = fit(TABLE, "y", ["x", "h", "g", "w"])
+    with patch("core.inference.shares._NARROW", 0):
+        quick = variance_shares(model)
+    assert quick.share.tolist() == approx(variance_shares(model).share.tolist(), rel=1e-9)
+
+
 def test_a_robust_test_between_models_is_that_of_the_added_term():
     small, large = (fit(TABLE, "y", terms, errors="HC1") for terms in (["g"], ["g", "x"]))
     assert nested_tests({"small": small, "large": large}).p_value[0] == approx(large.anova.p_value[1])

@@ -15,6 +15,7 @@ from core import (
     marginal_effects,
     simple_slopes,
 )
+from core.checks import run_checks
 from core.model.curves import effect_curve, typical_values
 from core.model.labels import with_labels
 from core.model.scoring import score_file
@@ -135,3 +136,8 @@ def test_other_means_are_averaged_over_possible_rows_only():
         model.predict(grid.assign(size=RAW["size"].mean())).estimate.groupby(grid.race, sort=False).mean()
     )
     assert adjusted_means(model, "race").estimate.tolist() == pytest.approx(expected.tolist())
+
+
+def test_the_checks_call_columns_by_their_labels():
+    findings = {check.key: check.finding for check in run_checks(model_of("years", "size"))}
+    assert findings["leakage"] == "No predictor is a copy or a transform of “Weekly pay”."
