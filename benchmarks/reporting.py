@@ -127,7 +127,7 @@ def exports_by_rows() -> Iterator[Line]:
 
 @case
 def exports_by_levels() -> Iterator[Line]:
-    for levels, page, each in ((240, 1.0, 0.5), (2_400, 3.0, 1.5)):
+    for levels, page, each in ((240, 1.0, 1.0), (2_400, 3.0, 1.5)):
         yield from _exports(
             f"50,000 rows and {levels:,} levels", with_factor(numbers(50_000, 3), "g", levels), page, each
         )

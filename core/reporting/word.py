@@ -117,7 +117,8 @@ def _measures(table: Contents) -> list[_Measure]:
         before, after = (max((pair[side] for pair in pairs), default=0) for side in (0, 1))
         longest = max((text_width(cell) for cell in column if isinstance(cell, str)), default=0)
         words = [text_width(word) + 1 for word in heading.split()]  # a heading may take two lines
-        letters = max(min(max([longest, sum(words) / 2, *words]), _LONGEST_UNBROKEN), before + after, 4)
+        # A letter to spare, or in a font with wider digits a number breaks at its decimal point.
+        letters = max(min(max([longest, sum(words) / 2, *words]), _LONGEST_UNBROKEN), before + after + 1, 4)
         measures.append(_Measure(letters, before, after))
     return measures
 

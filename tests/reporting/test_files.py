@@ -6,9 +6,11 @@ import subprocess
 
 import docx
 import openpyxl
+import pandas as pd
 import pytest
 
 from core import Interaction, Log, Poly, fit, regression_table
+from core.reporting.frames import tabulated
 from core.reporting.model_tables import anova_table
 from core.reporting.word import word_file
 from tests.reference import require
@@ -70,6 +72,14 @@ def test_libreoffice_opens_the_word_file(tmp_path):
     text = run("pdftotext", "-layout", "tables.pdf", "-", folder=tmp_path)
     assert "<b>a&b</b>" in text
     assert all(cell in text for cell in tables()[0].frame["Model 6"])
+
+
+def test_no_number_breaks_across_lines_in_a_crowded_word_table(tmp_path):
+    columns = {f"c{at}": [2.8321, 0.0831] for at in range(10)}
+    table = tabulated("", pd.DataFrame({"Term": ["Intercept", "day (per year)"], **columns}))
+    (tmp_path / "crowded.docx").write_bytes(table.to_docx())
+    office("--convert-to", "pdf", "crowded.docx", folder=tmp_path)
+    assert run("pdftotext", "-layout", "crowded.pdf", "-", folder=tmp_path).count("0.0831") == 10
 
 
 def test_the_latex_compiles_within_the_margins(tmp_path):
