@@ -10,7 +10,7 @@ import pandas as pd
 from core import compute
 from core.arrays import Array
 from core.data.dataset import Dataset
-from core.data.describing import describe, table_one
+from core.data.describing import table_one
 from core.data.preparing.editing import Editor
 from core.data.preparing.replay import prepared
 from core.data.preparing.reshaping import reshaped
@@ -82,7 +82,8 @@ def preparing_jobs(frame: pd.DataFrame) -> dict[str, tuple[Callable[[], Any], Ca
         return np.nan_to_num(values.iloc[::97].to_numpy(float))
 
     def our_summaries() -> Array:
-        return describe(frame, waves, "region").dropna(subset="group")["median"].to_numpy()
+        medians = table_one(frame, waves, "region").query("Statistic.str.startswith('Median')").iloc[:, 3:]
+        return np.array([float(cell.split()[0]) for cell in medians.to_numpy().ravel()])
 
     return {
         "a change within firms": (
@@ -122,9 +123,15 @@ def preparing_jobs(frame: pd.DataFrame) -> dict[str, tuple[Callable[[], Any], Ca
             lambda: sampled(reshaped(table, ToGroups(("firm",), "mean", tuple(waves), "n")).frame[x.name]),
             lambda: sampled(frame.groupby("firm", sort=False)[waves].mean()[x.name]),
         ),
-        "summaries of eight columns by region": (
+        "Table 1 of eight columns by region": (
             our_summaries,
-            lambda: frame.groupby("region")[waves].describe().xs("50%", axis=1, level=1).T.to_numpy(),
+            lambda: (
+                frame.groupby("region")[waves]
+                .describe()
+                .xs("50%", axis=1, level=1)
+                .T.map("{:.1f}".format)
+                .to_numpy(float)
+            ),
         ),
     }
 

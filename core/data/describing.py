@@ -51,19 +51,6 @@ def possible_codes(values: "pd.Series[Any]") -> list[int]:
     return [] if list(found) == [0, 1] else list(map(int, found))
 
 
-def describe(frame: pd.DataFrame, columns: Sequence[str], by: str | None = None) -> pd.DataFrame:
-    """A row for each column, group and level. `group` is None overall, and `level` for the column itself.
-
-    `share` is of the rows that have a value. Quartiles are R's default. Dates count days from 1 January 1970.
-    """
-    groups = _groups(frame, by)
-    rows = [row for name in columns if name != by for row in _described(name, frame[name], groups)]
-    table = pd.DataFrame(
-        rows, columns=["column", "group", "level", "n", "missing", "share", *_FIGURES], dtype=object
-    )
-    return table.astype(dict.fromkeys(["n", "missing", "share", *_FIGURES], float))
-
-
 def _groups(frame: pd.DataFrame, by: str | None) -> dict[str | None, Array | slice]:
     if by is None:
         return {None: slice(None)}
@@ -76,14 +63,16 @@ def _groups(frame: pd.DataFrame, by: str | None) -> dict[str | None, Array | sli
     return {None: slice(None)} | {levels.levels[code]: np.flatnonzero(levels.codes == code) for code in used}
 
 
-def _described(
-    name: str, column: "pd.Series[Any]", groups: dict[str | None, Array | slice]
-) -> Iterator[dict[str, Any]]:
+def _described(column: "pd.Series[Any]", groups: dict[str | None, Array | slice]) -> Iterator[dict[str, Any]]:
+    """For each group, a row for the column and one for each level. The group None is all rows.
+
+    `share` is of the rows that have a value. Quartiles are R's default. Dates count days from 1 January 1970.
+    """
     value = words(value_of(column)) if _has_two_values(column) else value_of(column)
     missing = missing_in(value)
     for group, rows in groups.items():
         present = int(np.count_nonzero(~missing[rows]))
-        own = {"column": name, "group": group, "level": None}
+        own = {"group": group, "level": None}
         whole = own | {"n": present, "missing": len(missing[rows]) - present}
         if isinstance(value, Words):
             yield whole
@@ -116,12 +105,12 @@ def _figures(cells: Array) -> dict[str, float]:
 
 
 def table_one(frame: pd.DataFrame, columns: Sequence[str], by: str | None = None) -> pd.DataFrame:
-    """`describe` as papers print it: text cells, with a column for all rows and one for each group."""
+    """Summaries as papers print them: text cells, with a column for all rows and one for each group."""
     book, lines = codebook_of(frame), []
     with step("Making the descriptive table"):
         groups = stoppable(partial(_groups, frame, by))
         for name in tracked([name for name in columns if name != by]):
-            block = stoppable(partial(_block, name, frame[name], groups))
+            block = stoppable(partial(_block, frame[name], groups))
             lines += [[book.title(name) if at == 0 else "", *line] for at, line in enumerate(block)]
     names = ["All" if group is None or by is None else f"{book.label(by)}: {group}" for group in groups]
     heads = [
@@ -130,9 +119,9 @@ def table_one(frame: pd.DataFrame, columns: Sequence[str], by: str | None = None
     return pd.DataFrame(lines, columns=["Column", "Statistic", *heads])
 
 
-def _block(name: str, column: "pd.Series[Any]", groups: dict[str | None, Array | slice]) -> list[list[str]]:
+def _block(column: "pd.Series[Any]", groups: dict[str | None, Array | slice]) -> list[list[str]]:
     """One column's lines: the name of a statistic, and its value in each group."""
-    described = list(_described(name, _pooled(column), groups))
+    described = list(_described(_pooled(column), groups))
     totals = [row for row in described if row["level"] is None]
     lines = []
     if totals[0]["missing"] or not totals[0]["n"]:

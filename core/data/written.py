@@ -9,8 +9,8 @@ from .dataset import Dataset
 from .reading.cells import WORKBOOK_NUMBER, Cells, Grid, blanks_as_null, matches, tidy
 from .reading.decoding import decode
 from .reading.delimited import read_delimited
-from .reading.headers import unique_names
 from .reading.kinds import file_kind
+from .reading.names import unique_names
 from .reading.options import ReadOptions
 from .reading.parquet import read_parquet
 from .reading.parsing import as_text

@@ -8,7 +8,7 @@ from typing import Any
 from ..data.preparing.editing import Editor, Renaming
 from ..data.preparing.replay import shaped
 from ..data.preparing.steps import Column, Preparation, Reshaping, ToGroups, ToLong
-from ..data.value_labels import level_names
+from ..data.reading.statistics_files import level_names
 from ..messages import FitlineError, quoted
 from ..specs.editing import baseline, factors, with_baseline, with_categories, with_predictors
 from ..specs.spec import Spec, family_of

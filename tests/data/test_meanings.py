@@ -182,3 +182,10 @@ def test_another_encoding_is_picked_by_sight(encoding, names):
     assert read(data).frame.columns[0] in asked(read(data))[0]
     right = answered(data, names.split(",")[0])
     assert (list(right.frame), asked(right)) == (names.split(","), [])
+
+
+def test_a_spreadsheets_day_numbers_under_the_name_day():
+    data = column(["45296", "45299"], "day")
+    assert data.frame["day"].tolist() == [pd.Timestamp("2024-01-05"), pd.Timestamp("2024-01-08")]
+    assert len(asked(data)) == 1
+    assert column(["1", "2"], "day").frame["day"].tolist() == [1, 2]

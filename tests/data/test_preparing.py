@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from core import Dataset, FitlineError, compute
-from core.data.describing import describe, is_yes_no, missing_costs, missing_map, possible_codes, table_one
+from core.data.describing import is_yes_no, missing_costs, missing_map, possible_codes, table_one
 from core.data.preparing import menus
 from core.data.preparing.codebook import codebook_of
 from core.data.preparing.editing import Editor
@@ -130,16 +130,12 @@ def test_wide_to_long_and_back():
 
 def test_descriptive_figures_match_r():
     frame = load_sample("penguins").frame
-    table = describe(frame, ["body_mass_g", "sex"], by="species")
+    table = table_one(frame, ["body_mass_g", "sex"], by="species")
     # R: x <- with(palmerpenguins::penguins, body_mass_g[species == "Adelie"]); summary(x); sd(x, TRUE)
-    adelie = table[table.group == "Adelie"]
-    figures = adelie.iloc[0][["n", "missing", "mean", "sd", "min", "q1", "median", "q3", "max"]]
-    assert list(figures) == pytest.approx(
-        [151, 1, 3700.662, 458.5661, 2850, 3350, 3700, 4000, 4775], rel=1e-6
-    )
-    assert list(adelie.n[2:]) == [73, 73]
-    printed = table_one(frame, ["body_mass_g", "sex"], by="species")["species: Adelie (n = 152)"]
-    assert list(printed[[0, 1, 5]]) == ["151 (1)", "3,701 (459)", "73 (50.0%)"]
+    assert list(table["species: Adelie (n = 152)"]) == [
+        *("151 (1)", "3,701 (459)", "3,700 [3,350 to 4,000]", "2,850 to 4,775"),
+        *("146 (6)", "73 (50.0%)", "73 (50.0%)"),
+    ]
 
 
 def test_table_one_is_as_short_as_a_journals():

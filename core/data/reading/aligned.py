@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 
 Span = tuple[int, int]
 _WORD = re.compile(r"\S+")
@@ -114,7 +114,13 @@ def _commonest(counts: Iterable[int]) -> int:
 
 
 def _is_sentence(line: str, width: int) -> bool:
-    words, gaps, numbers = len(line.split()), len(_GAP.findall(line.strip())), _numbers(line)
+    cells = line.split()
+    # Most lines are settled by their first few numbers.
+    if len(cells) == width and any(
+        islice((cell for cell in cells if _NUMBER.fullmatch(cell)), width // 4, None)
+    ):
+        return False
+    words, gaps, numbers = len(cells), len(_GAP.findall(line.strip())), _numbers(line)
     if words > 6 and 4 * max(gaps, numbers) < words:
         return True
     return words != width and not gaps and 2 * numbers < min(words, width + 1)

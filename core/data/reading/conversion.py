@@ -14,7 +14,7 @@ from ..columns import suspected_missing_codes
 from ..dataset import UNSETTLED
 from ..questions import Answer, Question
 from .cells import Positions, Table, taken
-from .merged import fill_down
+from .filling import fill_down
 from .options import ReadOptions
 from .parsing import Parsed, parse_column
 from .quoting import Quoting

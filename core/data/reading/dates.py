@@ -1,4 +1,4 @@
-"""Dates as people write them."""
+"""Dates, times and durations as people write them."""
 
 import re
 from datetime import date
@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .cells import Cells, Mask, each_text, matches
-from .numerals import Reading
+from .cells import Cells, Mask, as_mask, blanks_as_null, each_text, matches
+from .numerals import Reading, as_floats
 
 DATE_TYPE = "datetime64[us]"
 POSIX_FIRST_YEAR = 1969
@@ -52,6 +52,11 @@ _TIME = re.compile(
     r"[ t,]+(?:(오전|오후) )?(\d\d?):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?"
     rf" ?(?:([ap])\.? ?m\.?)? ?({'|'.join(_ZONES)})? ?(?:([+−-])(\d\d?):?(\d\d)?)?(?: \([\w ]+\))?"
 )
+IN_HOURS = "times are in hours (1:30:00 is 1.5)"
+_DURATION = (
+    r"^(?P<sign>-?)(?:(?P<days>\d{1,6}) days?,? )?(?P<first>\d{1,9}):(?P<second>[0-5]\d)"
+    r"(?::(?P<third>[0-5]\d))?(?P<fraction>[.,]\d+)?$"
+)
 
 
 def read_iso_dates(cells: Cells, sample: Cells) -> Reading | None:
@@ -91,6 +96,31 @@ def read_dates(cells: Cells, first_year: int = POSIX_FIRST_YEAR) -> Reading:
     )
     remark = "times are as written, without their zone" if is_one_place else "times are in UTC"
     return Reading(values, proven, next(doubtful, None), [remark] if zones.any() else [])
+
+
+def read_durations(cells: Cells) -> Reading:
+    """In hours, and not wrapped at a day. Two parts with a fraction, as in 1:23.4, are in minutes."""
+    parts = pc.extract_regex(cells, _DURATION)
+    found, parts = as_mask(parts.is_valid()), parts.drop_null()
+    days, first, second, third, fraction = (
+        as_floats(blanks_as_null(pc.replace_substring(parts.field(name), ",", ".")))
+        for name in ("days", "first", "second", "third", "fraction")
+    )
+    has_three = ~np.isnan(third)
+    short = first * 60 + second + np.nan_to_num(fraction)
+    if has_three.any():
+        # Race times drop a zero hour: 59:30 stands beside 1:02:03.
+        long = (np.nan_to_num(days) * 24 + first) * 3600 + second * 60 + third + np.nan_to_num(fraction)
+        amounts = np.where(has_three, long, short) / 3600
+        remarks = [IN_HOURS] if has_three.all() else [IN_HOURS, "59:30 is minutes and seconds"]
+    elif np.isnan(fraction).all():
+        amounts = short / 60
+        remarks = ["times are in hours (1:30 is 1.5), or in minutes if 1:30 means 90 seconds"]
+    else:
+        amounts, remarks = short / 60, ["times are in minutes (1:30.0 is 1.5)"]
+    values = np.full(len(cells), np.nan)
+    values[found] = np.where(as_mask(pc.equal(parts.field("sign"), pa.scalar("-"))), -amounts, amounts)
+    return Reading({".": values}, remarks=remarks)
 
 
 def has_short_year(cells: Cells) -> Mask:

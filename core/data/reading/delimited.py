@@ -16,7 +16,7 @@ from ...progress import advance, checkpoint, stoppable
 from ..questions import LayoutError
 from .aligned import find_alignment
 from .blocks import Block, Dialect, read_blocks
-from .cells import Column, Grid, has_byte, transposed
+from .cells import Cells, Column, Grid, has_byte, matches, transposed
 from .decoding import Content, contains, slices
 from .limits import LONGEST_LINE, MAX_CELLS, MAX_ROWS, SPARE_ROWS, check_shape, require_room, too_long_a_line
 from .numerals import are_plain_decimals
@@ -103,9 +103,9 @@ def _grid(data: Content, separator: str, parse_numbers: bool) -> Grid:
             continue
         width = Counter(lengths[-_HEAD_ROWS // 2 :].tolist()).most_common(1)[0][0]
         multiline = any("\n" in cell or "\r" in cell for row in rows[20:] for cell in row)
-        _check_size(data, data[consumed - 1 : consumed], width, multiline=multiline)
+        recent = transposed([*rows[-_HEAD_ROWS // 2 :], [""] * width])[:width]
+        _check_size(data, data[consumed - 1 : consumed], recent, multiline=multiline)
         if separator != " ":
-            recent = transposed([*rows[-_HEAD_ROWS // 2 :], [""] * width])[:width]
             decimals = [parse_numbers and are_plain_decimals(cells) for cells in recent]
             padding = re.compile(padded_quote(separator).encode())
             dialect = Dialect(separator, decimals, padding if padding.search(data, 0, consumed) else None)
@@ -127,8 +127,9 @@ def _without_padding(row: list[str]) -> list[str]:
     return row or [""]
 
 
-def _check_size(data: Content, ending: bytes, width: int, *, multiline: bool) -> None:
-    """Refuse too large a table before any memory is spent on it."""
+def _check_size(data: Content, ending: bytes, columns: list[Cells], *, multiline: bool) -> None:
+    """Refuse too large a table before any memory is spent on it. `columns` hold some of its first rows."""
+    width = len(columns)
     samples = [
         data[at : at + _SAMPLE_BYTES] for at in range(0, len(data), max(len(data) // 16, _SAMPLE_BYTES))
     ]
@@ -138,7 +139,12 @@ def _check_size(data: Content, ending: bytes, width: int, *, multiline: bool) ->
         lines = sum(data[part].count(ending) for part in slices(data))
         check_shape(lines - SPARE_ROWS, width)
     # The cells as text and the frame's values, and for each row its length, number and marks.
-    require_room(1.2 * len(data) + 12 * min(lines * width, len(data)) + 40 * lines)
+    needed = 1.2 * len(data) + 12 * min(lines * width, len(data)) + 40 * lines
+    # Columns of many different texts are coded and searched, one on each core.
+    varied = sum(
+        2 * np.count_nonzero(~matches(cells.unique(), r"^ *[-+\d.,eE]*$")) > len(cells) for cells in columns
+    )
+    require_room(needed + lines * (40 * varied + 100 * min(varied, pa.cpu_count())))
 
 
 def _joined(blocks: list[Block], *, open_ended: bool) -> Grid:

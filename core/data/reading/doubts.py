@@ -13,7 +13,7 @@ from ..columns import is_named_as_id
 from .cells import Cells, Mask, matches
 from .numerals import as_floats
 
-_DATE_WORD = re.compile(r"(?i)(^|[\W_])(date|datum|fecha)($|[\W_])|날짜|일자")
+_DATE_WORD = re.compile(r"(?i)(^|[\W_])(date|datum|fecha)($|[\W_])|^(day|week|month|timestamp)$|날짜|일자")
 # "Order date" and "Date of birth" name a date. "Sales to date" and "Balance on due date" only mention one.
 _DATE_NAME = re.compile(
     r"(?i)(?!to[\W_])[^\W_]+([\W_]+[^\W_]+)?\W*|(date|datum|fecha)[\W_](of|de|der)[\W_].*"
@@ -97,7 +97,7 @@ def seasons(name: str, texts: Cells) -> Doubt | None:
 
 
 def may_count_days(name: str, values: NDArray[np.float64]) -> bool:
-    """Spreadsheet days from 1954 to 2064, or digits such as 20250304, under a name with "date" in it."""
+    """Spreadsheet days from 1954 to 2064, or digits such as 20250304, under a name that suggests a date."""
     if not _DATE_WORD.search(name):
         return False
     known = values[~np.isnan(values)]

@@ -9,10 +9,11 @@ import pyarrow as pa
 from ...messages import Note, counted, listed, quoted
 from ..questions import Answer, LayoutError, Question
 from .cells import Column, Grid, Positions, Table, has_content, named_rows, tidy
-from .headers import EMPTY, VALUE, WORD, Sketch, header_names, unique_names
+from .names import header_names, unique_names
 from .odd_rows import TABLES_APART, check_lengths, without_interruptions
 from .options import ReadOptions
-from .settings import between_settings, summary_start
+from .sketch import EMPTY, VALUE, WORD, Sketch
+from .surroundings import between_settings, summary_start
 from .totals import SUMMARY_LABEL
 
 _AROUND_BREAK = 8

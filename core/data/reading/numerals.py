@@ -58,6 +58,8 @@ def are_plain_decimals(cells: Cells) -> bool:
 
 def read_bare_numbers(cells: Cells, sample: Cells) -> Reading | None:
     """The fast way, for a column of nothing but numbers whose `sample` leaves no doubt."""
+    if matches(sample, "^ | $").any():
+        cells, sample = pc.utf8_trim(cells, " "), pc.utf8_trim(sample, " ")
     guess = _read_digits(sample.drop_null())
     if np.isnan(guess.either).any() or len(guess.proven) > 1 or (guess.doubtful and not guess.proven):
         return None

@@ -10,9 +10,9 @@ from ...messages import Note, listed, quoted
 from ...progress import stoppable, tracked
 from .cells import Cells, Table
 from .decoding import Content
-from .headers import typed_table
 from .kinds import damaged
 from .limits import check_shape, check_unpacked_size, require_room
+from .names import typed_table
 
 _READS = 20  # the columns are read in so many batches, to show progress
 

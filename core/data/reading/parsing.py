@@ -23,9 +23,16 @@ from .cells import (
     plain,
     spread,
 )
-from .dates import DATE_TYPE, has_short_year, numbers_as_dates, read_dates, read_iso_dates
+from .dates import (
+    DATE_TYPE,
+    IN_HOURS,
+    has_short_year,
+    numbers_as_dates,
+    read_dates,
+    read_durations,
+    read_iso_dates,
+)
 from .doubts import Doubt, Urgency
-from .durations import IN_HOURS, read_durations
 from .numerals import Reading, as_floats, read_bare_numbers, read_numbers
 from .options import ReadOptions
 from .years import likely_first_year, years_of
@@ -82,7 +89,7 @@ def parse_column(
     if len(dates.strays) > len(parsed.strays):
         return parsed
     if is_typed or not doubts.counts_days(name, values):
-        text = f"Read {quoted(name)} as numbers, although its name mentions a date."
+        text = f"Read {quoted(name)} as numbers, although its name suggests a date."
         return replace(parsed, doubt=Doubt(text, "date", Urgency.OFFER))
     first = int(np.isfinite(values).argmax())
     day = numbers_as_dates(values[first : first + 1])[0].astype("datetime64[D]")

@@ -2,7 +2,7 @@
 
 import re
 import struct
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -11,8 +11,9 @@ import pyarrow as pa
 from ...messages import Note, quoted
 from ...progress import checkpoint
 from .cells import Cells, Floats, Table
-from .headers import typed_table
+from .kinds import file_kind
 from .limits import check_shape, require_room
+from .names import typed_table
 from .unpacking import Message, unpacked
 
 _TYPES = {"string": pa.string(), "double": pa.float64(), "float": pa.float64()}  # the rest are whole numbers
@@ -60,6 +61,16 @@ def read_statistics_file(data: bytes, kind: str) -> Table:
         },
         case_weight=weight,
     )
+
+
+def level_names(source: bytes, column: str) -> tuple[tuple[str, str], ...]:
+    """Pairs of a code and its label. A label that is shared, or is itself a number, would merge levels."""
+    if (kind := file_kind(source[:1024])) not in ("SPSS", "Stata"):
+        return ()
+    found = read_statistics_file(source, kind).value_labels.get(column, {})
+    labels = {f"{code:.15g}": text.strip() for code, text in found.items() if not isinstance(code, str)}
+    uses = Counter(labels.values())
+    return tuple(pair for pair in labels.items() if uses[pair[1]] == 1 and any(map(str.isalpha, pair[1])))
 
 
 def _unpack(data: bytes, kind: str) -> tuple[Message, dict[str, Cells]]:

@@ -1,19 +1,19 @@
-"""Rows that sum up the others."""
+"""Rows that sum up the others, or those of their group."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from ...messages import Note, counted, listed, quoted
+from ...progress import checkpoint
 from ..questions import Answer, Question
-from .cells import Cells, Mask, Positions, matches, named_rows
+from .cells import Cells, Floats, Mask, Positions, matches, named_rows
 from .limits import require_room
 from .options import ReadOptions
 from .parsing import Parsed
-from .subtotals import subtotal_rows
 
 _TOTAL = (
     r"\b(sub-?|sous-)?(totals?|totale|totaal|totaux|sum|(zwischen)?summe|gesamt\w*|insgesamt)\b"
@@ -22,6 +22,10 @@ _TOTAL = (
 _MEAN = r"^(average|mean|mittelwert|durchschnitt|평균)\b"
 SUMMARY_LABEL = re.compile(f"{_TOTAL}|{_MEAN}", re.IGNORECASE)
 _MOST_LABELS = 200_000
+# Rounded parts add up roughly. Where many groups are tried, a rough match would come by chance.
+_ROUGH, _CLOSE = 1e-2, 1e-3
+_MOST_NESTED = 60
+_MOST_COLUMNS = 12
 
 
 def find_totals(
@@ -52,9 +56,7 @@ def find_totals(
     return np.flatnonzero(is_total & (not options.keep_totals)), questions
 
 
-def _totals(
-    numbers: list[NDArray[np.float64]], labels: dict[str, Parsed], called: dict[str, Mask], height: int
-) -> Mask:
+def _totals(numbers: list[Floats], labels: dict[str, Parsed], called: dict[str, Mask], height: int) -> Mask:
     is_total, words = np.zeros(height, dtype=bool), [column.cells for column in labels.values()]
     grand = _grand_totals(numbers, words)
     # Trying every way to form groups is slow, and needless if the grand total is all that is called one.
@@ -72,26 +74,20 @@ def _called(column: Parsed, pattern: str) -> Mask | None:
     if column.distinct is None or len(column.distinct[0]) > _MOST_LABELS:
         return None
     texts, codes = column.distinct
-    found = matches(pc.utf8_trim_whitespace(texts), f"(?i){pattern}") & ~matches(
-        texts, r"(\S+\s+){5}\S"
-    )  # not a sentence
+    is_sentence = matches(texts, r"(\S+\s+){5}\S")
+    found = matches(pc.utf8_trim_whitespace(texts), f"(?i){pattern}") & ~is_sentence
     return found[codes] if found.any() else None
 
 
-def _subtotals(
-    numbers: list[NDArray[np.float64]], labels: dict[str, Parsed], called: dict[str, Mask]
-) -> list[int]:
+def _subtotals(numbers: list[Floats], labels: dict[str, Parsed], called: dict[str, Mask]) -> list[int]:
     found: list[int] = []
+    aside = np.logical_or.reduce(list(called.values()))
     for name, rows in called.items():
         others = [each.distinct[1] for other, each in labels.items() if other != name and each.distinct]
-        is_mean = _called(labels[name], _MEAN)
-        aside = np.logical_or.reduce(list(called.values()))
+        if (is_mean := _called(labels[name], _MEAN)) is None:
+            is_mean = np.zeros_like(rows)
         with np.errstate(all="ignore"):
-            found.extend(
-                subtotal_rows(
-                    numbers, rows, np.zeros_like(rows) if is_mean is None else is_mean, aside, others
-                )
-            )
+            found.extend(_subtotal_rows(numbers, rows, is_mean, aside, others))
     return found
 
 
@@ -120,7 +116,7 @@ def _unproven(name: str, cells: Cells, rows: Positions, options: ReadOptions) ->
     return Question(Note("subtotal", text, (name,)), answers)
 
 
-def _grand_totals(numbers: Sequence[NDArray[np.float64]], labels: Sequence[Cells]) -> list[int]:
+def _grand_totals(numbers: Sequence[Floats], labels: Sequence[Cells]) -> list[int]:
     """Positions of a grand total and of an average beside it. `labels` are the columns with words."""
     height = len(numbers[0]) if numbers else 0
     if height < 3:
@@ -150,14 +146,12 @@ def _grand_totals(numbers: Sequence[NDArray[np.float64]], labels: Sequence[Cells
     return found
 
 
-def _sum(values: NDArray[np.float64]) -> float:
+def _sum(values: Floats) -> float:
     total = float(values.sum())
     return float(np.nansum(values)) if np.isnan(total) else total
 
 
-def _is_unlabelled_total(
-    numbers: Sequence[NDArray[np.float64]], error: NDArray[np.float64], present: int, words: list[str]
-) -> bool:
+def _is_unlabelled_total(numbers: Sequence[Floats], error: Floats, present: int, words: list[str]) -> bool:
     """In 1, 2, 3 the last sums the others by chance, so this takes many parts in most columns."""
     close = np.flatnonzero(error < 1e-3).tolist()
     parts = {at: int(np.count_nonzero(np.nan_to_num(numbers[at]))) - 1 for at in close}
@@ -171,3 +165,70 @@ def _is_unlabelled_total(
             error[summed[0]] < 1e-9 and (set_apart or words) and parts[summed[0]] >= (5 if set_apart else 8)
         )
     return sum(parts[at] for at in summed) >= (6 if set_apart or words else 12)
+
+
+def _subtotal_rows(
+    numbers: Sequence[Floats], called: Mask, is_mean: Mask, aside: Mask, labels: Sequence[Positions]
+) -> Positions:
+    """Those of the rows that one column calls totals which are.
+
+    `aside` are the rows that any column calls totals, and `labels` the codes of the other columns of words.
+    One column of numbers must bear out most of the rows, since a rate does not add up and a firm can be
+    named Total.
+    """
+    rows = np.flatnonzero(called)
+    groups = _same_labels(numbers, called, labels)
+    found = np.zeros(len(rows), dtype=bool)
+    for values in numbers[:_MOST_COLUMNS]:
+        own = values[rows]
+        testable = np.isfinite(own) & (own != 0)
+        several, single = np.zeros((2, len(rows)), dtype=bool)
+        for total, parts, tolerance in _sums(values, called, aside, groups):
+            checkpoint()
+            expected = np.where(is_mean[rows], total / parts, total)
+            agrees = testable & (np.abs(own - expected) <= tolerance * np.abs(own))
+            several |= agrees & (parts > 1)
+            single |= agrees & (parts == 1)
+        if (
+            several.sum() >= single.sum() / 4
+            and several.any()
+            and 2 * (several | single).sum() > testable.sum()
+        ):
+            found |= several | single | ~testable
+    return rows[found]
+
+
+def _sums(
+    values: Floats, called: Mask, aside: Mask, groups: Positions
+) -> Iterator[tuple[Floats, Floats, float]]:
+    """For each way to form the groups: each called row's sum, its number of parts, and a tolerance."""
+    rows, present = np.flatnonzero(called), np.isfinite(values)
+    part = present & ~called
+    totals, counts = (
+        np.bincount(groups, each).astype(np.float64) for each in (np.where(part, values, 0), part)
+    )
+    yield totals[groups[rows]], counts[groups[rows]], _ROUGH
+
+    part = present & ~aside
+    running, count = np.r_[0, np.cumsum(np.where(part, values, 0))], np.r_[0.0, np.cumsum(part)]
+    borders = np.r_[0, np.flatnonzero(aside), len(values)]
+    place = np.searchsorted(borders[1:], rows) + 1
+    # Above or below the row, as far as the next total, as one further off (totals of totals), or the end.
+    for reach in [*range(1, min(len(borders), _MOST_NESTED)), len(borders)]:
+        for step in (-reach, reach):
+            end = borders[np.clip(place + step, 0, len(borders) - 1)]
+            total, parts = np.sign(step) * (running[end] - running[rows]), np.abs(count[end] - count[rows])
+            yield total, parts, _ROUGH if reach == 1 else _CLOSE
+
+
+def _same_labels(numbers: Sequence[Floats], called: Mask, labels: Sequence[Positions]) -> Positions:
+    """A code for each combination of the other labels. A number that recurs, such as a year, is one too."""
+    groups = np.zeros(len(called), dtype=np.intp)
+    recurring = [
+        pd.factorize(values, use_na_sentinel=False)[0]
+        for values in numbers[:4]
+        if np.isin(values[called][:200], values[~called]).all()
+    ]
+    for codes in [*labels, *recurring]:
+        groups = pd.factorize(groups * (codes.max() + 1) + codes)[0]
+    return groups

@@ -106,10 +106,12 @@ def sheet_pieces(archive: zipfile.ZipFile, name: str, count: int) -> Iterator[by
         opening = SHEET_DATA.search(text)
         assert opening
         head, text, prefix = text[: opening.end()], text[opening.end() :], opening[1]
+        # Only a row that states its number can begin a piece. Without any, the last piece has all rows.
+        numbered_row = b'<%srow r="' % prefix
+        share = archive.getinfo(name).file_size // count if numbered_row in text else 0
         for _ in range(count - 1):
-            text += member.read(archive.getinfo(name).file_size // count)
-            # Only a row that states its number can begin a piece.
-            cut = max(text.rfind(b'<%srow r="' % prefix), 0)
+            text += member.read(share)
+            cut = max(text.rfind(numbered_row), 0)
             yield b"".join([head, memoryview(text)[:cut], b"</%ssheetData></%sworksheet>" % (prefix, prefix)])
             text = text[cut:]
         yield head + text + member.read()
@@ -130,6 +132,8 @@ def workbook_pieces(archive: zipfile.ZipFile) -> Iterator[tuple[float, bytes]]:
     count = max(
         1, sum(map(sizes.__getitem__, sheets)) // max(PIECE_BYTES, 2 * sum(map(len, shared.values())))
     )
+    if any(b"sheetData>" in content for content in shared.values()):
+        count = 1  # a sheet that was not recognised would come again in each piece
     pieces = {name: sheet_pieces(archive, name, count) for name in sheets}
     for at in range(1, count + 1):
         with zipfile.ZipFile(file := io.BytesIO(), "w") as new:

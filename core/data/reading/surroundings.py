@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from .headers import EMPTY, VALUE, WORD, Sketch
+from .sketch import EMPTY, VALUE, WORD, Sketch
 from .totals import SUMMARY_LABEL
 
 _STATISTIC = re.compile(
