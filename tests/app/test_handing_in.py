@@ -180,3 +180,21 @@ def test_a_control_that_loads_late_still_shows_the_model():
     assert response.options[response.proto.default] == "score"
     assert [predictors.options[at] for at in predictors.proto.default] == ["inc", "school"]
     assert list(test.segmented_control[0].proto.default) == [1]
+
+
+def test_separate_fits_draw_their_points_on_the_scale_of_the_curve():
+    random = np.random.default_rng(0)
+    frame = pupils(400).assign(shift=["am", "pm"] * 200, days=random.uniform(500, 1500, 400).round())
+    frame = frame.assign(
+        absences=random.poisson(frame.days / 100), passed=random.random(400) < frame.score / 25
+    )
+    choices = {"xs": ["hrs", "score"], "tab": "by_group", "separately": "shift"}
+    rates = App("counts", frame, y="absences", exposure="days", **choices).charts["shift = am"].layers[0]
+    assert list(rates.table["y"]) == pytest.approx([0.01] * len(rates.table["y"]), rel=0.5)
+    classes = App("logistic", frame, y="passed", **choices).charts["shift = am"].layers[0]
+    assert set(classes.table["y"]) == {0, 1}
+
+
+def test_a_picture_of_odds_ratios_names_its_reference_categories():
+    app = App("logistic", "penguins", y="sex", xs=["species", "body_mass_g"])
+    assert "The reference category is species = Adelie." in app.charts["Odds ratios"].conditions

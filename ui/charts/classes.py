@@ -61,7 +61,8 @@ def along_the_score(sample: Sample, threshold: float) -> Chart:
     furthest = 8 if sample.model.is_separated else 30
     scores = np.clip(sample.model.linear_predictor(sample.positions), -furthest, furthest)
     x = axis_over("The model's log-odds", scores, [-3, 3])
-    xs = np.linspace(x.low, x.high, 120)
+    # The curve is flat beyond ±7. It runs far out, since the screen may hold a wider axis still.
+    xs = np.array([-100, *np.linspace(-7, 7, 120), 100])
     return probability_curve(sample, x, scores, xs, sample.model.in_own_units(xs), threshold)
 
 

@@ -12,6 +12,7 @@ from core.inference.slopes import Moderation
 from core.inference.steps import Steps, per_step
 from core.model.labels import with_labels
 from core.model.model import Model
+from core.reporting.notes import model_notes
 
 from . import categories, palette
 from .fits import coefficient_plot, curve_layers, response_title
@@ -38,7 +39,8 @@ def forest(model: Model, steps: Steps, level: float, height: int = 0) -> Chart:
     ]
     low, high = ratio([logs.x.low, logs.x.high])
     title = f"{name} ({percent(level)} CI)" if model.has_tests else name
-    return replace(logs, title=f"{name}s", x=Axis(title, low, high, "log"), layers=layers)
+    x, notes = Axis(title, low, high, "log"), " ".join(model_notes(model))
+    return replace(logs, title=f"{name}s", x=x, layers=layers, conditions=notes)
 
 
 def means_chart(model: Model, factor: str, level: float) -> Chart:

@@ -98,7 +98,7 @@ class Chart:
     groups: tuple[str, ...] = ()
     height: int = 340
     caption: str = ""
-    conditions: str = ""  # what the controls beside it hold fixed, which a picture of it has to state
+    conditions: str = ""  # what the page around it shows, and a picture of it has to state
     draggable: bool = False  # drawn as SVG, in which dragging.js can measure the plot
 
     @property

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from core.arrays import Array
 from core.messages import quoted
 from core.model.curves import Held, adjusted_points, effect_curve, held_frame, partners
 from core.model.model import Model
@@ -13,7 +14,14 @@ from core.model.model import Model
 from . import fits, palette
 from .plot import Axis, Chart, Layer, axis_over, marker
 
-_CURVE_POINTS = 40
+_STRAIGHT_POINTS, _BENT_POINTS = 40, 150
+
+
+def observed_rates(model: Model, varied: str, held: Held, seen: pd.DataFrame) -> tuple[Array, Array]:
+    """The x and y of each group of rows in `seen`, on the scale of the curve at `held`."""
+    xs = seen.x.to_numpy()
+    expected = model.predict(held_frame(held, len(xs), {varied: xs})).estimate
+    return xs, seen.ratio.to_numpy() * expected.to_numpy()
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +59,7 @@ class Slice:
 
     def among_rates(self, seen: pd.DataFrame) -> Chart:
         """`seen` is from `observed_over_expected`."""
-        (curve, chart), xs = self._fit, seen.x.to_numpy()
-        expected = self.model.predict(held_frame(self.held, len(xs), {self.varied: xs})).estimate
-        y = seen.ratio.to_numpy() * expected.to_numpy()
+        (curve, chart), (xs, y) = self._fit, observed_rates(self.model, self.varied, self.held, seen)
         if chart.x.labels:  # a little aside, clear of the fit's own points
             xs = np.array([fits.position_on(chart.x, x) + 0.15 for x in xs])
         points = Layer("points", {"x": xs, "y": y}, label="Observed, in groups of rows", size=55, opacity=0.9)
@@ -68,7 +74,8 @@ class Slice:
 
     @cached_property
     def _fit(self) -> tuple[pd.DataFrame, Chart]:
-        curve = effect_curve(self.model, self.varied, self.held, self.level, self.by, _CURVE_POINTS)
+        points = _STRAIGHT_POINTS if self.varied in self.model.spec.terms else _BENT_POINTS
+        curve = effect_curve(self.model, self.varied, self.held, self.level, self.by, points)
         return curve, fits.effect_chart(self.model, self.varied, curve, self.by, height=340)
 
     def _marker(self, x: Axis) -> Layer:

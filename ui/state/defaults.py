@@ -1,6 +1,6 @@
 """The columns that a page opens on: those last chosen on another page, or else those that suit the data."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from core.data.roles import Roles
@@ -77,7 +77,7 @@ def promising(response: str) -> list[str]:
     return cached(Roles.ranked, roles(), response) if response in roles().kinds else []
 
 
-def strongest(response: str, among: Sequence[str]) -> str | None:
+def strongest(response: str, among: Collection[str]) -> str | None:
     sample = _sample()
     favourites = sample.predictors if sample and sample.response == response else ()
     return next((name for name in (*favourites, *promising(response)) if name in among), None)

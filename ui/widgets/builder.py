@@ -101,8 +101,9 @@ def terms_menu(draft: Draft, *, with_groups: bool = False) -> None:
             switch(part, "Take the log of the response")
         _shapes(draft)
         _interactions(draft)
+        plain_numbers = set(roles().numbers) - set(editing.factors(draft.spec))
         for name in draft.spec.predictors:
-            if name not in roles().numbers or name in editing.factors(draft.spec):
+            if name not in plain_numbers:
                 baseline(draft, name, f"Baseline of {name}")
                 _coding(draft, name)
         switch(

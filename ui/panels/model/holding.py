@@ -50,14 +50,15 @@ def hold(
 def vary_and_hold(model: Model) -> tuple[str, dict[str, float | str]]:
     """The predictor for a chart's x axis, and the controls that hold them all."""
     names, response = model.inputs.varied, model.response
-    sliding = [name for name in names if name in model.inputs.ranges and name not in model.inputs.yes_or_no]
+    sliding = {name for name in names if name in model.inputs.ranges} - set(model.inputs.yes_or_no)
     # The chart shows what the headline tells. A simulation's drag would make that jump between predictors.
     leading = None if preset() else cached(leading_predictor, model)
     first = leading if leading in sliding else defaults.strongest(response, sliding)
     varied = pickers.column("vary", "On the x axis", names, first)
     # Sliders before pickers, and the strongest first, so that the top one visibly moves the chart.
-    others = [name for name in dict.fromkeys([*defaults.promising(response), *names]) if name in names]
-    others = sorted((name for name in others if name != varied), key=lambda name: name not in sliding)
+    places = {name: at for at, name in enumerate(defaults.promising(response))}
+    others = [name for name in names if name != varied]
+    others.sort(key=lambda name: (name not in sliding, places.get(name, len(places))))
     shown = [*others[:MOST_AT_ONCE], varied]
     held = hold(model, shown, among=names)
     if unseen := hidden_values(model, held, shown):

@@ -7,13 +7,15 @@ import pandas as pd
 from core.data.dataset import Dataset
 from core.inference.separate import MOST_GROUPS, SeparateFits, fit_separately
 from core.messages import counted, quoted
-from core.model.curves import adjusted_points, effect_curve, typical_values
+from core.model.curves import Held, adjusted_points, effect_curve, typical_values
 from core.model.model import Model
+from core.model.rates import observed_over_expected
 from core.reporting.separate import slopes_verdict
 from core.specs.spec import Spec
 
 from ...charts import fits
-from ...charts.plot import Chart, axis_over
+from ...charts.plot import Chart, Layer, axis_over
+from ...charts.slices import observed_rates
 from ...render import show, tables
 from ...render.tiles import in_grid
 from ...state.cache import cached
@@ -53,9 +55,8 @@ def separate_fits(model: Model, level: float) -> None:
         show.heading(f"{model.codebook.label(by)} = {group} ({counted(found.models[group].n, 'row')})")
         show.chart(chart)
     if len(names) > 1:
-        show.caption(
-            "The other predictors are at their median or commonest value, and the points are moved to match."
-        )
+        moved = "" if model.has_classes else " The points are moved to match."
+        show.caption(f"The other predictors are at their median or commonest value.{moved}")
     show.table("Coefficients of each group", cached(_table, found, level))
 
 
@@ -71,6 +72,17 @@ def _table(found: SeparateFits, level: float) -> pd.DataFrame:
     return table
 
 
+def _points(model: Model, along: str, held: Held) -> Layer:
+    """A yes or no cannot be moved to other predictors' values, and counts are drawn in groups of rows."""
+    if not (model.has_classes or model.has_sums_of_squares):
+        xs, ys = observed_rates(model, along, held, observed_over_expected(model, along))
+        return Layer("points", {"x": xs, "y": ys})
+    sample = fits.sample_of(model, None)
+    is_moved = len(held) > 1 and not model.has_classes
+    ys = adjusted_points(model, along, held, sample.positions) if is_moved else sample.observed
+    return sample.points(sample.numbers(along), ys)
+
+
 def _charts(whole: Model, found: SeparateFits, along: str, level: float) -> list[tuple[str, Chart]]:
     """On shared axes, so that a steeper line is a steeper slope."""
     charts, usual = {}, typical_values(whole)
@@ -83,11 +95,10 @@ def _charts(whole: Model, found: SeparateFits, along: str, level: float) -> list
         }
         chart = fits.effect_chart(model, along, effect_curve(model, along, held, level), height=200)
         if along in model.ranges:
-            sample = fits.sample_of(model, None)
-            ys = sample.observed if len(held) == 1 else adjusted_points(model, along, held, sample.positions)
+            points = _points(model, along, held)
             x = axis_over(chart.x.title, whole.ranges[along], date=whole.is_date(along))
-            y = axis_over(chart.y.title, [chart.y.low, chart.y.high], ys, margin=0.02)
-            chart = replace(chart, x=x, y=y, layers=[sample.points(sample.numbers(along), ys), *chart.layers])
+            y = axis_over(chart.y.title, [chart.y.low, chart.y.high], points.table["y"], margin=0.02)
+            chart = replace(chart, x=x, y=y, layers=[points, *chart.layers])
         charts[group] = replace(chart, title=f"{whole.codebook.label(found.by)} = {group}")
     ends = [end for chart in charts.values() if not chart.is_empty for end in (chart.y.low, chart.y.high)]
     return [
