@@ -15,7 +15,7 @@ from pyarrow import csv
 from ..characters import xml_safe
 from ..memory import require_memory
 from ..messages import FitlineError
-from ..progress import step, stoppable, tracked
+from ..progress import on_threads, step, stoppable, tracked
 from .reading.cells import Cells, matches
 
 MOST_SHEET_ROWS, _LONGEST_CELL = 1_048_575, 32_767
@@ -27,11 +27,22 @@ _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?", re.ASCII)
 def to_csv(frame: pd.DataFrame, *, index: bool) -> bytes:
     """UTF-8 with the mark that Excel needs, every digit of each number, and no text as a formula."""
     named = _named_columns(frame, index=index)
-    names, columns = [name for name, _ in named], [_cells(column) for _, column in named]
-    sink = pa.BufferOutputStream()
-    sink.write(codecs.BOM_UTF8)
-    csv.write_csv(pa.table(columns, names=_inert(pa.array(names, pa.string())).to_pylist()), sink)
-    return bytes(sink.getvalue())
+    require_memory(40 * frame.size, "Writing the CSV file")
+    with step("Writing the CSV file"):
+        names = _inert(pa.array([name for name, _ in named], pa.string())).to_pylist()
+        table = pa.table(stoppable(lambda: [_cells(column) for _, column in named]), names=names)
+        height = max(25 * _BATCH_CELLS // max(len(named), 1), 1)
+
+        def lines(start: int) -> pa.Buffer:
+            sink = pa.BufferOutputStream()
+            csv.write_csv(table.slice(start, height), sink, csv.WriteOptions(include_header=start == 0))
+            return sink.getvalue()
+
+        starts, file = range(0, max(len(table), 1), height), io.BytesIO()
+        file.write(codecs.BOM_UTF8)
+        with on_threads(lines, starts, pa.cpu_count()) as parts:
+            file.writelines(next(parts) for _ in tracked(starts))
+    return file.getvalue()
 
 
 def to_xlsx(frame: pd.DataFrame, *, index: bool = True) -> bytes:

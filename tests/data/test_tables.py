@@ -155,3 +155,8 @@ def test_a_workbook_holds_numbers_as_numbers_and_text_as_text():
     assert sheet["B4"].data_type == "s"
     with pytest.raises(FitlineError, match="1,048,575 rows"):
         to_xlsx(pd.DataFrame(index=range(2**20)))
+
+
+def test_a_long_csv_has_one_header_and_its_rows_in_order():
+    lines = to_csv(pd.DataFrame({"x": np.arange(600_000)}), index=False).decode("utf-8-sig").split()
+    assert lines == ['"x"', *map(str, range(600_000))]
