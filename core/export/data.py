@@ -14,7 +14,7 @@ from ..characters import distinct
 from ..data.writing import to_csv
 from ..design.rows import Columns
 from ..model.model import Model
-from ..progress import step, stoppable, tracked
+from ..progress import step, tracked
 from ..specs.terms import column_of
 
 Kind = Literal["number", "date", "category"]
@@ -124,7 +124,8 @@ class ScriptData:
         with step(stop=0.2):
             table = pd.DataFrame(dict(zip(names, map(self._cells, tracked(self.kinds)), strict=True)))
         table = table.set_axis(self.source.frame.index.to_flat_index().rename(label))
-        return stoppable(lambda: to_csv(table, index=True))
+        with step(start=0.2):
+            return to_csv(table, index=True)
 
     def _cells(self, name: str) -> Any:
         if self.kinds[name] == "category":
