@@ -13,24 +13,25 @@ _TIE_BREAK = 1e-12
 
 
 class Quadratic:
-    """Minimises ½‖root·w‖² - linearᵀw + alpha × (l1_ratio × Σ|f·w| + (1 - l1_ratio)/2 × Σ(f·w)²).
+    """Minimises ‖root·w‖²/(2 × weight) - linearᵀw + alpha × (l1_ratio × Σ|f·w| + (1 - l1_ratio)/2 × Σ(f·w)²).
 
     f is `factors`. An intercept is the first column and is free. Any other column whose factor is 0
     stays at zero.
     """
 
-    def __init__(self, root: Array, factors: Array, l1_ratio: float, intercept: bool) -> None:
-        self.root, self.l1_ratio, self.intercept = root, l1_ratio, intercept
+    def __init__(self, root: Array, weight: float, factors: Array, l1_ratio: float, intercept: bool) -> None:
         checkpoint()
+        self.root, self.weight, self.l1_ratio, self.intercept = root, weight, l1_ratio, intercept
         self._used = np.flatnonzero(factors)
         columns = root.T[self._used]
         if intercept:
-            self._mass = root[:, 0] @ root[:, 0]
-            self._means = columns @ root[:, 0] / self._mass
+            self._mass = root[:, 0] @ root[:, 0] / weight
+            self._means = columns @ root[:, 0] / (self._mass * weight)
             columns = less_outer(columns, self._means, root[:, 0])
-        self._norms = column_norms(columns.T)
-        self._norms[self._norms == 0] = 1
-        columns *= (1 / self._norms)[:, None]
+        lengths = column_norms(columns.T)
+        lengths[lengths == 0] = 1
+        columns *= (1 / lengths)[:, None]
+        self._norms = lengths / np.sqrt(weight)
         self._factors = factors[self._used] / self._norms
         l1 = l1_ratio * self._factors * (1 + _TIE_BREAK * np.arange(len(columns)))
         self._columns = UnitColumns(columns, l1, (1 - l1_ratio) * self._factors**2, len(root) - intercept)
@@ -56,9 +57,13 @@ class Quadratic:
 
     def newton_step(self, point: Array, gradient: Array, alpha: float) -> tuple[Array, float]:
         """The minimum of a loss that has this downhill gradient at `point`, and its squared distance."""
-        goal = self.minimise(gradient + self.root @ point @ self.root, np.array([alpha]), point)[0]
+        goal = self.minimise(gradient + self.times(point), np.array([alpha]), point)[0]
         move = self.root @ (goal - point)
-        return goal, float(move @ move)
+        return goal, float(move @ move) / self.weight
+
+    def times(self, point: Array) -> Array:
+        """The loss's curvature times a point."""
+        return np.asarray(self.root @ point @ self.root / self.weight)
 
     def effective_df(self, coefficients: Array, alpha: float) -> float:
         """The trace of the hat matrix (Zou, Hastie and Tibshirani, 2007)."""

@@ -58,8 +58,7 @@ class Scaling:
 
     def quadratic(self, root: Array) -> Quadratic:
         """The mean loss whose curvature has this root, with the penalty."""
-        scaled = root[:, :-1] / np.sqrt(self.weight)
-        return Quadratic(scaled, self.factors, self.shape.l1_ratio, self.shape.intercept)
+        return Quadratic(root[:, :-1], self.weight, self.factors, self.shape.l1_ratio, self.shape.intercept)
 
     def penalty(self, point: Array) -> float:
         """At an alpha of 1."""
@@ -154,7 +153,7 @@ class LikelihoodProblem(Problem):
 
     def _at_null(self) -> tuple[Quadratic, Array]:
         quadratic = self._curvature(self.null)
-        return quadratic, self._slope(self.null)[1] + quadratic.root @ self.null @ quadratic.root
+        return quadratic, self._slope(self.null)[1] + quadratic.times(self.null)
 
     def _descend(
         self, alpha: float, here: _Visit, quadratic: Quadratic | None, tolerance: float

@@ -111,7 +111,10 @@ def spreads_in_root(root: Array) -> tuple[Array, float]:
     ones, columns = root[:, 0], root[:, :-1]
     weight = float(ones @ ones)
     means = ones @ columns / weight
-    spreads = column_norms(less_outer(columns.T.copy(), means, ones).T) / np.sqrt(weight)
+    variances = column_norms(columns) ** 2 / weight - means**2
+    if len(far := np.flatnonzero(variances < means**2)):  # from zero, so that the subtraction loses digits
+        variances[far] = column_norms(less_outer(columns.T[far], means[far], ones).T) ** 2 / weight
+    spreads = np.sqrt(variances)
     return np.where(spreads > _CONSTANT * np.abs(means), spreads, 0), weight
 
 
