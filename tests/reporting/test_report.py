@@ -101,6 +101,14 @@ def test_the_report_has_the_readings_that_the_user_made():
     assert [cell.exact for cell in table.column(2)] == pytest.approx((np.array([7, 5]) - intercept) / slope)
 
 
+def test_the_report_page_takes_the_measurement_from_the_calibration():
+    app = App("simple", "carseats", calibration=True, measured=7.0)
+    assert app.visit("report").tables["Values read from the line"].frame.iloc[0, :2].tolist() == [
+        "Typed",
+        "7.000",
+    ]
+
+
 DATA = Dataset("table", mixed_table()[["x", "y", "z", "h"]])
 CONSENTING = (KeepLevels("h", ("u",)),)
 LAGGED = Preparation(Editor(DATA, ()).adding("made", "lag(x)"))
