@@ -50,7 +50,7 @@ def page_jobs(frame: pd.DataFrame, *, with_report: bool) -> Iterator[Job]:
 
         def shown(app: Any, action: Callable[..., object], *arguments: object, **choices: object) -> None:
             action(*arguments, **choices)
-            if app.refused:
+            if not app.charts:  # a refusal would be quick too
                 raise RuntimeError(app.text)
 
         app = opened("multiple", frame)

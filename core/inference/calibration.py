@@ -1,5 +1,6 @@
 """Inverse prediction: the value of a predictor that a measured response points to."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +18,9 @@ from .requirements import require_regular
 
 # The search reaches this many times the fitted range beyond each end of it.
 _BEYOND = np.geomspace(1e-3, 1e9, 240)
-_INSIDE, _REFINEMENTS = 200, 6
+_INSIDE, _VALUES_AT_ONCE = 200, 2000
+# A prediction costs mostly by the call, so each round of a search tries many points.
+_POINTS_A_ROUND, _HALVINGS = 4096, 48
 
 
 def solve_for(
@@ -41,7 +44,8 @@ def solve_for(
     curve = _Curve(model, predictor, {**typical_values(model), **(held or {})}, level)
     if curve.along_grid.pred_low.isna().all():
         raise FitlineError("This model has no prediction band, so a value cannot be read from it.")
-    rows = [(value, *curve.solve(value)) for value in tracked(values.tolist())]
+    batches = np.array_split(values, len(values) // _VALUES_AT_ONCE + 1)
+    rows = [row for batch in tracked(batches) for row in curve.solve(batch)]
     return pd.DataFrame(rows, columns=["observed", "estimate", "conf_low", "conf_high", "note"])
 
 
@@ -72,52 +76,70 @@ class _Curve:
         table = self.at(xs).assign(x=xs)
         return table[table.estimate.notna()]
 
-    def solve(self, observed: float) -> tuple[float, float, float, str]:
+    def solve(self, observed: Array) -> list[tuple[float, float, float, float, str]]:
+        xs, above = self.along_grid.x.to_numpy(), _is_above(self.along_grid, observed[:, None])
+        owners, cells = np.nonzero(above[:, 1:] != above[:, :-1])
+        crossings = self._boundaries(xs[cells], xs[cells + 1], observed[owners], _is_above)
+        own = np.split(crossings, np.searchsorted(owners, np.arange(1, len(observed))))
+        chosen = [self._chosen(value, each.tolist()) for value, each in zip(observed, own, strict=False)]
+        estimates = np.array([estimate for estimate, _ in chosen])
+        lows, highs = (self._ends(estimates, observed, side) for side in (-1, 1))
+        return [
+            (value, estimate, np.nan, np.nan, "The slope is too uncertain to give an interval.")
+            if np.isfinite(estimate) and np.isnan(low + high)
+            else (value, estimate, low, high, note)
+            for value, (estimate, note), low, high in zip(observed, chosen, lows, highs, strict=True)
+        ]
+
+    def _chosen(self, observed: float, crossings: list[float]) -> tuple[float, str]:
+        """The estimate among the places where the fit reaches this value, and a note."""
         name, (low, high) = quoted(self.name), self.model.ranges[self.name]
         if not np.isfinite(observed):
-            return np.nan, np.nan, np.nan, "The observed value is missing."
-        xs, above = self.along_grid.x.to_numpy(), self.along_grid.estimate.to_numpy() > observed
-        estimates = [
-            self._boundary(xs[at], xs[at + 1], lambda table: table.estimate > observed)
-            for at in np.flatnonzero(above[1:] != above[:-1])
-        ]
-        if not estimates:
-            return np.nan, np.nan, np.nan, f"The fit never reaches {number(observed)}."
+            return np.nan, "The observed value is missing."
+        if not crossings:
+            return np.nan, f"The fit never reaches {number(observed)}."
         slack = 1e-9 * (high - low)
-        inside = [x for x in estimates if low - slack <= x <= high + slack]
+        inside = [x for x in crossings if low - slack <= x <= high + slack]
         if len(inside) > 1:
-            places = listed(map(number, inside))
             return (
                 np.nan,
-                np.nan,
-                np.nan,
-                f"The curve turns, and reaches this value where {name} is {places}.",
+                f"The curve turns, and reaches this value where {name} is {listed(map(number, inside))}.",
             )
-        estimate = min(estimates, key=lambda x: abs(x - np.clip(x, low, high)))
-        ends = [self._end(estimate, observed, side) for side in (-1, 1)]
-        if np.isnan(ends).any():
-            return estimate, np.nan, np.nan, "The slope is too uncertain to give an interval."
-        note = "" if inside else f"Extrapolation: {name} is outside the fitted range."
-        return estimate, ends[0], ends[1], note
+        estimate = min(crossings, key=lambda x: max(low - x, x - high, 0))
+        return estimate, "" if inside else f"Extrapolation: {name} is outside the fitted range."
 
-    def _end(self, estimate: float, observed: float, side: int) -> float:
-        """Where the band first leaves the observed value, going down or up from the estimate."""
+    def _ends(self, estimates: Array, observed: Array, side: int) -> Array:
+        """Where the band first leaves each observed value, going down or up from its estimate."""
+        grid = self.along_grid[::side]
+        xs, ends = grid.x.to_numpy(), np.full(len(estimates), np.nan)
+        is_onward = side * (xs - estimates[:, None]) > 0
+        missed = is_onward & _is_outside_band(grid, observed[:, None])
+        found = np.flatnonzero(missed.any(axis=1))
+        first = missed[found].argmax(axis=1)
+        starts = np.where(first > is_onward[found].argmax(axis=1), xs[first - 1], estimates[found])
+        ends[found] = self._boundaries(starts, xs[first], observed[found], _is_outside_band)
+        return ends
 
-        def misses(table: pd.DataFrame) -> "pd.Series[bool]":
-            return (table.pred_low > observed) | (table.pred_high < observed)
+    def _boundaries(
+        self, starts: Array, stops: Array, observed: Array, test: Callable[[pd.DataFrame, Array], Array]
+    ) -> Array:
+        """For each observed value, where the test's answer changes between its start and its stop."""
+        if not len(starts):
+            return starts
+        steps, each = int(np.clip(_POINTS_A_ROUND // len(starts), 4, 256)), np.arange(len(starts))
+        for _ in range(math.ceil(_HALVINGS / math.log2(steps))):
+            xs = np.linspace(starts, stops, steps + 1, axis=1)
+            answers = test(self.at(xs.ravel()), observed.repeat(steps + 1)).reshape(xs.shape)
+            first = (answers != answers[:, :1]).argmax(axis=1)
+            unchanged = np.where(answers[:, 0], starts, stops)
+            starts, stops = (np.where(first > 0, xs[each, at], unchanged) for at in (first - 1, first))
+        return np.asarray((starts + stops) / 2)
 
-        onward = self.along_grid[side * (self.along_grid.x - estimate) > 0][::side]
-        xs, missed = np.append(estimate, onward.x), np.flatnonzero(misses(onward))
-        return self._boundary(xs[missed[0]], xs[missed[0] + 1], misses) if len(missed) else np.nan
 
-    def _boundary(
-        self, start: float, stop: float, test: Callable[[pd.DataFrame], "pd.Series[bool]"]
-    ) -> float:
-        """Where the test's answer changes. Many points at a time, since a prediction costs by the call."""
-        for _ in range(_REFINEMENTS):
-            xs = np.linspace(start, stop, 257)
-            answers = test(self.at(xs)).to_numpy()
-            if not (changed := np.flatnonzero(answers != answers[0])).size:
-                return start if answers[0] else stop
-            start, stop = xs[changed[0] - 1], xs[changed[0]]
-        return (start + stop) / 2
+def _is_above(predicted: pd.DataFrame, observed: Array) -> Array:
+    return np.asarray(predicted["estimate"].to_numpy() > observed)
+
+
+def _is_outside_band(predicted: pd.DataFrame, observed: Array) -> Array:
+    low, high = predicted["pred_low"].to_numpy(), predicted["pred_high"].to_numpy()
+    return np.asarray((low > observed) | (high < observed))
