@@ -13,7 +13,7 @@ from ..progress import step, tracked
 from ..solvers.absorbed import Root
 from ..solvers.blocks import one_blas_thread, stored
 from ..solvers.least_squares import Solution, solve_columns, whole_root
-from ..solvers.newton import newton_from
+from ..solvers.newton import evaluate, newton_from
 from ..solvers.restricted import restricted_deviances
 from .covariance import Covariance
 from .directions import basis_of, directions_of
@@ -136,10 +136,11 @@ class _Tests:
         matrix, family, plain = self.solved.matrix, self.solved.family, self._without(dropped)
         if family.is_quadratic:
             return plain.deviance
-        start = np.zeros(matrix.width)
+        blocks, start = stored(matrix), np.zeros(matrix.width)
         if self.solved.is_separated:  # the infinite estimates take dozens of steps to reach again
-            start[plain.kept] = self.solved.internal[plain.kept]
-        return newton_from(stored(matrix), family.pointwise, replace(plain, coefficients=start)).deviance
+            near = np.bincount(plain.kept, self.solved.internal[plain.kept], matrix.width)
+            start = min(start, near, key=lambda at: evaluate(blocks, family.pointwise, at, at).deviance)
+        return newton_from(blocks, family.pointwise, replace(plain, coefficients=start)).deviance
 
     def _least_squares_without(self, dropped: Dropped) -> Solution:
         matrix = self.solved.matrix

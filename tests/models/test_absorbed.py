@@ -148,3 +148,13 @@ def test_the_marginal_effects_of_many_levels_are_those_of_a_pass_for_each(case, 
     with patch("core.inference.marginal._FEW_LEVELS", 1000):
         expected = marginal_effects(model)
     pd.testing.assert_frame_equal(marginal_effects(model), expected, rtol=1e-7)
+
+
+@pytest.mark.parametrize("origin", [0, 1e4])
+def test_a_term_is_tested_beside_a_level_of_zeros(origin):
+    frame = TABLE.assign(x=TABLE.x + origin, c=TABLE.c * (TABLE.g != "005"))
+    full, without = (
+        fit(frame, "c", terms, family="poisson", intercept=False) for terms in (["x", "g"], ["g"])
+    )
+    assert full.is_separated
+    assert full.anova.statistic[0] == approx(without.summary.deviance - full.summary.deviance)
