@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pyarrow import csv
 
 from ...progress import checkpoint, on_threads, tracked
-from .cells import Cells, Mask, Positions
+from .cells import Cells, Mask, Positions, count_before
 from .decoding import Content
 from .limits import LONGEST_LINE, check_shape, require_room, too_long_a_line
 
@@ -142,16 +142,7 @@ def _lines(text: Bytes, separator: str, *, has_quotes: bool) -> tuple[Positions,
     ends = ends[(text[ends] == _RETURN) | (text[ends - 1] != _RETURN) | (ends == 0)]
     if not is_finished:
         ends = np.append(ends, len(text))
-    return ends, np.diff(_count_before(is_separator, ends), prepend=0) + 1
-
-
-def _count_before(flags: Mask, positions: Positions) -> Positions:
-    """`cumsum(flags)` at a few positions. Counting 64 flags at a time takes a tenth as long."""
-    bits = np.packbits(flags, bitorder="little")
-    words = np.append(bits, np.zeros(8 - len(bits) % 8, np.uint8)).view("<u8")
-    word, bit = np.divmod(positions, 64)
-    totals = np.cumsum(np.bitwise_count(words), dtype=np.intp)
-    return np.asarray(totals[word] - np.bitwise_count(words[word] >> bit.astype(np.uint64)))
+    return ends, np.diff(count_before(is_separator, ends), prepend=0) + 1
 
 
 def _padded(text: Bytes, ends: Positions, absent: Positions, separator: str) -> Bytes:

@@ -242,7 +242,16 @@ def digits_of(cells: Cells) -> Cells:
     """Without all other characters."""
     starts, text = _raw(cells)
     is_digit = (text >= ord("0")) & (text <= ord("9"))
-    return _texts(np.cumulative_sum(is_digit, dtype=np.int32, include_initial=True)[starts], text[is_digit])
+    return _texts(count_before(is_digit, starts).astype(np.int32), text[is_digit])
+
+
+def count_before(flags: Mask, positions: NDArray[np.integer]) -> Positions:
+    """How many flags are set before each position. It counts 64 at a time, which `cumsum` does not."""
+    bits = np.packbits(flags, bitorder="little")
+    words = np.append(bits, np.zeros(8 - len(bits) % 8, np.uint8)).view("<u8")
+    word, bit = np.divmod(positions, 64)
+    totals = np.cumsum(np.bitwise_count(words), dtype=np.intp)
+    return np.asarray(totals[word] - np.bitwise_count(words[word] >> bit.astype(np.uint64)))
 
 
 def as_mask(flags: Cells) -> Mask:

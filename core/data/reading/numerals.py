@@ -1,7 +1,7 @@
 """Numbers as people write them."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -100,12 +100,12 @@ def read_numbers(cells: Cells, counts: NDArray[np.intp]) -> Reading:
     first = np.empty(len(coded.dictionary), np.intp)
     first[which[::-1]] = np.arange(len(which))[::-1]
     reading = _read_each(cells.take(first), np.bincount(which, counts).astype(np.intp))
-    shared = ~is_unlike[first]
-    digits = digits_of(cells)
-    reading.values = {
-        mark: _like_examples(digits, which, first, values, shared) for mark, values in reading.values.items()
-    }
-    return reading
+    digits, shared = digits_of(cells), ~is_unlike[first]
+    point, comma = reading.values["."], reading.values[","]
+    by_point = _like_examples(digits, which, first, point, shared)
+    are_alike = np.array_equal(point, comma, equal_nan=True)
+    by_comma = by_point.copy() if are_alike else _like_examples(digits, which, first, comma, shared)
+    return replace(reading, values={".": by_point, ",": by_comma})
 
 
 def _like_examples(digits: Cells, which: Positions, first: Positions, read: Floats, shared: Mask) -> Floats:
