@@ -102,7 +102,7 @@ def render() -> None:
         lambda: codings.the_maths(coded),
         Tab("coefficients", "Coefficients", lambda: codings.coefficients(coded, level)),
         *([Tab("adjusted_means", "Adjusted means", lambda: means(model, level))] if model.has_tests else []),
-        Tab("design_matrix", "Design matrix", lambda: codings.design(coded)),
+        Tab("design_matrix", "Design matrix", lambda: codings.codes_and_matrix(coded)),
     )
 
 

@@ -10,14 +10,16 @@ from core.messages import FitlineError
 from core.model.dates import in_periods
 from core.model.labels import with_labels
 from core.model.model import Model
+from core.reporting.statistics import coefficient_test
 from core.specs.spec import Spec
 from ui.charts import fits, palette
+from ui.charts.describing import spread_of
 from ui.charts.plot import Chart
 from ui.charts.slices import Slice
 from ui.panels.model import effects, groups, holding, matrices, method_maths, overlap, stage
 from ui.panels.model.tabs import model_tabs
 from ui.render import show
-from ui.render.markup import Figure
+from ui.render.markup import Figure, defined
 from ui.render.show import Tab
 from ui.state import defaults
 from ui.state.cache import cached
@@ -39,12 +41,13 @@ def render() -> None:
         builder.predictors(draft, roles().predictors)
         builder.terms_menu(draft, with_groups=True)
         level = pickers.inference_menu(draft, method="huber")
+    if not draft.spec.terms:
+        _mean_alone(draft, level)
+        return
     top, controls, main, side = stage.stage()
     # A long list of sliders scrolls, so that the chart stays beside it.
     controls = controls.container(height=350 if len(draft.spec.predictors) > 5 else "content", border=False)
     simulated = simulation()
-    if not draft.spec.terms:
-        raise FitlineError("Choose one or more predictors.")
     with controls:
         if (start := preset()) and len(start.predictors) > 1:
             dial_slider(correlation_dial(start), help="Of x1 with x2.")
@@ -78,6 +81,27 @@ def render() -> None:
 
 def _first_model(response: str) -> Spec:
     return Spec(response, defaults.usual_predictors(response))
+
+
+def _mean_alone(draft: Draft, level: float) -> None:
+    """A one-sample t test or, with groups, the empty multilevel model."""
+    if not draft.spec.intercept or draft.spec.penalty is not None:
+        raise FitlineError("Choose one or more predictors.")
+    model = fitted(current_data(), draft.spec)
+    top, controls, main = stage.stage((2.3, 7.7))
+    test = coefficient_test(model, model.coefficients_at(level).iloc[0], level)
+    stage.headline(top, model, defined("intercept_test", test))
+    with controls:
+        show.text("Choose predictors above. Without any, the model is just the mean: a one-sample t test.")
+    with main:
+        show.chart(cached(_distribution, model))
+    stage.notes(model)
+    own = [Tab("groups", "Groups", lambda: groups.groups(model, level))] if model.spec.group else []
+    model_tabs(model, level, lambda: method_maths.of_numbers(model), *own)
+
+
+def _distribution(model: Model) -> Chart:
+    return spread_of(model.cells([model.response])[model.response], model.codebook.title(model.response))
 
 
 def _prediction(sliced: Slice) -> None:

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as strategy
+from scipy import stats
 
 from core import fit
 from core.work.tables import File
@@ -198,3 +199,20 @@ def test_separate_fits_draw_their_points_on_the_scale_of_the_curve():
 def test_a_picture_of_odds_ratios_names_its_reference_categories():
     app = App("logistic", "penguins", y="sex", xs=["species", "body_mass_g"])
     assert "The reference category is species = Adelie." in app.charts["Odds ratios"].conditions
+
+
+def test_a_links_interaction_may_name_its_parts_in_any_order():
+    app = App("multiple", "penguins", xs=["species", "sex"], interactions=[["species", "sex"]])
+    assert len(app.state.drawn.spec.terms) == 3
+
+
+@pytest.mark.parametrize("choices", [{}, {"group": "school"}])
+def test_a_model_without_predictors_tests_the_mean_and_can_be_handed_in(choices):
+    app = App("multiple", pupils(), y="score", xs=[], **choices)
+    if not choices:
+        assert f"t(119) = {stats.ttest_1samp(pupils().score, 0).statistic:.2f}" in app.text
+    for each in app.each_tab():
+        assert not each.refused
+    app.keep("Empty")
+    for address in ("compare", "predict", "report"):
+        assert not app.visit(address).refused, app.text

@@ -12,7 +12,7 @@ from core.checks import Check, drawn_caption, drawn_positions
 from core.comparison import Comparison
 from core.design.rows import level_label
 from core.formatting import number, percent
-from core.model.curves import effect_curve, partners, typical_values
+from core.model.curves import Held, effect_curve, partners, profile, typical_values
 from core.model.model import Model
 from core.wording.equation import predicted_amount
 
@@ -127,17 +127,26 @@ def effect_chart(
 
 def typical_effect(model: Model, name: str, level: float) -> Chart:
     """With the others at typical values, and separate lines for one that it interacts with."""
-    by = next(iter(partners(model, name)), None)
     held = typical_values(model, model.inputs.varied if name in model.inputs.varied else None)
-    chart = effect_chart(model, name, effect_curve(model, name, held, level, by), by)
-    if held.keys() <= {name, by}:
-        return chart
-    return replace(chart, conditions="The other predictors are at their median or commonest value.")
+    return _effect_at(model, name, held, level)
+
+
+def _effect_at(model: Model, name: str, held: Held, level: float, curve: pd.DataFrame | None = None) -> Chart:
+    by = next(iter(partners(model, name)), None)
+    curve = effect_curve(model, name, held, level, by) if curve is None else curve
+    others = (
+        "The other predictors are at their median or commonest value." if held.keys() - {name, by} else ""
+    )
+    return replace(effect_chart(model, name, curve, by), conditions=others)
 
 
 def typical_effects(model: Model, names: Sequence[str], level: float) -> list[Chart]:
-    """On one vertical axis, so that a steeper line is a stronger effect."""
-    charts = [typical_effect(model, name, level) for name in names]
+    """Of some of `model.inputs.varied`. On one vertical axis, so that a steeper line is a stronger effect."""
+    held = typical_values(model, model.inputs.varied)
+    # A prediction costs by the call, and these need only the few points that one call gives them all.
+    plain = [name for name in names if name in model.spec.terms and not partners(model, name)]
+    curves = dict(zip(plain, profile(model, plain, held, level)[1:], strict=True))
+    charts = [_effect_at(model, name, held, level, curves.get(name)) for name in names]
     ends = [end for chart in charts if not chart.is_empty for end in (chart.y.low, chart.y.high)]
     return [replace(chart, y=axis_over(chart.y.title, ends, margin=0)) for chart in charts]
 

@@ -70,6 +70,7 @@ GLOSSARY = {
     "category_test": Entry(
         "Levels differ?", "The ANOVA test, or ANCOVA with a number. A small p says that the levels differ."
     ),
+    "intercept_test": Entry("Differs from 0?", "The one-sample test. A small p says that the mean is not 0."),
     "slopes_test": Entry(
         "Slopes differ?", "The test of the interaction. A small p says that the levels' slopes differ."
     ),

@@ -183,6 +183,7 @@ def _interactions(draft: Draft) -> None:
         "Interactions",
         [list(product) for size in sizes for product in combinations(names, size)],
         shown=" × ".join,
+        tidied=lambda parts: sorted(map(str, parts)) if isinstance(parts, list) else parts,
         help="Lets one predictor's effect depend on another.",
     )
 

@@ -49,7 +49,9 @@ def choose_many(
     *,
     shown: Callable[[T], str] = str,
     help: str | None = None,
+    tidied: Callable[[Any], Any] = lambda saved: saved,
 ) -> list[T]:
+    """`tidied` gives the option that an item of a link stands for, if it has several spellings."""
     slot, by_spelling = slot_of(place), {spelled(option): option for option in options}
 
     def among_options(saved: object) -> list[T] | None:
@@ -57,7 +59,8 @@ def choose_many(
             return list(options)
         if not isinstance(saved, list):
             return None
-        found = [by_spelling[each] for each in dict.fromkeys(map(spelled, saved)) if each in by_spelling]
+        wanted = dict.fromkeys(spelled(tidied(each)) for each in saved)
+        found = [by_spelling[each] for each in wanted if each in by_spelling]
         return found if found or not saved else None
 
     values = slot.value(among_options, among_options(list(default)) or [])

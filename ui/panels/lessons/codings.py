@@ -61,7 +61,7 @@ def coefficients(coded: Coded, level: float) -> None:
     show.bullets(cached(read_out, coded))
 
 
-def design(coded: Coded) -> None:
+def codes_and_matrix(coded: Coded) -> None:
     show.heading(f"{builder.CODINGS[coded.coding]} codes")
     show.table("Codes", coded.codes.rename_axis("Level").reset_index(allow_duplicates=True))
     show.heading("The top of X")

@@ -41,7 +41,8 @@ def repeated_dates(model: Model, line: Timeline) -> None:
         for summary, label in _GATHERINGS.items():
             st.button(
                 label,
-                help=f"Makes a table with one row for each {period}. Undo brings the rows back.",
+                help=f"Makes a table with one row for each {period}. Undo brings the rows back. "
+                f"A sum leaves out a first or last {period} that the rows cover only in part.",
                 on_click=take_step,
                 args=[
                     label,
