@@ -11,11 +11,13 @@ import pandas as pd
 from .arrays import Array
 from .design.matrix import DesignMatrix
 from .messages import FitlineError, counted, listed, quoted
+from .progress import checkpoint, stoppable
 from .solvers.blocks import map_slices
 
 SCHEMES = ("random", "group", "time")
 MAX_FOLDS = 100
 _MOST_TO_SHUFFLE = 200_000  # rows
+_GROUPS_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True)
@@ -154,15 +156,17 @@ def _shuffled(labels: Array, generator: np.random.Generator) -> Array:
 
 def _by_group(groups: Array, count: int, generator: np.random.Generator) -> Array:
     """Largest group first, each into the fold that has the fewest rows so far."""
-    codes = pd.factorize(groups)[0]
+    codes = stoppable(lambda: pd.factorize(groups)[0])
     sizes = np.bincount(codes)
     shuffled = generator.permutation(len(sizes))
     order = shuffled[np.argsort(-sizes[shuffled], kind="stable")]
     loads, chosen = [(0, fold) for fold in range(count)], []
-    for size in sizes[order].tolist():
-        load, fold = loads[0]
-        heapq.heapreplace(loads, (load + size, fold))
-        chosen.append(fold)
+    for some in np.array_split(sizes[order], len(order) // _GROUPS_AT_ONCE + 1):
+        checkpoint()
+        for size in some.tolist():
+            load, fold = loads[0]
+            heapq.heapreplace(loads, (load + size, fold))
+            chosen.append(fold)
     labels = np.empty(len(sizes), np.uint8)
     labels[order] = chosen
     return np.asarray(labels[codes])

@@ -12,6 +12,7 @@ from .design.layout import build_design
 from .design.matrix import DesignMatrix
 from .design.rows import usable_rows
 from .folds import TEN_FOLDS, Folds, Split, split_rows
+from .memory import require_memory
 from .messages import FitlineError, Note
 from .model.fitting import as_terms, fit_rows
 from .model.methods import penalised_problem, shape_of
@@ -28,6 +29,7 @@ from .specs.spec import Penalty, Spec, Tuning
 from .specs.terms import Term, Variable
 
 ALPHAS = 100
+_ROOTS_HELD = 12  # dense copies of a root: about four each for all the rows and for two folds at once
 # With fewer rows or columns than these a path is mostly Python, which threads only slow down.
 _THREADED_LASSO, _THREADED_RIDGE = 300, 150
 
@@ -37,6 +39,7 @@ class PenaltyPath:
 
     def __init__(self, matrix: DesignMatrix, folds: Folds, notes: tuple[Note, ...] = ()) -> None:
         self.matrix, self.folds, self._notes = matrix, folds, notes
+        require_memory(8 * _ROOTS_HELD * min(matrix.n, matrix.width) * matrix.width, "This penalty path")
         self._problem = penalised_problem(matrix)
         self.alphas = self._problem.alphas(ALPHAS)
         self._found = self._problem.path(self.alphas)

@@ -11,6 +11,7 @@ from ..messages import FitlineError
 from ..model.curves import Held, held_frame
 from ..model.fitting import fit_spec
 from ..model.model import Model
+from ..progress import stoppable
 from ..specs.spec import Spec
 from .terms import others_of, time_of, with_trend
 from .timeline import Timeline, timeline_of
@@ -48,7 +49,7 @@ def history(model: Model, line: Timeline) -> pd.DataFrame:
 
 
 def time_order(model: Model) -> Array:
-    return np.argsort(model.numbers(time_of(model.spec)), kind="stable")
+    return stoppable(lambda: np.argsort(model.numbers(time_of(model.spec)), kind="stable"))
 
 
 def period_means(model: Model, line: Timeline, order: Array, values: Array) -> Array:

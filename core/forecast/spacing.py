@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..data.calendar import DAYS_IN, Period, Unit, seconds_of, weekdays_of
+from ..progress import checkpoint
 
 _HOUR, _MONTH = Period("hour"), Period("month")
 # Dates are regular if this share of them come one period after the date before. The rest are gaps.
@@ -63,37 +64,57 @@ class Spacing:
         usual = dates[self._is_usual(dates)]
         return np.asarray((usual if len(usual) >= count else dates)[:count])
 
+    @cached_property
+    def _weekdays(self) -> Array:
+        return np.flatnonzero(np.bincount(weekdays_of(self.dates)))
+
+    @cached_property
+    def _hours(self) -> Array:
+        return np.flatnonzero(np.bincount(_HOUR.numbers(self.dates) % 24))
+
     def _is_usual(self, dates: Array) -> Array:
         """Whether the series has ever had such a weekday and hour, once it is long enough to tell."""
         usual, span = np.ones(len(dates), bool), self.dates[-1] - self.dates[0]
         if self.period.days < 7 and span >= 11:
-            usual &= np.isin(weekdays_of(dates), np.unique(weekdays_of(self.dates)))
+            usual &= np.isin(weekdays_of(dates), self._weekdays)
         if self.period.days < 1 and span >= 2:
-            usual &= np.isin(_HOUR.numbers(dates) % 24, np.unique(_HOUR.numbers(self.dates) % 24))
+            usual &= np.isin(_HOUR.numbers(dates) % 24, self._hours)
         return usual
+
+
+def distinct_of(ordered: Array) -> Array:
+    """For sorted values, on which np.unique is many times slower."""
+    return np.asarray(ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]])
 
 
 def spacing_of(dates: Array) -> Spacing:
     """Of dates in any order, at least two of which differ."""
     dates = np.sort(dates)
-    distinct = np.unique(seconds_of(dates)) / 86_400
+    distinct = distinct_of(seconds_of(dates)) / 86_400
     gaps = np.diff(distinct)
     usual = float(np.quantile(gaps, 0.25, method="lower"))
     for unit in reversed(DAYS_IN):
+        checkpoint()
         period = Period(unit, max(round(usual / DAYS_IN[unit]), 1))
-        if period.months:
-            steps = np.diff(_MONTH.numbers(distinct))
-            fits = (steps == period.months).mean() >= _LEAST_REGULAR and (
-                steps % period.months == 0
-            ).mean() > 0.9
-            fits = fits and (steps == 0).mean() < 0.02 and abs(usual / period.days - 1) < 0.15
-        else:
-            near = np.abs(gaps / period.days - 1) < 0.08
-            fits = near.mean() >= _LEAST_REGULAR and (gaps < period.days / 2).mean() < 0.1
-        if fits:
+        if _has_monthly_steps(distinct, usual, period) if period.months else _has_gaps_of(gaps, period):
             return Spacing(dates, period, regular=True)
     for unit in _GATHERING:
+        checkpoint()
         numbers = Period(unit).numbers(distinct)
-        if len(np.unique(numbers)) >= _LEAST_FILLED * (numbers[-1] - numbers[0] + 1):
+        if len(distinct_of(numbers)) >= _LEAST_FILLED * (numbers[-1] - numbers[0] + 1):
             break
     return Spacing(dates, Period(unit), regular=False)
+
+
+def _has_gaps_of(gaps: Array, period: Period) -> bool:
+    near = np.abs(gaps / period.days - 1) < 0.08
+    return bool(near.mean() >= _LEAST_REGULAR and (gaps < period.days / 2).mean() < 0.1)
+
+
+def _has_monthly_steps(dates: Array, usual_gap: float, period: Period) -> bool:
+    """By the calendar, since months differ in length."""
+    if abs(usual_gap / period.days - 1) >= 0.15:
+        return False
+    steps = np.diff(_MONTH.numbers(dates))
+    is_whole = (steps % period.months == 0).mean() > 0.9 and (steps == 0).mean() < 0.02
+    return bool(is_whole and (steps == period.months).mean() >= _LEAST_REGULAR)

@@ -12,7 +12,8 @@ from ..data.calendar import DAYS_IN, Period
 from ..data.roles import Roles
 from ..design.rows import Columns
 from ..messages import FitlineError, quoted
-from .spacing import Spacing, spacing_of
+from ..progress import checkpoint, step
+from .spacing import Spacing, distinct_of, spacing_of
 
 FEWEST_PERIODS = 4
 _LIKE_A_TIME = re.compile(r"(?i)^(t|time|period|year|yr|quarter|month|week|day|연도|년도)$")
@@ -69,7 +70,10 @@ class Timeline:
             )
         else:
             found = {by: days for by, (days, longest) in _SEASONS.items() if period.days <= longest}
-        if len(np.unique(Period("month").numbers(self.times) % 12)) < 12:  # waves run wild where no row is
+        months = (
+            Period("month").numbers(distinct_of(Period("day").numbers(self.times)).astype(np.float64)) % 12
+        )
+        if len(np.unique(months)) < 12:  # waves run wild where no row is
             found.pop("day_of_year", None)
         return {by: days for by, days in found.items() if self._covered(days) >= _LEAST_ROUNDS[by] * days}
 
@@ -85,9 +89,11 @@ class Timeline:
         return max(round((364 if in_weeks and self.seasons else days) / self.step), 1)
 
 
+@step("Reading the dates")
 def timeline_of(name: str, times: Array, *, dates: bool) -> Timeline:
     times = np.sort(times[np.isfinite(times)])
-    if len(distinct := np.unique(times)) < FEWEST_PERIODS:
+    checkpoint()
+    if len(distinct := distinct_of(times)) < FEWEST_PERIODS:
         raise FitlineError(
             f"A forecast needs at least {FEWEST_PERIODS} different values of {quoted(name)}, "
             f"and the rows used have {len(distinct)}."
@@ -95,8 +101,8 @@ def timeline_of(name: str, times: Array, *, dates: bool) -> Timeline:
     if dates:
         spacing = spacing_of(times)
         return Timeline(times, spacing.numbers, spacing, spacing.period.days)
-    step = float(np.quantile(np.diff(distinct), 0.25, method="lower"))
-    return Timeline(times, np.rint((times - times[0]) / step).astype(np.int64), None, step)
+    gap = float(np.quantile(np.diff(distinct), 0.25, method="lower"))
+    return Timeline(times, np.rint((times - times[0]) / gap).astype(np.int64), None, gap)
 
 
 def timeline_in(frame: pd.DataFrame, name: str, response: str) -> Timeline:

@@ -8,6 +8,7 @@ from scipy import special
 
 from ..arrays import Array
 from ..model.model import Model
+from ..progress import stoppable
 from .line import Line, Ranges, anchor_for, guess_ranges
 from .surfaces import Table, contours
 
@@ -61,7 +62,7 @@ class Sigmoid:
 
     def binned(self, bins: int = 10) -> Table:
         """Observed log-odds in bins of equal count, kept finite by half a row on each side."""
-        parts = np.array_split(np.argsort(self.x), min(bins, len(self.x)))
+        parts = np.array_split(stoppable(self.x.argsort), min(bins, len(self.x)))
         shares = [(self.outcome[part].sum() + 0.5) / (len(part) + 1) for part in parts]
         return {"x": np.array([self.x[part].mean() for part in parts]), "y": log_odds(np.array(shares))}
 

@@ -26,6 +26,7 @@ def most_determined(highest: Model) -> int:
     return max(int(min(highest.solution.redundant, default=highest.design.width)) - 1, 1)
 
 
+@step("Testing each degree on held-out rows")
 def errors_by_degree(highest: Model) -> pd.DataFrame:
     """Each lower degree is the first few columns of the highest, so one factor per fold serves them all."""
     matrix = highest.matrix
@@ -46,13 +47,13 @@ def errors_by_degree(highest: Model) -> pd.DataFrame:
     return pd.DataFrame({"degree": degrees, **errors})
 
 
+@step("Testing each spline on held-out rows")
 def errors_by_df(highest: Model) -> pd.DataFrame:
     """The same for splines, on the same folds. Each has knots of its own, and so a pass of its own."""
     split, lines = split_rows(highest.matrix, TEN_FOLDS), []
-    with step("Testing each spline on held-out rows"):
-        for df in tracked(range(1, most_determined(highest) + 1)):
-            model = spline_of(highest, df)
-            lines.append((df, model.summary.rmse, validate_on(model, split).error))
+    for df in tracked(range(1, most_determined(highest) + 1)):
+        model = spline_of(highest, df)
+        lines.append((df, model.summary.rmse, validate_on(model, split).error))
     return pd.DataFrame(lines, columns=["degree", "training", "held_out"])
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Array
 from ..messages import FitlineError
 from ..model.model import Model
+from ..progress import checkpoint
 from .surfaces import CIRCLE, Table, contours, paths
 
 MOST_LOGISTIC_ROWS = 1000
@@ -35,6 +36,7 @@ class LossGrid:
             return np.asarray(np.einsum("ik,ij,jk->k", gap, self.x.T @ self.x / len(self.x), gap) / 2)
         linear, intercepts = self.x @ weights, np.zeros(weights.shape[1])
         for _ in range(12):
+            checkpoint()
             residual, variance, deviance = self.unpenalised.family.pointwise(
                 self.y[:, None], linear + intercepts
             )

@@ -17,7 +17,7 @@ from ..progress import checkpoint
 from .active_systems import LassoSystem, RidgeSystem, prefers_dual, thin_product
 
 # Columns have unit length, so these are relative to the largest pull and the coefficients.
-_ROUNDING, _BALANCED = 1e-14, 1e-13
+_ROUNDING, _BALANCED = 1e-14, 2e-14
 # Among many columns, only those nearest to entering are watched, and the rest checked after a few alphas.
 _LEAST_WATCHED, _ALPHAS_PER_CHECK = 150, 10
 
@@ -104,15 +104,14 @@ class _Search:
         active = start.nonzero()[0]
         self._count, self._length = len(active), columns.values.shape[1]
         self._ids, self._columns = np.empty(len(target), np.intp), np.empty(columns.values.shape)
-        self._facts = np.empty((7, len(target)))
+        self._facts = np.empty((7, len(target)))  # `_place` names its rows
         self._place(0, active)
         self._point[:], self._signs[:] = start[active], np.sign(start[active])
         self.fit: Array = self._point @ self._columns[: self._count]
         self._largest_pull = self._scale = float(np.abs(target).max())
+        # Were it to refer to the search, the cycle would keep both in memory.
         ids, system = self._ids, LassoSystem if self._is_lasso else RidgeSystem
-        self._system = system(
-            lambda count: columns.products(ids[:count])
-        )  # no cycle, which would hold memory
+        self._system = system(lambda count: columns.products(ids[:count]))
         self._alphas: list[float] = []  # the last two
 
     @property
@@ -135,9 +134,7 @@ class _Search:
             self._move_within_signs(alpha)
             self._update_gradient()
             entering = self._entering(self._gradient, alpha)
-            if len(entering) and (
-                before is None or not np.array_equal(np.sort(before), np.sort(self.active))
-            ):
+            if len(entering) and (before is None or set(before.tolist()) != set(self.active.tolist())):
                 continue
             # Otherwise only rounding asks for more. It may also have crept into the updated system.
             slack = self._slack(alpha)
@@ -186,9 +183,25 @@ class _Search:
         before, signs = self._count, np.sign(gradient[entering])
         for place, position in enumerate(entering.tolist(), before):
             self._swap(place, position)
-        self._count = count = before + len(entering)
-        self._signs[before:count] = signs
-        self._system.admit(self._columns[:count], self._l2[:count], before)
+        stop = before + len(entering)
+        self._signs[before:stop] = signs
+        if not self._activate(stop):
+            self._admit_independent(stop)
+
+    def _activate(self, stop: int) -> bool:
+        if is_regular := self._system.admit(self._columns[:stop], self._l2[:stop], self._count):
+            self._count = stop
+        return is_regular
+
+    def _admit_independent(self, stop: int) -> None:
+        """Of twins that enter together only the earlier is needed, and a singular system is slow to solve."""
+        before = self._count
+        for column in np.sort(self._ids[before:stop]).tolist():
+            self._swap(self._count, self._count + int((self._ids[self._count : stop] == column).argmax()))
+            self._activate(self._count + 1)
+        if self._count == before:  # then they must take the places of active columns
+            self._system.forget()
+            self._activate(stop)
 
     def _move_within_signs(self, alpha: float) -> None:
         """To the best point whose coefficients have their signs or are zero."""

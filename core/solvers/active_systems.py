@@ -42,18 +42,19 @@ class LassoSystem:
             self._r = factor(self._products(len(columns)), columns, l2)
         return solve_products(self._r, values)
 
-    def admit(self, columns: Array, l2: Array, before: int) -> None:
+    def admit(self, columns: Array, l2: Array, before: int) -> bool:
+        """False, with nothing changed, if they would make the system singular."""
         if (whole := self._updatable(len(columns))) is None:
-            return
+            return True
         count, s = len(columns), whole[:before, :before]
         products = thin_product(columns[before:], columns)
         side = products[:, :before] @ s
         corner = _cholesky(products[:, before:] - side.dot(side.T))
         if corner is None:
-            self.forget()
-            return
+            return False
         whole[before:count, before:count] = inverse = invert(corner)
         np.matmul((-inverse).T.dot(side), s.T, out=whole[:before, before:count].T)
+        return True
 
     def drop(self, columns: Array, l2: Array, position: int) -> None:
         """A reflection gathers the leaving row of S into the last column, and both then go."""
@@ -97,7 +98,7 @@ class RidgeSystem:
             self._gram = self._products(len(columns))
         return solve_products(factor(self._gram[: len(l2), : len(l2)].copy("K"), columns, ridge), values)
 
-    def admit(self, columns: Array, l2: Array, before: int) -> None:
+    def admit(self, columns: Array, l2: Array, before: int) -> bool:
         count, new = len(columns), columns[before:]
         if self._kernel is not None:
             self._gram = None
@@ -106,6 +107,7 @@ class RidgeSystem:
             self._gram = gram = _with_room(self._gram, count)
             gram[before:count, :count] = products = thin_product(new, columns)
             gram[:count, before:count] = products.T
+        return True
 
     def drop(self, columns: Array, l2: Array, position: int) -> None:
         leaving, last = columns[position], len(columns) - 1

@@ -13,7 +13,7 @@ import numpy as np
 from ..arrays import Array
 from ..progress import checkpoint, step, tracked
 from .active_set import Quadratic
-from .blocks import Block, Blocks, in_parallel, stored
+from .blocks import Block, Blocks, in_parallel, map_blocks, stored
 from .penalised import GOOD_PROGRESS, LikelihoodProblem, Scaling, curvature_root
 from .roots import combined_root, root_of
 from .tracking import each_in_parallel
@@ -25,6 +25,8 @@ _LEAST_ROWS, _LEAST_ROWS_EACH = 2000, 30
 _MOST_CURVATURE_CELLS = 4_000_000  # held at once
 # Alphas share a curvature while the rows' linear predictors move this far in all, as a root mean square.
 _STRETCH = 0.2
+# A rare level adds little to a step's length, so no coefficient may still move any one row by this much.
+_SETTLED_ROW = 2e-3
 _POOR_PROGRESS = 0.2  # of a squared step on the last
 _TILE_ROWS, _TILE_CELLS = 1024, 50_000  # so that a tile of means stays in the cache
 
@@ -75,6 +77,9 @@ class _Refits:
         self.whole, self.trainings, self.parts = whole, trainings, parts
         # One row per part and one column per training set.
         self.members = np.array([[at in each.parts for each in trainings] for at in range(len(parts))])
+        self.extents = np.max(
+            map_blocks(whole.matrix, lambda block: np.abs(block.columns()[:-1]).max(axis=1)), 0
+        )
         roots = list(in_parallel(root_of, parts))
         self.scalings = [
             Scaling.of_root(combined_root([roots[at] for at in each.parts]), whole.scaling.shape, each.rows)
@@ -92,13 +97,14 @@ class _Refits:
         found = np.full((len(self.trainings), *path.shape), np.nan)
         tolerance = self.whole.path_tolerance * self.whole.objective(alphas[-1], path[-1])
         while len(points):
-            lengths = np.empty(len(points))
+            lengths, starts = np.empty(len(points)), points.copy()
             for at, (own, row) in enumerate(zip(sets.tolist(), rows.tolist(), strict=True)):
                 gradient = gradients[at] / self.scalings[own].weight
                 quadratic = quadratics[own][stretches[row]]
                 points[at], lengths[at] = quadratic.newton_step(points[at], gradient, alphas[row])
             if last_lengths is not None:  # only a second step shows how fast they shrink
                 done = (lengths < tolerance) & (lengths**2 <= GOOD_PROGRESS * tolerance * last_lengths)
+                done &= (np.abs(points - starts) * self.extents).max(axis=1) < _SETTLED_ROW
                 found[sets[done], rows[done]] = points[done]
                 going = ~done & (lengths < _POOR_PROGRESS * last_lengths)
                 sets, rows, points, lengths = sets[going], rows[going], points[going], lengths[going]

@@ -15,6 +15,7 @@ from core import FitlineError, Interaction, Penalty, Poly, fit, penalty_path
 from core.design.matrix import DesignMatrix
 from core.equivalent import sklearn_equivalent
 from core.folds import Folds, split_rows
+from core.progress import watching
 
 DIABETES = load_diabetes(as_frame=True).frame
 CANCER = load_breast_cancer(as_frame=True).frame
@@ -74,6 +75,17 @@ def test_a_path_of_many_columns_is_exact_although_it_watches_only_some(n, p, l1_
     for alpha, estimates in zip(path.alphas, path.coefficients.to_numpy(), strict=True):
         penalty = Penalty(alpha, l1_ratio, standardize)
         assert kkt_gap(x, y.to_numpy(), np.ones(n), estimates, penalty) < 2e-8 * alpha
+
+
+def test_a_wide_path_is_exact_where_many_indicators_are_twins_or_sums_of_others():
+    rng = np.random.default_rng(0)
+    x = (rng.random((80, 700)) < 0.03) * 1.0
+    y = x[:, :30] @ rng.normal(size=30) + rng.normal(size=80)
+    frame = pd.DataFrame(x).add_prefix("x").assign(target=y)
+    path = penalty_path(frame, "target", predictors(frame), l1_ratio=1)
+    for alpha, estimates in zip(path.alphas, path.coefficients.to_numpy(), strict=True):
+        assert kkt_gap(x, y, np.ones(80), estimates, Penalty(alpha, 1)) < 1e-9 * alpha + 1e-12
+    assert not path.coefficients.to_numpy()[:, 1:][:, pd.DataFrame(x.T).duplicated()].any()
 
 
 def test_the_diabetes_lasso():
@@ -245,6 +257,33 @@ def test_folds_that_start_from_the_whole_path_reach_their_own_optimum(family, l1
             total += test.w @ own.family.losses(test.target.to_numpy(), linear.to_numpy())
             weight += test.w.sum()
         assert row.error == approx(total / weight, rel=1e-5)
+
+
+def test_the_held_out_rows_of_a_rare_level_leave_no_trace_at_a_large_table_s_tolerance():
+    frame = simulated(6, 40_000, 25, "binomial").assign(rare=lambda rows: (rows.index < 4) * 1.0)
+    frame.loc[:3, "target"] = [0, 1, 1, 1]
+    path = penalty_path(frame, "target", predictors(frame), l1_ratio=1, folds=2, family="binomial")
+    split, row, total = split_rows(path.matrix, path.folds), path.errors.iloc[90], 0
+    for part in split.tested:
+        training, test = frame[split.labels != part], frame[split.labels == part]
+        own = fit(training, "target", predictors(frame), family="binomial", penalty=Penalty(row.alpha, 1))
+        total += log_loss(test.target, own.predict(test).estimate, normalize=False)
+    assert row.error * len(frame) == approx(total, abs=0.1)
+
+
+def test_long_work_stops_at_once_when_its_watcher_says_so():
+    frame, heard = simulated(7, 4000, 10, "binomial"), []
+    path = penalty_path(frame, "target", predictors(frame), l1_ratio=1, family="binomial")
+
+    def listen(job):
+        heard.append(job.words)
+        if (job.done or 0) > 0.1:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), watching(listen):
+        path.validate()
+    assert set(heard) == {"Testing each alpha on held-out rows"}
+    assert path.errors.error.notna().all()
 
 
 def test_a_least_squares_slider_reads_no_rows(monkeypatch):
