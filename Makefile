@@ -2,7 +2,7 @@ PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 LOWEST := .venv/lowest
 
-.PHONY: run test test-lowest lint bench
+.PHONY: run test test-lowest lint bench pictures
 
 run: .venv/requirements.installed
 	$(BIN)/streamlit run dashboard.py
@@ -27,6 +27,10 @@ lint: .venv/requirements-dev.installed
 # Those two variables pin an older BLAS kernel, which would slow both sides.
 bench: .venv/requirements-bench.installed
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks $(ONLY)
+
+# The manual's screenshots, and the spreadsheet of its walkthrough. It needs Chromium.
+pictures: .venv/requirements-dev.installed
+	$(BIN)/python -m docs.walkthrough.pictures
 
 .venv/%.installed: %.txt requirements.txt requirements-dev.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -r $<
