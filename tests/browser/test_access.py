@@ -17,7 +17,9 @@ IS_DRAWN = "!document.querySelector('[data-testid=stSkeleton], [data-stale=true]
 
 # The themes differ only in their colours.
 @pytest.mark.parametrize(
-    ("theme", "rules"), [("light", {}), ("dark", {"runOnly": ["cat.color"]})], ids=["light", "dark"]
+    ("theme", "rules"),
+    [("light", {}), ("dark", {"runOnly": ["color-contrast", "link-in-text-block"]})],
+    ids=["light", "dark"],
 )
 def test_axe_finds_nothing_serious(open_app, theme, rules):
     require(AXE.exists(), "axe-core is not installed: run `npm install --no-save axe-core`")

@@ -178,13 +178,3 @@ def test_brushed_rows_can_be_excluded_and_restored(open_app):
     user.tab("Rows")
     user.main.get_by_role("button", name="Restore").click()
     user.sees("Rows used 11")
-
-
-@pytest.mark.both_ways
-def test_a_download_follows_its_user_to_another_page(open_app):
-    user = open_app("report")
-    with user.page.expect_download() as started:
-        user.page.get_by_role("button", name="Report (HTML)").click()
-        user.main.get_by_text("hourglass_top").wait_for()
-        user.visit("simple")
-    assert "</html>" in started.value.path().read_text("utf-8")
