@@ -101,7 +101,7 @@ def _choice_of_data(at_home: bool) -> None:
     st.selectbox(
         "Data",
         list(titles),
-        index=None if shown is None else 0,
+        index=None if shown is None else list(titles).index(shown),
         format_func=titles.__getitem__,
         placeholder="Choose a sample" if at_home else f"Example: {document().name}",
         key=key,

@@ -126,7 +126,9 @@ def unshelve() -> None:
 def _page_of(work: Document) -> str:
     if work.latest is not None and work.latest in session().links:
         return work.latest
-    return "compare" if work.kept else "data"
+    if work.kept:
+        return "compare"
+    return "data" if work.has_own_rows_or_models else "home"  # where its first question waits
 
 
 @contextmanager
