@@ -73,7 +73,9 @@ def recalculated(tmp_path_factory):
         book.save(folder / f"{at}.xlsx")  # without cached values, so whatever comes back was calculated
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", folder / "out"]
-    subprocess.run([*command, *folder.glob("*.xlsx")], check=True, capture_output=True)
+    books = sorted(folder.glob("*.xlsx"))
+    for start in range(0, len(books), 200):  # it ignores files beyond about 250
+        subprocess.run([*command, *books[start : start + 200]], check=True, capture_output=True)
     return lambda case: openpyxl.load_workbook(folder / "out" / f"{CASES.index(case)}.xlsx", data_only=True)
 
 
