@@ -25,7 +25,7 @@ _MEASURE_NAME = re.compile(
     r"(?i)^[xyztn]\d?$|year|day|week|month|time|period|trend|dose|age|step|trial|size|rank|년|연도"
 )
 _CODE = re.compile(r"-\d+|-?99+(\.9+)?")
-_SAMPLE = 2_000
+_FIRST_ROWS, _SAMPLE = 50, 2_000
 _BLOCK_ROWS = 20_000
 
 
@@ -48,8 +48,16 @@ def is_named_as_id(name: str) -> bool:
     return bool(_ID_NAME.search(name) or _COUNTER_NAME.fullmatch(name))
 
 
+def varies(numbers: pd.Series, count: int) -> bool:
+    """Whether the first few rows already show more than so many different numbers."""
+    first = numbers.iloc[:_FIRST_ROWS].to_numpy(np.float64, na_value=np.nan)
+    return len(np.unique(first[~np.isnan(first)])) > count
+
+
 def _kind(name: str, column: pd.Series, position: int) -> str:
     checkpoint()
+    if column.dtype.kind == "f" and varies(column, 1) and not is_named_as_id(name) and position:
+        return "number"
     # A sample nearly always decides; the whole column is read only to confirm something unusual.
     sample = column.iloc[:: max(1, len(column) // _SAMPLE)].dropna()
     if sample.nunique() < 2:

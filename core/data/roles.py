@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from .columns import column_kinds
+from ..arrays import Array
+from .columns import column_kinds, varies
 from .describing import possible_codes
 from .preparing.codebook import Codebook, codebook_of
 
@@ -36,6 +37,7 @@ class Roles:
     level_counts: Mapping[str, int]  # of categories, and of numbers with few values
     sample: pd.DataFrame
     case_weight: str | None = None  # never a default response or predictor
+    _rankings: dict[str, list[str]] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def codebook(self) -> Codebook:
@@ -110,11 +112,15 @@ class Roles:
 
         Nor any that is made from the response, or that the response is made from.
         """
+        if response not in self._rankings:
+            self._rankings[response] = self._ranked(response)
+        return list(self._rankings[response])
+
+    def _ranked(self, response: str) -> list[str]:
         target = _as_numbers(self.sample[response], last_level=True)
-        complete = target.notna()
+        complete = ~np.isnan(target)
         scores = {}
         for name, kind in self.kinds.items():
-            column = self.sample[name]
             usable = kind in ("number", "date") or (
                 kind == "category" and self.level_counts[name] <= _FEW_LEVELS
             )
@@ -123,15 +129,17 @@ class Roles:
                 and name != self.case_weight
                 and not self._is_named_code(name)
                 and not self.codebook.are_related(name, response)
-                and (filled := column[complete].notna().mean()) > 0.5
             ):
-                stand_in = (
-                    target.groupby(column).transform("mean") if kind == "category" else _as_numbers(column)
-                )
-                strength = _strength(stand_in, target)
+                values = _as_numbers(self.sample[name])
+                filled = float(np.mean(~np.isnan(values[complete]))) if complete.any() else 0.0
+                if filled <= 0.5:
+                    continue
+                if kind == "category":
+                    values = pd.Series(target).groupby(values).transform("mean").to_numpy()
+                strength = _strength(values, target)
                 if 0 <= strength < _TOO_GOOD or len(self.kinds) == 2:
                     scores[name] = strength * filled**4 * (0.8 if kind == "category" else 1)
-        return sorted(scores, key=lambda name: -scores[name])
+        return sorted(scores, key=lambda name: -round(scores[name], 12))  # ties stay in order
 
     def complete(self, names: list[str], response: str) -> list[str]:
         """Those with next to no gaps, or all of them where every one has some."""
@@ -163,7 +171,11 @@ def roles_in(frame: pd.DataFrame, case_weight: str | None = None) -> Roles:
     sample = frame
     if len(frame) > _SAMPLE_ROWS:
         sample = frame.iloc[np.sort(np.random.default_rng(0).choice(len(frame), _SAMPLE_ROWS, replace=False))]
-    counts = {name: sample[name].nunique() for name, kind in kinds.items() if kind in ("category", "number")}
+    counts = {
+        name: sample[name].nunique()
+        for name, kind in kinds.items()
+        if kind == "category" or (kind == "number" and not varies(sample[name], _FEW_LEVELS))
+    }
     return Roles(
         kinds,
         [
@@ -185,17 +197,19 @@ def _named_or_last(names: list[str], pattern: re.Pattern[str]) -> str | None:
     return next(reversed([name for name in names if pattern.search(name)] or names), None)
 
 
-def _as_numbers(column: "pd.Series[float]", last_level: bool = False) -> "pd.Series[float]":
+def _as_numbers(column: "pd.Series[float]", last_level: bool = False) -> Array:
     if column.dtype.kind in "iuf":
-        return column.astype(float)
-    codes = pd.Series(column.factorize(sort=True)[0], column.index, float).where(column.notna())
-    return (codes == codes.max()).astype(float).where(column.notna()) if last_level else codes
+        return column.to_numpy(float, na_value=np.nan)
+    codes = column.factorize(sort=True)[0]
+    return np.where(codes < 0, np.nan, codes == codes.max(initial=0) if last_level else codes)
 
 
-def _strength(first: "pd.Series[float]", second: "pd.Series[float]") -> float:
+def _strength(first: Array, second: Array) -> float:
     """The size of the correlation, or -1 where there is none to compute."""
-    pairs = np.array([first, second], float)
-    pairs = pairs[:, np.isfinite(pairs).all(axis=0)]
+    both = np.isfinite(first) & np.isfinite(second)
+    if np.count_nonzero(both) < 2:
+        return -1.0
     with np.errstate(all="ignore"):
-        strength = abs(np.corrcoef(pairs)[0, 1]) if pairs.shape[1] > 1 else np.nan
-    return float(strength) if np.isfinite(strength) else -1.0
+        x, y = (values - values.mean() for values in (first[both], second[both]))
+        strength = abs(x @ y) / np.sqrt(x @ x) / np.sqrt(y @ y)
+    return min(float(strength), 1.0) if np.isfinite(strength) else -1.0

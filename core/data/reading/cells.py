@@ -74,9 +74,11 @@ class Column:
         """Numbers if some of these cells are parsed and the others can be, otherwise text."""
         pieces, done = [], 0
         for where, cells in self.stretches(positions):
-            pieces += [pa.chunked_array([pa.nulls(where.start - done, pa.string())]), cells]
+            pieces += [*_empty_cells(where.start - done), cells]
             done = where.stop
-        pieces.append(pa.chunked_array([pa.nulls(len(positions) - done, pa.string())]))
+        pieces += _empty_cells(len(positions) - done)
+        if len(pieces) == 1:
+            return pieces[0]
         if any(pa.types.is_floating(cells.type) for cells in pieces):
             with suppress(pa.ArrowInvalid):
                 numbers = [blanks_as_null(each) if pa.types.is_string(each.type) else each for each in pieces]
@@ -97,6 +99,10 @@ class Column:
             positions[where][as_mask(pc.equal(cells, text))] for where, cells in words.stretches(positions)
         ]
         return np.concatenate([positions[:0], *found])
+
+
+def _empty_cells(count: int) -> list[Cells]:
+    return [pa.chunked_array([pa.nulls(count, pa.string())])] if count else []
 
 
 def _as_written(cells: Cells) -> Cells:
