@@ -1,5 +1,6 @@
 """Models with thousands of coefficients, through the pages (without a browser) and through `core`."""
 
+import logging
 import secrets
 import tempfile
 import time
@@ -40,6 +41,7 @@ def _as_events(frame: pd.DataFrame) -> pd.DataFrame:
 def page_jobs(frame: pd.DataFrame, *, with_report: bool) -> Iterator[Job]:
     """A user's steps, in order. Opening the file is not among them."""
     app_of, names = import_module("tests.app.driver").App, predictors(frame)
+    logging.getLogger("streamlit.runtime.scriptrunner_utils.script_run_context").disabled = True
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
 
         def opened(address: str, table: pd.DataFrame) -> Any:
@@ -98,39 +100,48 @@ def shapes() -> dict[str, Iterator[Job]]:
         "clustered by the factor": model_jobs(one, names, cluster="g"),
         "500 clusters across it": model_jobs(one, names, cluster="c"),
         "a number that the levels fix": model_jobs(one.assign(x0=np.sin(one["g"].cat.codes * 1.0)), names),
+        "Newey-West": model_jobs(one, names, errors="HAC"),
+        "a random intercept for 500 groups": model_jobs(one, names, group="c"),
         "Huber": model_jobs(one, names, method="huber"),
         "logistic": model_jobs(_as_events(one), names, family="binomial"),
         "Firth": model_jobs(_as_events(one), names, family="binomial", method="firth"),
         "Poisson": model_jobs(counts, names, family="poisson"),
         "negative binomial": model_jobs(counts, names, family="negative_binomial"),
         "1,200 and 1,100 levels": model_jobs(two, predictors(two)),
+        "the same, clustered by the second": model_jobs(two, predictors(two), cluster="h"),
         "the same, logistic": model_jobs(_as_events(two), predictors(two), family="binomial"),
         "1,200 levels × a number": model_jobs(half, [*predictors(half), Interaction("x0", "g")]),
     }
 
 
-def _seconds(job: Callable[[], object]) -> float:
-    """Once, since a second time would find the answer kept."""
-    start = time.perf_counter()
+def _timed(job: Callable[[], object]) -> tuple[float, float]:
+    """Seconds on the clock and of the processors. Once, since a second time would find the answer kept."""
+    start, used = time.perf_counter(), time.process_time()
     job()
-    return time.perf_counter() - start
+    return time.perf_counter() - start, time.process_time() - used
+
+
+def _lines(shape: str, jobs: Iterator[Job]) -> Iterator[Line]:
+    for name, job in jobs:
+        seconds, used = _timed(job)
+        yield at_most(f"{shape}, {name}, seconds", seconds, _TARGET, f"{used:.2f} of processor time")
 
 
 @case
 def pages_with_many_levels() -> Iterator[Line]:
-    for name, job in page_jobs(with_levels(2400), with_report=True):
-        yield at_most(f"{name}, seconds", _seconds(job), _TARGET, "50,000 rows, 2,400 levels")
+    yield from _lines("50,000 rows, 2,400 levels", page_jobs(with_levels(2400), with_report=True))
 
 
 @case
 def pages_with_many_columns() -> Iterator[Line]:
-    for name, job in page_jobs(numbers(10_000, 1999), with_report=False):
-        yield at_most(f"{name}, seconds", _seconds(job), _TARGET, "10,000 × 2,000")
+    yield from _lines("10,000 × 2,000", page_jobs(numbers(10_000, 1999), with_report=False))
 
 
 @case
 def wide_shapes() -> Iterator[Line]:
     for shape, jobs in shapes().items():
-        took = {name: _seconds(job) for name, job in jobs}
-        others = ", ".join(f"{name} {seconds:.2f}" for name, seconds in took.items() if name != "fit")
-        yield at_most(f"{shape}, seconds to the tables", took["fit"], _TARGET, others)
+        (_, (seconds, used)), *others = [(name, _timed(job)) for name, job in jobs]
+        then = ", ".join(f"{name} {took:.2f}" for name, (took, _) in others)
+        yield at_most(
+            f"{shape}, seconds to the tables", seconds, _TARGET, f"{used:.2f} of processor time; {then}"
+        )
