@@ -15,7 +15,7 @@ from ..progress import step, tracked
 from ..solvers.absorbed import Root
 from ..solvers.blocks import one_blas_thread
 from ..solvers.least_squares import least_squares
-from ..solvers.triangular import decomposed, solve, triangulate
+from ..solvers.triangular import solve, stoppably, triangulate
 
 _FEW_COLUMNS = 100
 
@@ -44,7 +44,7 @@ def _root_as_coded(solved: Solved) -> Root:
         if to_user[own].any():
             to_user[own] = solve(recoding, to_user[own])
         to_user[own, own] += np.eye(len(recoding))
-    recoded = decomposed(
+    recoded = stoppably(
         lambda left: np.linalg.solve(left, solved.root.toarray().T), to_user[np.ix_(kept, kept)].T
     )
     return Root.plain(triangulate(recoded.T))

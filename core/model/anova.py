@@ -67,7 +67,7 @@ class _Tests:
         with step(stop=1 if root is None else 0.5):
             losses = {(): 0.0} | self._losses(sets) if solved.method.maximises_likelihood else None
         with step(start=1 if root is None else 0.5):
-            walds = {(): 0.0} | {each: self._wald(each) for each in tracked(() if root is None else sets)}
+            walds = {(): 0.0} | ({} if root is None else self._walds(list(sets)))
         for at, (more, less) in tested.items():
             if losses is not None:
                 explained[at] = max(losses[more] - losses[less], 0)
@@ -148,11 +148,18 @@ class _Tests:
         plain = solve_columns(self._whole, others, matrix.rounding(self._whole.norms[:-1]))
         return replace(plain, root=None)  # it is kept, and a root can be large
 
-    def _wald(self, dropped: Dropped) -> float:
-        """For those of the columns that have a coefficient."""
-        if not len(tested := self._kept(dropped)):
-            return 0.0
-        return self.covariance.wald(self.solved.whitened_coefficients, directions_of(self.solved, tested))
+    def _walds(self, sets: list[Dropped]) -> dict[Dropped, float]:
+        """For those of each set's columns that have a coefficient. Single ones share one product."""
+        solved, tested = self.solved, {each: self._kept(each) for each in sets}
+        singles = {each: columns[0] for each, columns in tested.items() if len(columns) == 1}
+        columns = np.array(list(singles.values()), np.intp)
+        ratios = solved.internal[columns] / self.covariance.standard_errors(solved.whitening[columns])
+        walds = dict.fromkeys(sets, 0.0) | dict(zip(singles, np.square(ratios).tolist(), strict=True))
+        for each in tracked([each for each in sets if len(tested[each]) > 1]):
+            walds[each] = self.covariance.wald(
+                solved.whitened_coefficients, directions_of(solved, tested[each])
+            )
+        return walds
 
     @cached_property
     def _whole(self) -> Root:

@@ -15,7 +15,7 @@ from ..messages import FitlineError, quoted
 from ..progress import checkpoint, tracked
 from ..solvers.absorbed import Coordinates
 from ..solvers.blocks import Block, map_blocks, sum_blocks
-from ..solvers.triangular import decomposed
+from ..solvers.triangular import stoppably
 from .solved import Solved
 
 # A share of the information that counts as all of it. A likelihood's curvature has about seven digits.
@@ -120,5 +120,5 @@ def _unit_axes(shares: Array) -> Array:
     if not lapack.dpotrf(NEARLY_ALL * np.eye(len(shares)) - shares)[1]:
         return shares[:0]
     checkpoint()
-    sizes, axes = decomposed(np.linalg.eigh, shares)
+    sizes, axes = stoppably(np.linalg.eigh, shares)
     return np.asarray(axes.T[sizes > NEARLY_ALL])

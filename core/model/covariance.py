@@ -45,7 +45,7 @@ class Covariance:
         return self.satterthwaite.df(Coordinates.of(combinations).toarray())
 
     def joint_df(self, tested: Directions) -> float:
-        return self.df if self.satterthwaite is None else self.satterthwaite.joint_df(tested.columns().T)
+        return self.df if self.satterthwaite is None else self.satterthwaite.orthogonal_df(tested.columns().T)
 
     def standard_errors(self, combinations: Array | Coordinates) -> Array:
         """Of combinations of the coefficients, one a row, each given as `weights @ fitted.whitening`."""
@@ -78,13 +78,18 @@ class Covariance:
         if tested.are_all_others and self._root_is_regular:  # what the few other directions leave of the fit
             both = solve(self.root, np.column_stack([tested.basis, fit]), transposed=True)
             return float(np.square(triangulate(both)[-1, -1] / self.scale))
-        spreads = self.root[self.root.any(axis=1)]
+        spreads = self._nonzero_rows
         if len(spreads) < len(tested):  # as with fewer clusters than directions
             return np.nan
         directions = tested.columns()
         if not self._is_regular(root := triangulate(spreads @ directions)):
             return np.nan
         return float(np.square(solve(root, fit @ directions, transposed=True) / self.scale).sum())
+
+    @cached_property
+    def _nonzero_rows(self) -> Array:
+        assert self.root is not None
+        return np.asarray(self.root[self.root.any(axis=1)])
 
     @cached_property
     def _root_is_regular(self) -> bool:

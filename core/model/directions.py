@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..solvers.blocks import Block, sum_blocks
-from ..solvers.triangular import decomposed
+from ..solvers.triangular import stoppably
 from .solved import Solved
 
 _FEW = 100
@@ -33,13 +33,13 @@ class Directions:
         """Orthonormal, one for each direction."""
         if not self.are_all_others:
             return self.basis
-        complete = decomposed(lambda basis: np.linalg.qr(basis, mode="complete")[0], self.basis)
+        complete = stoppably(lambda basis: np.linalg.qr(basis, mode="complete")[0], self.basis)
         return np.asarray(complete[:, self.basis.shape[1] :])
 
 
 def basis_of(columns: Array) -> Array:
     """Orthonormal columns that span what these do."""
-    return np.asarray(decomposed(np.linalg.qr, columns)[0])
+    return np.asarray(stoppably(np.linalg.qr, columns)[0])
 
 
 def directions_of(solved: Solved, columns: Array) -> Directions:

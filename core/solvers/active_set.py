@@ -6,7 +6,7 @@ from ..arrays import Array
 from ..progress import advance, checkpoint
 from .active_search import UnitColumns, ridge_minima, sparse_minima
 from .active_systems import factor, kernel_of, prefers_dual
-from .triangular import column_norms, decomposed, invert, less_outer
+from .triangular import column_norms, invert, less_outer, stoppably
 
 # Twin columns tie under the lasso. This much extra penalty per position lets the earlier one win.
 _TIE_BREAK = 1e-12
@@ -101,10 +101,10 @@ class Quadratic:
         """Among the directions that are not flat."""
         scaled = self._columns.values / self._factors[:, None]
         flat = scaled if len(scaled) <= len(self.root) else scaled.T
-        curvatures = decomposed(lambda rows: np.linalg.eigvalsh(rows @ rows.T), flat)[::-1]
+        curvatures = stoppably(lambda rows: np.linalg.eigvalsh(rows @ rows.T), flat)[::-1]
         curvatures = curvatures[: self._columns.most_rank]
         if curvatures[-1] < 1e-8 * curvatures[0]:  # the products have lost the least of them
-            curvatures = decomposed(np.linalg.svdvals, scaled) ** 2
+            curvatures = stoppably(np.linalg.svdvals, scaled) ** 2
         return curvatures[curvatures > 1e-24 * curvatures[0]][-1], curvatures[0]
 
     def _reduced(self, linear: Array) -> Array:

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from ..arrays import Array
-from .triangular import decomposed, invert, solve_products, triangulate
+from .triangular import invert, solve_products, stoppably, triangulate
 
 _LEAST_PIVOT = 1e-5  # below it, Cholesky has lost too many digits
 _LEAST_CURVATURE = 1e-26  # turns a flat direction into a long step, which ends where a coefficient is zero
@@ -165,7 +165,7 @@ def _cholesky(products: Array) -> Array | None:
         r, failed = lapack.dpotrf(products)
         return None if failed or min(r.diagonal().tolist()) < _LEAST_PIVOT else r
     try:
-        r = decomposed(np.linalg.cholesky, products).T
+        r = stoppably(np.linalg.cholesky, products).T
     except np.linalg.LinAlgError:
         return None
     return None if r.diagonal().min() < _LEAST_PIVOT else r

@@ -21,13 +21,14 @@ from .absorbed import Root
 from .blocks import Block, Matrix, sum_blocks
 from .crossing import downward_crossing
 from .least_squares import Solution, least_squares
-from .triangular import decomposed, invert, solve
+from .triangular import invert, solve, stoppably, triangulate
 
 # Of ratio × the mean group's weight: below the first the groups differ by nothing, above the last by all.
 _LEAST_RATIO, _MOST_RATIO = 1e-9, 1e15
 _MOST_RATIO_BY_SUBTRACTION = 1e4
 _TRIED_RATIOS = np.geomspace(1e-2, 1e4, 7)
 _ROUNDING = 1e-9
+_MANY = 300  # columns
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,9 @@ class Satterthwaite:
 
     def growths(self, combinations: Array) -> Array:
         """Of each row's variance, where a row is a combination in those coordinates."""
-        return np.asarray(np.einsum("ij,ij->i", combinations @ self.growth, combinations))
+        return np.asarray(
+            np.einsum("ij,ij->i", stoppably(lambda rows: rows @ self.growth, combinations), combinations)
+        )
 
     def df_at(self, slope: Array) -> Array:
         """Of a variance whose logarithm grows so fast with the ratio."""
@@ -53,7 +56,15 @@ class Satterthwaite:
 
     def joint_df(self, combinations: Array) -> float:
         """Of an F test of them all (Fai and Cornelius, 1996)."""
-        each = self.df(decomposed(partial(np.linalg.svd, full_matrices=False), combinations)[2])
+        if len(combinations) > _MANY:  # the same axes, in a third of the time
+            axes = stoppably(np.linalg.eigh, combinations @ combinations.T)[1].T @ combinations
+        else:
+            axes = np.linalg.svd(combinations, full_matrices=False)[2]
+        return self.orthogonal_df(axes)
+
+    def orthogonal_df(self, axes: Array) -> float:
+        """The same for combinations that are uncorrelated already."""
+        each = self.df(axes)
         if np.ptp(each) < 1e-8:
             return float(each.mean())
         mean = (each / (each - 2)).sum()
@@ -121,16 +132,17 @@ def random_intercept(matrix: Matrix, codes: Array, name: str = "the group") -> G
     rotation[[*plain.kept, -1]] = invert(factor)
     sizes, sums = _group_sums(matrix, codes, count)
     means = sums / sizes[:, None]
-    profile = _Profile(matrix.n, sizes, means @ rotation)
+    profile = _Profile(matrix.n, matrix.n - rank, sizes, means @ rotation)
     if count - sizes @ np.square(profile.means[:, :-1]).sum(axis=1) < 1e-6:
         raise FitlineError(
             f"The predictors already give each group of {name} its own level, so nothing is left for a "
             "random intercept. Remove the predictor that names the groups, or fit without groups."
         )
-    ratio = profile.best_ratio(_MOST_RATIO_BY_SUBTRACTION)
+    searched = profile.narrowed()
+    ratio = searched.best_ratio(_MOST_RATIO_BY_SUBTRACTION)
     if ratio * sizes.mean() >= _MOST_RATIO_BY_SUBTRACTION * (1 - _ROUNDING):
         profile.within = _within_products(matrix, codes, rotation, profile.means)
-        ratio = profile.best_ratio(_MOST_RATIO)
+        searched, ratio = profile, profile.best_ratio(_MOST_RATIO)
     if ratio * sizes.mean() >= _MOST_RATIO * (1 - _ROUNDING) or not profile.varies_within():
         raise FitlineError(
             f"Within each group of {name} the rows do not vary, apart from what the predictors explain. "
@@ -147,7 +159,7 @@ def random_intercept(matrix: Matrix, codes: Array, name: str = "the group") -> G
         **vars(fit),
         ratio=ratio,
         criterion=profile.criterion(ratio, r.diagonal()),
-        unrestricted_criterion=partial(profile.unrestricted_criterion, float(factor[-1, -1])),
+        unrestricted_criterion=partial(searched.unrestricted_criterion, float(factor[-1, -1])),
         plain_root=Root.plain(factor[:-1, :-1]),
         groups=groups,
         sizes=sizes,
@@ -185,16 +197,23 @@ def _within_products(matrix: Matrix, codes: Array, rotation: Array, means: Array
 
 
 def _weighted_products(rows: Array, weights: Array) -> Array:
-    return np.asarray(decomposed(lambda scaled: scaled.T @ scaled, rows * np.sqrt(weights)[:, None]))
+    return np.asarray(stoppably(lambda scaled: scaled.T @ scaled, rows * np.sqrt(weights)[:, None]))
 
 
 class _Profile:
     """REML as a function of the ratio alone, in coordinates where [Z, y] is orthonormal."""
 
-    def __init__(self, n: int, sizes: Array, means: Array) -> None:
-        self.n, self.sizes, self.means = n, sizes, means
-        self.df = n - means.shape[1] + 1
+    def __init__(self, n: int, df: int, sizes: Array, means: Array) -> None:
+        self.n, self.df, self.sizes, self.means = n, df, sizes, means
         self.within = np.eye(means.shape[1]) - _weighted_products(self.means, sizes)
+
+    def narrowed(self) -> "_Profile":
+        """The same function of the ratio. The groups' means span at most one direction each."""
+        count, width = self.means.shape
+        if count >= width - 1:
+            return self
+        turned = triangulate(self.means[:, :-1].T).T
+        return _Profile(self.n, self.df, self.sizes, np.column_stack([turned, self.means[:, -1]]))
 
     def _precisions(self, ratio: float) -> Array:
         """Of each group's mean."""
@@ -205,7 +224,7 @@ class _Profile:
         spare = self.n - len(self.sizes)
         return (
             spare >= len(self.within)
-            or spare > (decomposed(np.linalg.eigvalsh, self.within[:-1, :-1]) > 1e-9).sum()
+            or spare > (stoppably(np.linalg.eigvalsh, self.within[:-1, :-1]) > 1e-9).sum()
         )
 
     def root(self, ratio: float) -> Array:

@@ -15,7 +15,7 @@ from .absorbed import Products, Root
 from .blocks import Block, Blocks, Matrix, sum_blocks
 from .least_squares import row_products, weighted_rows, whole_root
 from .tracking import each_in_parallel
-from .triangular import column_norms, decomposed, less_outer, triangular_factor, triangulate
+from .triangular import column_norms, less_outer, stoppably, triangular_factor, triangulate
 
 _MOST_CELLS_AS_ROWS = 100_000
 _MOST_COLUMNS_TO_SPLIT = 100
@@ -103,7 +103,7 @@ def combined_root(roots: Sequence[Array]) -> Array:
 
 
 def _squared(rows: Array) -> Array:
-    return np.asarray(decomposed(lambda each: each.T @ each, rows))
+    return np.asarray(stoppably(lambda each: each.T @ each, rows))
 
 
 def spreads_in_root(root: Array) -> tuple[Array, float]:

@@ -32,11 +32,11 @@ def row_norms(matrix: Array) -> Array:
     return norms
 
 
-def decomposed(decompose: Callable[[Array], T], matrix: Array) -> T:
-    """`decompose` calls numpy, which lets other threads run, so that a long one can be stopped."""
+def stoppably(call: Callable[[Array], T], matrix: Array) -> T:
+    """A decomposition or product of `matrix` by numpy, which lets other threads run while it is awaited."""
     if matrix.size * min(matrix.shape) < _LONG:
-        return decompose(matrix)
-    return stoppable(lambda: decompose(matrix))
+        return call(matrix)
+    return stoppable(lambda: call(matrix))
 
 
 def less_outer(matrix: Array, left: Array, right: Array) -> Array:
@@ -63,7 +63,7 @@ def triangulate(matrix: Array) -> Array:
     if matrix.size > _SMALL and not np.tril(matrix, -1).any():
         r[: len(matrix)] = matrix[: len(r)]
         return r
-    r[: len(matrix)] = decomposed(lambda rows: np.linalg.qr(rows, mode="r"), matrix)
+    r[: len(matrix)] = stoppably(lambda rows: np.linalg.qr(rows, mode="r"), matrix)
     return r
 
 
@@ -76,7 +76,7 @@ def solve_products(r: Array, values: Array) -> Array:
 def symmetric_root(products: Array) -> Array:
     """Some B with BᵀB = products, even where they are singular, accurate relative to each column."""
     scale = _scale(products)
-    values, vectors = decomposed(np.linalg.eigh, products / scale / scale[:, None])
+    values, vectors = stoppably(np.linalg.eigh, products / scale / scale[:, None])
     root: Array = np.sqrt(np.maximum(values, 0))[:, None] * vectors.T * np.sqrt(products.diagonal())
     return root
 
@@ -101,7 +101,7 @@ def triangular_factor(
     if not failed and is_well_conditioned(r):
         r *= norms
         return np.asarray(r)
-    vectors = decomposed(np.linalg.eigh, scaled)[1]
+    vectors = stoppably(np.linalg.eigh, scaled)[1]
     return triangulate(symmetric_root(rotated_products(vectors / scale[:, None])) @ vectors.T * norms)
 
 

@@ -158,3 +158,15 @@ def test_a_term_is_tested_beside_a_level_of_zeros(origin):
     )
     assert full.is_separated
     assert full.anova.statistic[0] == approx(without.summary.deviance - full.summary.deviance)
+
+
+def test_a_random_intercept_for_fewer_groups_than_columns():
+    frame = TABLE.assign(y=TABLE.y + np.sin(TABLE.h.astype(int)))
+    model = fit(frame, "y", ["x", "g"], group="h")
+    with patch("core.solvers.random_intercept._MANY", 0):
+        by_eigenvalues = model.anova
+    with patch("core.solvers.random_intercept._Profile.narrowed", lambda profile: profile):
+        plain = fit(frame, "y", ["x", "g"], group="h")
+    assert model.summary.group_sd > 0.5
+    assert vars(model.summary) == approx(vars(plain.summary), nan_ok=True)
+    pd.testing.assert_frame_equal(by_eigenvalues, plain.anova)
