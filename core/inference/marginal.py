@@ -109,14 +109,13 @@ class _Averages:
         return np.asarray(sum_blocks(model.matrix, work)[0])
 
     def _at_levels(self, name: str) -> Array:
-        levels = self.model.design.levels[name]
-        term, *others = self.model.design.terms_of[name]
-        only_shifts = not others and len(term.variables) == 1 and not self.model.ties_levels(name)
-        reach = (
-            np.ptp(self.model.internal[term.span]) if only_shifts and len(levels) > _FEW_LEVELS else np.inf
-        )
-        if reach < _FARTHEST_SHIFT or (reach < np.inf and not self.model.family.multiplies):
-            return self._at_shifts(term.span, len(levels))
+        model, levels = self.model, self.model.design.levels[name]
+        term, *others = model.design.terms_of[name]
+        only_shifts = not others and len(term.variables) == 1 and not model.ties_levels(name)
+        if only_shifts and len(levels) > _FEW_LEVELS:
+            keeps_digits = not model.family.multiplies or np.ptp(model.internal[term.span]) < _FARTHEST_SHIFT
+            if keeps_digits:
+                return self._at_shifts(term.span, len(levels))
         return np.array([self._at_level(name, level) for level in progress.tracked(levels)])
 
     def _at_shifts(self, span: range, count: int) -> Array:

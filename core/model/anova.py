@@ -138,7 +138,8 @@ class _Tests:
             return plain.deviance
         blocks, start = stored(matrix), np.zeros(matrix.width)
         if self.solved.is_separated:  # the infinite estimates take dozens of steps to reach again
-            near = np.bincount(plain.kept, self.solved.internal[plain.kept], matrix.width)
+            near = start.copy()
+            near[plain.kept] = self.solved.internal[plain.kept]
             start = min(start, near, key=lambda at: evaluate(blocks, family.pointwise, at, at).deviance)
         return newton_from(blocks, family.pointwise, replace(plain, coefficients=start)).deviance
 

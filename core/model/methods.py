@@ -39,8 +39,8 @@ class Fitter(NamedTuple):
 
 def solve_matrix(matrix: DesignMatrix) -> Solution:
     fitter = FITTERS[matrix.design.method]
-    decomposed = matrix.width - (len(matrix.absorbed) if fitter.absorbs else 0)
-    require_memory(8 * (_SQUARES_HELD * decomposed * matrix.width + _COLUMNS_HELD * matrix.n), "This fit")
+    rest = matrix.width - (len(matrix.absorbed) if fitter.absorbs else 0)
+    require_memory(8 * (_SQUARES_HELD * rest * matrix.width + _COLUMNS_HELD * matrix.n), "This fit")
     return fitter.solution(matrix)
 
 
