@@ -45,7 +45,9 @@ def render() -> None:
         horizon = _horizon(line)
         _trend_and_season(draft, line)
         model = fitted(current_data(), draft.spec)
-        holding.hold(model, terms.others_of(model.spec)[: holding.MOST_AT_ONCE], room=0.5)
+        latest = cached(outlook.latest_values, model)
+        for name in terms.others_of(model.spec)[: holding.MOST_AT_ONCE]:
+            holding.hold_one(model, name, 0.5, latest[name])
 
     line = cached(outlook.timeline, model)
     settings = {**document().page(PAGE.address).settings, "horizon": horizon}
@@ -121,7 +123,7 @@ def _columns(draft: Draft, times: list[str]) -> None:
             for name in roles().predictors
             if name not in (time, response) and roles().kinds[name] != "date"
         ],
-        help="You give their future values.",
+        help="They stay at their latest values, until you give future ones.",
     )
 
 

@@ -58,6 +58,17 @@ def period_means(model: Model, line: Timeline, order: Array, values: Array) -> A
     return np.asarray(np.add.reduceat(values * counts, line.firsts) / np.add.reduceat(counts, line.firsts))
 
 
+def latest_values(model: Model) -> dict[str, float | str]:
+    """Of the other predictors, in the last row in time. A law that came in, or a price that rose, stays."""
+    last = np.argsort(model.numbers(time_of(model.spec)), kind="stable")[-1:]
+    return {
+        name: level_label(model.cells([name], last)[name].iloc[0])
+        if name in model.levels
+        else float(model.numbers(name, last)[0])
+        for name in others_of(model.spec)
+    }
+
+
 def planned_in_table(model: Model, times: Array, step: float) -> Planned:
     """What the table's rows without a response say of the other predictors at these times."""
     columns = Columns(model.table[model.table[model.response].isna()])

@@ -55,7 +55,7 @@ class Forecast:
     def future(self) -> pd.DataFrame:
         """What the user typed, or else what the table says, or else the slider's value."""
         model, names = self.model, others_of(self.model.spec)
-        held = typical_values(model)
+        held = typical_values(model) | outlook.latest_values(model)
         in_table = outlook.planned_in_table(model, self.times, self.line.step) if names else {}
         planned = {}
         for name in names:

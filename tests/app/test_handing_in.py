@@ -1,5 +1,7 @@
 """What stood between a real file and a finished table, chart or forecast."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as strategy
 from scipy import stats
 
-from core import fit
+from core import ReadOptions, fit, read_table
+from core.data.writing import to_xlsx
+from core.model.scoring import score_file
+from core.work.archive import save
 from core.work.tables import File
 from tests.app.driver import App, plain
 from tests.export.test_pictures import words_of
@@ -15,6 +20,7 @@ from ui.charts import categories, images
 from ui.charts.plot import log_ticks
 from ui.charts.standalone import Look
 from ui.panels.data.columns import change
+from ui.panels.model.scoring import with_numbers_as_read
 from ui.state import opening
 
 
@@ -216,3 +222,30 @@ def test_a_model_without_predictors_tests_the_mean_and_can_be_handed_in(choices)
     app.keep("Empty")
     for address in ("compare", "predict", "report"):
         assert not app.visit(address).refused, app.text
+
+
+def test_work_with_a_renamed_term_opens_again():
+    app = App("multiple", pupils(), y="score", xs=["hrs"]).keep("Short").visit("compare")
+    [box] = (each for each in app.open_menu("table_names").test.text_input if each.placeholder == "hrs")
+    box.set_value("Hours of study")
+    saved = File("work.fitline", save(app.open_menu("table_names").document))
+    assert "Hours of study" in App("compare").do(opening.open_file, saved, "upload").visit("compare").text
+
+
+def test_a_workbook_of_predictions_holds_the_numbers_as_they_were_read():
+    source, options = b"code;hrs\n007;2.000\n008;150,5\n", ReadOptions(decimal=",")
+    scored = score_file(fit(pupils(), "score", ["hrs"]), source, "new.csv", options, 0.95)
+    sheet = pd.read_excel(
+        io.BytesIO(to_xlsx(with_numbers_as_read(scored, read_table(source, options)))),
+        dtype=object,
+        engine="openpyxl",
+    )
+    assert (list(sheet.code), list(sheet.hrs)) == (["007", "008"], [2000, 150.5])
+
+
+def test_a_forecast_holds_other_predictors_at_their_latest_values():
+    law = (np.arange(60) >= 45).astype(int)
+    frame = monthly(100 - 30 * law + np.random.default_rng(0).normal(0, 0.2, 60)).assign(law=law)
+    app = App("forecast", frame, y="sales", xs=["law"], trend="straight", season=False)
+    assert app.tables["Forecast"].Forecast.iloc[0] == pytest.approx(70, abs=1)
+    assert [each.value for each in app.test.selectbox if each.label == "law"] == ["1"]

@@ -84,10 +84,10 @@ def _middle_and_most(model: Model, name: str) -> list[float]:
     return [float(each) for each in np.quantile(model.numbers(name), [0.5, 1], method="nearest")]
 
 
-def hold_one(model: Model, name: str, room: float = 0) -> float | str:
+def hold_one(model: Model, name: str, room: float = 0, start: float | str | None = None) -> float | str:
     """With `room`, a slider reaches that share past the data, and its box takes any value."""
     inputs, key, title = model.inputs, f"at:{name}", model.codebook.title(name)
-    usual = cached(_typical_of_all, model)[name]
+    usual = cached(_typical_of_all, model)[name] if start is None else start
     if isinstance(usual, str):
         return choose(key, title, cached(common_levels, model, name, _MOST_LEVELS_TO_PICK), usual)
     if name in inputs.yes_or_no:
