@@ -20,8 +20,8 @@ from .reading.cells import Cells, matches
 
 MOST_SHEET_ROWS, _LONGEST_CELL = 1_048_575, 32_767
 _BATCH_CELLS = 20_000
-# As a spreadsheet would show it again: no zero in front, and no more digits than it keeps.
-_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?", re.ASCII)
+# As a spreadsheet would show it again: no zero in front, no point as in 2.000, and at most 15 digits.
+_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}")
 
 
 def to_csv(frame: pd.DataFrame, *, index: bool) -> bytes:
@@ -46,7 +46,7 @@ def to_csv(frame: pd.DataFrame, *, index: bool) -> bytes:
 
 
 def to_xlsx(frame: pd.DataFrame, *, index: bool = True) -> bytes:
-    """One sheet. Text that is a plain number becomes one, and other text is never a formula or a link."""
+    """One sheet. Text that is a whole number becomes one, and other text is never a formula or a link."""
     import xlsxwriter
 
     if len(frame) > MOST_SHEET_ROWS:
@@ -87,7 +87,7 @@ def _sheet_value(cell: Any) -> Any:
     if (isinstance(cell, float) and math.isfinite(cell)) or isinstance(cell, bool):
         return cell
     text = str(cell)
-    return float(text) if _PLAIN_NUMBER.fullmatch(text) else xml_safe(text)[:_LONGEST_CELL]
+    return float(text) if _WHOLE_NUMBER.fullmatch(text) else xml_safe(text)[:_LONGEST_CELL]
 
 
 def _named_columns(frame: pd.DataFrame, *, index: bool) -> list[tuple[str, pd.Series]]:

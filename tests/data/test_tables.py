@@ -138,7 +138,7 @@ def test_values_in_half_steps_each_get_a_bar():
 def test_a_workbook_holds_numbers_as_numbers_and_text_as_text():
     frame = pd.DataFrame(
         {
-            "text": ["141.9", "007", "=1+1", None],
+            "text": ["141", "007", "=1+1", "2.000"],
             "x": [0.1, np.inf, np.nan, 2.0],
             "day": pd.to_datetime(["2025-03-04", "1850-01-02", None, "2025-03-05"]),
             "id": [2**60, 1, 2, 3],
@@ -147,10 +147,10 @@ def test_a_workbook_holds_numbers_as_numbers_and_text_as_text():
     sheet = openpyxl.load_workbook(io.BytesIO(to_xlsx(frame))).active
     assert list(sheet.values) == [
         ("row", "text", "x", "day", "id"),
-        (0, 141.9, 0.1, pd.Timestamp("2025-03-04"), str(2**60)),
+        (0, 141, 0.1, pd.Timestamp("2025-03-04"), str(2**60)),
         (1, "007", "inf", "1850-01-02", 1),
         (2, "=1+1", None, None, 2),
-        (3, None, 2, pd.Timestamp("2025-03-05"), 3),
+        (3, "2.000", 2, pd.Timestamp("2025-03-05"), 3),
     ]
     assert sheet["B4"].data_type == "s"
     with pytest.raises(FitlineError, match="1,048,575 rows"):

@@ -191,7 +191,7 @@ def lag(value: Value, steps: Value | None = None, order: Value | None = None, *g
     if isinstance(order, Words) and not is_blank(order):
         raise MistakeError("The order is given by numbers or dates, or by row() for the rows as they stand.")
     columns = [alike([key])[0][0] for key in keys]
-    rows = np.lexsort(columns) if keys else np.arange(len(cells))
+    rows = np.lexsort(list(map(_quick_to_sort, columns))) if keys else np.arange(len(cells))
     rows = rows[~_any_missing(keys)[rows]] if keys else rows
     shift = min(int(abs(count)), len(rows))
     earlier, later = rows[: len(rows) - shift], rows[shift:]
@@ -200,6 +200,14 @@ def lag(value: Value, steps: Value | None = None, order: Value | None = None, *g
     result = np.full(len(cells), np.nan if cells.dtype.kind == "f" else -1)
     result[target[together]] = cells[source[together]]
     return restore(result)
+
+
+def _quick_to_sort(key: Array) -> Array:
+    """numpy sorts 16-bit integers by counting, and years, days and most groups fit in them."""
+    known = np.nan_to_num(key)  # a row with a missing key is left out, wherever it is sorted to
+    with np.errstate(invalid="ignore"):
+        narrow = known.astype(np.uint16)
+    return narrow if (narrow == known).all() else key
 
 
 def difference(value: Value, *rest: Value) -> Value:
