@@ -36,6 +36,7 @@ _IDLE = """quiet => new Promise((done, fail) => {
 class Server:
     url: str
     pid: int
+    home: Path
 
 
 def streamlit_run(script: Path) -> list[str]:
@@ -64,7 +65,7 @@ def serve(
                     if process.poll() is not None or time.monotonic() > deadline:
                         raise RuntimeError("The server did not start.")
                     time.sleep(0.02)
-                yield Server(f"http://127.0.0.1:{port}", process.pid)
+                yield Server(f"http://127.0.0.1:{port}", process.pid, Path(variables["FITLINE_HOME"]))
             finally:
                 process.kill()
 

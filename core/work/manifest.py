@@ -16,7 +16,6 @@ from .typed import typed
 
 FORMAT = 2
 Json = dict[str, Any]
-_Scalar = bool | int | float | str
 
 
 def check_format(value: object) -> int:
@@ -130,7 +129,8 @@ def selection_from_json(value: Json, table: Table) -> Selection:
 
 
 def _settings(value: object) -> Settings:
-    return typed(value, dict[str, _Scalar | list[Any]])
+    """Any JSON value, since each control checks its own. A stricter reader would refuse what was written."""
+    return typed(value, Json)
 
 
 def _optional_text(value: object) -> str | None:

@@ -18,6 +18,8 @@ from streamlit.testing.v1.local_script_runner import require_widgets_deltas
 import dashboard
 from core.work.desk import Desk
 from core.work.document import document_of
+from core.work.manifest import document_from_json, document_to_json
+from core.work.parts import PartReader, parts_of
 from core.work.store import Storage, Store
 from core.work.tables import File, import_table
 from tests.reference import ROOT
@@ -113,7 +115,14 @@ class App:
         if self.address != self.state.page:  # AppTest does not follow st.switch_page by itself
             self.address = self.state.page
             self._turn_to(self.address)
+        self._assert_that_it_would_open_again()
         return self
+
+    def _assert_that_it_would_open_again(self):
+        work = self.document
+        written = json.dumps(document_to_json(work))
+        opened = document_from_json(json.loads(written), PartReader(None, parts_of(work)))
+        assert json.loads(json.dumps(document_to_json(opened))) == json.loads(written), self.where
 
     @property
     def where(self):

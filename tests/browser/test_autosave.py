@@ -162,3 +162,14 @@ def test_an_edited_lesson_survives_a_refresh_on_another_page(open_app):
         user.settle()
     user.visit("polynomial")
     shows(user, edited)
+
+
+def test_work_that_cannot_be_opened_is_not_passed_over_in_silence(open_app, server, table):
+    user = open_app("multiple")
+    user.upload(table)
+    latest = max(server.home.glob("work/*/*/*.original"), key=lambda path: path.stat().st_mtime)
+    next(latest.parent.glob("*.parquet")).write_bytes(b"")
+    user.page.reload()
+    user.sees("R²")
+    user.settle()
+    user.sees("Your latest work could not be opened")

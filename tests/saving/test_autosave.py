@@ -254,3 +254,9 @@ def test_work_whose_cookie_is_lost_can_be_rescued(store, tmp_path):
     said = list(rescue(store.storage, tmp_path / "out"))
     assert sorted(line.split()[0] for line in said) == ["Left", "Wrote", "Wrote"]
     assert [open_work(file) for file in (tmp_path / "out").iterdir()] == [work.document] * 2
+
+
+def test_a_setting_of_any_shape_opens_again(store):
+    work = uploaded(store)
+    step(work, lambda old: old.with_settings(None, {"data.table_terms": {"rooms": "Rooms"}}))
+    assert tab(store).chosen.document == work.document
