@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..data.formulas.tree import Name, Node, rewritten
 from ..data.formulas.values import series_of, value_of, words
-from ..data.preparing.codebook import Codebook, codebook_of
+from ..data.preparing.codebook import CODEBOOK, Codebook, codebook_of
 from ..data.preparing.editing import Renaming
 from ..data.preparing.steps import Column
 from ..specs.spec import Spec
@@ -68,10 +68,26 @@ def _definition(book: Codebook, name: str) -> Hashable:
 def _moved(frame: pd.DataFrame, spec: Spec, moves: dict[str, str]) -> Fit:
     if not moves:
         return frame, spec
-    # By way of names that no column has, so that two can change places.
-    for old in moves:
-        spec = renamed_spec(spec, Renaming(old, f"\0{old}", {}))
-    for old, new in moves.items():
-        spec = renamed_spec(spec, Renaming(f"\0{old}", new, {}))
+    # A column that has to give up its name stays, since a formula may need it.
+    taken = {*frame.columns, *moves.values()}
     displaced = [name for name in moves.values() if name in frame.columns and name not in moves]
-    return frame.drop(columns=displaced).rename(columns=moves), spec
+    moves = moves | {name: unused_name(f"{name} (displaced)", taken) for name in displaced}
+    # By way of names that no column has, so that two can change places.
+    between = {old: unused_name(f"{old} (moving)", taken) for old in moves}
+    columns = codebook_of(frame).columns
+    for old, new in [*between.items(), *((between[old], new) for old, new in moves.items())]:
+        renaming = Renaming(old, new, {})
+        spec = renamed_spec(spec, renaming)
+        columns = tuple(_renamed_column(column, renaming) for column in columns)
+    frame = frame.rename(columns=moves)
+    frame.attrs[CODEBOOK] = Codebook(columns).as_text()
+    return frame, spec
+
+
+def _renamed_column(column: Column, renaming: Renaming) -> Column:
+    """Validation learns a made column's constants again from its formula."""
+    if column.is_made:
+        column = replace(
+            column, formula=renaming.formula(column.formula), frozen=renaming.formula(column.frozen)
+        )
+    return replace(column, name=renaming.name(column.name))

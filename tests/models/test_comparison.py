@@ -91,6 +91,9 @@ def test_a_predictor_made_of_the_responses_group_means_finds_nothing_in_noise():
         ("x", other, fit(other.frame, "y", "x")),
     ]
     assert rank_models(entries).comparison.validations["coded"].r_squared < 0
+    namesake = Dataset("namesake", with_formulas(other.frame, twice="2 * x"))  # so ranking renames ours
+    entries[1] = "x", namesake, fit(namesake.frame, "y", "twice")
+    assert rank_models(entries).comparison.validations["coded"].r_squared < 0
     assert suggest(frame, spec).validation.r_squared < 0
     assert penalty_path(frame, "y", ["twice"], l1_ratio=1).errors.error.iloc[-1] == approx(
         by_level.error**2, 1e-3
