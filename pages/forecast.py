@@ -51,8 +51,8 @@ def render() -> None:
 
     line = cached(outlook.timeline, model)
     settings = {**document().page(PAGE.address).settings, "horizon": horizon}
-    forecast = Forecast(model, line, settings, level)
     tested = cached(backtest, model, line, horizon, level)
+    forecast = Forecast(model, line, settings, level, tested)
     stage.headline(top, model, *_figures(tested), finding=forecast.finding)
     with main:
         show.chart(forecasts.outlook(forecast, cached(outlook.history, model, line)))
@@ -60,7 +60,7 @@ def render() -> None:
     with st.container():
         if line.repeats:
             forecasting.repeated_dates(model, line)
-        if tested and (wording.band_is_too_narrow(tested, level) or tested.error >= tested.rival_error):
+        if tested and (tested.stretch > 1 or tested.error >= tested.rival_error):
             forecasting.poor_backtest(model, line, tested, horizon, level)
     stage.notes(model)
     model_tabs(

@@ -2,9 +2,11 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from ..arrays import Array
 from ..messages import FitlineError
@@ -16,6 +18,8 @@ from .outlook import period_means, time_order
 from .timeline import FEWEST_PERIODS, Timeline
 
 _FEWEST_ORIGINS, _MOST_ORIGINS, _ENOUGH_PERIODS = 3, 12, 24
+# A band held too few values if so few are this unlikely, and its share is this far below its level.
+_FAR_TOO_FEW, _MATTERS = 0.02, 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +29,8 @@ class Backtest:
     rows: pd.DataFrame
     horizon: int  # shorter than asked for, where the series is short
     seasonal: bool  # the rival is the same period of the last season, and otherwise the last value
+    level: float
+    by_ratio: bool  # the band is even on a logarithmic scale
 
     @property
     def error(self) -> float:
@@ -34,6 +40,32 @@ class Backtest:
     @property
     def rival_error(self) -> float:
         return float((self.rows.observed - self.rows.earlier).abs().mean())
+
+    @cached_property
+    def stretch(self) -> float:
+        """How many times as wide the band had to be to hold its share of the rows, or 1 if it nearly did."""
+        count, level = len(self.rows), self.level
+        if special.bdtr(self.held, count, level) >= _FAR_TOO_FEW or self.held / count >= level - _MATTERS:
+            return 1.0
+        values = self.rows[["observed", "estimate", "pred_low", "pred_high"]].to_numpy().T
+        observed, estimate, low, high = np.log(values) if self.by_ratio else values
+        with np.errstate(divide="ignore", invalid="ignore"):
+            needed = np.abs(observed - estimate) / ((high - low) / 2)
+        needed = needed[np.isfinite(needed)]  # an exact fit has no band to stretch
+        return max(float(np.quantile(needed, level, method="higher")), 1.0) if len(needed) else 1.0
+
+    def widened(self, predicted: pd.DataFrame) -> pd.DataFrame:
+        """Predictions with their band stretched. A series that wanders misses by more than its residuals."""
+        estimate, ends = predicted.estimate, ("pred_low", "pred_high")
+        if self.stretch == 1:
+            return predicted
+        if self.by_ratio:
+            return predicted.assign(
+                **{end: estimate * (predicted[end] / estimate) ** self.stretch for end in ends}
+            )
+        return predicted.assign(
+            **{end: estimate + (predicted[end] - estimate) * self.stretch for end in ends}
+        )
 
     @property
     def held(self) -> int:
@@ -72,7 +104,7 @@ def backtest(
                 }
                 tested.append(pd.DataFrame(columns))
     rows = pd.concat(tested).dropna() if tested else pd.DataFrame()
-    return None if rows.empty else Backtest(rows, horizon, length > 1)
+    return None if rows.empty else Backtest(rows, horizon, length > 1, level, model.predicts_median)
 
 
 def _from_the_past(

@@ -12,6 +12,7 @@ from ..model.curves import typical_values
 from ..model.model import Model
 from ..work.document import as_number
 from . import outlook, wording
+from .backtest import Backtest
 from .terms import others_of
 from .timeline import Timeline
 
@@ -45,6 +46,7 @@ class Forecast:
     line: Timeline
     settings: Mapping[str, object]
     level: float
+    tested: Backtest | None = None  # it widens a band that held too few
 
     @cached_property
     def times(self) -> Array:
@@ -76,8 +78,12 @@ class Forecast:
         return as_number(value)
 
     @cached_property
-    def predicted(self) -> pd.DataFrame:
+    def _by_the_model(self) -> pd.DataFrame:
         return self.model.predict(self.future, self.level)
+
+    @cached_property
+    def predicted(self) -> pd.DataFrame:
+        return self._by_the_model if self.tested is None else self.tested.widened(self._by_the_model)
 
     @property
     def finding(self) -> str:
@@ -97,4 +103,7 @@ class Forecast:
             f"{percent(self.level)} low": self.predicted.pred_low,
             f"{percent(self.level)} high": self.predicted.pred_high,
         }
+        if self.tested is not None and self.tested.stretch > 1:
+            shown["Low, before widening"] = self._by_the_model.pred_low
+            shown["High, before widening"] = self._by_the_model.pred_high
         return pd.DataFrame(shown)

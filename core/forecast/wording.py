@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from ..data.calendar import Period, as_dates
 from ..formatting import cell_value, day, number, percent
@@ -23,7 +22,6 @@ _AGAINST_RIVAL = {
     (False, False): "That is no better than repeating the last value, which missed by {rival}.",
 }
 MEDIAN = "With a trend by a percentage the forecast is a median: half of the outcomes lie above it."
-_FAR_TOO_FEW = 0.02
 
 
 def period_name(line: Timeline) -> str:
@@ -78,9 +76,13 @@ def describe_timeline(line: Timeline) -> str:
 
 def explain_backtest(tested: Backtest, level: float) -> list[str]:
     against = _MISSED + _AGAINST_RIVAL[tested.seasonal, tested.error < tested.rival_error]
-    band = f"The {percent(level)} band held {tested.held:,} of {counted(len(tested.rows), 'later value')}."
-    if band_is_too_narrow(tested, level):
-        band += " That is too few, so expect larger misses than the band shows."
+    held = f"{tested.held:,} of {counted(len(tested.rows), 'later value')}"
+    band = f"The model's {percent(level)} band held {held}."
+    if tested.stretch > 1:
+        band += (
+            f" That is too few, so the forecast's band is made {number(tested.stretch, 2)} times as wide: "
+            f"enough to have held {percent(level)} of them."
+        )
     return [against.format(error=number(tested.error, 3), rival=number(tested.rival_error, 3)), band]
 
 
@@ -95,9 +97,3 @@ def describe_backtest(model: Model, line: Timeline, tested: Backtest, level: flo
             "The test knew the other predictors' true values. A real forecast does not, and misses by more."
         )
     return said
-
-
-def band_is_too_narrow(tested: Backtest, level: float) -> bool:
-    """Clearly, and by enough to matter."""
-    count = len(tested.rows)
-    return bool(special.bdtr(tested.held, count, level) < _FAR_TOO_FEW and tested.held / count < level - 0.05)

@@ -11,8 +11,8 @@ from core.export.python import SYNTAX
 from core.forecast import outlook, terms
 from core.forecast.backtest import backtest
 from core.forecast.incomplete import incomplete_ends
+from core.forecast.plan import Forecast
 from core.forecast.timeline import timeline_of
-from core.forecast.wording import band_is_too_narrow
 from core.inference.steps import per_step
 from core.model.dates import in_periods
 from core.reporting.model_tables import usual_steps
@@ -57,9 +57,27 @@ def test_a_right_model_s_band_holds_and_a_random_walk_s_does_not():
         for y, record in ((noise + np.arange(96), held), (noise.cumsum(), flagged)):
             model = fit(pd.DataFrame({"date": dates, "y": y}), "y", TERMS)
             tested = backtest(model, outlook.timeline(model), 12, 0.95)
-            record.append((tested.held / len(tested.rows), band_is_too_narrow(tested, 0.95)))
+            record.append((tested.held / len(tested.rows), tested.stretch > 1))
     assert np.mean(held, axis=0) == pytest.approx([0.95, 0], abs=0.07)
     assert np.mean(flagged, axis=0)[1] > 0.4
+
+
+@pytest.mark.parametrize("response", ["y", Log("y")])
+def test_a_wandering_series_gets_a_band_that_holds_more_of_its_future(response):
+    random, dates, shares = np.random.default_rng(1), pd.date_range("2010", periods=108, freq="MS"), []
+    for _ in range(25):
+        y = 100 + random.normal(size=108).cumsum()
+        model = fit(pd.DataFrame({"date": dates, "y": y})[:96], response, TERMS)
+        line = outlook.timeline(model)
+        tested = backtest(model, line, 12, 0.95)
+        if tested.stretch > 1:
+            past = tested.widened(tested.rows)
+            assert past.observed.between(past.pred_low - 1e-9, past.pred_high + 1e-9).mean() >= 0.95
+            bands = (Forecast(model, line, {}, 0.95, each).predicted for each in (None, tested))
+            shares.append([((band.pred_low <= y[96:]) & (y[96:] <= band.pred_high)).mean() for band in bands])
+    before, after = np.mean(shares, axis=0)
+    assert before < 0.85
+    assert after > 0.9
 
 
 def test_the_slope_is_told_per_year_and_the_season_by_its_high_and_low():

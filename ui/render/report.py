@@ -199,17 +199,16 @@ class _OneModel:
         if self.entry.forecast is None:
             return
         model, line = self.model, outlook.timeline(self.model)
-        forecast, past = (
-            Forecast(model, line, json.loads(self.entry.forecast), self.level),
-            outlook.history(model, line),
-        )
+        forecast = Forecast(model, line, json.loads(self.entry.forecast), self.level)
+        tested = backtest(model, line, len(forecast.times), self.level)
+        forecast, past = replace(forecast, tested=tested), outlook.history(model, line)
         yield Paragraph(f"{forecast.finding} {wording.describe_timeline(line)}")
         yield forecasts.outlook(forecast, past)
         assumed = forecast.future[others_of(model.spec)].add_prefix("Assumed: ")
         yield tabulated(
             "Forecast", forecast.table.join(assumed), [wording.MEDIAN] if model.predicts_median else []
         )
-        if tested := backtest(model, line, len(forecast.times), self.level):
+        if tested:
             yield Bullets(tuple(wording.describe_backtest(model, line, tested, self.level)))
             yield forecasts.backtest(model, past, tested)
 
