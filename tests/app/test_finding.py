@@ -10,7 +10,6 @@ from scipy import stats
 from core.data.samples import load_sample
 from tests.app.driver import App, plain
 from tests.reference import ROOT
-from ui.state.data import table_of
 
 ROWS = {
     wanted: (where, address)
@@ -57,13 +56,10 @@ def test_two_groups_give_students_t_and_nearly_welchs():
     assert app.set(errors="HC3").tables["Coefficients"].t.iloc[1] == pytest.approx(welch, rel=0.005)
 
 
-def test_stacked_pairs_give_the_paired_t():
-    pairs = load_sample("anscombe").frame[["y1", "y2"]].assign(subject=list("abcdefghijk"))
-    app = App("data", pairs, tab="reshape").click("Reshape the table").visit("multiple")
-    _, names, values = table_of(app.document.selection).frame
-    app.pick("Response", values).pick("Predictors", [names, "subject"])
-    assert app.tables["Coefficients"].t.iloc[1] == pytest.approx(
-        stats.ttest_rel(pairs.y2, pairs.y1).statistic
+def test_an_intercept_alone_gives_the_one_sample_t():
+    expected = stats.ttest_1samp(load_sample("anscombe").frame.y1, 0).statistic
+    assert example("t test, paired or one sample").tables["Coefficients"].t.tolist() == pytest.approx(
+        [expected]
     )
 
 

@@ -1,5 +1,7 @@
 """One Chromium and at most two servers serve all these tests. Each user has a cookie, and so work, apart."""
 
+import os
+import shutil
 from contextlib import ExitStack
 from functools import cache
 
@@ -19,11 +21,13 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture(scope="package")
 def browser():
-    require(chromium_path(), "no Chromium on PATH or in $CHROMIUM")
+    # The same engine without a window's toolbars, which each new context would otherwise draw.
+    shell = None if "CHROMIUM" in os.environ else shutil.which("chromium-headless-shell")
+    require(shell or chromium_path(), "no Chromium on PATH or in $CHROMIUM")
     # Without a graphics card Chromium emulates one, which costs more than drawing directly.
     options = ["--disable-quic", "--disable-gpu", "--disable-software-rasterizer"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium_path(), args=options)
+        yield playwright.chromium.launch(executable_path=shell or chromium_path(), args=options)
 
 
 @pytest.fixture(scope="package")

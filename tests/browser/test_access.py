@@ -1,50 +1,33 @@
 """By keyboard, finger and screen reader."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.app.driver import PAGES
-from tests.reference import ROOT, require
-
-AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
-SERIOUS_FAULTS = """async (rules) => {
-    const {violations} = await axe.run({resultTypes: ['violations'], ...rules});
-    return violations.filter((each) => ['serious', 'critical'].includes(each.impact)).flatMap(
-        (each) => each.nodes.map((node) => `${each.id}: ${node.html.slice(0, 200)} ${node.failureSummary}`));
-}"""
-IS_DRAWN = "!document.querySelector('[data-testid=stSkeleton], [data-stale=true]')"
+from tests.browser.axe import COLOUR_RULES, serious_faults
 
 
-# The themes differ only in their colours.
-@pytest.mark.parametrize(
-    ("theme", "rules"),
-    [("light", {}), ("dark", {"runOnly": ["color-contrast", "link-in-text-block"]})],
-    ids=["light", "dark"],
-)
-def test_axe_finds_nothing_serious(open_app, theme, rules):
-    require(AXE.exists(), "axe-core is not installed: run `npm install --no-save axe-core`")
-    user, faults = open_app(color_scheme=theme), {}
-    user.page.add_script_tag(path=AXE)
-
-    def look(place):
-        user.page.wait_for_function(IS_DRAWN)
-        if user.page.evaluate(SERIOUS_FAULTS, rules):  # a control may have been caught half drawn
-            user.page.wait_for_timeout(1000)
-            faults[place] = user.page.evaluate(SERIOUS_FAULTS, rules)
-
-    look("home")
-    for address in PAGES:
-        user.visit(address)
-        look(address)
-    user.visit("multiple")
+def in_tabs_and_menus(user, rules=None):
     for tab in user.page.get_by_role("tab").all_inner_texts()[1:]:
         user.tab(tab)
-        look(tab)
+        yield from ((tab, fault) for fault in serious_faults(user, rules))
     for menu in ("Terms", "Keep", "Download"):
         user.click(menu)
-        look(menu)
+        yield from ((menu, fault) for fault in serious_faults(user, rules))
         user.page.keyboard.press("Escape")
-    assert not {place: found for place, found in faults.items() if found}
+
+
+def test_axe_finds_nothing_serious_in_tabs_and_menus(open_app):
+    """test_each_page.py takes it through the pages."""
+    assert not list(in_tabs_and_menus(open_app("multiple")))
+
+
+def test_the_dark_theme_has_enough_contrast(open_app):
+    user = open_app(color_scheme="dark")
+    faults = serious_faults(user, COLOUR_RULES)
+    for address in sorted(PAGES, key="multiple".__eq__):  # which ends on Multiple
+        user.visit(address)
+        faults += [(address, fault) for fault in serious_faults(user, COLOUR_RULES)]
+    assert not [*faults, *in_tabs_and_menus(user, COLOUR_RULES)]
 
 
 def test_focus_enters_a_menu_stays_there_and_comes_back(open_app):

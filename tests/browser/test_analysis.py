@@ -116,6 +116,8 @@ def test_ames(open_app, finish, tmp_path):
     scored = pd.read_csv(user.download("Download the predictions", tmp_path))
     assert scored["predicted SalePrice"].tolist() == pytest.approx([183952.112, float("nan")], nan_ok=True)
 
+    user.tab("One row")
+
     report = finish(user)
     assert "“Sale Condition” is “Normal”" in report
     assert "Interaction" in report
@@ -150,7 +152,7 @@ def test_german(open_app, tmp_path):
     assert "leaving out 17 rows" in user.download("Report (HTML)", tmp_path).read_text("utf-8")
 
 
-def test_a_yes_no_response(open_app, finish):
+def test_a_yes_no_response(open_app, tmp_path):
     user = first_model(open_app, "textbook/Default.csv")
     user.visit("logistic")
     user.choose_only("Predictors", "balance", "income", "student")
@@ -161,7 +163,10 @@ def test_a_yes_no_response(open_app, finish):
     user.keep("Three")
     user.choose_only("Predictors", "balance")
     user.keep("One")
-    assert "Odds ratio" in finish(user)
+    user.visit("compare")
+    user.sees("predicts unseen rows best")
+    user.visit("report")
+    assert "Odds ratio" in user.download("Report (HTML)", tmp_path).read_text("utf-8")
 
 
 def test_brushed_rows_can_be_excluded_and_restored(open_app):

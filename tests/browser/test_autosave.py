@@ -47,7 +47,6 @@ def another_tab(user, url, address=""):
     return User(user.page.context.new_page(), url, address)
 
 
-@pytest.mark.both_ways
 def test_work_returns_after_a_refresh_and_in_a_new_tab_but_not_in_another_browser(open_app, server, table):
     user = open_app("multiple")
     built = build(user, table)

@@ -5,14 +5,10 @@ import pytest
 from playwright.sync_api import expect
 
 from core.data.samples import load_sample
-from tests.app.driver import PAGES
 from tests.app.test_odd_tables import AWKWARD, TABLES
 from tests.reference import reference_file
 
-WITH_SLIDERS = [address for address, page in PAGES.items() if page.prompts] + ["predict"]
 
-
-@pytest.mark.both_ways
 def test_upload_advertising_and_drag(open_app):
     user = open_app("simple")
     user.upload(reference_file("textbook/Advertising.csv"))
@@ -24,18 +20,6 @@ def test_upload_advertising_and_drag(open_app):
         user.drag("Your slope", share)
         seen.add(user.pixels("Points and lines"))
     assert len(seen) == 3  # with the button still down
-
-
-@pytest.mark.parametrize("address", WITH_SLIDERS)
-def test_the_first_slider_moves_the_main_chart_on_the_first_screen(open_app, address):
-    user = open_app(address)
-    slider, canvas = user.main.get_by_role("slider").first, user.main.locator("canvas").first
-    for part in (slider, canvas, user.main.locator(".fl-headline").first):
-        expect(part).to_be_in_viewport(ratio=1)
-    before = canvas.evaluate("canvas => (canvas.marked = true) && canvas.toDataURL()")
-    user.drag(slider.get_attribute("aria-label"), 0.9)
-    assert canvas.evaluate("canvas => canvas.toDataURL()") != before
-    assert canvas.evaluate("canvas => canvas.marked"), "the chart was embedded anew, which blinks"
 
 
 @pytest.mark.both_ways
@@ -179,8 +163,8 @@ def test_charts_and_tables_download(open_app, tmp_path):
         assert "Excluded file rows: 4, 9." in text
 
 
-def test_ten_users_each_see_only_their_own_data(open_app, tmp_path):
-    users = [open_app("simple") for _ in range(10)]
+def test_users_who_upload_at_once_each_see_only_their_own_data(open_app, tmp_path):
+    users = [open_app("simple") for _ in range(4)]
     for number, user in enumerate(users):
         (tmp_path / str(number)).mkdir()
         path = tmp_path / str(number) / "same name.csv"

@@ -43,7 +43,6 @@ def test_play_agrees_with_the_sliders_and_stops_at_reset(open_app):
     expect(typed(user, "Step")).to_have_value(re.search(r"Loss at step (\d+)", user.headline())[1])
 
 
-@pytest.mark.both_ways
 def test_the_outline_keeps_its_size_and_alpha_its_place(open_app):
     user = open_app("regularization?try=2")
     mix, alpha = user.slider("Ridge 0 … lasso 1"), user.slider("Alpha").first

@@ -1,9 +1,12 @@
-"""From a phone to a projector, no control is covered, squeezed or off the screen."""
+"""What holds on every page. Opening one is the costly part, so it is opened once for all of this."""
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.app.driver import PAGES
+from tests.browser.axe import AXE, serious_faults
+
+WITH_SLIDERS = [address for address, page in PAGES.items() if page.prompts] + ["predict"]
 
 # The controls of the page that a user cannot reach, each with the reason.
 UNREACHABLE = """() => {
@@ -16,7 +19,8 @@ UNREACHABLE = """() => {
         :is(${lists}) *`;
     const controls = inside(main).filter((each) => each.matches(kinds) && !each.closest(elsewhere));
     controls.push(...document.querySelectorAll('[data-testid=stExpandSidebarButton]'));
-    const faults = controls.filter((each) => each.checkVisibility()).flatMap((each) => {
+    const shown = controls.filter((each) => each.checkVisibility({visibilityProperty: true}));
+    const faults = shown.flatMap((each) => {
         main.scrollTop = 0;
         each.scrollIntoView({block: 'center', inline: 'nearest'});
         const box = each.getBoundingClientRect(), name = each.innerText || each.ariaLabel;
@@ -30,9 +34,28 @@ UNREACHABLE = """() => {
 
 
 @pytest.mark.parametrize("address", ["", *PAGES])
-def test_every_control_can_be_reached_at_every_width(open_app, address):
-    user = open_app(address, viewport={"width": 1920, "height": 1080})
-    for width in (1920, 1280, 1024, 900, 390):
+def test_a_page_is_accessible_live_and_within_reach(open_app, address):
+    user = open_app(address)
+    if AXE.exists():  # without it, test_access.py skips or fails with the reason
+        assert not serious_faults(user)
+    if address in WITH_SLIDERS:
+        assert_the_first_slider_moves_the_main_chart_on_the_first_screen(user)
+    assert_every_control_can_be_reached_from_a_projector_to_a_phone(user)
+
+
+def assert_the_first_slider_moves_the_main_chart_on_the_first_screen(user):
+    slider, canvas = user.main.get_by_role("slider").first, user.main.locator("canvas").first
+    for part in (slider, canvas, user.main.locator(".fl-headline").first):
+        expect(part).to_be_in_viewport(ratio=1)
+    before = canvas.evaluate("canvas => (canvas.marked = true) && canvas.toDataURL()")
+    user.drag(slider.get_attribute("aria-label"), 0.9)
+    assert canvas.evaluate("canvas => canvas.toDataURL()") != before
+    assert canvas.evaluate("canvas => canvas.marked"), "the chart was embedded anew, which blinks"
+    user.page.mouse.up()
+
+
+def assert_every_control_can_be_reached_from_a_projector_to_a_phone(user):
+    for width in (1280, 1920, 1024, 900, 390):
         if width == 390:  # a phone starts with the sidebar closed
             user.sidebar.hover()
             user.page.get_by_test_id("stSidebarCollapseButton").get_by_role("button").click()
