@@ -17,7 +17,7 @@ from core.work.tables import File
 from tests.app.driver import App, plain
 from tests.export.test_pictures import words_of
 from ui.charts import categories, images
-from ui.charts.plot import log_ticks
+from ui.charts.plot import axis_over, held_still, log_ticks
 from ui.charts.standalone import Look
 from ui.panels.data.columns import change
 from ui.panels.model.scoring import with_numbers_as_read
@@ -249,3 +249,9 @@ def test_a_forecast_holds_other_predictors_at_their_latest_values():
     app = App("forecast", frame, y="sales", xs=["law"], trend="straight", season=False)
     assert app.tables["Forecast"].Forecast.iloc[0] == pytest.approx(70, abs=1)
     assert [each.value for each in app.test.selectbox if each.label == "law"] == ["1"]
+
+
+def test_an_axis_that_holds_still_never_cuts_off_its_data():
+    before = axis_over("Date", [0, 200], margin=0.015)
+    for end in range(200, 230):
+        assert held_still(axis_over("Date", [0, end], margin=0.015), before).high >= end

@@ -115,6 +115,7 @@ def test_ames(open_app, finish, tmp_path):
     user.sees("Row 3: “Bldg Type” is “Igloo”, which the model has not seen.")
     scored = pd.read_csv(user.download("Download the predictions", tmp_path))
     assert scored["predicted SalePrice"].tolist() == pytest.approx([183952.112, float("nan")], nan_ok=True)
+    user.tab("One row")
 
     user.tab("One row")
 

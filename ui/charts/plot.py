@@ -72,7 +72,8 @@ def held_still(wanted: Axis, before: Axis | None) -> Axis:
     span = wanted.high - wanted.low
     if span < 0.4 * (before.high - before.low):
         return wanted
-    below, above = wanted.low + 0.03 * span < before.low, wanted.high - 0.03 * span > before.high
+    slack = 0.01 * span  # less than any axis's margin, or the ends of the data would be cut off
+    below, above = wanted.low + slack < before.low, wanted.high - slack > before.high
     low = wanted.low - 0.15 * span if below else before.low
     high = wanted.high + 0.15 * span if above else before.high
     return wanted if high - low > 2.5 * span else Axis(wanted.title, low, high, wanted.scale, loose=True)

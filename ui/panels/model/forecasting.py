@@ -8,12 +8,13 @@ import streamlit as st
 
 from core.data.preparing.steps import Summary
 from core.data.selection import Between
+from core.data.typed import typed_number
 from core.forecast import outlook, terms, wording
 from core.forecast.backtest import Backtest
 from core.forecast.plan import Forecast, typed_values
 from core.forecast.recent import better_history
 from core.forecast.timeline import Timeline
-from core.formatting import day, number
+from core.formatting import day, exact, number
 from core.messages import FitlineError, counted, quoted
 from core.model.model import Model
 from core.work.document import Document
@@ -22,12 +23,13 @@ from core.work.gathering import one_row_per_period
 from ...charts import forecasts
 from ...render import show
 from ...state.cache import cached
-from ...state.session import session
+from ...state.session import Refusal, session
 from ...state.slots import set_controls
 from ...state.steps import take_step
 from ...widgets.controls import widget_key
 from . import maths
 
+_FUTURE = "future values"
 _GATHERINGS: dict[Summary, str] = {"sum": "Add them up", "mean": "Average them"}
 
 
@@ -95,23 +97,31 @@ def _future_values(forecast: Forecast, values: pd.DataFrame) -> None:
     def store() -> None:
         changes: dict[str, dict[float, Any]] = {}
         for row, cells in st.session_state[key]["edited_rows"].items():
-            for at, value in cells.items():
+            for at, cell in cells.items():
                 name = values.columns[int(at)]
+                try:
+                    value = (cell or None) if name in model.levels or not cell else typed_number(cell).value
+                except FitlineError as error:
+                    session().refusal = Refusal(_FUTURE, str(error))
+                    continue
                 changes.setdefault(name, typed_values(forecast.settings, name))[times[int(row)]] = value
         kept = {
             f"future:{name}": [[*each] for each in own.items() if each[1] is not None]
             for name, own in changes.items()
         }
-        set_controls("Change a future value", **kept)
+        if kept:
+            set_controls("Change a future value", **kept)
 
     columns = {
         str(at): st.column_config.SelectboxColumn(name, options=model.levels[name])
         if name in model.levels
-        else st.column_config.NumberColumn(name)
+        else st.column_config.TextColumn(name)  # a number cell would drop 0,15 without a word
         for at, name in enumerate(values.columns)
     }
+    texts = values.map(lambda cell: cell if isinstance(cell, str) else exact(cell, 10))
+    show.refusal(_FUTURE)
     st.data_editor(
-        values.set_axis(list(columns), axis=1),
+        texts.set_axis(list(columns), axis=1),
         column_config=columns,
         disabled=["_index"],
         key=key,
