@@ -105,10 +105,6 @@ class Block:
             product[self.coded_at] = self.coded.T @ values
         return product
 
-    def cross_products(self, weights: Array | None, rotation: Array | None = None) -> Array:
-        """The same as `products`, as a plain matrix."""
-        return self.products(weights, rotation).toarray()
-
     def products(self, weights: Array | None, rotation: Array | None = None) -> Products:
         """AᵀWA, where A is [Z, y] or, given a rotation, `self.times(rotation)`."""
         dense = self.dense if rotation is None else self.times(rotation).T

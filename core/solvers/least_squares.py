@@ -39,11 +39,6 @@ class Solution:
         return np.delete(np.arange(len(self.coefficients)), self.kept)
 
     @property
-    def r(self) -> Array | None:
-        """`root` as a plain triangle."""
-        return None if self.root is None else self.root.triangle
-
-    @property
     def factor(self) -> Array | None:
         """`whole` as a plain triangle."""
         return None if self.whole is None else self.whole.triangle

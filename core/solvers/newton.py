@@ -42,10 +42,6 @@ class Evaluation:
     products: Products  # of [Z, y] under the rows' curvatures, or of the rotated columns
     largest_move: float
 
-    @property
-    def hessian(self) -> Array:
-        return self.products.toarray()[:-1, :-1]
-
 
 def evaluate(
     matrix: Blocks, pointwise: Pointwise, coefficients: Array, step: Array, rotation: Array | None = None
