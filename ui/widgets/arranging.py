@@ -1,7 +1,7 @@
 """A list that the user can put in order, rename and partly hide."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import streamlit as st
@@ -33,14 +33,10 @@ class Arrangement:
 
 def _read(saved: object) -> Arrangement | None:
     match saved:
-        case [list(order), list(hidden), list(pairs)]:
-            names = {str(pair[0]): pair[1] for pair in pairs if isinstance(pair, list) and len(pair) == 2}
-        case {"order": list(order), "hidden": list(hidden), "names": dict(names)}:  # as older work has it
-            pass
-        case _:
-            return None
-    texts = {str(item): str(name) for item, name in names.items()}
-    return Arrangement(list(map(str, order)), list(map(str, hidden)), texts)
+        case {"order": list(order), "hidden": list(hidden), "names": dict(names)}:
+            texts = {str(item): str(name) for item, name in names.items()}
+            return Arrangement(list(map(str, order)), list(map(str, hidden)), texts)
+    return None
 
 
 def arranged(name: str, label: str, items: Sequence[str]) -> Arrangement:
@@ -51,8 +47,7 @@ def arranged(name: str, label: str, items: Sequence[str]) -> Arrangement:
     order = now.in_order(items)
 
     def save(changed: Arrangement) -> None:
-        # As lists: a saved setting is a plain value or a list.
-        slot.change([changed.order, changed.hidden, list(map(list, changed.names.items()))], label)
+        slot.change(asdict(changed), label)
 
     def move(item: str, by: int) -> None:
         moved = [other for other in order if other != item]
