@@ -13,7 +13,7 @@ from ..messages import FitlineError
 from .absorbed import Root
 from .blocks import Block, Matrix, sum_blocks
 from .least_squares import Solution
-from .newton import LEAST_VARIANCE, Pointwise, curvature, evaluate, newton
+from .newton import LEAST_VARIANCE, Pointwise, curvature, evaluate, has_arrived, newton
 from .quasi_newton import PastSteps
 
 _MOST_STEPS, _MOST_HALVINGS = 500, 40
@@ -40,10 +40,12 @@ def firth(matrix: Matrix, pointwise: Pointwise) -> Solution:
     kept = start.kept
     here = _point(matrix, pointwise, start.coefficients, kept)
     score = _score(matrix, pointwise, here, kept)
-    past, step = PastSteps(), np.zeros(matrix.width)
+    past, step, length = PastSteps(), np.zeros(matrix.width), 0.0
     for _ in range(_MOST_STEPS):
         step[kept] = past.direction(score, here.root.solve_products)
-        if (length := np.linalg.norm(here.root.times(step[kept]))) < _SETTLED:
+        last, length = length, float(np.linalg.norm(here.root.times(step[kept])))
+        # Each step is about the same share of the one before, which tells how long the next would be.
+        if length < _SETTLED or (length**2 < _SETTLED * last and has_arrived(matrix, step)):
             return replace(
                 start, coefficients=here.coefficients + step, deviance=here.deviance, root=here.root
             )

@@ -174,9 +174,7 @@ def newton_from(matrix: Blocks, pointwise: Pointwise, start: Solution) -> Soluti
         root = curvature(matrix, pointwise, coefficients, kept, here)
         half = root.solve_transposed(here.gradient[kept])
         step[kept], gain, last_gain = root.solve(half), float(half @ half), gain
-        if moved < SETTLED or (
-            matrix.stored_width >= _MANY_COLUMNS and _largest_move(matrix, step) < _ARRIVED
-        ):
+        if moved < SETTLED or (matrix.stored_width >= _MANY_COLUMNS and has_arrived(matrix, step)):
             return replace(start, coefficients=coefficients + step, deviance=here.deviance - gain, root=root)
         no_gain = _NO_GAIN * (here.deviance + weight)
         # On the way to infinity each step moves by 1 and gains 1/e of the last, so take several at once.
@@ -224,8 +222,10 @@ def _is_separated(
     )
 
 
-def _largest_move(matrix: Blocks, step: Array) -> float:
-    return max(map_blocks(matrix, lambda block: float(np.abs(block.times(step)).max()), narrow=True))
+def has_arrived(matrix: Blocks, step: Array) -> bool:
+    """Whether a last step is too short to change the curvature, by a pass that is far cheaper than that."""
+    moves = map_blocks(matrix, lambda block: float(np.abs(block.times(step)).max()), narrow=True)
+    return max(moves) < _ARRIVED
 
 
 def _is_sound(here: Evaluation, there: Evaluation) -> bool:
