@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..data.describing import is_yes_no
 from ..data.preparing.codebook import Codebook, codebook_of
-from ..data.preparing.replay import completed
+from ..data.preparing.replay import SETTINGS, completed
 from ..messages import FitlineError, listed, quoted
 from .prediction import Ranges
 from .solved import Solved
@@ -94,7 +94,11 @@ class Inputs:
         if not self.codebook.columns or not isinstance(new, pd.DataFrame):
             return new
         spec, table = self.solved.spec, self.solved.matrix.rows.columns.frame
-        rows = completed(new, table, [name for name in spec.columns if name != spec.response_column])
+        made = [name for name in spec.columns if name != spec.response_column]
+        if new.attrs.get(SETTINGS) and spec.group not in spec.predictors:
+            # Values set by hand are of a typical group unless they name one, even if they could make one.
+            made = [name for name in made if name != spec.group]
+        rows = completed(new, table, made)
         absent = [name for name in spec.predictors if name not in rows.columns]
         lacking = dict.fromkeys(
             each for name in absent for each in self._behind[name] if each not in rows.columns
