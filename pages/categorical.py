@@ -11,6 +11,7 @@ from core.messages import FitlineError, quoted
 from core.model.curves import fitted_curve
 from core.model.model import Model
 from core.reporting.statistics import joint_test
+from core.specs import editing
 from core.specs.spec import Spec
 from core.specs.terms import Factor, Interaction
 from ui.charts import palette
@@ -188,11 +189,16 @@ def _test_figures(model: Model) -> list[Figure]:
     return [defined("slopes_test" if is_separate else "category_test", result)] if result else []
 
 
+def _can_change(shown: Spec, wanted: Spec) -> bool:
+    return any(editing.with_coding(shown, name, "dummy") == wanted for name in shown.codings)
+
+
 PAGE: Page = Page(
     "categorical",
     "Categorical predictors",
     "A category must become numbers before it can enter a model. How it does changes what the numbers mean.",
     render,
+    can_change=_can_change,
     example="houses",
     known_as="ANOVA, ANCOVA",
     short_title="Categorical",

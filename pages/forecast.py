@@ -160,11 +160,16 @@ def _figures(tested: Backtest | None) -> list[Figure]:
     ]
 
 
+def _can_change(shown: Spec, wanted: Spec) -> bool:
+    return editing.have_same_options(shown, wanted) and wanted.predictors[:1] == shown.predictors[:1]
+
+
 PAGE: Page = Page(
     "forecast",
     "Forecast",
     "A trend and a season, fitted to the past, carried forward, and tested on dates that the fit never saw.",
     render,
+    can_change=_can_change,
     example="cafe",
     known_as="time series",
     prompts=(

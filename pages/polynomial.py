@@ -115,11 +115,17 @@ def _with_bends(spec: Spec, bends: float) -> Spec:
     return _with_curve(spec, _curve(spec), int(bends))
 
 
+def _can_change(shown: Spec, wanted: Spec) -> bool:
+    same_columns = (wanted.response, wanted.predictors) == (shown.response, shown.predictors)
+    return same_columns and editing.have_same_options(shown, wanted)
+
+
 PAGE: Page = Page(
     "polynomial",
     "Polynomial regression",
     "More bends always fit these rows better. Only rows that the fit never saw can say when to stop.",
     render,
+    can_change=_can_change,
     example="curve",
     known_as="curves, splines",
     short_title="Polynomial",

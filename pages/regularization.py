@@ -137,11 +137,16 @@ def _coefficients(data: Dataset, model: Model) -> None:
     show.text(tables.in_scikit_learn(model))
 
 
+def _can_change(shown: Spec, wanted: Spec) -> bool:
+    return wanted.penalty is not None
+
+
 PAGE: Page = Page(
     "regularization",
     "Regularisation",
     "A charge on large coefficients gives up a little fit on these rows for better predictions on new ones.",
     render,
+    can_change=_can_change,
     example="diabetes",
     known_as="ridge, lasso",
     prompts=(

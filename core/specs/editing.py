@@ -1,7 +1,7 @@
 """What each control does to a Spec, beside the reading that shows it. An edit changes only what it names."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 from .spec import Penalty, Spec
@@ -216,6 +216,12 @@ def with_group(spec: Spec, name: str | None) -> Spec:
 def with_exposure(spec: Spec, name: str | None) -> Spec:
     """A column that is the exposure is no longer a predictor."""
     return replace(spec if name is None else _without(spec, name), exposure=name)
+
+
+def have_same_options(first: Spec, second: Spec) -> bool:
+    """They differ at most in the response and the terms."""
+    options = (field.name for field in fields(Spec) if field.name not in ("response", "terms"))
+    return all(getattr(first, name) == getattr(second, name) for name in options)
 
 
 def _plainly_fitted(spec: Spec) -> Spec:

@@ -32,6 +32,7 @@ def run(home: Page, groups: Mapping[str, Sequence[Page]]) -> None:
     GROUPS.update(groups)
     pages = [home, *(page for group in groups.values() for page in group)]
     state = session()
+    state.pages = {page.address: page for page in pages}
     state.links = {
         page.address: st.Page(
             partial(live.page_region, partial(_body, page)),

@@ -1,10 +1,10 @@
 """The steps that move a whole model: keeping it, deleting it, opening it again, and applying a remedy."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 
 from core.checks import Remedy
 from core.messages import listed, quoted
-from core.specs.editing import with_coding, with_errors
+from core.specs.editing import with_errors
 from core.specs.spec import Spec, family_of
 from core.work.document import Document, Kept
 from core.work.preparing import on_rows_of
@@ -83,24 +83,14 @@ def apply_remedy(remedy: Remedy, spec: Spec) -> None:
 
 def _can_show(wanted: Spec, spec: Spec) -> bool:
     """Whether this page, which shows `spec`, has the controls for the change."""
-    controls = session().drawn.spec_controls
-    if wanted == spec or (session().page == "regularization" and wanted.penalty is not None):
-        return True
-    if "errors" in controls and with_errors(wanted) == with_errors(spec):
-        return True
-    options = [field.name for field in fields(spec) if field.name not in ("response", "terms")]
-    same_options = all(getattr(wanted, name) == getattr(spec, name) for name in options)
-    if "trend" in controls and same_options and wanted.predictors[:1] == spec.predictors[:1]:
-        return True
-    if (
-        "curve" in controls
-        and same_options
-        and (wanted.response, wanted.predictors) == (spec.response, spec.predictors)
-    ):
-        return True
-    if "huber" in controls and replace(wanted, method=spec.method) == spec:
-        return True
-    return "coding" in controls and any(with_coding(spec, name, "dummy") == wanted for name in spec.codings)
+    state = session()
+    controls = state.drawn.spec_controls
+    return (
+        wanted == spec
+        or ("errors" in controls and with_errors(wanted) == with_errors(spec))
+        or ("huber" in controls and replace(wanted, method=spec.method) == spec)
+        or state.pages[state.page].can_change(spec, wanted)
+    )
 
 
 def page_for(spec: Spec) -> str:

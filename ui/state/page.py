@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from core.specs.spec import Spec
+
 
 @dataclass(frozen=True)
 class Prompt:
@@ -25,3 +27,5 @@ class Page:
     prompts: tuple[Prompt, ...] = ()
     short_title: str = ""
     known_as: str = ""  # beside its name in the navigation
+    # Whether its own controls lead from the first model to the second. If not, a remedy opens another page.
+    can_change: Callable[[Spec, Spec], bool] = lambda _shown, _wanted: False

@@ -23,6 +23,7 @@ from ..charts.plot import Axis, Chart
 from ..runtime import pacing
 from ..runtime.spot import Spot
 from ..runtime.tab import per_tab
+from .page import Page
 from .results import Results
 
 
@@ -129,6 +130,7 @@ class Session:
     dials: object = None  # and the simulation's sliders in it
     presenting: bool = False
     drawn: Drawn = field(default_factory=Drawn)
+    pages: dict[str, Page] = field(default_factory=dict)  # by address
     links: dict[str, Any] = field(default_factory=dict)  # address to st.Page
     # By slider: the ticket of the last move that was carried out, and what to say about it.
     answers: dict[str, tuple[Any, str]] = field(default_factory=dict)
