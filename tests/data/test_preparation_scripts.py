@@ -9,6 +9,7 @@ import pytest
 
 from core import Dataset
 from core.data.formulas.functions import FUNCTIONS
+from core.data.formulas.spelling import Speller
 from core.data.formulas.tree import Call, nodes
 from core.data.formulas.values import days_of
 from core.data.preparing.editing import Editor
@@ -157,3 +158,31 @@ def test_steps_that_the_model_does_not_need_are_left_out():
     script = preparation_script(table(), made(), (), (), ["made 6"], "r")
     assert script.reads == ("x",)
     assert len(script.lines) == 2
+
+
+def each_alone(language):
+    """The lines for every call in the formulas, with only the helpers that it asks for."""
+    calls = {node for column in made().columns for node in nodes(column.tree) if isinstance(node, Call)}
+    for call in calls:
+        speller = Speller(language)
+        line = speller.assign("result", call)
+        yield "\n".join([*speller.helpers(), line])
+
+
+def test_each_function_brings_its_own_helpers_to_python():
+    data = plain(table().frame)
+    for code in each_alone("python"):
+        with np.errstate(all="ignore"):
+            exec(code, {"data": data, "np": np, "pd": pd})
+        assert data.pop("result").size == 40
+
+
+def test_each_function_brings_its_own_helpers_to_r(tmp_path):
+    require(shutil.which("Rscript"), "R is not installed")
+    plain(table().frame).to_csv(tmp_path / "in.csv")
+    blocks = [f"local({{\n{code}\ncat(length(data$result), '')\n}})" for code in each_alone("r")]
+    (tmp_path / "run.R").write_text(
+        "\n".join(['data <- read.csv("in.csv", na.strings = "")', *blocks]), "utf-8"
+    )
+    ran = subprocess.run(["Rscript", "run.R"], cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert ran.stdout.split() == ["40"] * len(blocks), ran.stderr

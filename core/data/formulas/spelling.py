@@ -55,7 +55,7 @@ class Speller:
         known, used = HELPERS[self.language], set(self._used)
         for name in reversed(known):
             if name in used:
-                used.update(_called_in(known[name]))
+                used.update(_named_in(known[name]))
         blocks = [code for name, code in known.items() if name in used]
         gap = "\n" if self.language == "r" else "\n\n"
         return [*gap.join(blocks).split("\n"), ""] if blocks else []
@@ -106,7 +106,7 @@ class Speller:
             template = "date_text({0})"
         elif node.function in _CAN_BE_INFINITE and not _divides_by_constant(node):
             template = f"finite({template})"
-        self._used.update(_called_in(template))
+        self._used.update(_named_in(template))
         return template.format(*parts, all=", ".join(parts))
 
     def _is_infix(self, node: Call) -> bool:
@@ -128,5 +128,6 @@ def _is_test(node: Node) -> bool:
     return isinstance(node, Call) and node.function in tests
 
 
-def _called_in(code: str) -> list[str]:
-    return re.findall(r"(?<![\w.])(\w+)\(", code)
+def _named_in(code: str) -> list[str]:
+    """Called, or passed to another function as in map(as_text, values)."""
+    return re.findall(r"(?<![\w.])(\w+)[(,)]", code)
