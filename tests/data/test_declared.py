@@ -174,3 +174,10 @@ def test_a_long_sheet_keeps_every_digit_and_row(odd):
     np.testing.assert_array_equal(frame["v"], values)
     np.testing.assert_array_equal(frame["at"], frame.index)
     assert frame["even"].tolist() == ["True", "False"] * 351
+
+
+def test_codes_that_the_file_declares_missing_are_named(written):
+    columns, labels = {"pay": [10, 25, -99, 40]}, {"pay": {-99: "Refused"}}
+    data = read(written("sav", columns, variable_value_labels=labels, missing_ranges={"pay": [-99]}))
+    assert data.frame["pay"].isna().sum() == 1
+    assert list(map(str, data.notes)) == ["Read -99 (“Refused”) as missing in “pay”, as the file declares."]

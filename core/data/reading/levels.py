@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ...messages import Note, listed, quoted
+from .bands import bands_in_order
 from .cells import SPREADSHEET_ERRORS, Positions, as_shown, each_text, is_missing_word, paced, tidy
 from .dates import MONTHS, WEEKDAYS
 
@@ -92,6 +93,8 @@ def _in_order(levels: list[str]) -> list[str]:
     for calendar in (MONTHS, WEEKDAYS):
         if all(_calendar_word(level) in calendar or is_missing_word(level) for level in levels):
             return sorted(levels, key=lambda level: (calendar.get(_calendar_word(level), 99), level))
+    if bands := bands_in_order(levels):
+        return bands
     # Arrow sorts by code point, as Python does, but lets other threads run.
     return list(each_text(pa.array(levels, pa.string()).sort()))
 

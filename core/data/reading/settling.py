@@ -148,10 +148,9 @@ class Receipt:
         known = codes[~np.isnan(codes)]
         is_labelled = all(code in labels for code in known)
         if self.wanted.get(name, "category" if is_labelled and len(known) > 2 else "number") != "category":
-            meanings = listed(
-                f"{code} = {quoted(label)}".replace(".0 =", " =") for code, label in labels.items()
-            )
-            self.stories["type", f"as numbers; the file's labels are {meanings}"].append(name)
+            present = (code for code in labels if code in known)
+            if meanings := listed(f"{code:.15g} = {quoted(labels[code])}" for code in present):
+                self.stories["type", f"as numbers; the file's labels are {meanings}"].append(name)
             if len(known) == 2 and is_labelled and name not in self.wanted:
                 self.labelled_pairs.append(name)
             return values

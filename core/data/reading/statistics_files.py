@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from ...messages import Note, quoted
+from ...formatting import cell_value
+from ...messages import Note, listed, quoted
 from ...progress import checkpoint
 from .cells import Cells, Floats, Table
 from .kinds import file_kind
@@ -48,6 +49,7 @@ def read_statistics_file(data: bytes, kind: str) -> Table:
         Note("type", f"The times in {quoted(renamed[name])} are in hours.", (renamed[name],))
         for name in timed
     )
+    table.notes.extend(_declared_missing(found, renamed))
     weight = None
     if kind == "SPSS" and (at := _weight_position(data)) is not None:
         weight = renamed[[name for name in names if found["types"][name] != "string"][at]]
@@ -61,6 +63,30 @@ def read_statistics_file(data: bytes, kind: str) -> Table:
         },
         case_weight=weight,
     )
+
+
+def _declared_missing(found: Message, renamed: dict[str, str]) -> list[Note]:
+    """One note for all the columns that have the same codes."""
+    sharing = defaultdict(list)
+    for name, ranges in found["missing"].items():
+        if name in renamed:
+            labels = found["value_labels"].get(name, {})
+            sharing[listed(_codes(low, high, labels) for low, high in ranges)].append(renamed[name])
+    return [
+        Note(
+            "missing",
+            f"Read {codes} as missing in {listed(map(quoted, names), 4)}, as the file declares.",
+            tuple(names),
+        )
+        for codes, names in sharing.items()
+    ]
+
+
+def _codes(low: float | str, high: float | str, labels: dict[float | str, str]) -> str:
+    first, last = (quoted(end) if isinstance(end, str) else cell_value(end, 12) for end in (low, high))
+    if low != high:
+        return f"{first} to {last}"
+    return f"{first} ({quoted(labels[low])})" if low in labels else first
 
 
 def level_names(source: bytes, column: str) -> tuple[tuple[str, str], ...]:

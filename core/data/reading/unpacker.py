@@ -196,7 +196,8 @@ def statistics_file(data: bytes, kind: str) -> None:
     import pyreadstat
 
     read: Any = pyreadstat.read_sav if kind == "SPSS" else pyreadstat.read_dta
-    _, about = read(io.BytesIO(data), metadataonly=True, output_format="dict")
+    _, about = read(io.BytesIO(data), metadataonly=True, user_missing=True, output_format="dict")
+    missing = about.missing_ranges
     # Fitline ends this process if the table is too large.
     send(0, {"rows": about.number_rows or 0, "types": about.readstat_variable_types})
     file = io.BufferedReader(WatchedFile(data), 2**20)
@@ -205,6 +206,7 @@ def statistics_file(data: bytes, kind: str) -> None:
         0.8,
         {
             "value_labels": about.variable_value_labels,
+            "missing": {name: [[each["lo"], each["hi"]] for each in own] for name, own in missing.items()},
             "labels": about.column_names_to_labels,
             "formats": about.original_variable_types,
         },
