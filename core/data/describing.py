@@ -161,15 +161,17 @@ def _as_numbers(figures: dict[str, float], overall: dict[str, float]) -> dict[st
     decimals = max(2 - math.floor(math.log10(min(spreads))), 0) if spreads else None
     thousands = "" if overall["min"] >= 1000 and overall["max"] < 2200 else ","  # none in years
 
-    def text(value: float) -> str:
+    def text(value: float, may_be_zero: bool) -> str:
         if decimals is None or decimals > _MOST_DECIMALS or not abs(value) < 1e12:
             plain = number(value, digits_to_tell_apart([overall["min"], overall["max"]]))
             return plain.replace(",", thousands)
-        return (
-            f"{value:z{thousands}.{decimals}f}" if round(value, decimals) or not value else number(value, 2)
-        )
+        if value and not round(value, decimals) and not may_be_zero:
+            return number(value, 2)
+        return f"{value:z{thousands}.{decimals}f}"
 
-    return {name: text(value) for name, value in figures.items()}
+    # Zero is a value like any other in a column with both signs. Elsewhere it would say "none at all".
+    has_both_signs = overall["min"] < 0 < overall["max"]
+    return {name: text(value, has_both_signs and name != "sd") for name, value in figures.items()}
 
 
 def missing_costs(frame: pd.DataFrame, columns: Sequence[str]) -> tuple[pd.DataFrame, int]:
