@@ -117,7 +117,7 @@ def thirty_users_dragging() -> Iterator[Line]:
 def a_drag_during_an_import() -> Iterator[Line]:
     """From the upload to the first page on the new table, which takes in its summary and its autosave."""
     with chromium() as browser, serve() as server, tempfile.TemporaryDirectory() as folder:
-        path = write_table(Path(folder, "large.csv"), 1_350_000)
+        path = write_table(Path(folder, "large.csv"), 1_500_000)
         with tab(browser, f"{server.url}/multiple") as page, dragger(server, "simple") as other:
             is_over = Event()
             with ThreadPoolExecutor(1) as pool:

@@ -3,6 +3,7 @@
 import gc
 import weakref
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -127,14 +128,20 @@ def test_work_that_only_the_tab_has_is_not_shelved():
     assert tab.desk.chosen is not None
 
 
-def test_only_a_crowd_waits_its_turn(monkeypatch):
-    monkeypatch.setattr(pacing, "_latest", {})
-    for user in range(3):
-        pacing.note_move(user, 0.01)
-    assert pacing.pause_seconds(0) == 0
-    for user in range(30):
-        pacing.note_move(user, 0.01)
-    assert 0.29 <= pacing.pause_seconds(0) < 0.5
+def test_only_a_crowd_waits_and_each_has_a_turn_of_its_own(monkeypatch):
+    clock = SimpleNamespace(worked=0.0)
+    clock.thread_time, clock.monotonic = lambda: clock.worked, lambda: 100.0
+    monkeypatch.setattr(pacing, "time", clock)
+    monkeypatch.setattr(pacing, "_diary", pacing._Diary())
+    waits = []
+    for _ in range(30):
+        turns = pacing.Turns()
+        turns.begin_move()
+        clock.worked += 0.01
+        waits.append(turns.book_next())
+    assert waits[:3] == [0, 0, 0]
+    assert np.diff(waits[5:]).min() >= 0.01
+    assert turns.is_crowded
 
 
 def test_a_slow_tab_on_a_large_table_follows_on_release(monkeypatch):

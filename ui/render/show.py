@@ -127,7 +127,7 @@ def _waits_for_release(panel: Panel | None) -> bool:
     state = session()
     if not state.dragging or panel is None or state.dragged in panel.sliders:
         return False
-    if state.pause_seconds:
+    if state.turns.is_crowded:
         return True
     return panel.seconds > _SLOW_PANEL_SECONDS and whole_table().frame.size > _LARGE_CELLS
 

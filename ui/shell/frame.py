@@ -1,7 +1,6 @@
 """The frame around every page: navigation, title, toolbar, and what to say when the data does not suit."""
 
 import gc
-import time
 from collections.abc import Mapping, Sequence
 from functools import partial
 
@@ -13,7 +12,7 @@ from core.reporting.html import STYLE as TABLE_STYLE
 
 from ..panels.model import verdict
 from ..render import markup, show
-from ..runtime import live, memory, pacing, process
+from ..runtime import live, memory, process
 from ..runtime.spot import Spot
 from ..state import browser, scene, waiting
 from ..state.budget import budget
@@ -99,7 +98,8 @@ def _finish_last_action() -> None:
 
 
 def _body(page: Page) -> None:
-    state, start = session(), time.perf_counter()
+    state = session()
+    state.turns.begin_move()
     _finish_last_action()
     scene.show_work(page)
     waiting.begin_page()
@@ -131,9 +131,7 @@ def _body(page: Page) -> None:
         downloads.deliver()
     verdict.draw()
     waiting.end_page()
-    if state.dragging:
-        pacing.note_move(id(state), time.perf_counter() - start)
-    else:
+    if not state.dragging:
         gc.collect()
     state.gesture, state.last_gesture = None, state.gesture
 

@@ -20,7 +20,7 @@ from core.work.document import Document
 from core.work.tables import File
 
 from ..charts.plot import Axis, Chart
-from ..runtime import pacing
+from ..runtime.pacing import Turns
 from ..runtime.spot import Spot
 from ..runtime.tab import per_tab
 from .page import Page
@@ -119,6 +119,7 @@ class Session:
     destination: str = ""  # a page to turn to, since a callback cannot
     gesture: str | None = None  # the drag that this run answers: its control, a slash and an id
     last_gesture: str | None = None  # and the one that the run before it answered
+    turns: Turns = field(default_factory=Turns)
     downloaded: Document | None = None  # as the browser last received it in a saved file
     # A click starts a second run while the first is still carrying out an action. It waits for this.
     acting: threading.RLock = field(default_factory=threading.RLock)
@@ -155,11 +156,6 @@ class Session:
     @property
     def continues_drag(self) -> bool:
         return self.dragging and self.gesture == self.last_gesture
-
-    @property
-    def pause_seconds(self) -> float:
-        """Before this tab's next move. Above zero, the server is crowded."""
-        return pacing.pause_seconds(id(self)) if self.dragging else 0.0
 
     def show_on(self, address: str) -> None:
         """Have another page show the work that is on screen."""

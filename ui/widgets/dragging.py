@@ -34,7 +34,7 @@ def drag_points(chart: Chart, on_move: Callable[[int, float, float, str], None])
 
     def mount() -> None:
         data["ticket"] = (st.session_state.get(widget, {}).get("move") or {}).get("ticket")
-        data["pause"] = session().pause_seconds
+        data["pause"] = session().turns.book_next() if session().dragged == "point" else 0
         with spot:
             live.control((widget, data), draw)
 

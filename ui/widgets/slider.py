@@ -107,7 +107,7 @@ def slider(
             moved()  # a lost connection stopped the run that brought it
             st.rerun()
         data["ticket"], data["message"] = state.answers.get(widget, (None, ""))
-        data["pause"] = state.pause_seconds if state.dragged == slot.name else 0
+        data["pause"] = state.turns.book_next() if state.dragged == slot.name else 0
         with spot:
             live.control((widget, data), draw)
 
