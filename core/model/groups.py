@@ -185,4 +185,5 @@ def predict_within_groups(
 
     if new.n:
         map_blocks(DesignMatrix(solved.design, new, with_response=False), work)
-    return RowNote(np.flatnonzero((known < 0) & is_given), [_NEW_GROUP.format(group=quoted(name))])
+    is_typical = (known < 0) & is_given & ~np.isnan(table[0])
+    return RowNote(np.flatnonzero(is_typical), [_NEW_GROUP.format(group=quoted(name))])

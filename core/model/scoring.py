@@ -1,15 +1,19 @@
 """Predictions for a file of new rows, read the way that the model's own data was."""
 
+import re
+import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..data.dataset import UNSETTLED, Dataset
 from ..data.preparing.replay import kind_of
 from ..data.reading.cells import tidy
 from ..data.reading.files import read_table
-from ..data.reading.levels import same_word
 from ..data.reading.options import ReadOptions
 from ..data.written import written_cells
 from ..messages import FitlineError, quoted
@@ -83,19 +87,51 @@ def _as_fitted(model: Model, source: bytes, table: Dataset, options: ReadOptions
     for column in columns:
         found = next((name for name in (column.name, column.source) if name in frame.columns), None)
         if found is not None and isinstance(frame[found].dtype, pd.CategoricalDtype):
-            levels = [*model.inputs.levels.get(column.name, ()), *dict(column.levels)]
-            frame[found] = frame[found].cat.rename_categories(
-                _respellings(frame[found].cat.categories, levels)
-            )
+            levels = [*model.inputs.levels.get(column.name, ())]
+            if column.name in known.frame and kind_of(known.series(column.name)) == "category":
+                levels += known.categories(column.name)[1]  # those of groups, and those left out
+            words = frame[found].cat.categories
+            # A level that was renamed from male to Male is not two levels.
+            matches = _matches(words, levels) | _matches(words, [*levels, *dict(column.levels)])
+            frame[found] = _respelled(frame[found], matches)
     return frame
 
 
+def _respelled(cells: "pd.Series[Any]", matches: dict[str, str]) -> "pd.Categorical[str]":
+    spelled = [matches.get(each, each) for each in cells.cat.categories]
+    names = pd.Index(list(dict.fromkeys(spelled)), dtype="str")
+    return pd.Categorical.from_codes(
+        np.append(names.get_indexer(pd.Index(spelled)), -1)[cells.cat.codes], names
+    )
+
+
 def _respellings(found: Iterable[str], known: Iterable[str]) -> dict[str, str]:
-    """From each found word to the known one that it spells, never two to the same."""
-    exact, present = set(known), list(found)
-    spare = {same_word(tidy(word)): word for word in exact.difference(present)}
-    matched = {word: word if word in exact else spare.pop(same_word(tidy(word)), None) for word in present}
-    return {word: match for word, match in matched.items() if match is not None}
+    """As `_matches`, but never two to the same."""
+    matches = _matches(found, known)
+    owners = {match: word for word, match in reversed(matches.items())}
+    owners |= {word: word for word, match in matches.items() if word == match}
+    return {word: match for match, word in owners.items()}
+
+
+def _matches(found: Iterable[str], known: Iterable[str]) -> dict[str, str]:
+    """From each found word to the one known word that it spells. Beside Aa and aa, AA is neither."""
+    exact, words = set(known), list(found)
+    matches = {word: word for word in words if word in exact}
+    for key in (_unspaced, lambda word: _unspaced(word).casefold().removesuffix(".")):
+        if len(matches) == len(words):
+            break
+        spellings = defaultdict(list)
+        for word in exact:
+            spellings[key(word)].append(word)
+        for word in words:
+            if word not in matches and len(alike := spellings.get(key(word), [])) == 1:
+                matches[word] = alike[0]
+    return matches
+
+
+def _unspaced(word: str) -> str:
+    """A space between digits stays: 1 2 is not 12."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", unicodedata.normalize("NFKC", tidy(word)))
 
 
 def _beside(model: Model, cells: pd.DataFrame, predicted: pd.DataFrame) -> Scored:
