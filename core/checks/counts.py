@@ -30,6 +30,7 @@ _WIDEST_SEARCHED = 60  # coefficients, since each column that could be an exposu
 _CLEAR_GAIN, _GAIN_LIMITS = 4.0, (0.02, 0.15)
 _DISPERSION_LIMITS, _TOO_STEADY = (1.2, 2.0), 0.7
 _NEAR_ONE, _PRECISE = 0.25, 0.15  # the coefficient of an exposure's logarithm, and its standard error
+_UNEVEN = 0.25  # the SD of that logarithm, from which leaving it out sets off the other checks
 _ZERO_LIMITS = 0.03, 0.1  # shares of all rows
 
 _COUNTS = (
@@ -140,8 +141,9 @@ def missing_exposure(residuals: Residuals) -> Check | None:
         return None
     if name is None or Log(name) in model.design.numbers:
         return None
+    sizes = model.numbers(name)
     plot = residuals.plot(
-        model.numbers(name),
+        sizes,
         model.matrix.observed(),
         model.codebook.title(name),
         model.codebook.title(model.response),
@@ -150,7 +152,7 @@ def missing_exposure(residuals: Residuals) -> Check | None:
         "exposure",
         "An exposure may be missing",
         "No sign of a missing exposure",
-        "caution",
+        "problem" if np.log(sizes[sizes > 0]).std() >= _UNEVEN else "caution",
         _PROPORTIONAL.format(response=quoted_label(model, model.response), column=quoted_label(model, name)),
         "Rows that were watched for longer, or are larger, have higher counts for that reason alone. Without "
         "the exposure, other predictors take the credit.",
