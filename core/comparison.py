@@ -91,7 +91,7 @@ def compare_on_own_tables(
             "difference_std_error": gap_error,
         }
         lines.append({"model": name, **_fitted_figures(models[name], models[baseline]), **held_out})
-    notes = (*row_notes, *_notes_on(chosen, validations))
+    notes = (*row_notes, *_notes_on(chosen, validations, folds))
     return Comparison(
         pd.DataFrame(lines),
         side_by_side(chosen),
@@ -200,13 +200,24 @@ def _naming(name: str) -> Iterator[None]:
         raise FitlineError(f"Model {quoted(name)}: {error}") from error
 
 
-def _notes_on(models: Mapping[str, Model], validations: Mapping[str, Validation]) -> Iterator[Note]:
+def _held_out_groups(group: str | None, folds: Folds) -> str | None:
+    if group is None:
+        return None
+    if (folds.scheme, folds.column) == ("group", group):
+        return f"Each held-out group of {quoted(group)} is predicted as a new group."
+    return "Held-out rows use what other rows show of their group. To judge new groups, hold out by group."
+
+
+def _notes_on(
+    models: Mapping[str, Model], validations: Mapping[str, Validation], folds: Folds
+) -> Iterator[Note]:
     sharing: dict[tuple[str, str], list[str]] = {}
     for name, model in models.items():
         texts = {
             "scale": model.family.words.comparison_note,
             "uncentred": None if model.summary.centred else _UNCENTRED,
             "method": model.method.comparison_note,
+            "groups": _held_out_groups(model.spec.group, folds),
             "separation": _SEPARATED if model.is_separated else None,
         }
         for kind, text in texts.items():

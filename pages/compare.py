@@ -3,6 +3,7 @@
 import streamlit as st
 
 from core.messages import FitlineError
+from core.wording.method import describe_spec
 from core.work.document import Kept
 from core.work.ranking import rank_models
 from ui.panels import ranking, regression, same_rows, suggesting
@@ -18,11 +19,7 @@ from ui.widgets.controls import choose_many
 
 def render() -> None:
     session().drawn.shows_kept_models = True
-    offered, start = models.on_offer()
-    usual = [model_id for model_id, model in offered.items() if model in document().kept or model_id == start]
-    if not document().kept:
-        rivals = models.rivals_of(offered[start])
-        offered, usual = rivals | offered, [*rivals, *usual]
+    offered, usual = regression.offered_on_compare()
     with pickers.row():
         ids = choose_many("models", "Models", list(offered), usual, shown=lambda each: offered[each].name)
         folds = ranking.folds_menu([offered[model_id] for model_id in ids])
@@ -54,9 +51,9 @@ def _kept() -> None:
             "None yet, so the models above are only a start. On any model page, press Keep to add your own."
         )
     for model in document().kept:
-        formula = f"{model.spec.response} on {', '.join(map(str, model.spec.terms)) or 'its mean'}."
+        said = " ".join([describe_spec(model.spec), *model.selection.in_brief()])
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.html(markup.captioned(model.name, " ".join([formula, *model.selection.in_brief()])))
+            st.html(markup.captioned(model.name, said))
             hint = "Shows it on its page, with the filters and exclusions that it was kept with."
             st.button("Open", f"open {model.name}", hint, keeping.reopen, [model])
             st.button("Delete", f"delete {model.name}", on_click=keeping.delete, args=[model.name])

@@ -37,8 +37,9 @@ def render() -> None:
     with keeping_safe:  # first, so that work can be saved even where its model cannot be fitted
         _saving()
     with picker_row:
-        chosen = pickers.model()
-        report = _report(chosen)
+        compared = regression.chosen_on_compare()
+        chosen = pickers.model(list(compared))
+        report = _report(chosen, compared)
     main, level = regression.as_reported(chosen, chosen.name), report.level
     model, notes = main.model, main.provenance
 
@@ -72,11 +73,11 @@ def render() -> None:
     )
 
 
-def _report(main: Kept) -> Report:
+def _report(main: Kept, compared: dict[str, Kept]) -> Report:
     """Draws the controls of what it holds."""
-    offered, _ = models.on_offer()
+    offered = compared | models.on_offer()[0]  # in the order of Compare's table
     others = {model_id: each for model_id, each in offered.items() if each.name != main.name}
-    usual = [
+    usual = list(compared) or [
         model_id for model_id, each in others.items() if each in document().kept and _is_rival(each, main)
     ]
     beside = choose_many(
@@ -91,7 +92,7 @@ def _report(main: Kept) -> Report:
     with menu("sections", "Sections", "checklist"):
         sections = tuple(name for name, label in SECTIONS.items() if switch(f"with_{name}", label, True))
         of_all = bool(beside) and switch("details_of_all", "Details of every model")
-        show.caption("The table has the style, names and order that you give it on the Compare page.")
+        show.caption("The table has the models, style, names and order that you give it on the Compare page.")
     with hidden():
         table = regression.controlled_table(chosen)
     entries, own = regression.reported(chosen), regression.as_reported(main, main.name)

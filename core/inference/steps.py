@@ -24,11 +24,11 @@ def level_terms(model: Model, columns: Collection[str]) -> list[str]:
 
 
 def per_step(model: Model, steps: Steps, level: float = 0.95) -> pd.DataFrame:
-    """The coefficient table as if each column were divided by its step, with a `label` that says so."""
+    """The coefficient table as if each column were divided by its step, which `label` and `per` state."""
     for name, step in steps.items():
         if not (math.isfinite(step) and step > 0):
             raise FitlineError(f"The step of {quoted(name)} must be above zero, not {step}.")
-    table, scales, labels = model.coefficients_at(level), [], []
+    table, scales, labels, pers = model.coefficients_at(level), [], [], []
     codebook = model.codebook
     units = {name: unit for name, unit in slope_units(model).items() if steps.get(name, 1) == 1}
     for column in model.design.columns:
@@ -40,11 +40,15 @@ def per_step(model: Model, steps: Steps, level: float = 0.95) -> pd.DataFrame:
         sizes = " × ".join(
             filter(None, [*(step_size(model, name, step) for name, step in own.items()), periods])
         )
-        label = column_label(codebook, column)
-        labels.append(f"{label} (per {sizes})" if sizes else label)
+        labels.append(with_step(column_label(codebook, column), sizes))
+        pers.append(sizes)
     for name in ("estimate", "std_error", "conf_low", "conf_high"):
         table[name] *= np.array(scales)
-    return table.assign(label=labels)
+    return table.assign(label=labels, per=pers)
+
+
+def with_step(name: str, per: str) -> str:
+    return f"{name} (per {per})" if per else name
 
 
 def crude_models(model: Model) -> list[Model]:

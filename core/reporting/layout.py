@@ -1,5 +1,6 @@
 """What both styles of regression table share: their estimates, stars and notes."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 from ..characters import distinct
 from ..data.calendar import DAYS_IN
 from ..formatting import exact
-from ..inference.steps import Steps, crude_models, per_step
+from ..inference.steps import Steps, crude_models, per_step, with_step
 from ..messages import FitlineError, listed, quoted
 from ..model.dates import slope_units
 from ..model.model import Model
@@ -95,7 +96,10 @@ class Layout:
 
     def label(self, term: str) -> str:
         row = next(column.rows[term] for column in self.columns if term in column.rows)
-        return self.labels.get(term) or str(row.label if row.term == term else term)
+        if not (name := self.labels.get(term)):
+            return str(row.label) if row.term == term else with_step(term, row.per)
+        states_step = re.search(rf"\bper {re.escape(row.per)}(?![.,]?\d)", name, re.IGNORECASE)
+        return name if states_step else with_step(name, row.per)
 
     def ratio(self, model: Model) -> str | None:
         return model.family.words.ratio if self.ratios else None

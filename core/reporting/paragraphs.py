@@ -9,9 +9,9 @@ from ..design.columns import EncodedTerm
 from ..formatting import number, percent
 from ..inference.steps import Steps, per_step
 from ..messages import listed, quoted
-from ..model.labels import term_label, with_labels
+from ..model.labels import column_label, term_label, with_labels
 from ..model.model import Model
-from ..specs.terms import column_of
+from ..specs.terms import Season, Term, column_of
 from ..version import version
 from .changes import changes
 from .notes import by_model, model_notes
@@ -24,6 +24,10 @@ _CLEAR = {
         "Higher {term} was associated with lower {outcome}, {test}.",
         "Higher {term} was associated with higher {outcome}, {test}.",
     ),
+    "step": (
+        "An increase of {step} in {term} was associated with lower {outcome}, {test}.",
+        "An increase of {step} in {term} was associated with higher {outcome}, {test}.",
+    ),
     "level": (
         "Compared with {baseline}, {level} was associated with lower {outcome}, {test}.",
         "Compared with {baseline}, {level} was associated with higher {outcome}, {test}.",
@@ -31,6 +35,7 @@ _CLEAR = {
 }
 _UNCLEAR = {
     "number": "There was no significant association between {term} and {outcome}, {test}.",
+    "step": "An increase of {step} in {term} was not significantly associated with {outcome}, {test}.",
     "level": "Compared with {baseline}, {level} did not differ significantly in {outcome}, {test}.",
 }
 _UNTESTED = "For {term}, {test}."
@@ -57,10 +62,20 @@ def methods_paragraph(
 
 def _fitted(model: Model, name: str | None) -> str:
     kind, response = model.family.words.model, term_label(model.codebook, model.spec.response)
-    terms = listed((term_label(model.codebook, term) for term in model.spec.terms), 30) or "a constant alone"
+    terms = listed((_in_prose(model, term) for term in model.spec.terms), 30) or "a constant alone"
     if name is None:
         return f"We fitted a {kind} of {response} on {terms}."
     return f"The model {quoted(name)} is a {kind} of {response} on {terms}."
+
+
+def _in_prose(model: Model, term: Term) -> str:
+    label = term_label(model.codebook, term)
+    if isinstance(term, Season):
+        season = "seasonal waves" if term.by == "day_of_year" else f"a seasonal effect for each {term.by}"
+        return (
+            season if term.column in model.spec.terms else f"{season} in {model.codebook.label(term.column)}"
+        )
+    return f"a trend in {label}" if isinstance(term, str) and model.is_date(term) else label
 
 
 def _rows(model: Model) -> list[str]:
@@ -141,6 +156,12 @@ def _coefficient(model: Model, term: EncodedTerm, at: int, row: Any, level: floa
         }
     elif not term.is_one_number:
         return _UNTESTED.format(**values)
+    elif row.per:
+        kind, name = "step", column_label(model.codebook, model.design.columns[at])
+        values |= {"term": name, "step": row.per if row.per[0].isdigit() else f"one {row.per}"}
+    elif row.term in model.inputs.yes_or_no:
+        kind = "level"
+        values |= {"baseline": f"{row.label} = 0", "level": f"{row.label} = 1"}
     template = _CLEAR[kind][int(row.estimate > 0)] if row.p_value < 1 - level else _UNCLEAR[kind]
     return template.format(**values)
 

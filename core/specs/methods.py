@@ -27,6 +27,7 @@ class Method:
     alternative: str = ""  # for a family that it does not apply to
     coefficient_note: str | None = None
     comparison_note: str | None = None
+    errors_note: str = "Standard errors are classical."
 
 
 PLAIN = Method(id="plain", maximises_likelihood=True)
@@ -49,6 +50,7 @@ FIRTH = Method(
     description="The fit is by Firth's bias-reduced method, which keeps every estimate finite. "
     "Tests and intervals are Wald's, which are cautious under separation.",
     refusal="Firth's method does not give {what}. Switch it off to see that for the plain fit.",
+    errors_note="Standard errors are Wald's, at Firth's estimates.",
     comparison_note="Firth's method does not maximise the likelihood, so its AIC and BIC are a little high.",
 )
 HUBER = Method(
@@ -62,6 +64,7 @@ HUBER = Method(
     description="The fit is by Huber's method (robust regression): rows far from the fit count less.",
     check_note="This is judged with outliers pulled in, as Huber's method does.",
     refusal="Huber's method does not give {what}. Switch it off to see that for least squares.",
+    errors_note="Standard errors are Huber's, from the residuals with outliers pulled in.",
     comparison_note="Huber's method has no likelihood, so no AIC or BIC. Outliers weigh heavily in R² and "
     "RMSE, which therefore favour least squares.",
 )
@@ -77,8 +80,8 @@ RANDOM_INTERCEPT = Method(
     check_note="This is judged within the groups.",
     refusal="A model with a random intercept does not give {what}. Remove the groups to see that.",
     comparison_note="AIC and BIC come from a refit by maximum likelihood, because REML cannot rank different "
-    "predictors. R² counts the predictors alone. Held-out rows use what other rows show of their group; "
-    "folds by group judge new groups.",
+    "predictors. R² counts the predictors alone.",
+    errors_note="Standard errors allow for the likeness of rows in the same group of {group}.",
 )
 METHODS = (PLAIN, PENALISED, FIRTH, HUBER, RANDOM_INTERCEPT)
 NAMED_METHODS = {"firth": FIRTH, "huber": HUBER}  # the choices of a Spec's `method`

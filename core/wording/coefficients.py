@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
@@ -31,10 +31,12 @@ _SENTENCES = {
 }
 
 
-def explain_coefficients(model: Model, level: float = 0.95) -> list[str]:
+def explain_coefficients(
+    model: Model, level: float = 0.95, steps: Mapping[str, float] | None = None
+) -> list[str]:
     """A sentence for each coefficient or curve. Of many levels, those with the clearest results are told."""
     check_level(level)
-    teller, terms = _Teller(model, level), model.design.terms
+    teller, terms = _Teller(model, level, steps or {}), model.design.terms
     told = (sentence for term in terms[:_MOST_TERMS] for sentence in teller.of_term(term))
     sentences = list(dict.fromkeys(told))
     if len(terms) > _MOST_TERMS:
@@ -81,10 +83,11 @@ def _is_intricate(term: EncodedTerm) -> bool:
 class _Teller:
     model: Model
     level: float
+    steps: Mapping[str, float] = field(default_factory=dict)
 
     @cached_property
     def say(self) -> Phrases:
-        return Phrases(self.model)
+        return Phrases(self.model, self.steps)
 
     @cached_property
     def medians(self) -> dict[Variable, float]:

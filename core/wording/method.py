@@ -1,9 +1,10 @@
 """How a model was fitted: the options that its equation does not show."""
 
 from ..formatting import number
-from ..messages import quoted
+from ..messages import listed, quoted
 from ..model.model import Model
 from ..solvers.serial import usual_lag
+from ..specs.spec import Spec, family_of, method_of
 
 _NEWEY_WEST = "Standard errors are Newey-West (HAC) with lag {lag}, with the rows in the table's order."
 _NEWEY_WEST_BY_TIME = "Standard errors are Newey-West (HAC) with lag {lag}, with the rows in order of {time}."
@@ -41,6 +42,22 @@ def describe_errors(model: Model) -> str:
         return text.format(lag=usual_lag(model.n), time=quoted(spec.time))
     if spec.has_robust_errors:
         return f"Standard errors are robust ({spec.errors})."
-    if model.method.label is not None:
-        return f"{model.method.name} has its own standard errors."
-    return "Standard errors are classical."
+    return model.method.errors_note.format(group=quoted(spec.group))
+
+
+def describe_spec(spec: Spec) -> str:
+    """In one line, with all that tells it from another model of the same columns."""
+    options = {
+        "a random intercept for each {}": spec.group,
+        "the exposure {}": spec.exposure,
+        "the weights {}": spec.weights_name,
+        "the frequencies {}": spec.frequencies,
+        "errors clustered by {}": spec.cluster,
+        "{} errors": spec.errors if spec.has_robust_errors and spec.cluster is None else None,
+        "{}": method_of(spec).name if spec.method else None,
+        "a penalty of alpha {}": spec.penalty and number(spec.penalty.alpha),
+    }
+    said = [text.format(value) for text, value in options.items() if value]
+    kind, terms = family_of(spec).words.model, ", ".join(map(str, spec.terms)) or "its mean"
+    start = f"A {kind} of {spec.response} on {terms}"
+    return f"{start}, with {listed(said, len(said))}." if said else f"{start}."

@@ -5,7 +5,7 @@ A figure has enough digits to tell it from those `beside` it: the rest of an est
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -41,6 +41,7 @@ def steps(levels: Sequence[str]) -> str:
 @dataclass(frozen=True)
 class Phrases:
     model: Model
+    chosen_steps: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def multiplies(self) -> bool:
@@ -85,7 +86,7 @@ class Phrases:
         return day(value) if self.model.is_date(name) else self.with_unit(cell_value(value, digits), name)
 
     def step(self, variable: Variable) -> tuple[str, float]:
-        """A round step that is not tiny, or huge, beside the column's spread."""
+        """The chosen step, or a round one that is not tiny, or huge, beside the column's spread."""
         rows, name = self.model.matrix.rows, self.name(column_of(variable))
         spread = float(rows.numbers(variable).std()) or 1.0
         if isinstance(variable, Log):
@@ -98,9 +99,10 @@ class Phrases:
             return f"{name} = 1 (rather than 0)", 1.0
         low, high = self.model.ranges[variable]
         size = 1.0 if high - low >= 1 and spread < 100 else 10.0 ** math.floor(math.log10(spread))
+        size = self.chosen_steps.get(variable, size)
         if size == 1 and (unit := self.model.codebook.unit(variable)):  # a unit may be a plural
             return f"an increase of 1 in {name} ({unit})", size
-        return f"an increase of {self.with_unit(number(size), variable)} in {name}", size
+        return f"an increase of {self.with_unit(number(size, 12), variable)} in {name}", size
 
     def level(self, name: str, level: str) -> str:
         return f"{self.name(name)} = {quoted(level)}"

@@ -48,13 +48,14 @@ def rank_models(entries: Sequence[Entry], folds: Folds = TEN_FOLDS) -> Ranking:
     tables = {name: _on_shared_rows(rows, frame) for name, (rows, _) in fits.items()}
     comparison = compare_on_own_tables(tables, {name: spec for name, (_, spec) in fits.items()}, folds)
     shared = comparison.models[comparison.best].n
-    if any(model.n != shared for _, _, model in ranked):
-        text = (
-            f"The models have rows of their own. They are ranked on the {shared:,} rows that they share, and "
-            "refitted there. The coefficients are those of each model on its own rows."
-        )
-        notes.insert(0, Note("rows", text))
-    return Ranking(comparison, (*notes, *comparison.notes))
+    if all(model.n == shared for _, _, model in ranked):
+        return Ranking(comparison, (*notes, *comparison.notes))
+    text = (
+        f"For this ranking only, the models are refitted to the {shared:,} rows that they share. "
+        "The regression table shows each model on its own rows."
+    )
+    others = (note for note in comparison.notes if note.kind != "rows")
+    return Ranking(comparison, (Note("rows", text), *notes, *others))
 
 
 def _on_shared_rows(own: pd.DataFrame, shared: pd.DataFrame) -> pd.DataFrame:

@@ -121,6 +121,28 @@ def test_one_click_gives_the_models_of_a_table_the_same_rows():
     assert list(app.document.names) == ["Short", "Long", "Short (same rows)"]
 
 
+def test_the_report_has_the_table_that_compare_shows():
+    app = App("multiple", pupils(), y="score", xs=["hrs", "inc"]).keep("Long")
+    app.pick("Predictors", ["hrs"]).keep("Short").visit("compare")
+    assert "refitted to the 108 rows that they share" in app.text
+    assert "Every model is fitted" not in app.text
+    on_compare = app.click("Use the same rows").tables["Regression of score"]
+    in_report = app.visit("report").tables["Regression of score"]
+    assert in_report.headings == ("Term", "Long", "Short (same rows)")
+    assert in_report.rows == on_compare.rows
+
+
+def test_new_rows_may_spell_levels_and_groups_in_their_own_way():
+    frame = pupils().assign(size=["1-1.5l", "25-29", "II", "Aa", "aa"] * 24)
+    model = fit(frame, "score", ["size"], group="school")
+    rows = ["II,s1", "ii,S1", "1-1.5L,s1", "25 - 29,s1", "AA,new"]
+    scored = score_file(model, "\n".join(["Size,school", *rows]).encode(), "new.csv", ReadOptions(), 0.95)
+    meant = pd.DataFrame({"size": ["II", "II", "1-1.5l", "25-29"], "school": "s1"})
+    assert list(scored.predictions.iloc[:4, 0]) == pytest.approx(list(model.predict(meant).estimate))
+    assert np.isnan(scored.predictions.iloc[4, 0])
+    assert "typical group" not in scored.notes.iloc[4]
+
+
 def test_a_threshold_that_no_row_reaches_is_explained():
     frame = pupils().assign(expelled=(np.arange(120) % 11 == 0).astype(int))
     app = App("logistic", frame, y="expelled", xs=["hrs", "score"])

@@ -66,7 +66,7 @@ def test_with_and_without_an_outlier_stay_different_and_are_ranked_on_shared_row
     with_rows(app, excluded=(3,)).keep("Without outlier").visit("compare")
     slopes = compared(app).iloc[1].tolist()
     assert slopes == pytest.approx([0.4997273, 0.3453896], abs=1e-7)  # lm(y3 ~ x3, anscombe), and [-3, ]
-    assert "ranked on the 10 rows that they share" in app.text
+    assert "refitted to the 10 rows that they share" in app.text
     assert "equally well" in app.text
 
 

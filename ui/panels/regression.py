@@ -16,9 +16,10 @@ from ..render import show
 from ..render.report import Reported
 from ..state import models
 from ..state.cache import cached
+from ..state.session import document
 from ..widgets import pickers
 from ..widgets.arranging import Arrangement, arranged
-from ..widgets.controls import choose, choose_many, hidden, menu, segments, switch
+from ..widgets.controls import ALL, choose, choose_many, hidden, menu, segments, switch
 from .downloading import table_buttons
 from .model import calibration
 from .model.ratios import steps_in_force
@@ -28,6 +29,24 @@ _STYLES = {"economics": "Side by side", "apa": "APA"}
 _STARS = {"none": (), "usual": USUAL_STARS, "economics": (0.1, 0.05, 0.01)}
 _MANY_LEVELS = 5
 _MODELS = "data.table_models", "Models"
+
+
+def offered_on_compare() -> tuple[dict[str, Kept], list[str]]:
+    """By id, and the ids that the page starts on."""
+    offered, start = models.on_offer()
+    usual = [model_id for model_id, model in offered.items() if model in document().kept or model_id == start]
+    rivals = {} if document().kept else models.rivals_of(offered[start])
+    return rivals | offered, [*rivals, *usual]
+
+
+def chosen_on_compare() -> dict[str, Kept]:
+    """By id, in the table's order. Empty until the user has made a choice there."""
+    saved = document().page("compare").settings.get("models")
+    if saved is None:
+        return {}
+    offered, _ = offered_on_compare()
+    ids = offered if saved == ALL else saved if isinstance(saved, list) else ()
+    return {each: offered[each] for each in map(str, ids) if each in offered}
 
 
 def reported(chosen: Sequence[Kept]) -> tuple[Reported, ...]:

@@ -55,6 +55,7 @@ def _gaps(data: Dataset, columns: tuple[str, ...]) -> tuple[list[str], int]:
 
 
 def _without_gaps(model: Kept, gappy: list[str], name: str) -> Kept:
-    added = (NotMissing(column) for column in gappy if column not in model.spec.columns)
+    """Its own columns are filtered too, or its note would count its rows out of a total that no other has."""
+    added = map(NotMissing, gappy)
     selection = replace(model.selection, filters=(*model.selection.filters, *added))
     return replace(model, name=name, selection=selection)

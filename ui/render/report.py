@@ -219,7 +219,7 @@ class _OneModel:
         )
         if is_abridged(model):
             yield Paragraph(f"In full: {whole_equation(model)}")
-        yield Bullets((explain_fit(model), *explain_coefficients(model, self.level)))
+        yield Bullets((explain_fit(model), *explain_coefficients(model, self.level, self.steps)))
 
     def _data(self) -> Iterator[Part]:
         model = self.model

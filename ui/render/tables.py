@@ -25,8 +25,8 @@ _FURTHER_FIGURES: dict[str, Callable[[float], str]] = {
     **dict.fromkeys(
         ("adj_r_squared", "cox_snell", "nagelkerke", "sigma", "rss", "tss", "deviance", "f_statistic"), number
     ),
+    "p_value": p_value,  # that of F, so next to it
     **dict.fromkeys(("group_sd", "reml"), number),
-    "p_value": p_value,
     "log_likelihood": number,
     **dict.fromkeys(("aic", "bic"), partial(number, digits=5)),
 }

@@ -122,9 +122,11 @@ def numeric_pair(term: Callable[[str], Term] = str) -> Draft:
     return draft
 
 
-def model() -> Kept:
-    """One of the kept models, or of those on the pages."""
+def model(preferred: Sequence[str] = ()) -> Kept:
+    """One of the kept models, or of those on the pages. It starts on one of the `preferred` ids, if any."""
     offered, start = models.on_offer()
+    if start not in preferred:
+        start = next((each for each in reversed(preferred) if each in offered), start)
     model_id = choose(
         "model", "Model", list(offered), start, shown=lambda each: offered[each].name, width=260
     )
