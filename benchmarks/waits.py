@@ -14,7 +14,7 @@ from core.progress import watching
 from .browser import tab, write_table
 from .driving import chromium, serve, settle, upload, visit
 from .harness import Line, at_most, case
-from .tables import MILLION, numbers
+from .tables import MILLION
 from .work import jobs
 
 _WINDOW_SECONDS, _IDLE_SHARE = 0.15, 0.2
@@ -45,7 +45,7 @@ def seconds_until_idle(server: psutil.Process) -> float:
         began, before = time.perf_counter(), used()
         time.sleep(_WINDOW_SECONDS)
         if used() - before < _IDLE_SHARE * _WINDOW_SECONDS:
-            return began - start
+            return round(began - start, 2)
 
 
 @case
@@ -57,17 +57,16 @@ def stopping() -> Iterator[Line]:
         "closing the tab": lambda page: page.close(),
     }
     with chromium() as browser, serve() as server, tempfile.TemporaryDirectory() as folder:
-        long, wide = write_table(Path(folder, "long.csv"), 8 * MILLION), Path(folder, "wide.parquet")
-        numbers(20_000, 1500).to_parquet(wide)
+        long = write_table(Path(folder, "long.csv"), 8 * MILLION)
 
         def importing(page: Page) -> None:
             page.locator("input[type=file]").first.set_input_files(long)
 
-        def fitting(page: Page) -> None:
-            upload(page, wide)
-            page.locator(".st-key-navigation a[href$='regularization']").click()
+        def reporting(page: Page) -> None:
+            upload(page, long)
+            page.locator(".st-key-navigation a[href$='report']").click()
 
-        for job, begin in (("an import of 8M rows", importing), ("a path at 20,000 × 1,500", fitting)):
+        for job, begin in (("an import of 8M rows", importing), ("its report", reporting)):
             for way, leave in leaving.items():
                 with tab(browser, f"{server.url}/simple") as page:
                     begin(page)

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import Context
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -58,8 +59,8 @@ class Work:
         if self.store is None or time.monotonic() < self._next_try:
             return
         if not self.is_saved and self.document.table.data.frame.size > _MOST_QUICK_CELLS:
-            with step("Saving your work"):  # Stop ends the wait, and the writing goes on
-                stoppable(partial(self._save_alone, self.store))
+            with step("Saving your work"):  # Stop ends the wait; in its own context the writing goes on
+                stoppable(partial(Context().run, self._save_alone, self.store))
             if time.monotonic() < self._next_try:
                 return
         with self._lock, self._noting_faults():

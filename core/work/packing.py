@@ -19,7 +19,7 @@ from ..data.reading.limits import check_shape
 from ..data.reading.options import ReadOptions
 from ..memory import require_memory
 from ..messages import Note
-from ..progress import step, tracked
+from ..progress import checkpoint, step, tracked
 from .typed import json_of, typed
 
 _KEY = b"fitline"
@@ -51,6 +51,7 @@ def digest_of(table: Dataset) -> str:
         arrays, description = _taken_apart(table)
         digest = hashlib.sha256(description)
         for array in arrays:
+            checkpoint()
             digest.update(array.dtype.str.encode())
             digest.update(np.ascontiguousarray(array).view(np.uint8).data)
         _digests[table] = digest.hexdigest()
@@ -63,7 +64,11 @@ def pack(table: Dataset) -> bytes:
     arrays, description = _taken_apart(table)
     names, file = ["row", *map(str, range(len(arrays) - 1))], io.BytesIO()
     columns = pa.table(list(map(pa.array, arrays)), names, metadata={_KEY: description})
-    parquet.write_table(columns, file, compression="zstd", use_dictionary=False, write_page_checksum=True)
+    options = {"compression": "zstd", "use_dictionary": False, "write_page_checksum": True}
+    rows = max(_CELLS_AT_ONCE // len(arrays), 1)
+    with step("Packing the table"), parquet.ParquetWriter(file, columns.schema, **options) as writer:
+        for first in tracked(range(0, max(len(columns), 1), rows)):
+            writer.write_table(columns.slice(first, rows))
     return file.getvalue()
 
 

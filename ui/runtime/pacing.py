@@ -45,7 +45,7 @@ class Turns:
     def book_next(self) -> float:
         """Call as the move is answered. Gives the seconds to wait, which are none for a few users."""
         working, passed = time.thread_time() - self._began[0], time.monotonic() - self._began[1]
-        turn = _WITH_STREAMLITS_SHARE * working + _SHARE_OF_DELAY * (passed - working)
+        turn = _WITH_STREAMLITS_SHARE * working + _SHARE_OF_DELAY * max(passed - working, 0)
         wait = _diary.book(min(turn, _LONGEST_TURN_SECONDS))
         self.is_crowded = wait > _DRAWING_SECONDS
         return wait if self.is_crowded else 0.0
