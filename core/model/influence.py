@@ -3,11 +3,19 @@
 import numpy as np
 import pandas as pd
 
+from ..progress import stoppable
 from .high_leverage import NEAR_ONE, high_leverage
 from .solved import Solved
 
+_MOST_QUICK_ROWS = 500_000
+
 
 def row_table(solved: Solved) -> pd.DataFrame:
+    _ = solved.linear, solved.leverage  # their passes over the rows report from this thread
+    return stoppable(lambda: _row_table(solved)) if solved.matrix.n > _MOST_QUICK_ROWS else _row_table(solved)
+
+
+def _row_table(solved: Solved) -> pd.DataFrame:
     observed, weights = solved.matrix.observed(), solved.matrix.weights()
     residual, variance, deviance = solved.family.pointwise(observed, solved.linear)
     leverage = solved.leverage

@@ -3,10 +3,25 @@
 // every event would starve the page, and a second run would discard the first one's unsent acknowledgement.
 const GIVE_UP_MS = 8000;
 const WATCH_MS = 100;
+const TURNING_MS = 500;
+
+const isRunning = () => Boolean(document.querySelector("[data-test-script-state=running]"));
+
+// Streamlit merges a move with a change of page that it has not yet begun, and then draws half of each.
+function wholePage() {
+  const page = { isBusy: false, waiting: new Set(), linkFollowedAt: null };
+  addEventListener("click", ({ target }) => target.closest?.("a") && (page.linkFollowedAt = performance.now()), true);
+  page.isTurning = () => {
+    if (performance.now() - page.linkFollowedAt > TURNING_MS && !isRunning()) page.linkFollowedAt = null;
+    return page.linkFollowedAt !== null;
+  };
+  setInterval(page.isTurning, WATCH_MS);
+  return page;
+}
 
 // `retry(wasLost)` is called when a control that had to wait, or that got no answer, should send again.
 function courierFor(element, retry) {
-  const page = (window.fitlineCourier ??= { isBusy: false, waiting: new Set() });
+  const page = (window.fitlineCourier ??= wholePage());
   let ticket, watch;
 
   function release(pauseSeconds = 0) {
@@ -33,12 +48,16 @@ function courierFor(element, retry) {
         return false;
       }
       if (!element.isConnected) return false;
+      if (page.isTurning()) {
+        setTimeout(retry, WATCH_MS, false);
+        return false;
+      }
       let due = performance.now() + GIVE_UP_MS;
       page.isBusy = true;
       ticket = Math.random();
       report({ ...move, ticket });
       watch = setInterval(() => {
-        if (document.querySelector("[data-test-script-state=running]")) due = performance.now() + GIVE_UP_MS;
+        if (isRunning()) due = performance.now() + GIVE_UP_MS;
         if (element.isConnected && performance.now() < due) return;
         release();
         retry(true);
