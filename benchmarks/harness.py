@@ -49,7 +49,8 @@ CASES: dict[str, Case] = {}
 
 
 def case(function: Case) -> Case:
-    CASES[function.__name__] = function
+    if CASES.setdefault(function.__name__, function) is not function:
+        raise ValueError(f"Two benchmarks are named {function.__name__}.")
     return function
 
 

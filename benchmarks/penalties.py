@@ -92,7 +92,7 @@ def logistic_lasso() -> Iterator[Line]:
 
 
 @case
-def wide_shapes() -> Iterator[Line]:
+def wide_lasso_shapes() -> Iterator[Line]:
     yield from _against_cv_glmnet("100 × 1,000", numbers(100, 1000), 2)
     yield from _against_cv_glmnet("500 × 2,000", numbers(500, 2000), 2)
     yield from _against_cv_glmnet("200 × 2,000, correlated by 0.8", numbers(200, 2000, correlation=0.8), 2)
