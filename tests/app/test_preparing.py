@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.work.preparing import add_column
+from core.work.preparing import add_column, edit_column, remove_column
 from tests.app.driver import App, plain
 from ui.panels.data.columns import change, edit_cells
-from ui.state import scene
+from ui.state import keeping, scene
 from ui.state.steps import take_step, undo
 
 
@@ -118,3 +118,15 @@ def test_a_link_holds_the_preparation():
     links = []
     app.do(lambda: links.append(scene.query()))
     assert App("multiple", link=dict(parse_qsl(links[0][1:]))).equation == app.equation
+
+
+def test_a_step_says_what_it_did_to_models_and_columns_elsewhere():
+    app = App("multiple", births())
+    app.do(take_step, "Add", partial(add_column, name="years", formula="age - 20"))
+    app.set(y="weight", xs=["years", "smoke"]).keep("First")
+    assert (
+        "Undo brings" not in app.do(take_step, "Rename", partial(edit_column, column="smoke", name="s")).text
+    )
+    assert "done to “s”. Undo brings" in app.do(keeping.reopen, app.document.kept[0]).text
+    app.visit("data").do(take_step, "Remove", partial(remove_column, name="years"))
+    assert "The model on “Multiple regression” has lost “years”." in app.text

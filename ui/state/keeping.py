@@ -54,10 +54,12 @@ def reopen(model: Kept) -> None:
         settings = {**dict.fromkeys(old.settings), **model.settings, **common}
         return with_settings(new, address, settings).with_model(address, model.spec)
 
-    take_step(f"Open {quoted(model.name)}", changed, then=address)
+    take_step(f"Open {quoted(model.name)}", changed, goes_back=True, then=address)
     _tell(
         before,
-        f"Every page now uses the rows that {quoted(model.name)} was kept with." if rows_change else "",
+        f"Every page now uses the rows and columns that {quoted(model.name)} was kept with."
+        if rows_change
+        else "",
     )
 
 
@@ -122,4 +124,4 @@ def _tell(before: Document, about_rows: str) -> None:
     if added := [quoted(name) for name in document().names if name not in before.names]:
         said.append(f"So that nothing is lost, what you had built is kept as {listed(added)}.")
     if state.refusal is None:
-        state.work.news = " ".join(said)
+        state.work.news = " ".join(filter(None, [*said[:1], state.work.news, *said[1:]]))

@@ -5,6 +5,7 @@ from functools import partial
 
 from core.messages import FitlineError, quoted
 from core.work.autosave import Work
+from core.work.consequences import changes_to_models, edits_taken_back
 from core.work.document import Document
 from core.work.history import History, Step
 
@@ -24,12 +25,18 @@ def take_step(
     place: str = PAGE,
     gesture: str | None = None,
     is_remedy: bool = False,
+    goes_back: bool = False,
     then: str | None = None,
 ) -> None:
-    """A refusal shows at `place`, and leaves everything as it was. `then` is a page to turn to."""
+    """A refusal shows at `place`, and leaves everything as it was. `then` is a page to turn to.
+
+    `goes_back` marks a return to an earlier table, which tells the user what edits that costs.
+    """
     state = session()
     work, state.gesture = state.work, gesture
-    again = partial(take_step, label, change, place=place, is_remedy=is_remedy, then=then)
+    again = partial(
+        take_step, label, change, place=place, is_remedy=is_remedy, goes_back=goes_back, then=then
+    )
     try:
         with action(f"The step {quoted(label)}", again):
             changed = change(work.document)
@@ -42,8 +49,10 @@ def take_step(
     if _latest(changed) != _latest(work.document):
         for address in MODEL_USERS:  # or they would stay on an older model that was once picked there
             changed = changed.with_settings(address, {"model": None})
+    besides = edits_taken_back(work.document, changed) if goes_back else []
+    besides += changes_to_models(work.document, changed, {at: page.title for at, page in state.pages.items()})
     work.history = work.history.after(Step(label, changed, state.page, is_remedy, gesture))
-    state.refusal, work.news = None, ""
+    state.refusal, work.news = None, " ".join([*besides, "Undo brings that back."]) if besides else ""
     state.undone_detours.clear()
     if state.desk.chosen is None and changed.has_own_rows_or_models:  # working on an example is choosing it
         state.desk.choose(work)

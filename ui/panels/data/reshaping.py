@@ -34,7 +34,12 @@ def reshaping(data: Dataset) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             show.note(told(step.shape))
             label = "Go back to the earlier shape"
-            st.button(label, on_click=take_step, args=[label, undo_reshaping], kwargs={"place": _PLACE})
+            st.button(
+                label,
+                on_click=take_step,
+                args=[label, undo_reshaping],
+                kwargs={"place": _PLACE, "goes_back": True},
+            )
     ways = {"long": "Stack columns (wide to long)", "groups": "One row for each group"}
     way = segments(view("reshape"), "Reshape", ways)
     with st.container(horizontal=True, vertical_alignment="bottom"):
