@@ -35,8 +35,11 @@ def period_name(line: Timeline) -> str:
 def time_label(line: Timeline, time: float) -> str:
     if line.spacing is None:
         return cell_value(time, 10)
-    if line.spacing.period.months:
-        return str(as_dates(np.array(time)).astype("datetime64[M]"))
+    if months := line.spacing.period.months:
+        year, _, month = str(as_dates(np.array(time)).astype("datetime64[M]")).rpartition("-")
+        if months % 12 == 0:
+            return year
+        return f"{year} Q{(int(month) + 2) // 3}" if months == 3 else f"{year}-{month}"
     return day(time if line.spacing.period.days < 1 else float(Period("day").numbers(np.array(time))))
 
 

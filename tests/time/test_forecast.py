@@ -8,7 +8,7 @@ from core.data.calendar import Period
 from core.data.dataset import Dataset
 from core.export.formulas import Formula
 from core.export.python import SYNTAX
-from core.forecast import outlook, terms
+from core.forecast import outlook, terms, wording
 from core.forecast.backtest import backtest
 from core.forecast.incomplete import incomplete_ends
 from core.forecast.plan import Forecast
@@ -231,3 +231,20 @@ def test_the_back_test_learns_a_computed_column_s_constants_from_the_past_alone(
         model = fit(with_formulas(changed, made=formula), "y", ["date", "made"])
         tested.append(backtest(model, outlook.timeline(model), 6, 0.95).rows.estimate)
     assert_allclose(*tested)
+
+
+@pytest.mark.parametrize(
+    ("every", "expected"),
+    [
+        ("MS", ["1988-10", "1988-11"]),
+        ("QS", ["1988 Q4", "1989 Q1"]),
+        ("QE", ["1988 Q3", "1988 Q4"]),
+        ("6MS", ["1988-10", "1989-04"]),
+        ("YS", ["1988", "1989"]),
+        ("5YE", ["1987", "1992"]),
+    ],
+)
+def test_a_period_is_written_as_what_it_is(every, expected):
+    dates = pd.date_range(end="1988-10-01", periods=12, freq=every).to_numpy("datetime64[D]")
+    line = timeline_of("date", dates.astype(float), dates=True)
+    assert [wording.time_label(line, time) for time in (line.times[-1], *line.following(1))] == expected
