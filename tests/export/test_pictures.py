@@ -12,12 +12,12 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from core import FitlineError, fit, regression_table
+from core import FitlineError, Interaction, fit, regression_table
 from core.characters import shortened, xml_safe
 from core.data.dataset import Dataset
 from core.export import workbook
 from core.work.tables import Selection, Table
-from ui.charts import images
+from ui.charts import fits, images, vega
 from ui.charts.plot import Axis, Chart, Layer, category_axis
 from ui.charts.standalone import Look
 from ui.render.documents import html_file, word_file
@@ -104,3 +104,15 @@ def test_a_renderer_that_is_killed_names_the_chart(monkeypatch):
     monkeypatch.setattr(images, "_RENDERER", (sys.executable, "-c", dying))
     with pytest.raises(FitlineError, match="stopped at the chart “second”"):
         images.pictures([chart_of("first"), chart_of("second")], "svg", Look())
+
+
+def test_a_legend_names_its_column():
+    names = ["prefer", "Whether the house stands in a preferred part of town"]
+    charts = []
+    for name in names:
+        frame = pd.DataFrame({"x": range(8), name: ["no", "yes"] * 4, "y": [1, 3, 2, 7, 4, 9, 4, 15]})
+        charts.append(fits.typical_effect(fit(frame, "y", ["x", name, Interaction("x", name)]), "x", 0.95))
+    for name, svg in zip(names, images.pictures(charts, "svg", Look()), strict=True):
+        assert words_of(svg).count(f"{name}:") == 1
+    on_screen = [name in str(vega.spec_of(chart)) for name, chart in zip(names, charts, strict=True)]
+    assert on_screen == [True, False]

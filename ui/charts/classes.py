@@ -18,8 +18,10 @@ from .plot import Axis, Chart, Layer, axis_over, level_line, marker
 _CHANCE = Layer("line", {"x": [0, 1], "y": [0, 1]}, palette.GUIDE, size=1, dashed=True)
 
 
-def _classes(sample: Sample) -> tuple[str, str]:
-    return str(sample.model.non_event), str(sample.model.event)
+def _by_class(sample: Sample, chart: Chart) -> Chart:
+    model = sample.model
+    classes = str(model.non_event), str(model.event)
+    return replace(chart, groups=classes, grouped_by=model.codebook.label(model.response))
 
 
 def probability_curve(
@@ -38,14 +40,8 @@ def _among_classes(sample: Sample, x: Axis, at: Array, threshold: float, *more: 
         *more,
     ]
     y = Axis(response_title(sample.model), -0.07, 1.07)
-    return Chart(
-        "Probabilities",
-        x,
-        y,
-        layers,
-        _classes(sample),
-        caption=f"Above the dashed threshold, a row is called an event. {sample.caption}",
-    )
+    caption = f"Above the dashed threshold, a row is called an event. {sample.caption}"
+    return _by_class(sample, Chart("Probabilities", x, y, layers, caption=caption))
 
 
 def two_groups(sample: Sample, level: float, threshold: float) -> Chart:
@@ -85,7 +81,7 @@ def field_of(sample: Sample) -> tuple[Field, Chart]:
         Layer("boxes", field.cells(), opacity=0.24),
         sample.points(sample.numbers(across), sample.numbers(up), group=sample.observed),
     ]
-    return field, Chart("The probability field", x, y, layers, _classes(sample), caption=sample.caption)
+    return field, _by_class(sample, Chart("The probability field", x, y, layers, caption=sample.caption))
 
 
 def with_boundary(field: Field, chart: Chart, threshold: float) -> Chart:

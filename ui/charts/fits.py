@@ -107,9 +107,11 @@ def effect_chart(
     y = axis_over(response_title(model), estimate, low, high)
     book = model.codebook
     title, groups = f"Effect of {book.label(name)}", group_names(curve, by and book.label(by))
+    # The name of a number's group already holds its column.
+    grouped_by = book.label(by) if by and any(isinstance(each, str) for each in curve.group[:1]) else ""
     if name in model.inputs.ranges and name not in model.inputs.yes_or_no:
         x = axis_over(book.title(name), model.inputs.ranges[name], date=model.is_date(name), margin=0.02)
-        return Chart(title, x, y, curve_layers(curve), groups, height)
+        return Chart(title, x, y, curve_layers(curve), groups, height, grouped_by=grouped_by)
     at, levels = pd.factorize(curve.x.map(level_label))
     shared: dict[str, Any] = {"x": at}
     if groups:
@@ -120,9 +122,8 @@ def effect_chart(
         *([Layer("line", shared | {"y": estimate}, size=1)] if groups else []),
         Layer("points", shared | {"y": estimate}, palette.FIT, size=60, opacity=1),
     ]
-    return Chart(
-        title, category_axis(list(levels), book.title(name), downward=False), y, layers, groups, height
-    )
+    x = category_axis(list(levels), book.title(name), downward=False)
+    return Chart(title, x, y, layers, groups, height, grouped_by=grouped_by)
 
 
 def typical_effect(model: Model, name: str, level: float) -> Chart:

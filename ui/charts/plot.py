@@ -101,6 +101,7 @@ class Chart:
     caption: str = ""
     conditions: str = ""  # what the page around it shows, and a picture of it has to state
     draggable: bool = False  # drawn as SVG, in which dragging.js can measure the plot
+    grouped_by: str = ""  # the column whose levels the groups are
 
     @property
     def is_empty(self) -> bool:

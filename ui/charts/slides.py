@@ -42,4 +42,4 @@ def coloured_by(chart: Chart, column: "pd.Series[Any]") -> Chart:
         replace(layer, table={**layer.table, "group": codes}) if layer.table is chart.rows else layer
         for layer in chart.layers
     ]
-    return replace(chart, layers=layers, groups=names)
+    return replace(chart, layers=layers, groups=names, grouped_by=str(column.name or ""))

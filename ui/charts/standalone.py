@@ -42,10 +42,10 @@ def spec_text(chart: Chart, look: Look) -> str:
             "labelFontSize": size,
             "titleFontSize": size + 1,
         },
-        "legend": {"labelFontSize": size},
+        "legend": {"labelFontSize": size, "titleFontSize": size, "titleFontWeight": 500},
         "title": {"anchor": "start", "offset": size, "subtitlePadding": size / 2, "subtitleColor": "#444b55"},
     }
-    shared = spec_of(chart)
+    shared = spec_of(chart, alone=True)
     room = {"name": "room", "value": look.width * Look().font_size / size}  # larger letters leave less
     spec = {
         **shared,
@@ -71,6 +71,7 @@ def _font(chart: Chart, look: Look) -> str:
         *chart.x.labels,
         *chart.y.labels,
         *chart.groups,
+        chart.grouped_by,
     )
     return f"{_KOREAN_FONTS}, {_LATIN_FONTS}" if re.search("[가-힣]", "".join(texts)) else _LATIN_FONTS
 

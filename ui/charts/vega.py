@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from altair.utils.schemapi import debug_mode
 
-from core.characters import xml_safe
+from core.characters import text_width, xml_safe
 from core.data.calendar import calendar_ticks
 
 from . import labels, palette
@@ -28,7 +28,7 @@ _SELECTIONS = [
     },
     {"name": CLICK, "select": {"type": "point", "fields": ["row"]}, "views": [_PICKABLE]},
 ]
-_LEGEND_LETTERS = 28
+_LEGEND_LETTERS, _LEGEND_PIXELS = 28, 300
 _ISO_DATE = "utcFormat({} * 864e5, '%Y-%m-%d')"
 _TICK_FORMATS = {
     "year": "%Y",
@@ -68,8 +68,8 @@ class _LayerShape(NamedTuple):
     dashed: bool
 
 
-def spec_of(chart: Chart, selectable: bool = False) -> dict[str, Any]:
-    """Shared between callers, so never changed."""
+def spec_of(chart: Chart, selectable: bool = False, *, alone: bool = False) -> dict[str, Any]:
+    """Shared between callers, so never changed. A chart that stands `alone` has no page to explain it."""
     shapes = tuple(
         _LayerShape(
             layer.kind,
@@ -84,7 +84,9 @@ def spec_of(chart: Chart, selectable: bool = False) -> dict[str, Any]:
         for layer in chart.layers
     )
     x, y = (replace(axis, low=0, high=0, loose=False) for axis in (chart.x, chart.y))
-    return _build(x, y, shapes, chart.groups, chart.height, selectable, chart.draggable)
+    return _build(
+        x, y, shapes, chart.groups, chart.grouped_by, chart.height, selectable, chart.draggable, alone
+    )
 
 
 def for_screen(chart: Chart, selectable: bool) -> dict[str, Any]:
@@ -149,15 +151,18 @@ def _build(
     y: Axis,
     shapes: tuple[_LayerShape, ...],
     groups: tuple[str, ...],
+    grouped_by: str,
     height: int,
     selectable: bool,
     draggable: bool,
+    alone: bool,
 ) -> dict[str, Any]:
     legend = {literal(group): palette.GROUPS[at % len(palette.GROUPS)] for at, group in enumerate(groups)}
     legend |= {literal(shape.label): shape.colour for shape in shapes if shape.label}
     colouring: dict[str, Any] = {
         "scale": {"domain": list(legend), "range": list(legend.values())},
-        "legend": {"orient": "top", "title": None, "symbolOpacity": 1, "offset": 4}
+        "legend": {"orient": "top", "symbolOpacity": 1, "offset": 4}
+        | _legend_title(grouped_by, list(legend), alone)
         | {
             "columns": _legend_columns(list(legend)),
             "columnPadding": 10,
@@ -200,18 +205,31 @@ def _build(
     if picking is not None:
         spec["params"] = [*_SELECTIONS, *spec["params"]]
     spec["padding"] = {"left": 2, "right": 6, "top": 4, "bottom": 2}
-    spec["config"] = {"legend": {"labelFontSize": 12}}
+    spec["config"] = {"legend": {"labelFontSize": 12, "titleFontSize": 12}}
     spec["usermeta"] = {"embedOptions": {"renderer": "svg" if draggable else "canvas"}}
     return spec
 
 
 def _legend_columns(names: list[str]) -> int:
     """As many as fit a narrow chart, since Vega does not wrap a legend."""
+    counts = range(len(names), 1, -1)
+    return next((columns for columns in counts if _legend_pixels(names, columns) <= _LEGEND_PIXELS), 1)
 
-    def pixels(columns: int) -> int:
-        return sum(24 + 6 * min(max(map(len, names[at::columns])), _LEGEND_LETTERS) for at in range(columns))
 
-    return next((columns for columns in range(len(names), 1, -1) if pixels(columns) <= 300), 1)
+def _legend_pixels(names: list[str], columns: int) -> int:
+    return sum(24 + 6 * min(max(map(len, names[at::columns])), _LEGEND_LETTERS) for at in range(columns))
+
+
+def _legend_title(column: str, names: list[str], alone: bool) -> dict[str, Any]:
+    """Beside the entries if it fits there. A line of its own is spent only on a chart that stands alone."""
+    if not (column and names):
+        return {"title": None}
+    title = labels.without_middle(column, 2 * _LEGEND_LETTERS)
+    is_beside = _legend_pixels(names, _legend_columns(names)) + 7 * text_width(title) + 10 <= _LEGEND_PIXELS
+    if not (is_beside or alone):
+        return {"title": None}
+    place = {"titleOrient": "left", "titlePadding": 10} if is_beside else {}
+    return {"title": literal(f"{title}:"), "titleLimit": 0, **place}
 
 
 def _position(name: str, axis: Axis, names: dict[str, Any]) -> Any:

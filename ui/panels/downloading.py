@@ -150,4 +150,6 @@ def _coloured(chart: Chart, model: Model) -> Chart:
     if chart.rows is None or chart.groups or not groups:
         return chart
     name = choose("picture_group", "Colour the points by", [NONE, *groups], shown=column_or_none)
-    return chart if name == NONE else slides.coloured_by(chart, model.table[name])
+    if name == NONE:
+        return chart
+    return slides.coloured_by(chart, model.table[name].rename(model.codebook.label(name)))

@@ -33,7 +33,8 @@ def groups_chart(coded: Coded, here: pd.DataFrame, at: float) -> Chart:
         replace(sample.points(xs, sample.observed, group=group), opacity=0.5),
         Layer("points", {"x": where, "y": here.estimate, "group": each}, size=190, opacity=1),
     ]
-    return Chart("Groups", x, sample.axis(model.response), layers, levels, caption=sample.caption)
+    y, by = sample.axis(model.response), model.codebook.label(coded.group)
+    return Chart("Groups", x, y, layers, levels, caption=sample.caption, grouped_by=by)
 
 
 def predictions_chart(coded: Coded, here: pd.DataFrame, level: float) -> Chart:
