@@ -11,8 +11,9 @@ from ..data.describing import is_yes_no
 from ..data.preparing.codebook import Codebook, codebook_of
 from ..data.preparing.replay import SETTINGS, completed
 from ..messages import FitlineError, listed, quoted
-from .prediction import Ranges
 from .solved import Solved
+
+Ranges = dict[str, tuple[float, float]]
 
 
 @dataclass(frozen=True, eq=False)

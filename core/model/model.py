@@ -20,10 +20,10 @@ from ..specs.terms import Variable
 from .anova import type_two_tests
 from .covariance import Covariance
 from .groups import group_table
-from .inputs import Inputs
+from .inputs import Inputs, Ranges
 from .methods import FITTERS
 from .notes import notes_on
-from .prediction import Ranges, fitted_ranges, predict
+from .prediction import fitted_ranges, predict
 from .solved import Solved
 from .summary import Summary, summarise
 
@@ -248,4 +248,4 @@ class Model(Solved):
 
     def predict(self, new: pd.DataFrame, level: float = 0.95) -> pd.DataFrame:
         with step("Predicting"):
-            return predict(self, self.covariance, self.ranges, self.inputs.rows(new), level)
+            return predict(self, self.covariance, self.inputs, new, level)

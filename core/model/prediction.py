@@ -14,14 +14,14 @@ from ..memory import require_memory
 from ..messages import FitlineError, listed, quoted
 from ..solvers.blocks import Block, map_blocks, map_slices
 from ..specs.terms import SEASONS, column_of
+from .blame import Blame
 from .covariance import Covariance
 from .groups import predict_within_groups
+from .inputs import Inputs, Ranges
 from .row_notes import RowNote, note_column, noted_rows
 from .solved import Solved
 
 _COLUMNS = ("estimate", "conf_low", "conf_high", "pred_low", "pred_high")
-Ranges = dict[str, tuple[float, float]]
-_OUTSIDE = "Extrapolation: {} is outside the fitted range."
 _UNUSUAL = "Extrapolation: this combination of values is far from the fitted rows."
 TYPICAL_WEIGHT = "The prediction interval assumes the median weight of the fitted rows."
 _NO_ROWS = np.empty(0, np.intp)
@@ -35,13 +35,14 @@ def fitted_ranges(solved: Solved) -> Ranges:
 
 
 def predict(
-    solved: Solved, covariance: Covariance, ranges: Ranges, new: pd.DataFrame, level: float
+    solved: Solved, covariance: Covariance, inputs: Inputs, new: pd.DataFrame, level: float
 ) -> pd.DataFrame:
     critical = covariance.critical_value(level)
-    columns = _conform(solved, ranges, new)
+    columns = _conform(solved, inputs.fitted_ranges, inputs.rows(new))
+    blame = Blame(inputs, new.columns, columns)
     require_memory(10 * 8 * len(new), "Predicting these rows")
-    outside = _outside(ranges, columns)
-    refusals = list(_refusals(solved, columns, outside))
+    outside = _outside(inputs.fitted_ranges, columns)
+    refusals = list(_refusals(solved, columns, outside, blame))
     rows = Rows(columns, np.delete(np.arange(len(new)), noted_rows(refusals)) if refusals else None)
     given = _precision_weights(solved, columns)
     weights = None if given is None else np.where(given > 0, given, solved.typical_weight)
@@ -49,16 +50,17 @@ def predict(
 
     refusals.append(RowNote(unfounded, ["No fitted row is like this one, so the model cannot tell."]))
     warnings = [
-        RowNote(at[~np.isnan(columns.numbers(name)[at])], [_OUTSIDE.format(quoted(name))])
+        note
         for name, at in outside.items()
         if len(at)
+        for note in blame.outside(name, at[~np.isnan(columns.numbers(name)[at])])
     ]
     if len(far) and (unexplained := ~np.isin(far, noted_rows(refusals + warnings))).any():
         warnings.append(RowNote(far[unexplained & (leverage > solved.reach * (1 + 1e-6))], [_UNUSUAL]))
     if given is not None:
         warnings.append(RowNote(np.flatnonzero(~(given > 0)), [TYPICAL_WEIGHT]))
     if (name := solved.spec.exposure) is not None:
-        warnings.append(_scale_by_exposure(table, columns, name))
+        warnings.append(_scale_by_exposure(table, columns, name, blame))
     if solved.spec.group is not None:
         warnings.append(predict_within_groups(solved, covariance, rows, table, level, weights))
     note = note_column(refusals + warnings, len(new))
@@ -67,7 +69,7 @@ def predict(
     )
 
 
-def _scale_by_exposure(table: Array, columns: Columns, name: str) -> RowNote:
+def _scale_by_exposure(table: Array, columns: Columns, name: str, blame: Blame) -> RowNote:
     """In place. Returns the note for the rows that have no exposure."""
     if name not in columns.frame.columns:
         return RowNote(np.arange(table.shape[1]), [f"The estimate is for {quoted(name)} = 1."])
@@ -78,7 +80,7 @@ def _scale_by_exposure(table: Array, columns: Columns, name: str) -> RowNote:
     usable = np.isfinite(exposures) & (exposures >= 0)
     table *= np.where(usable, exposures, np.nan)
     return RowNote(
-        np.flatnonzero(~usable), [f"The exposure {quoted(name)} is missing, negative or not a number."]
+        np.flatnonzero(~usable), [f"The exposure {blame.called(name)} is missing, negative or not a number."]
     )
 
 
@@ -191,27 +193,29 @@ def _outside(ranges: Ranges, columns: Columns) -> dict[str, Array]:
     return dict(zip(ranges, map(np.concatenate, pieces), strict=True))
 
 
-def _refusals(solved: Solved, columns: Columns, outside: dict[str, Array]) -> Iterator[RowNote]:
+def _refusals(solved: Solved, columns: Columns, outside: dict[str, Array], blame: Blame) -> Iterator[RowNote]:
     for variable in solved.design.numbers:
         name = column_of(variable)
         at = outside[name]
         if len(at) and len(at := at[~np.isfinite(columns.numbers(variable)[at])]):
-            texts = [
-                f"{quoted(name)} is missing or not a number.",
-                f"{quoted(name)} is zero or less: no logarithm.",
-            ]
-            yield RowNote(at, texts, np.isfinite(columns.numbers(name)[at]))
+            is_number = np.isfinite(columns.numbers(name)[at])
+            yield from blame.missing(name, at[~is_number])
+            yield RowNote(at[is_number], [f"{blame.called(name)} is zero or less: no logarithm."])
     for season in solved.design.seasons:
         dates = columns.numbers(season.variable)
         if len(at := np.flatnonzero(~season.has_seen(dates) & np.isfinite(dates))):
-            text = f"No fitted row has the same {SEASONS[season.by]} as this {quoted(season.variable)}."
+            text = f"No fitted row has the same {SEASONS[season.by]} as this {blame.called(season.variable)}."
             yield RowNote(at, [text])
     for name, known in solved.design.levels.items():
         codes, levels = columns.categories(name)
         seen = set(known)
         unseen = [at for at, level in enumerate(levels) if level not in seen]
-        texts = [f"{quoted(name)} is {quoted(levels[at])}, which the model has not seen." for at in unseen]
-        lookup = np.full(len(levels) + 1, -1)
-        lookup[[*unseen, -1]] = np.arange(len(unseen) + 1)
-        if len(at := np.flatnonzero(lookup[codes] >= 0 if unseen else codes < 0)):
-            yield RowNote(at, [*texts, f"{quoted(name)} is missing."], lookup[codes[at]])
+        if unseen:
+            called = blame.called(name)
+            texts = [f"{called} is {quoted(levels[at])}, which the model has not seen." for at in unseen]
+            lookup = np.full(len(levels) + 1, -1)
+            lookup[unseen] = np.arange(len(unseen))
+            at = np.flatnonzero(lookup[codes] >= 0)
+            yield RowNote(at, texts, lookup[codes[at]])
+        if len(at := np.flatnonzero(codes < 0)):
+            yield from blame.missing(name, at)

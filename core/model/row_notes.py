@@ -27,5 +27,10 @@ def note_column(notes: Sequence[RowNote], count: int) -> "pd.api.extensions.Exte
     for own, options, chosen in (note for note in notes if len(note.rows)):
         local, pairs = pd.factorize(combination[own] * len(options) + chosen)
         combination[own] = len(texts) + local
-        texts += [f"{texts[pair // len(options)]} {options[pair % len(options)]}".lstrip() for pair in pairs]
+        texts += [_joined(texts[pair // len(options)], options[pair % len(options)]) for pair in pairs]
     return pd.array(texts, dtype="str").take(combination)
+
+
+def _joined(earlier: str, note: str) -> str:
+    """One input may spoil several predictors, and is named once."""
+    return earlier if note in earlier else f"{earlier} {note}".lstrip()

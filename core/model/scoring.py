@@ -56,8 +56,14 @@ def score_blanks(model: Model, data: Dataset, whole: Dataset, source: bytes | No
     blank = data.frame[data.frame[response].isna()]
     if blank.empty:
         raise FitlineError(f"No row of this table has a blank {quoted(response)}.")
-    cells = blank if source is None else written_cells(source, whole).loc[blank.index]
-    return _beside(model, cells, model.predict(blank, level))
+    if source is None:
+        return _beside(model, blank, model.predict(blank, level))
+    # The notes stand beside the file's own headings, and so use them.
+    headings = {
+        each.name: each.source for each in model.codebook.columns if each.source and each.source not in blank
+    }
+    predicted = model.predict(blank.rename(columns=headings), level)
+    return _beside(model, written_cells(source, whole).loc[blank.index], predicted)
 
 
 def _as_fitted(model: Model, source: bytes, table: Dataset, options: ReadOptions) -> pd.DataFrame:

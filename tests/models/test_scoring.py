@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 from core import read_table
+from core.data.preparing.replay import with_columns
+from core.data.preparing.steps import Column
 from core.data.reading.options import ReadOptions
 from core.data.writing import to_csv
 from core.model.fitting import fit_spec
@@ -77,3 +79,24 @@ def test_rows_without_a_response_keep_their_cells():
     table = read_table(source)
     scored = score_blanks(fit_spec(table.frame, Spec("y", ("x",))), table, table, source, 0.95)
     assert downloaded(scored)[1][:4] == ["3", "02135", "2.0", ""]
+
+
+def test_notes_name_the_files_own_columns():
+    source = b"Lot size,rooms,y\n10,1,3\n20,4,4\n30,2,9\n40,8,8\n50,5,14\n25,5,2\n,2,\n"
+    table = read_table(source)
+    formulas = {"centred": "lot - 30", "each": "lot / rooms"}
+    made = (Column(name, None, formula, formula) for name, formula in formulas.items())
+    data = with_columns(table, (Column("lot", "Lot size"), *made))
+    model = fit_spec(data.frame, Spec("y", ("centred", "each")))
+    new = b"Lot size,rooms\n,2\nbig,2\n30,\n30,0\n60,6\n50,1\n"
+    lacking = "“Lot size” is missing or not a number."
+    each = "“each” (made from “Lot size” and “rooms”)"
+    assert score_file(model, new, "new", ReadOptions(), 0.95).notes.tolist() == [
+        lacking,
+        lacking,
+        "“rooms” is missing or not a number.",
+        f"{each} cannot be computed.",
+        "Extrapolation: “Lot size” is outside the fitted range.",
+        f"Extrapolation: {each} is outside the fitted range.",
+    ]
+    assert score_blanks(model, data, table, source, 0.95).notes.tolist() == [lacking]
