@@ -251,6 +251,11 @@ class _Teller:
         return _sentence(self._as_difference(words.change, estimate, move=move), where, estimate)
 
     def _interaction(self, where: Sequence[str], first: str, second: str, estimate: _Estimate) -> str:
+        if (
+            self.say.multiplies and self.model.family.words.ratio is None
+        ):  # no table shows a ratio to speak of
+            move = f"on top of their separate effects, {first} together with {second}"
+            return self._change(where, move, estimate)
         told = self._as_factor if self.say.multiplies else self._as_difference
         return _sentence(
             told(self.model.family.words.interaction, estimate, first=first, second=second), where, estimate

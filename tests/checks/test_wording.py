@@ -87,3 +87,14 @@ def test_every_kind_of_model_is_told_without_gaps_or_causes(kind):
     for sentence in [*explain_coefficients(model), explain_fit(model)]:
         assert sentence.endswith(".")
         assert not re.search(r"–|∞|\bnan\b|no effect|\bcauses?\b|leads to|\*", sentence)
+
+
+def test_an_interaction_under_a_logged_response_is_a_percentage():
+    # Alone, each doubles the price. Together they give 4.4 times, which is 10% more than 4.
+    frame = pd.DataFrame({"pool": ["no", "yes"] * 4, "view": ["no", "no", "yes", "yes"] * 2})
+    frame["price"] = np.outer([1.01, 1 / 1.01], [1, 2, 2, 4.4]).ravel()
+    told = explain_coefficients(fit(frame, Log("price"), ["pool", "view", Interaction("pool", "view")]))[2]
+    assert told.startswith(
+        "On top of their separate effects, “pool” = “yes” (rather than “no”) together with"
+    )
+    assert "10% higher" in told

@@ -115,7 +115,6 @@ class LoggedGaussian(Gaussian):
         modelled="log({response})",
         estimate="Estimate (a median)",
         estimate_column="predicted median {response}",
-        interaction="with {second}, the ratio in {response} for {first} is {factor} times as large{interval}",
         prediction="the predicted median of {response} is {value}{interval}",
         comparison_note="R², AIC, BIC and the errors are in the response's own units, from predictions "
         "transformed back. The coefficients stay on the log scale.",
