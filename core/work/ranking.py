@@ -1,9 +1,11 @@
 """Models that were fitted to rows of their own can be ranked only on the rows that they share."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from ..comparison import Comparison, compare_on_own_tables
@@ -27,6 +29,7 @@ _UNLIKE = (
 class Ranking:
     comparison: Comparison | None  # None if they share no row
     notes: tuple[Note, ...]  # which models are left out, and which rows
+    twins: tuple[tuple[str, ...], ...] = ()  # each a set of models that differ only in their rows
 
 
 def rank_models(entries: Sequence[Entry], folds: Folds = TEN_FOLDS) -> Ranking:
@@ -55,7 +58,32 @@ def rank_models(entries: Sequence[Entry], folds: Folds = TEN_FOLDS) -> Ranking:
         "The regression table shows each model on its own rows."
     )
     others = (note for note in comparison.notes if note.kind != "rows")
-    return Ranking(comparison, (Note("rows", text), *notes, *others))
+    twins = _twins({name: model for name, _, model in ranked}, comparison)
+    notes += [Note("twins", f"{twins_verdict(names)}.") for names in twins]
+    return Ranking(comparison, (Note("rows", text), *notes, *others), twins)
+
+
+def twins_verdict(names: Sequence[str]) -> str:
+    return f"{listed(map(quoted, names))} differ only in their rows, so this comparison cannot rank them"
+
+
+def _twins(own: Mapping[str, Model], comparison: Comparison) -> tuple[tuple[str, ...], ...]:
+    """Models with different rows that became one model when they were refitted."""
+
+    def are_alike(first: str, second: str) -> bool:
+        errors = (comparison.validations[name].error for name in (first, second))
+        one, other = (comparison.models[name] for name in (first, second))
+        return math.isclose(*errors) and np.allclose(one.predicted(), other.predicted(), 1e-9, 1e-9 * scale)
+
+    scale = float(np.ptp(comparison.models[comparison.best].observed()))
+    sets: dict[str, list[str]] = {}
+    for name in own:
+        sets.setdefault(next((first for first in sets if are_alike(first, name)), name), []).append(name)
+    return tuple(
+        tuple(names)
+        for first, names in sets.items()
+        if not all(own[name].row_labels.equals(own[first].row_labels) for name in names)
+    )
 
 
 def _on_shared_rows(own: pd.DataFrame, shared: pd.DataFrame) -> pd.DataFrame:

@@ -67,7 +67,8 @@ def test_with_and_without_an_outlier_stay_different_and_are_ranked_on_shared_row
     slopes = compared(app).iloc[1].tolist()
     assert slopes == pytest.approx([0.4997273, 0.3453896], abs=1e-7)  # lm(y3 ~ x3, anscombe), and [-3, ]
     assert "refitted to the 10 rows that they share" in app.text
-    assert "equally well" in app.text
+    assert "differ only in their rows, so this comparison cannot rank them" in app.text
+    assert "equally well" not in app.text
 
 
 def test_a_kept_ridge_reopens_at_its_own_alpha():

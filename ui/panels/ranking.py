@@ -11,7 +11,7 @@ from core.messages import FitlineError, listed, quoted
 from core.reporting.frames import NOTES
 from core.work.document import Kept
 from core.work.folding import chosen_folds, usual_folds
-from core.work.ranking import Ranking
+from core.work.ranking import Ranking, twins_verdict
 
 from ..charts.fits import comparison_chart
 from ..render import markup, show, tables
@@ -67,14 +67,18 @@ def ranked(ranking: Ranking, folds: Folds) -> Comparison | None:
     if folds.column is not None:
         figures.append(Figure("Held out by", folds.column))
     tied = [quoted(name) for name, each in found.validations.items() if math.isclose(each.error, best.error)]
-    if len(tied) > 1:
+    notes = ranking.notes
+    if twins := next((names for names in ranking.twins if found.best in names), None):
+        stage.announce(st.container(), verdict := twins_verdict(twins), figures)
+        notes = tuple(note for note in notes if str(note) != f"{verdict}.")
+    elif len(tied) > 1:
         stage.announce(st.container(), f"{listed(tied)} predict these rows equally well", figures)
     else:
         stage.announce(st.container(), f"{quoted(found.best)} predicts unseen rows best", figures)
     table = tables.comparison_table(found)
     # As its own notes, so that they are not taken to describe the regression table below.
-    table.attrs[NOTES] = [str(note) for note in ranking.notes if note.kind != "unranked"]
-    for note in (note for note in ranking.notes if note.kind == "unranked"):
+    table.attrs[NOTES] = [str(note) for note in notes if note.kind != "unranked"]
+    for note in (note for note in notes if note.kind == "unranked"):
         show.note(note)
     show.table("Comparison", table)
     show.chart(comparison_chart(found))
