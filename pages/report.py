@@ -6,6 +6,8 @@ from itertools import groupby
 
 import streamlit as st
 
+from core.data.preparing.codebook import Codebook
+from core.data.preparing.definitions import meaning
 from core.export import python_script, r_script, script_data, workbook
 from core.messages import quoted
 from core.reporting.table import Table
@@ -78,7 +80,7 @@ def _report(main: Kept, compared: dict[str, Kept]) -> Report:
     offered = compared | models.on_offer()[0]  # in the order of Compare's table
     others = {model_id: each for model_id, each in offered.items() if each.name != main.name}
     usual = list(compared) or [
-        model_id for model_id, each in others.items() if each in document().kept and _is_rival(each, main)
+        model_id for model_id, each in others.items() if each in document().kept and _aim(each) == _aim(main)
     ]
     beside = choose_many(
         "beside", "Other models beside it", list(others), usual, shown=lambda each: others[each].name
@@ -104,11 +106,10 @@ def _report(main: Kept, compared: dict[str, Kept]) -> Report:
     return cached(Report, entries, detailed, table, level, sections, tuple(steps.items()), folds)
 
 
-def _is_rival(first: Kept, second: Kept) -> bool:
-    return all(
-        getattr(first.spec, name) == getattr(second.spec, name)
-        for name in ("response_column", "family", "weights")
-    )
+def _aim(model: Kept) -> tuple[object, ...]:
+    """Its family, response and weights, whatever their columns were called when it was kept."""
+    book, spec = Codebook(model.selection.preparation.columns), model.spec
+    return spec.family, meaning(book, spec.response_column), spec.weights and meaning(book, spec.weights)
 
 
 def _saving() -> None:

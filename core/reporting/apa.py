@@ -6,7 +6,6 @@ from itertools import groupby
 
 import pandas as pd
 
-from ..characters import distinct
 from ..formatting import MISSING, number, percent
 from ..inference import standardized
 from ..model.model import Model
@@ -73,7 +72,7 @@ class Apa(Layout):
         model = column.model
         if column.is_crude or not model.has_sums_of_squares:
             return {}
-        betas = pd.Series(standardized(model)["estimate"].to_numpy(), distinct(model.coefficient_names))
+        betas = pd.Series(standardized(model)["estimate"].to_numpy(), self.terms_of(model, model))
         return dict(betas.iloc[int(model.spec.intercept) :].to_dict())  # type: ignore[arg-type]
 
     def _line(self, column: Estimates, term: str, betas: Mapping[str, float]) -> dict[str, Cell]:

@@ -41,6 +41,13 @@ def decimals_to_show(value: float, decimals: int, digits: int = 2) -> int:
     return digits - 1 - math.floor(math.log10(abs(value)))
 
 
+def decimals_of_estimate(value: float, decimals: int) -> int:
+    """As `decimals_to_show`, and enough for two digits of any value below 0.1."""
+    if 0 < abs(value) < 0.1:
+        return max(decimals, 1 - math.floor(math.log10(abs(value))))
+    return decimals_to_show(value, decimals)
+
+
 def fixed(value: float, decimals: int) -> str:
     """With exactly so many decimals, unless the number is too long to read that way."""
     if not abs(value) < 1e12 or (decimals > MOST_DECIMALS and abs(value) < 1e-4):

@@ -4,21 +4,30 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ..messages import listed
 from ..model.model import Model
+from ..specs.terms import column_of
 from ..wording.method import describe_errors, describe_method
 
 
 def model_notes(model: Model, others: Iterable[Model] = ()) -> list[str]:
     """Its kind of errors, its baselines, the rows left out, and why any figure is missing.
 
-    Where the `others` beside it agree on their baselines, all get the same sentence on those.
+    Where the `others` beside it agree on their categories and baselines, all get the same sentence on those.
     """
-    together = dict.fromkeys(pair for each in (*others, model) for pair in _baselines(each))
-    pairs = together if len(dict(together.keys())) == len(together) else _baselines(model)
+    models = (*others, model)
+    together = dict.fromkeys(pair for each in models for pair in _baselines(each))
+    columns = dict(together.keys())
+    agree = len(columns) == len(together) and not columns.keys() & number_columns(models)
+    pairs = together if agree else _baselines(model)
     levels = [f"{model.codebook.label(name)} = {level}" for name, level in pairs]
     sentence = "The reference category is {}." if len(levels) == 1 else "The reference categories are {}."
     errors = [describe_errors(model)] if model.has_tests else []
     references = [sentence.format(listed(levels, 20))] if levels else []
     return [*dict.fromkeys([*describe_method(model), *errors]), *references, *map(str, model.notes)]
+
+
+def number_columns(models: Iterable[Model]) -> set[str]:
+    """Those that count as numbers in any of these models."""
+    return {column_of(variable) for model in models for variable in model.design.numbers}
 
 
 def _baselines(model: Model) -> dict[tuple[str, str], None]:

@@ -1,7 +1,8 @@
 """The methods and results paragraphs of a paper."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..design.basis import Powers
@@ -11,10 +12,10 @@ from ..inference.steps import Steps, per_step
 from ..messages import listed, quoted
 from ..model.labels import column_label, term_label, with_labels
 from ..model.model import Model
-from ..specs.terms import Season, Term, column_of
+from ..specs.terms import Part, Season, Term, column_of, parts_of
 from ..version import version
 from .changes import changes
-from .notes import by_model, model_notes
+from .notes import by_model, model_notes, number_columns
 from .statistics import coefficient_test, fit_statistics, joint_test
 
 _MOST_TERMS, _MOST_COEFFICIENTS_OF_A_TERM = 15, 5
@@ -38,6 +39,12 @@ _UNCLEAR = {
     "step": "An increase of {step} in {term} was not significantly associated with {outcome}, {test}.",
     "level": "Compared with {baseline}, {level} did not differ significantly in {outcome}, {test}.",
 }
+_CODINGS = {
+    "dummy": "as categories",
+    "one_hot": "as categories, each with an indicator",
+    "integer": "as categories numbered in order",
+    "binary": "as one category against the rest",
+}
 _UNTESTED = "For {term}, {test}."
 _CONDITIONAL = "For {term}, where {conditions}, {test}."
 _WITHOUT_INTERACTIONS = "For {term}, with its interactions at zero, {test}."
@@ -51,7 +58,8 @@ def methods_paragraph(
         name: [*(notes or {}).get(name, ()), *_rows(model), *model_notes(model, models.values())]
         for name, model in models.items()
     }
-    sentences = [_fitted(model, name if len(models) > 1 else None) for name, model in models.items()]
+    numbers = number_columns(models.values())
+    sentences = [_fitted(model, name if len(models) > 1 else None, numbers) for name, model in models.items()]
     sentences += by_model(said)
     if any(model.has_tests for model in models.values()):
         sentences.append(
@@ -60,22 +68,35 @@ def methods_paragraph(
     return " ".join([*sentences, f"The analysis was made with Fitline {version()}."])
 
 
-def _fitted(model: Model, name: str | None) -> str:
+def _fitted(model: Model, name: str | None, numbers: Collection[str]) -> str:
     kind, response = model.family.words.model, term_label(model.codebook, model.spec.response)
-    terms = listed((_in_prose(model, term) for term in model.spec.terms), 30) or "a constant alone"
+    terms = listed((_in_prose(model, term, numbers) for term in model.spec.terms), 30) or "a constant alone"
+    if not model.spec.intercept:
+        terms += ", without an intercept"
     if name is None:
         return f"We fitted a {kind} of {response} on {terms}."
     return f"The model {quoted(name)} is a {kind} of {response} on {terms}."
 
 
-def _in_prose(model: Model, term: Term) -> str:
-    label = term_label(model.codebook, term)
+def _in_prose(model: Model, term: Term, numbers: Collection[str]) -> str:
+    label = " × ".join(
+        term_label(model.codebook, part) + _counted(model, part, numbers) for part in parts_of(term)
+    )
     if isinstance(term, Season):
         season = "seasonal waves" if term.by == "day_of_year" else f"a seasonal effect for each {term.by}"
         return (
             season if term.column in model.spec.terms else f"{season} in {model.codebook.label(term.column)}"
         )
     return f"a trend in {label}" if isinstance(term, str) and model.is_date(term) else label
+
+
+def _counted(model: Model, part: Part, numbers: Collection[str]) -> str:
+    """Said of categories that a reader might take for numbers, or that are coded unusually."""
+    if (name := column_of(part)) not in model.levels:
+        return ""
+    coding = model.spec.codings.get(name, "dummy")
+    are_digits = all(re.fullmatch(r"-?[\d.]+", level) for level in model.levels[name])
+    return f" ({_CODINGS[coding]})" if coding != "dummy" or name in numbers or are_digits else ""
 
 
 def _rows(model: Model) -> list[str]:

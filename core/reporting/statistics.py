@@ -8,7 +8,16 @@ import numpy as np
 
 from ..formatting import percent
 from ..model.model import Model
-from .cells import MOST_DECIMALS, decimals_to_show, degrees, fixed, p_text, visible, without_zero
+from .cells import (
+    MOST_DECIMALS,
+    decimals_of_estimate,
+    decimals_to_show,
+    degrees,
+    fixed,
+    p_text,
+    visible,
+    without_zero,
+)
 
 
 class Printed(NamedTuple):
@@ -32,11 +41,13 @@ def printed(row: Any, decimals: int, *, as_ratio: bool = False, with_error: bool
         with np.errstate(over="ignore"):
             estimate, low, high = np.exp([estimate, low, high]).tolist()
         error *= estimate
-    places = decimals_to_show(error if with_error else (high - low) / 2, decimals, 1)
-    estimate_text, low_text, high_text = (
-        fixed(value, decimals_to_show(value, places)) for value in (estimate, low, high)
+    if with_error:
+        places = decimals_of_estimate(error, decimals)
+    else:
+        places = decimals_to_show((high - low) / 2, decimals, 1)
+    return Printed(
+        *(fixed(value, decimals_of_estimate(value, places)) for value in (estimate, error, low, high))
     )
-    return Printed(estimate_text, fixed(error, decimals_to_show(error, places)), low_text, high_text)
 
 
 def statistic_symbol(model: Model) -> str:

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ..data.formulas.tree import Name, Node, rewritten
 from ..data.formulas.values import series_of, value_of, words
 from ..data.preparing.codebook import CODEBOOK, Codebook, codebook_of
+from ..data.preparing.definitions import definition, origin
 from ..data.preparing.editing import Renaming
 from ..data.preparing.steps import Column
 from ..specs.spec import Spec
@@ -33,7 +33,7 @@ def aligned(fits: Sequence[Fit]) -> list[Fit]:
             frame, spec = _with_plain_classes(frame, spec, response)
         moves = {}
         for name in spec.columns:
-            key = _origin(book, name) if name == spec.response_column else _definition(book, name)
+            key = origin(book, name) if name == spec.response_column else definition(book, name)
             if key not in names:
                 names[key] = unused_name(name, {*taken, *names.values()}) if name in names.values() else name
             moves[name] = names[key]
@@ -48,21 +48,6 @@ def _with_plain_classes(frame: pd.DataFrame, spec: Spec, response: Column) -> Fi
     frame = frame.copy(deep=False)
     frame[response.name] = series_of(classes, frame.index)
     return frame, replace(spec, event=plain.get(str(spec.event), str(spec.event)))
-
-
-def _origin(book: Codebook, name: str) -> Hashable:
-    column = book.column(name)
-
-    def defined(node: Node) -> Node:
-        return Name(repr(_definition(book, node.column))) if isinstance(node, Name) else node
-
-    return rewritten(column.tree, defined) if column.is_made else column.source
-
-
-def _definition(book: Codebook, name: str) -> Hashable:
-    column = book.column(name)
-    edits = (column.missing, column.kind == "category", column.kind == "date", column.levels)
-    return (_origin(book, name), *edits) if any(edits) else _origin(book, name)
 
 
 def _moved(frame: pd.DataFrame, spec: Spec, moves: dict[str, str]) -> Fit:

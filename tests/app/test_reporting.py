@@ -17,6 +17,7 @@ from core.data.selection import Between, DropLevels
 from core.export import python_script, r_script, script_data
 from core.model.fitting import fit_spec
 from core.specs.spec import Spec
+from core.work.preparing import edit_column
 from core.work.scripts import source_of
 from core.work.tables import File, Selection, import_table
 from tests.app.driver import App
@@ -27,6 +28,7 @@ from ui.charts import images, palette, slides
 from ui.charts.standalone import Look
 from ui.render.documents import word_file
 from ui.render.report import Report
+from ui.state.steps import take_step
 
 
 def two_models():
@@ -119,3 +121,16 @@ def test_scripts_make_the_columns_from_the_rows_used(prepared_scripts, tmp_path)
     require(shutil.which("Rscript"), "R is not installed")
     subprocess.run(["Rscript", "model.R"], cwd=tmp_path, check=True, capture_output=True)
     assert sorted(np.loadtxt(tmp_path / "errors")) == pytest.approx(prepared_scripts, rel=1e-6)
+
+
+def test_models_and_typed_names_outlast_a_renaming():
+    app = two_models().visit("compare").open_menu("table_names")
+    app.test.session_state["compare.table_names"] = True
+    next(box for box in app.test.text_input if box.placeholder == "Age").set_value("Mean age")
+    app.run().visit("multiple")
+    renamed = edit_column(edit_column(app.document, "Sales", name="Sold"), "Age", name="Years")
+    app.do(take_step, "Rename", lambda _: renamed)
+    table = app.keep("Renamed").visit("report").tables["Regression of Sold"]
+    assert table.headings == ("Term", "Small", "Large", "Renamed")
+    ((_, _, large, same),) = table.frame[table.frame.Term == "Mean age"].to_numpy()
+    assert large == same != ""

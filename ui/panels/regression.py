@@ -7,7 +7,7 @@ from core.characters import distinct
 from core.inference.steps import level_terms
 from core.model.model import Model
 from core.reporting.cells import MOST_DECIMALS
-from core.reporting.layout import term_names
+from core.reporting.matching import Matching
 from core.reporting.regression import USUAL_STARS, regression_table
 from core.reporting.table import Table
 from core.work.document import Kept, as_number
@@ -137,9 +137,10 @@ def _limits(stars: str) -> str:
 def _terms(fitted: list[Model]) -> tuple[list[str], Arrangement]:
     long = [name for model in fitted for name, levels in model.levels.items() if len(levels) > _MANY_LEVELS]
     left_out = choose_many("data.table_fixed", "Hide all levels of", list(dict.fromkeys(long)))
-    of_levels = {term for model in fitted for term in level_terms(model, left_out)}
-    terms = [term for term in term_names(fitted) if term not in of_levels]
-    return terms, arranged("data.table_terms", "Terms", terms)
+    matching = Matching(fitted)
+    of_levels = {matching.rows[model][term] for model in fitted for term in level_terms(model, left_out)}
+    terms = [term for term in matching.terms if term not in of_levels]
+    return terms, arranged("data.table_terms", "Terms", terms, matching.aliases)
 
 
 def _table(entries: tuple[Reported, ...], _key: str, **options: object) -> Table:

@@ -30,6 +30,16 @@ class Arrangement:
     def shown(self, items: Sequence[str]) -> list[str]:
         return [item for item in self.in_order(items) if item not in self.hidden]
 
+    def following(self, aliases: Mapping[str, str]) -> "Arrangement":
+        """What was chosen for an item under another name holds for it still."""
+
+        def current(items: list[str]) -> list[str]:
+            return list(dict.fromkeys(aliases.get(item, item) for item in items))
+
+        inherited = {aliases[item]: name for item, name in self.names.items() if item in aliases}
+        own = {item: name for item, name in self.names.items() if item not in aliases}
+        return Arrangement(current(self.order), current(self.hidden), inherited | own)
+
 
 def _read(saved: object) -> Arrangement | None:
     match saved:
@@ -39,9 +49,11 @@ def _read(saved: object) -> Arrangement | None:
     return None
 
 
-def arranged(name: str, label: str, items: Sequence[str]) -> Arrangement:
+def arranged(
+    name: str, label: str, items: Sequence[str], aliases: Mapping[str, str] | None = None
+) -> Arrangement:
     slot = Setting(name)
-    now = slot.value(_read, Arrangement())
+    now = slot.value(_read, Arrangement()).following(aliases or {})
     if session().drawn.hidden:
         return now
     order = now.in_order(items)
