@@ -41,11 +41,11 @@ def decimals_to_show(value: float, decimals: int, digits: int = 2) -> int:
     return digits - 1 - math.floor(math.log10(abs(value)))
 
 
-def decimals_of_estimate(value: float, decimals: int) -> int:
-    """As `decimals_to_show`, and enough for two digits of any value below 0.1."""
-    if 0 < abs(value) < 0.1:
-        return max(decimals, 1 - math.floor(math.log10(abs(value))))
-    return decimals_to_show(value, decimals)
+def decimals_for_error(error: float, decimals: int) -> int:
+    """Enough for two digits where it would end as 0, 1 or 2: rounding could then double its t statistic."""
+    if 0 < error < 2.5 * 10.0**-decimals:
+        return 1 - math.floor(math.log10(error))
+    return decimals
 
 
 def fixed(value: float, decimals: int) -> str:

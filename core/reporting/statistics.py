@@ -10,7 +10,7 @@ from ..formatting import percent
 from ..model.model import Model
 from .cells import (
     MOST_DECIMALS,
-    decimals_of_estimate,
+    decimals_for_error,
     decimals_to_show,
     degrees,
     fixed,
@@ -42,12 +42,10 @@ def printed(row: Any, decimals: int, *, as_ratio: bool = False, with_error: bool
             estimate, low, high = np.exp([estimate, low, high]).tolist()
         error *= estimate
     if with_error:
-        places = decimals_of_estimate(error, decimals)
+        places = decimals_for_error(error, decimals)
     else:
         places = decimals_to_show((high - low) / 2, decimals, 1)
-    return Printed(
-        *(fixed(value, decimals_of_estimate(value, places)) for value in (estimate, error, low, high))
-    )
+    return Printed(*(fixed(value, decimals_to_show(value, places)) for value in (estimate, error, low, high)))
 
 
 def statistic_symbol(model: Model) -> str:

@@ -104,6 +104,6 @@ def test_a_pasted_table_keeps_numbers_and_text_apart(tmp_path):
     office("--infilter=HTML (StarCalc)", "--convert-to", "xlsx", "pasted.html", folder=tmp_path)
     sheet = openpyxl.load_workbook(tmp_path / "pasted.xlsx").active
     assert (sheet["A4"].value, sheet["A4"].data_type) == ("=1+1", "s")
-    assert [sheet["B4"].value, sheet["B5"].value] == [pytest.approx(-0.0531), "(0.0054)"]
+    assert [sheet["B4"].value, sheet["B5"].value] == [pytest.approx(-0.053), "(0.005)"]
     assert "'=1+1\t-0.053" in text
     assert "<b>" not in tables()[0].to_html() + table.to_clipboard()[0]

@@ -32,8 +32,8 @@ def test_models_stand_side_by_side_with_errors_in_brackets():
     table = regression_table(models)
     assert list(table.frame.columns) == ["Term", "A", "B"]
     price = [model.coefficients.iloc[1] for model in models.values()]
-    assert table.frame.iloc[2].tolist() == ["Price", *(f"{row.estimate:.4f}" for row in price)]
-    assert table.frame.iloc[3].tolist() == ["", *(f"({row.std_error:.4f})" for row in price)]
+    assert table.frame.iloc[2].tolist() == ["Price", *(f"{row.estimate:.3f}" for row in price)]
+    assert table.frame.iloc[3].tolist() == ["", *(f"({row.std_error:.3f})" for row in price)]
     statistic, df, df_residual, _ = R["change"]
     gain = models["B"].summary.r_squared - models["A"].summary.r_squared
     found = lines(table)
@@ -115,8 +115,8 @@ def test_decimals_align():
 def test_a_spreadsheet_reads_errors_as_positive_numbers_and_names_as_text():
     model = fit(seats().rename(columns={"Price": "=1+1"}), "Sales", ["=1+1"])
     cells = pd.read_csv(io.BytesIO(regression_table({"A": model}, stars=True).to_csv()))
-    assert cells.iloc[2].tolist() == ["'=1+1", -0.0531, "***"]
-    assert cells.iloc[3, :2].tolist() == ["'=1+1: standard error", 0.0054]
+    assert cells.iloc[2].tolist() == ["'=1+1", -0.053, "***"]
+    assert cells.iloc[3, :2].tolist() == ["'=1+1: standard error", 0.005]
 
 
 def test_the_anova_table_is_that_of_car():
