@@ -124,7 +124,12 @@ def _independent(whole: Root, rounding: Array) -> Array:
     root, along, _ = whole.regress(kept, lost)
     redundancies = np.zeros((len(lost), len(whole) - 1))
     redundancies[:, kept], redundancies[np.arange(len(lost)), lost] = root.solve(along).T, -1
-    return np.setdiff1d(np.union1d(kept, lost), _last_columns(redundancies * whole.norms[:-1]))
+    earliest = np.setdiff1d(np.union1d(kept, lost), _last_columns(redundancies * whole.norms[:-1]))
+    if np.array_equal(earliest, kept):
+        return kept
+    # Among nearly equal columns, rounding can pass for a part of a redundancy, and the reverse.
+    root = whole.of_columns(earliest)
+    return earliest if are_surely_independent(root.pivots, root.norms) else kept
 
 
 def _last_columns(redundancies: Array) -> Array:

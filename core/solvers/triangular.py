@@ -127,6 +127,7 @@ def independent_columns(r: Array, rounding: Array, norms: Array | None = None) -
         return np.arange(r.shape[1])
     r = np.array(_without_empty_rows(r), order="C")
     kept: list[int] = []
+    is_magnified = False  # a column that was only just new magnifies the rounding in all later ones
     for position in range(r.shape[1]):
         checkpoint()
         # The kept columns fill the first rows, and each column that was left out has freed one more.
@@ -134,10 +135,12 @@ def independent_columns(r: Array, rounding: Array, norms: Array | None = None) -
         size = float(np.linalg.norm(free[:, 0]))
         if size <= _SURELY_REDUNDANT * norms[position]:
             continue
-        if size <= _SURELY_NEW * norms[position]:
+        is_faint = size <= _SURELY_NEW * norms[position]
+        if is_faint or is_magnified:
             combination = solve(r[: len(kept), kept], r[: len(kept), position])
             if size <= 32 * (rounding[position] + np.abs(combination) @ rounding[kept]):
                 continue
+        is_magnified |= is_faint
         _reflect_onto_first_row(free, size)
         kept.append(position)
     return np.array(kept, dtype=np.intp)

@@ -1,6 +1,7 @@
 """Small inputs that regression tools get wrong. Values are R 4.2's, by the call named beside each."""
 
 import tracemalloc
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -222,3 +223,25 @@ def test_the_cheap_first_steps_of_a_wide_likelihood_lead_to_the_same_maximum(fam
     covariance = np.linalg.inv(x.T * variance @ x)
     np.testing.assert_allclose(model.coefficients.std_error, np.sqrt(covariance.diagonal()), rtol=1e-6)
     np.testing.assert_allclose(model.rows.leverage, variance * (x @ covariance * x).sum(axis=1), rtol=1e-6)
+
+
+@pytest.mark.parametrize("offset", [1e3, 1e4, 1e5])
+def test_powers_far_from_zero_that_a_factor_determines_add_nothing_without_an_intercept(offset):
+    """The truth is a separate line for each level, in exact arithmetic."""
+
+    def products(first, second):
+        first, second = list(map(Fraction, first)), list(map(Fraction, second))
+        return np.dot(first, second) - sum(first) * sum(second) / len(first)
+
+    for seed in (4, 10, 13, 88):
+        random = np.random.default_rng(seed)
+        g = random.integers(23, size=200)
+        frame = pd.DataFrame({"g": g.astype(str), "up": (g // 3).astype(str)})
+        frame["level"] = random.normal(size=23)[g] + offset
+        frame["z"], frame["y"] = random.normal(size=(2, 200))
+        model = fit(frame, "y", [Poly("level", 2), "up", "g", Interaction("g", "z")], intercept=False)
+        exact = sum(
+            products(rows.y, rows.y) - products(rows.y, rows.z) ** 2 / products(rows.z, rows.z)
+            for _, rows in frame.groupby("g")
+        )
+        assert (model.solution.df, model.summary.deviance) == (46, approx(float(exact), rel=1e-5))
