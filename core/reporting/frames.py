@@ -88,5 +88,6 @@ def _exact_p_text(value: float) -> str:
 
 
 def _to_tell_apart(values: list[float]) -> int:
+    """The decimals of one row, which keeps three digits however large the other rows are."""
     largest = max((abs(value) for value in values if math.isfinite(value)), default=0)
-    return digits_to_tell_apart(values, 1) - 1 - math.floor(math.log10(largest)) if largest else 0
+    return digits_to_tell_apart(values, 3) - 1 - math.floor(math.log10(largest)) if largest else 0

@@ -9,7 +9,7 @@ from scipy import stats
 
 from core import FitlineError, Interaction, Log, fit, regression_table
 from core.reporting.cells import Number, paddings
-from core.reporting.frames import tabulated
+from core.reporting.frames import headed, tabulated
 from core.reporting.model_tables import anova_frame, anova_table, marginal_table, ratios_table
 from core.reporting.paragraphs import methods_paragraph, results_paragraphs
 from core.version import version
@@ -174,3 +174,11 @@ def test_every_kind_of_model_is_reported(kind):
 def test_refusals(options, cause):
     with pytest.raises(FitlineError, match=cause):
         regression_table(pair(), **options)
+
+
+def test_a_slope_keeps_three_digits_beside_a_large_intercept():
+    tidy = pd.DataFrame(
+        {"estimate": [27_338.586, 4.766], "conf_low": [22_009.6, 3.931], "conf_high": [32_667.6, 5.601]}
+    )
+    table = tabulated("", headed(tidy, {name: name for name in tidy}))
+    assert table.frame.iloc[1].tolist() == ["4.77", "3.93", "5.60"]
