@@ -40,6 +40,7 @@ def test_a_drag_leaves_the_screen_as_a_fresh_load_would_draw_it(open_app):
     user.page.mouse.move(10, 10, steps=20)  # still dragging, back past the stable rate
     user.page.mouse.up()
     user.slide("True slope", 0.2)
+    user.settle()  # the address follows on release
     user.page.wait_for_url("**data.b1=**")
     fresh = open_app(user.page.url.rpartition("/")[2])
     assert user.figure("RMSE") == fresh.figure("RMSE")
