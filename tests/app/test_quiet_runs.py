@@ -64,3 +64,11 @@ def test_a_run_that_is_cut_short_leaves_the_browser_knowing_that_one_is_running(
     start, _, *rest = run_of()  # Streamlit does not repeat a status
     sent = heard(run_of("page"), run_of("driver")[:2], [start, *rest])
     assert kinds(sent[5:]) == [*ANNOUNCED[:2], "new_session", *ANNOUNCED[2:]]
+
+
+@pytest.mark.parametrize("overtaken", ["page", "driver"])
+def test_the_browser_hears_an_end_when_a_quick_run_overtakes_another(overtaken):
+    start, _, *rest = run_of("driver")
+    sent = heard(run_of("page"), run_of(overtaken)[:3], [start, *rest], run_of("driver"))
+    assert kinds(sent[-3:]) == ["script_finished", "session_status_changed", "delta"]
+    assert not sent[-2].session_status_changed.script_is_running

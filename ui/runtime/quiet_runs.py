@@ -20,7 +20,7 @@ class QuietRuns:
         self._send, self._driver = send, driver
         self._held: list[Any] = []
         self._timer: asyncio.TimerHandle | None = None
-        self._quiet = self._heard_of_fragment = False
+        self._quiet = self._heard_of_fragment = self._awaits_an_end = False
 
     def __call__(self, message: Any) -> None:
         if (fragments := internals.run_started_by(message)) is not None:
@@ -36,6 +36,8 @@ class QuietRuns:
         self._release(announce=True)  # a run that was cut short: the next one carries on its status
         # A browser that loses its connection asks for the page afresh only if it last heard of a fragment.
         self._quiet = self._heard_of_fragment and fragments == [self._driver()]
+        # Streamlit drops the end of a run that the next one overtakes. The browser must hear of some end.
+        self._quiet &= not self._awaits_an_end
         self._heard_of_fragment = bool(fragments)
         if self._quiet:
             self._timer = asyncio.get_running_loop().call_later(_LONGEST_HOLD_SECONDS, self._release, True)
@@ -50,5 +52,10 @@ class QuietRuns:
             self._pass_on(message)
 
     def _pass_on(self, message: Any) -> None:
-        if not (self._quiet and internals.is_news_of_run(message)):
-            self._send(message)
+        if self._quiet and internals.is_news_of_run(message):
+            return
+        if internals.run_started_by(message) is not None:
+            self._awaits_an_end = True
+        elif internals.ends_run(message):
+            self._awaits_an_end = False
+        self._send(message)
