@@ -61,6 +61,12 @@ def press(user, label):
     user.page.get_by_role("button", name=label, exact=True).click()
 
 
+def enter(user, label, text):
+    field = user.page.get_by_role("textbox", name=label)
+    field.fill(text)
+    field.press("Enter")
+
+
 def follow(user, address):
     user.page.locator(f".st-key-navigation a[href$='{address}']").click()
 
@@ -71,9 +77,7 @@ def test_a_fit_shows_its_progress_and_ends_with_stop_the_page_or_the_tab(open_ap
     expect(box(user)).to_be_hidden()
     before = user.headline()
     jobs.hold("fit")
-    noise = user.page.get_by_role("textbox", name="Noise σ, typed")
-    noise.fill("2")
-    noise.press("Enter")
+    enter(user, "Noise σ, typed", "2")
     expect(box(user)).to_contain_text("The fit40%")
     user.click("Stop")
     user.sees("The fit was stopped. Nothing is lost.")
@@ -127,9 +131,7 @@ def test_a_stopped_import_or_step_changes_nothing_and_can_be_carried_on(open_app
     user.visit("data")
     user.tab("Import choices")
     jobs.hold("reading")
-    codes = user.page.get_by_role("textbox", name="More codes for missing")
-    codes.fill("-99")
-    codes.press("Enter")
+    enter(user, "More codes for missing", "-99")
     expect(box(user)).to_contain_text("The reading40%")
     user.visit("simple")
     user.sees("was stopped, and nothing has changed.")

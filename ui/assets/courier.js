@@ -7,7 +7,7 @@ const TURNING_MS = 500;
 
 const isRunning = () => Boolean(document.querySelector("[data-test-script-state=running]"));
 
-// Streamlit merges a move with a change of page that it has not yet begun, and then draws half of each.
+// A move belongs to the page that is being left, so none is sent between a click on a link and the end of its run.
 function wholePage() {
   const page = { isBusy: false, waiting: new Set(), linkFollowedAt: null };
   addEventListener("click", ({ target }) => target.closest?.("a") && (page.linkFollowedAt = performance.now()), true);
